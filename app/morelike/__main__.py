@@ -1,0 +1,3 @@
+from morelike.cli import main
+
+main()

@@ -1,0 +1,20 @@
+"""Pictures and words in, vectors out."""
+
+from morelike.encoders.base import Encoder
+from morelike.encoders.classic import Classic
+from morelike.encoders.dinov2 import Dinov2
+from morelike.encoders.gist import Gist
+from morelike.encoders.pixels import Pixels
+from morelike.encoders.siglip2 import Siglip2
+from morelike.errors import UserError
+
+ENCODERS: dict[str, type[Encoder]] = {
+    encoder.name: encoder for encoder in (Siglip2, Dinov2, Classic, Gist, Pixels)
+}
+DEFAULT_ENCODER = Siglip2.name
+
+
+def encoder_named(name: str) -> type[Encoder]:
+    if name not in ENCODERS:
+        raise UserError(f"There is no encoder {name!r}. Choose one of {', '.join(ENCODERS)}.")
+    return ENCODERS[name]

@@ -1,0 +1,55 @@
+"""What every encoder offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL.Image import Image
+
+from morelike.errors import UserError
+from morelike.settings import Settings
+
+Vector = NDArray[np.float32]
+
+# Called with what is being done, how much of it is done, and how much there is (0 if unknown).
+Report = Callable[[str, int, int], None]
+
+
+def report_nothing(activity: str, done: int, total: int) -> None:
+    pass
+
+
+@dataclass(frozen=True)
+class Words:
+    vector: Vector
+    cut: bool  # The text was longer than the model reads.
+
+
+class Encoder(ABC):
+    """Turns a picture, and perhaps words, into a vector. Safe to call from several threads."""
+
+    name: ClassVar[str]
+    summary: ClassVar[str]
+    dimensions: ClassVar[int]
+    # Changes whenever the vectors do, so that old and new ones are never mixed.
+    revision: ClassVar[str] = "1"
+    reads_words: ClassVar[bool] = False
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+
+    def load(self, report: Report = report_nothing) -> None:  # noqa: B027
+        """Fetch and load the model now, with progress, and not at its first use."""
+
+    @abstractmethod
+    def encode(self, picture: Image) -> Vector:
+        """The vector, shape (dimensions,), of an upright RGB picture."""
+
+    def encode_words(self, text: str) -> Words:
+        raise UserError(
+            f"The {self.name} encoder reads no words. Search with a picture, "
+            "or index the folder with the siglip2 encoder."
+        )

@@ -1,0 +1,114 @@
+"""SigLIP 2 (Tschannen et al. 2025): pictures and words in one space, in many languages."""
+
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PIL.Image import Image, Resampling
+from safetensors import safe_open
+from tokenizers import CompiledTokenizer, Tokenizer
+
+from morelike.encoders.base import Encoder, Report, Vector, Words, report_nothing
+from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
+from morelike.encoders.graph import INPUT, Graph
+from morelike.encoders.tower import Tower, patches
+from morelike.settings import Settings
+
+CHECKPOINT = Checkpoint(
+    "siglip2",
+    "google/siglip2-base-patch16-224",
+    "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+)
+_TOKENIZER = "tokenizer.json"
+_WIDTH = 768
+_LAYERS = 12
+_HEADS = 12
+_PATCHES = 196
+_TEXT_TOKENS = 64
+_PAD, _END = 0, 1
+
+
+class Siglip2(Encoder):
+    name = "siglip2"
+    summary = "Best for photographs, and reads words. Downloads 1.5 GB once"
+    dimensions = _WIDTH
+    revision = f"{CHECKPOINT.revision}-int8"
+    reads_words = True
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._vision = Tower("siglip2-vision-1", CHECKPOINT, _build_vision, settings)
+        self._text = Tower("siglip2-text-1", CHECKPOINT, _build_text, settings)
+        self._remembered_words = lru_cache(maxsize=256)(self._read)
+
+    def load(self, report: Report = report_nothing) -> None:
+        # Fetched now, so that words also work once the network has gone.
+        CHECKPOINT.file(_TOKENIZER, self._settings, report)
+        self._vision.load(report)
+
+    def encode(self, picture: Image) -> Vector:
+        pixels = np.asarray(picture.resize((224, 224), Resampling.BILINEAR), np.float32)
+        return self._vision.run(patches(pixels / 127.5 - 1, 16))
+
+    def encode_words(self, text: str) -> Words:
+        return self._remembered_words(text)
+
+    def _read(self, text: str) -> Words:
+        self._text.load()
+        ids = self._tokenizer.encode(
+            text.lower(), add_special_tokens=False, padding=None, truncation=None
+        ).ids
+        kept = [*ids[: _TEXT_TOKENS - 1], _END]
+        kept += [_PAD] * (_TEXT_TOKENS - len(kept))
+        # The table is half of the model, so it stays on disk.
+        weights: Any = safe_open(CHECKPOINT.file(WEIGHTS, self._settings), "np")
+        table = weights.get_slice("text_model.embeddings.token_embedding.weight")
+        tokens = np.concatenate([table[token : token + 1] for token in kept])
+        return Words(self._text.run(tokens), cut=len(ids) >= _TEXT_TOKENS)
+
+    @cached_property
+    def _tokenizer(self) -> CompiledTokenizer:
+        return Tokenizer.from_file(str(CHECKPOINT.file(_TOKENIZER, self._settings))).compile()
+
+
+def _build_vision(weights: Path) -> bytes:
+    graph = Graph(weights, heads=_HEADS)
+    x = graph.linear(INPUT, *graph.layer("vision_model.embeddings.patch_embedding"))
+    x = graph.norm(_transformer(graph, x, "vision_model", _PATCHES), "vision_model.post_layernorm")
+
+    # One learnt query pools the patches.
+    head = "vision_model.head"
+    weight = graph.weight(f"{head}.attention.in_proj_weight")
+    bias = graph.weight(f"{head}.attention.in_proj_bias")
+    query = graph.weight(f"{head}.probe")[0] @ weight[:_WIDTH].T + bias[:_WIDTH]
+    keys, values = graph.split(graph.linear(x, weight[_WIDTH:], bias[_WIDTH:]), 2)
+    x = graph.attention(graph.op("Identity", query), keys, values)
+    x = graph.linear(x, *graph.layer(f"{head}.attention.out_proj"))
+    y = graph.linear(graph.norm(x, f"{head}.layernorm"), *graph.layer(f"{head}.mlp.fc1"))
+    y = graph.linear(graph.gelu(y, tanh=True), *graph.layer(f"{head}.mlp.fc2"))
+    return graph.serialise((_PATCHES, 3 * 16 * 16), graph.op("Add", x, y))
+
+
+def _build_text(weights: Path) -> bytes:
+    graph = Graph(weights, heads=_HEADS)
+    last = graph.token(_transformer(graph, INPUT, "text_model", _TEXT_TOKENS), _TEXT_TOKENS - 1)
+    last = graph.norm(last, "text_model.final_layer_norm")
+    output = graph.linear(last, *graph.layer("text_model.head"))
+    return graph.serialise((_TEXT_TOKENS, _WIDTH), output)
+
+
+def _transformer(graph: Graph, x: str, tower: str, tokens: int) -> str:
+    linear = partial(graph.linear_int8, tokens=tokens)
+    x = graph.op("Add", x, graph.weight(f"{tower}.embeddings.position_embedding.weight"))
+    for index in range(_LAYERS):
+        layer = f"{tower}.encoder.layers.{index}"
+        projections = graph.stacked(*(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
+        y = linear(graph.norm(x, f"{layer}.layer_norm1"), *projections)
+        y = linear(graph.attention(*graph.split(y, 3)), *graph.layer(f"{layer}.self_attn.out_proj"))
+        x = graph.op("Add", x, y)
+        y = linear(graph.norm(x, f"{layer}.layer_norm2"), *graph.layer(f"{layer}.mlp.fc1"))
+        y = linear(graph.gelu(y, tanh=True), *graph.layer(f"{layer}.mlp.fc2"), after_gelu=True)
+        x = graph.op("Add", x, y)
+    return x

@@ -1,0 +1,38 @@
+"""Faults that the user can fix. Each message names the cause and the way out."""
+
+
+class UserError(Exception):
+    status = 422
+    code = "invalid"
+
+
+class Forbidden(UserError):
+    status = 403
+    code = "forbidden"
+
+
+class NotFound(UserError):
+    status = 404
+    code = "not_found"
+
+
+class Conflict(UserError):
+    status = 409
+    code = "conflict"
+
+
+class TooLarge(UserError):
+    status = 413
+    code = "too_large"
+
+
+class Unavailable(UserError):
+    """Something that may pass, such as a missing network or an unplugged drive."""
+
+    status = 503
+    code = "unavailable"
+
+
+def explain(error: OSError) -> str:
+    """The system's reason for a failed read or write, without its error number."""
+    return error.strerror or str(error)

@@ -1,0 +1,61 @@
+"""Settings, each of which is also an environment variable that starts with MORELIKE_."""
+
+import os
+import string
+from pathlib import Path
+from typing import Annotated, Any
+
+import platformdirs
+from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from morelike.errors import UserError
+
+
+def _home_and_drives() -> list[Path]:
+    drives = ["/media", "/mnt", "/run/media", "/Volumes"]
+    if os.name == "nt":
+        drives = [f"{letter}:/" for letter in string.ascii_uppercase]
+    return [Path.home(), *(Path(drive) for drive in drives)]
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="MORELIKE_", env_ignore_empty=True, frozen=True)
+
+    data_dir: Path = platformdirs.user_data_path("morelike", appauthor=False)
+    cache_dir: Path = platformdirs.user_cache_path("morelike", appauthor=False)
+    models_dir: Path | None = None
+    roots: Annotated[list[Path], NoDecode] = Field(default_factory=_home_and_drives)
+    workers: PositiveInt = min(os.cpu_count() or 1, 16)
+
+    max_upload_mb: PositiveFloat = 50
+    max_megapixels: PositiveFloat = 500
+    max_upload_megapixels: PositiveFloat = 120
+    max_answers: PositiveInt = 10_000
+    max_batch_size: PositiveInt = 100
+    max_text_length: PositiveInt = 1_000
+    max_query_pictures: PositiveInt = 100
+    max_request_mb: PositiveFloat = 5
+
+    @field_validator("roots", mode="before")
+    @classmethod
+    def _split_like_path(cls, value: Any) -> Any:
+        return [root for root in value.split(os.pathsep) if root] if isinstance(value, str) else value
+
+    @field_validator("data_dir", "cache_dir", "models_dir")
+    @classmethod
+    def _absolute(cls, path: Path | None) -> Path | None:
+        return path and Path(os.path.realpath(os.path.expanduser(path)))
+
+
+def load_settings(data_dir: Path | None = None) -> Settings:
+    # Ignoring these would leave a server open, or data in a place that its owner did not choose.
+    for name in ("MORELIKE_TOKEN", "MORELIKE_DATABASE_URL"):
+        if os.environ.get(name):
+            raise UserError(f"{name} is set, but this version cannot honour it. Unset it.")
+    try:
+        return Settings(data_dir=data_dir) if data_dir else Settings()
+    except ValidationError as error:
+        fault = error.errors()[0]
+        name = f"MORELIKE_{str(fault['loc'][0]).upper()}"
+        raise UserError(f"{name} cannot be {fault['input']!r}. {fault['msg']}.") from None
