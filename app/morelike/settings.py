@@ -40,7 +40,9 @@ class Settings(BaseSettings):
     @field_validator("roots", mode="before")
     @classmethod
     def _split_like_path(cls, value: Any) -> Any:
-        return [root for root in value.split(os.pathsep) if root] if isinstance(value, str) else value
+        return (
+            [root for root in value.split(os.pathsep) if root] if isinstance(value, str) else value
+        )
 
     @field_validator("data_dir", "cache_dir", "models_dir")
     @classmethod

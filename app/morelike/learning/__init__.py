@@ -1,0 +1,1 @@
+"""Arrays in, arrays out: learners, selectors, and the geometry that they share."""

@@ -1,0 +1,87 @@
+"""What learners and selectors of a search are given, and what they give back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from morelike.learning.space import Examples, Space
+from morelike.learning.structure import Points
+
+
+@dataclass(frozen=True)
+class Feedback:
+    """A query, and the answers about it, oldest first. Skips are not answers."""
+
+    query_rows: np.ndarray  # (q,)
+    query_vectors: np.ndarray  # (u, d), pictures from outside the collection
+    words: np.ndarray | None  # (d,)
+    rows: np.ndarray  # (m,)
+    votes: np.ndarray  # (m,), the mean of +1 for relevant and −1 for not relevant
+
+    def first(self, answers: int) -> "Feedback":
+        return replace(self, rows=self.rows[:answers], votes=self.votes[:answers])
+
+    def examples(self, space: Space) -> tuple[Examples, np.ndarray]:
+        """The query's pictures and the answered ones, with their votes."""
+        rows = np.concatenate([self.query_rows, self.rows])
+        examples = space.place(self.query_vectors) + space.rows(rows)
+        return examples, np.concatenate([np.ones(len(examples) - len(self.rows)), self.votes])
+
+    @property
+    def key(self) -> tuple[bytes | None, ...]:
+        parts = (self.query_rows, self.query_vectors, self.words, self.rows, self.votes)
+        return tuple(None if part is None else part.tobytes() for part in parts)
+
+
+@dataclass(frozen=True)
+class Model:
+    scores: np.ndarray  # (n,), higher is more relevant
+    has_boundary: bool  # Whether a score above 0 means "thought relevant".
+
+    @property
+    def nbytes(self) -> int:
+        return self.scores.nbytes
+
+
+Learner = Callable[[Space, Feedback], Model]
+
+
+def fit(learner: Learner, space: Space, feedback: Feedback) -> Model:
+    return space.cached((learner, feedback.key), lambda: learner(space, feedback))
+
+
+@dataclass(frozen=True)
+class Round:
+    """One choice of what to ask."""
+
+    space: Space
+    feedback: Feedback
+    learner: Learner
+    candidates: np.ndarray  # Rows that may be asked about; never empty.
+    batch_size: int
+    seed: int
+
+    @property
+    def size(self) -> int:
+        return min(self.batch_size, len(self.candidates))
+
+    def model(self) -> Model:
+        return fit(self.learner, self.space, self.feedback)
+
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, len(self.feedback.rows)])
+
+    def best(self, merit: np.ndarray) -> np.ndarray:
+        """The batch with the largest `merit`, which has one value for each candidate."""
+        return self.candidates[np.argsort(-merit, kind="stable")[: self.size]]
+
+
+# Gives `size` different candidates, the most useful first.
+Selector = Callable[[Round], np.ndarray]
+
+
+def likeness_to_words(space: Space, words: np.ndarray) -> Callable[[Points], np.ndarray]:
+    """Similarity to the words, in standard deviations above the collection's mean."""
+    spread = max(float((space.structure.landmarks @ words).std()), 1e-6)
+    return lambda points: points.radius * (points.unit @ words) / spread

@@ -1,0 +1,33 @@
+"""The `paper` learner: the SVM of APAL's section 4.2. See apal.py for the citation."""
+
+import numpy as np
+
+from morelike.learning.feedback import Feedback, Model, likeness_to_words
+from morelike.learning.space import Space, squared_distances
+
+_C = 100
+
+
+def learn(space: Space, feedback: Feedback) -> Model:
+    """K(x, z) = exp(−‖x − z‖² / b), where b is the mean squared distance between pictures."""
+    examples, votes = feedback.examples(space)
+    examples, relevant = examples[votes != 0], votes[votes != 0] > 0  # A tie teaches nothing.
+    scores = np.zeros(len(space))
+
+    # An SVM needs two classes. Until then, scores are at most 0 and have no boundary.
+    if not relevant.any():
+        if feedback.words is not None:
+            scores += space.each_row(likeness_to_words(space, feedback.words))
+        return Model(scores - scores.max(), has_boundary=False)
+    if relevant.all():
+        for distances in space.columns(squared_distances, examples):
+            scores -= distances
+        return Model(scores / len(examples), has_boundary=False)
+
+    from sklearn.svm import SVC  # Slow to import, and the default learner does without it.
+
+    svm = SVC(C=_C, gamma=1.0).fit(examples.points.coordinates, relevant)
+    support = space.columns(squared_distances, examples[svm.support_])
+    for weight, distances in zip(svm.dual_coef_[0], support, strict=True):
+        scores += weight * np.exp(-distances)
+    return Model(scores + svm.intercept_[0], has_boundary=True)

@@ -1,0 +1,1 @@
+"""Collections: scanning, decoding, thumbnails and the vector store."""

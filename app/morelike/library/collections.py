@@ -1,0 +1,180 @@
+"""Adding, finding, renaming and removing collections."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from morelike.encoders import DEFAULT_ENCODER, encoder_named
+from morelike.errors import Conflict, NotFound, UserError, explain
+from morelike.library.library import Library
+from morelike.library.names import LONGEST_NAME, checked_name, escape, unescape
+from morelike.library.tables import Collection, Image
+from morelike.storage.database import Transaction, fetch, now
+
+_FILES_THAT_PROVE_A_MOVE = 20
+
+
+def existing_folder(folder: str | Path) -> Path:
+    if not str(folder).strip() or "\0" in str(folder):
+        raise UserError("The folder's path is empty or not valid. Give one such as ~/Pictures.")
+    path = Path(os.path.realpath(os.path.expanduser(folder)))
+    try:
+        os.scandir(path).close()
+    except FileNotFoundError:
+        raise UserError(f"There is no folder {escape(path)}. Check its spelling.") from None
+    except NotADirectoryError:
+        raise UserError(f"{escape(path)} is a file, not a folder. Give its folder.") from None
+    except OSError as error:
+        raise UserError(f"The folder {escape(path)} cannot be read ({explain(error)}).") from None
+    return path
+
+
+def add_folder(
+    library: Library,
+    folder: Path,
+    name: str | None = None,
+    encoder: str | None = None,
+    excludes: Sequence[str] | None = None,
+    *,
+    may_encode_again: bool = False,
+) -> Collection:
+    """The folder's collection, made if there is none, and marked as due for a scan.
+
+    `encoder` and `excludes` stay as they are when None. Changing the encoder of a collection
+    that has vectors throws them away, so it takes `may_encode_again`.
+    """
+    folder = existing_folder(folder)
+    name = None if name is None else checked_name(name)
+    if encoder is not None:
+        encoder_named(encoder)
+        with library.database.read() as db:
+            known = _collection_of(db, folder, name, encoder)
+        if known and known.rows and known.encoder != encoder:
+            if not may_encode_again:
+                raise Conflict(
+                    f"“{known.name}” already holds this folder, encoded with {known.encoder}. "
+                    f"Give another name to keep both, or run “morelike index --encoder {encoder}” "
+                    "on the folder to replace its vectors."
+                )
+            library.encoder(encoder).load()  # Keep the old vectors if the model cannot be had.
+
+    with library.database.write() as db:
+        collection = _collection_of(db, folder, name, encoder)
+        if collection is None:
+            name = free_name(db, name or _default_name(folder))
+            collection = Collection(name=name, store=new_store())
+            db.add(collection)
+        collection.folder = escape(folder)
+        collection.excludes = [*map(escape, excludes or collection.excludes or [])]
+        encoder = encoder or collection.encoder or DEFAULT_ENCODER
+        if encoder != collection.encoder:
+            db.flush()
+            start_vectors_afresh(db, collection, encoder)
+        _mark_due(collection)
+        return collection
+
+
+def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) -> None:
+    """Drop the vectors, so that two kinds are never mixed. Images and answers stay."""
+    collection.encoder, collection.encoder_revision = encoder, encoder_named(encoder).revision
+    collection.store, collection.rows, collection.generation = new_store(), 0, None
+    collection.version += 1
+    images = sa.update(Image).where(Image.collection_id == collection.id)
+    db.execute(images.values(row=None, fingerprint=None))
+
+
+def request_scan(library: Library, collection_id: int) -> Collection:
+    with library.database.write() as db:
+        collection = fetch(db, Collection, collection_id)
+        _mark_due(collection)
+        return collection
+
+
+def get(library: Library, collection_id: int) -> Collection:
+    with library.database.read() as db:
+        return fetch(db, Collection, collection_id)
+
+
+def every(library: Library) -> Sequence[Collection]:
+    with library.database.read() as db:
+        return db.scalars(sa.select(Collection).order_by(Collection.id)).all()
+
+
+def named(library: Library, name: str) -> Collection:
+    known = {collection.name: collection for collection in every(library)}
+    if name not in known:
+        way_out = f"There are: {', '.join(known)}." if known else "Make one with “morelike index”."
+        raise NotFound(f"There is no collection named {name!r}. {way_out}")
+    return known[name]
+
+
+def rename(library: Library, collection_id: int, name: str) -> Collection:
+    with library.database.write() as db:
+        collection = fetch(db, Collection, collection_id)
+        if checked_name(name) != collection.name:
+            collection.name = free_name(db, checked_name(name))
+        return collection
+
+
+def remove(library: Library, collection_id: int) -> None:
+    """Forget the collection, with its sessions and their answers. No picture is touched."""
+    with library.database.write() as db:
+        db.delete(fetch(db, Collection, collection_id))
+    shutil.rmtree(library.home(collection_id), ignore_errors=True)
+
+
+def free_name(db: Transaction, name: str) -> str:
+    other = db.scalar(sa.select(Collection).where(Collection.name == name))
+    if other is not None:
+        content = "imported vectors" if other.imported else other.folder
+        raise Conflict(f"A collection named “{name}” already holds {content}. Give another name.")
+    return name
+
+
+def new_store() -> str:
+    return uuid.uuid4().hex
+
+
+def _mark_due(collection: Collection) -> None:
+    collection.requested_at, collection.failure = now(), None
+    collection.state = "preparing" if collection.imported else "indexing"
+
+
+def _default_name(folder: Path) -> str:
+    printable = "".join(c if c.isprintable() else " " for c in escape(folder.name))
+    return printable[:LONGEST_NAME].strip() or "pictures"
+
+
+def _collection_of(
+    db: Transaction, folder: Path, name: str | None, encoder: str | None
+) -> Collection | None:
+    query = sa.select(Collection).where(~Collection.imported).order_by(Collection.id)
+    known = db.scalars(query if name is None else query.where(Collection.name == name)).all()
+    here = [collection for collection in known if collection.folder == escape(folder)]
+    here = here or [collection for collection in known if _has_moved_to(db, collection, folder)]
+    usual = _default_name(folder)
+    return min(here, key=lambda c: (c.encoder != encoder, c.name != usual), default=None)
+
+
+def _has_moved_to(db: Transaction, collection: Collection, folder: Path) -> bool:
+    """Whether its files have left their folder, and most of a sample of them lie in this one."""
+    sample = db.execute(
+        sa.select(Image.path, Image.size)
+        .where(Image.collection_id == collection.id, ~Image.missing)
+        .order_by(Image.content_hash)
+        .limit(_FILES_THAT_PROVE_A_MOVE)
+    ).all()
+
+    def found_in(root: Path) -> int:
+        found = 0
+        for path, size in sample:
+            with suppress(OSError):
+                found += (root / unescape(path)).stat().st_size == size
+        return found
+
+    return found_in(folder) > len(sample) / 2 and found_in(collection.root) == 0

@@ -1,0 +1,172 @@
+"""Reads a picture as a viewer shows it: upright, in sRGB, on white."""
+
+import io
+import threading
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from typing import BinaryIO
+
+import numpy as np
+from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+
+from morelike.errors import TooLarge, UserError
+
+# Naming the formats keeps Pillow from opening EPS and the like.
+_FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "JPEG2000"]
+with suppress(ImportError):  # The `heic` extra.
+    import pillow_heif
+
+    pillow_heif.register_heif_opener()
+    _FORMATS.append("HEIF")
+
+Image.MAX_IMAGE_PIXELS = None  # We apply our own limit, which is a setting.
+warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # About odd metadata.
+
+ENCODER_SIDE = 256
+THUMBNAIL_SIDE = 400
+PREVIEW_SIDE = 2000
+_HUGE_PIXELS = 50_000_000
+_one_huge_picture_at_a_time = threading.Lock()
+_SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+
+class Unreadable(UserError):
+    """The message is a reason that follows the file's name."""
+
+
+class NotAPicture(Unreadable):
+    pass
+
+
+@dataclass(frozen=True)
+class Header:
+    width: int  # At full size, as displayed.
+    height: int
+    media_type: str
+
+
+@dataclass(frozen=True)
+class Decoded:
+    header: Header
+    picture: Image.Image  # RGB, and perhaps reduced.
+
+
+def read_header(file: BinaryIO) -> Header:
+    with _opened(file) as picture:
+        return _header(picture, picture.size)
+
+
+def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE) -> Decoded:
+    """The first frame, reduced as far as leaves both sides at least `shorter_side`."""
+    with _opened(file) as source:
+        size = source.size
+        if size[0] * size[1] > max_megapixels * 1e6:
+            raise TooLarge(
+                f"The picture has {size[0] * size[1] / 1e6:,.0f} megapixels, and the limit is "
+                f"{max_megapixels:g}. Make it smaller, or raise the limit in the settings."
+            )
+        source.draft(None, (shorter_side, shorter_side))
+        huge = source.width * source.height > _HUGE_PIXELS
+        with _one_huge_picture_at_a_time if huge else nullcontext():
+            source.load()
+            header, turn = _header(source, size), _turn(source)
+            picture = _in_eight_bits(source).reduce(max(1, min(source.size) // (2 * shorter_side)))
+        picture = _in_srgb_on_white(picture, source.info.get("icc_profile"))
+        return Decoded(header, picture if turn is None else picture.transpose(turn))
+
+
+def as_jpeg(picture: Image.Image, longer_side: int) -> bytes:
+    small = picture.copy()
+    small.thumbnail((longer_side, longer_side))
+    content = io.BytesIO()
+    small.save(content, "JPEG", quality=85, comment=b"")
+    return content.getvalue()
+
+
+@contextmanager
+def _opened(file: BinaryIO) -> Iterator[Image.Image]:
+    try:
+        file.seek(0)
+        with Image.open(file, formats=_FORMATS) as picture:
+            yield picture
+    except UnidentifiedImageError:
+        raise _unidentified(file) from None
+    except UserError:
+        raise
+    except Exception as error:  # Pillow's decoders raise many kinds on a damaged file.
+        raise Unreadable(f"The picture is damaged or cut short ({error}).") from error
+
+
+def _unidentified(file: BinaryIO) -> Unreadable:
+    file.seek(0)
+    start = file.read(12)
+    if not start:
+        return NotAPicture("The file is empty.")
+    if start[4:] in (b"ftypheic", b"ftypheix", b"ftypmif1") and "HEIF" not in _FORMATS:
+        return Unreadable("HEIC pictures need morelike's heic extra. Install it and try again.")
+    return NotAPicture(
+        "The file is not a picture that can be read. "
+        "Use JPEG, PNG, WebP, AVIF, TIFF, GIF, BMP or JPEG 2000."
+    )
+
+
+def _turn(picture: Image.Image) -> Image.Transpose | None:
+    if picture.format == "TIFF":
+        return None  # Pillow turns these itself.
+    try:
+        return _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
+    except (SyntaxError, ValueError):
+        return None  # Viewers show a picture whose EXIF block is broken.
+
+
+def _header(picture: Image.Image, size: tuple[int, int]) -> Header:
+    sideways = _turn(picture) in (_TURNS[5], _TURNS[6], _TURNS[7], _TURNS[8])
+    width, height = size[::-1] if sideways else size
+    kind = "JPEG" if picture.format == "MPO" else picture.format
+    return Header(width, height, Image.MIME.get(kind or "", "application/octet-stream"))
+
+
+def _in_eight_bits(picture: Image.Image) -> Image.Image:
+    """The picture in mode L, LA, RGB, RGBA or CMYK."""
+    if picture.mode.startswith(("I", "F")):  # `convert` would clip these, not scale them.
+        values = np.asarray(picture)
+        if picture.mode.startswith("I;16"):
+            grey = Image.fromarray((values >> 8).astype(np.uint8))
+        else:  # 32-bit values have no agreed range.
+            values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
+            values -= values.min()
+            grey = Image.fromarray((values / (values.max() or 1) * 255).astype(np.uint8))
+        if "transparency" in picture.info:
+            grey.putalpha(Image.fromarray(values != picture.info["transparency"]))
+        return grey
+    if picture.has_transparency_data:
+        return picture if picture.mode in ("LA", "RGBA") else picture.convert("RGBA")
+    if picture.mode in ("L", "RGB", "CMYK"):
+        return picture
+    return picture.convert("L" if picture.mode == "1" else "RGB")
+
+
+def _in_srgb_on_white(picture: Image.Image, profile: bytes | None) -> Image.Image:
+    alpha = picture.getchannel("A") if picture.mode.endswith("A") else None
+    if alpha is not None:
+        picture = picture.convert(picture.mode[:-1])
+    if profile:
+        # Viewers ignore a profile that is broken, or that does not fit the picture.
+        with suppress(ImageCms.PyCMSError):
+            source = io.BytesIO(profile)
+            picture = ImageCms.profileToProfile(picture, source, _SRGB, outputMode="RGB") or picture
+    picture = picture.convert("RGB")
+    if alpha is None:
+        return picture
+    return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)

@@ -1,0 +1,72 @@
+"""Looking up a collection's images, and the files that it passed over."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from morelike.errors import UserError
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Image, PassedOver, listed_images
+from morelike.storage.database import Transaction, count, fetch
+
+_IDS_A_QUERY = 10_000
+
+
+def get(library: Library, image_id: int) -> Image:
+    with library.database.read() as db:
+        return fetch(db, Image, image_id)
+
+
+def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Image]:
+    """The images in the order of `ids`. Each must belong to the collection."""
+    found: dict[int, Image] = {}
+    for start in range(0, len(ids), _IDS_A_QUERY):
+        query = sa.select(Image).where(Image.id.in_(ids[start : start + _IDS_A_QUERY]))
+        found.update((image.id, image) for image in db.scalars(query))
+    for id in ids:
+        if id not in found:
+            raise UserError(f"There is no image {id}. Use an image of collection {collection_id}.")
+        if found[id].collection_id != collection_id:
+            raise UserError(
+                f"Image {id} belongs to another collection ({found[id].collection_id}). "
+                f"Use an image of collection {collection_id}."
+            )
+    return [found[id] for id in ids]
+
+
+def listed(
+    library: Library, collection_id: int, limit: int, offset: int = 0, path: str | None = None
+) -> tuple[int, Sequence[Image]]:
+    """How many images there are, and a stretch of them in order of id."""
+    query = listed_images(collection_id).order_by(Image.id)
+    if path is not None:
+        query = query.where(Image.path == path)
+    with library.database.read() as db:
+        fetch(db, Collection, collection_id)
+        return count(db, query), db.scalars(query.limit(limit).offset(offset)).all()
+
+
+def skipped(
+    library: Library, collection_id: int, limit: int, offset: int = 0
+) -> tuple[int, Sequence[PassedOver]]:
+    query = _passed_over(collection_id).where(PassedOver.reason.is_not(None))
+    with library.database.read() as db:
+        fetch(db, Collection, collection_id)
+        stretch = query.order_by(PassedOver.path).limit(limit).offset(offset)
+        return count(db, query), db.scalars(stretch).all()
+
+
+def counts(library: Library, collection_id: int) -> dict[str, int]:
+    passed_over = _passed_over(collection_id)
+    queries: dict[str, sa.Select[Image] | sa.Select[PassedOver]] = {
+        "images": listed_images(collection_id),
+        "missing": sa.select(Image).where(Image.collection_id == collection_id, Image.missing),
+        "skipped": passed_over.where(PassedOver.reason.is_not(None)),
+        "other_files": passed_over.where(PassedOver.reason.is_(None)),
+    }
+    with library.database.read() as db:
+        return {name: count(db, query) for name, query in queries.items()}
+
+
+def _passed_over(collection_id: int) -> sa.Select[PassedOver]:
+    return sa.select(PassedOver).where(PassedOver.collection_id == collection_id)

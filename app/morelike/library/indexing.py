@@ -1,0 +1,209 @@
+"""Brings a collection up to date: scan its folder, encode what changed, prepare a generation."""
+
+import shutil
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+
+import sqlalchemy as sa
+
+from morelike.encoders.base import Encoder
+from morelike.errors import NotFound, Unavailable, UserError, explain
+from morelike.learning.structure import prepare
+from morelike.library import collections, generations, reading
+from morelike.library.changes import Changes, Known, compare
+from morelike.library.library import Library
+from morelike.library.names import unescape
+from morelike.library.progress import Progress
+from morelike.library.reading import NoPicture, Picture
+from morelike.library.recording import Result, Superseded, record_results, record_scan, updating
+from morelike.library.scanning import File, scan
+from morelike.library.tables import Collection, Image, PassedOver
+
+_SECONDS_BETWEEN_COMMITS = 1.0
+_LARGEST_COMMIT = 200
+
+
+class Stopped(Exception):
+    """The program is ending. The next run carries on from the last commit."""
+
+
+class Indexer:
+    def __init__(
+        self, library: Library, collection_id: int, stop: threading.Event | None = None
+    ) -> None:
+        self.encoded = 0
+        self._library = library
+        self._id = collection_id
+        self._stop = stop or threading.Event()
+        self._progress = Progress(library, collection_id)
+
+    def run(self, *, wait: bool = True) -> None:
+        """Work until the collection is ready. If another indexer has it, wait or raise Timeout."""
+        with self._library.lock(self._id).acquire(blocking=wait):
+            try:
+                collection = collections.get(self._library, self._id)
+                while collection.state != "ready":
+                    with suppress(Superseded):
+                        self._attempt(collection)
+                    collection = collections.get(self._library, self._id)
+            except NotFound:
+                shutil.rmtree(self._library.home(self._id), ignore_errors=True)
+                raise
+
+    def _attempt(self, collection: Collection) -> None:
+        try:
+            if not collection.imported:
+                self._check_vectors(collection)
+                self._index(collection)
+            self._prepare(collection)
+        except (Stopped, Superseded):
+            raise
+        except UserError as error:
+            self._finish(collection, str(error))
+            raise
+        except OSError as error:
+            message = (
+                f"Indexing could not write its results ({explain(error)}). Check that the data "
+                "folder's disk has room, then scan again. Nothing is lost."
+            )
+            self._finish(collection, message)
+            raise Unavailable(message) from error
+        except Exception as error:
+            self._finish(collection, f"Indexing met a fault in morelike: {error!r}.")
+            raise
+        self._finish(collection, None)
+
+    def _finish(self, collection: Collection, failure: str | None) -> None:
+        with updating(self._library, collection) as (_, current):
+            if current.requested_at != collection.requested_at:
+                raise Superseded  # Someone asked for a scan after ours began.
+            current.state = "failed" if failure else "ready"
+            current.failure, current.activity = failure, None
+
+    def _check_vectors(self, collection: Collection) -> None:
+        encoder, file = self._encoder(collection), self._library.vector_file(collection)
+        lost = collection.rows and not file.holds(collection.rows)
+        if lost or collection.encoder_revision != encoder.revision:
+            with updating(self._library, collection) as (db, current):
+                collections.start_vectors_afresh(db, current, encoder.name)
+            raise Superseded
+        if collection.rows == 0:
+            file.create(encoder.dimensions, encoder.name, encoder.revision)
+
+    def _encoder(self, collection: Collection) -> Encoder:
+        assert collection.encoder is not None
+        return self._library.encoder(collection.encoder)
+
+    def _index(self, collection: Collection) -> None:
+        self._progress.report("Looking for pictures")
+        changes, files = self._scan(collection)
+        if not changes.to_read:
+            return
+        encoder = self._encoder(collection)
+        encoder.load(self._progress.report)
+        with self._library.database.read() as db:
+            stored = db.execute(
+                sa.select(Image.content_hash, Image.row, Image.fingerprint).where(
+                    Image.collection_id == self._id
+                )
+            )
+            indexed = {
+                content: (row, mark)
+                for content, row, mark in stored
+                if content and row is not None and mark is not None
+            }
+
+        def read(file: File) -> Picture | NoPicture:
+            path = collection.root / unescape(file.path)
+            return reading.read(path, encoder, indexed, self._library.settings.max_megapixels)
+
+        done = files - len(changes.to_read)
+        self._progress.report("Reading pictures", done, files)
+        with closing(self._in_parallel(changes.to_read, read)) as stream:
+            for results in _in_commits(stream):
+                record_results(self._library, collection, results, indexed)
+                self.encoded += sum(
+                    isinstance(outcome, Picture) and outcome.vector is not None
+                    for _, _, outcome in results
+                )
+                done += len(results)
+                self._progress.report("Reading pictures", done, files)
+
+    def _scan(self, collection: Collection) -> tuple[Changes, int]:
+        """What has changed, and how many files may be pictures."""
+        settings = self._library.settings
+        found = scan(collection.root, collection.excludes, [settings.data_dir, settings.cache_dir])
+        with self._library.database.read() as db:
+            columns = (getattr(Image, name) for name in Known._fields)
+            images = db.execute(sa.select(*columns).where(Image.collection_id == self._id))
+            known = [Known(*image) for image in images]
+            passed = db.scalars(sa.select(PassedOver).where(PassedOver.collection_id == self._id))
+            passed_over = passed.all()
+        if not found.files and any(not image.missing for image in known):
+            raise Unavailable(
+                f"The folder {collection.folder} is empty now. If it is on a drive, plug that in "
+                "and scan again. No answer is lost."
+            )
+        # Skipped pictures are tried again each time; files known to be something else are not.
+        others = {(p.path, p.size, p.mtime_ns): p.id for p in passed_over if p.reason is None}
+        unchanged = {others[file] for file in found.files if file in others}
+        files = [file for file in found.files if file not in others]
+        changes = compare(collection.root, files, known)
+        outdated = [file.id for file in passed_over if file.id not in unchanged]
+        record_scan(self._library, collection, changes, found.problems, outdated)
+        return changes, len(files)
+
+    def _in_parallel(
+        self, files: list[tuple[int | None, File]], read: Callable[[File], Picture | NoPicture]
+    ) -> Generator[Result, None, None]:
+        """Results in the order of `files`, with a bounded look-ahead."""
+        workers = self._library.settings.workers
+        pool = ThreadPoolExecutor(workers, thread_name_prefix="encode")
+        ahead: deque[Future[Picture | NoPicture]] = deque()
+        try:
+            for index, (image_id, file) in enumerate(files):
+                if self._stop.is_set():
+                    raise Stopped
+                for _, later in files[index + len(ahead) : index + 4 * workers]:
+                    ahead.append(pool.submit(read, later))
+                yield image_id, file, ahead.popleft().result()
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _prepare(self, collection: Collection) -> None:
+        home = self._library.home(self._id)
+        with updating(self._library, collection) as (_, current):
+            current.state = "preparing"
+        changed = current.prepared_version != current.version
+        if changed or generations.load(home, current.generation) is None:
+            self._progress.report("Working out which pictures belong together")
+            generation = None
+            if len(live := self._library.live_rows(self._id)):
+                vectors = self._library.vector_file(current).read(current.rows)
+                generation = generations.save(home, prepare(vectors, live))
+            with updating(self._library, collection) as (_, current):
+                current.generation, current.prepared_version = generation, current.version
+        # A process that still has one of these mapped keeps it until it lets go.
+        for folder in home.glob("generation-*"):
+            if folder.name != current.generation:
+                shutil.rmtree(folder, ignore_errors=True)
+        for file in home.glob("vectors-*"):
+            if file != self._library.vector_file(current).path:
+                with suppress(PermissionError):
+                    file.unlink()
+
+
+def _in_commits(stream: Iterator[Result]) -> Iterator[list[Result]]:
+    results: list[Result] = []
+    began = time.monotonic()
+    for result in stream:
+        results.append(result)
+        if len(results) >= _LARGEST_COMMIT or time.monotonic() - began > _SECONDS_BETWEEN_COMMITS:
+            yield results
+            results, began = [], time.monotonic()
+    if results:
+        yield results

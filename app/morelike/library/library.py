@@ -1,0 +1,96 @@
+"""One data folder, opened: its database, its files, and what is kept in memory of them."""
+
+import itertools
+import threading
+from pathlib import Path
+
+import numpy as np
+import sqlalchemy as sa
+from cachetools import LRUCache
+from filelock import FileLock
+
+from morelike.encoders import encoder_named
+from morelike.encoders.base import Encoder
+from morelike.errors import UserError, explain
+from morelike.learning.space import Space
+from morelike.learning.structure import outline
+from morelike.library import generations
+from morelike.library.catalog import Catalog
+from morelike.library.tables import Collection, Image, listed_images
+from morelike.library.vectors import VectorFile
+from morelike.settings import Settings
+from morelike.storage.database import Database, fetch
+
+_OPEN_COLLECTIONS = 3
+
+
+class Library:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            (settings.data_dir / "locks").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(
+                f"The data folder {settings.data_dir} cannot be used ({explain(error)}). "
+                "Choose another with --data-dir."
+            ) from error
+        self.database = Database(settings.data_dir / "morelike.sqlite")
+        self._encoders: dict[str, Encoder] = {}
+        self._catalogs: LRUCache[int, tuple[object, Catalog | None]] = LRUCache(_OPEN_COLLECTIONS)
+        self._catalog_lock = threading.Lock()
+
+    def encoder(self, name: str) -> Encoder:
+        if name not in self._encoders:
+            self._encoders.setdefault(name, encoder_named(name)(self.settings))
+        return self._encoders[name]
+
+    def encoder_for_query(self, collection: Collection) -> Encoder:
+        if collection.encoder is None:
+            raise UserError(
+                f"“{collection.name}” holds imported vectors, so it has no encoder for words or "
+                "outside pictures. Search with one of its own images."
+            )
+        return self.encoder(collection.encoder)
+
+    def home(self, collection_id: int) -> Path:
+        """The folder of all that is stored about a collection outside the database."""
+        return self.settings.data_dir / "collections" / str(collection_id)
+
+    def vector_file(self, collection: Collection) -> VectorFile:
+        return VectorFile(self.home(collection.id) / f"vectors-{collection.store}.f32")
+
+    def lock(self, collection_id: int) -> FileLock:
+        """Only its holder may write the collection's images, vectors and generations."""
+        return FileLock(self.settings.data_dir / "locks" / f"{collection_id}.lock")
+
+    def live_rows(self, collection_id: int) -> np.ndarray:
+        with self.database.read() as db:
+            rows = db.scalars(listed_images(collection_id).with_only_columns(Image.row))
+            return np.unique(np.fromiter(rows, np.int64))
+
+    def catalog(self, collection_id: int) -> Catalog | None:
+        """The collection as it is now, or None while it has no picture to search."""
+        with self._catalog_lock, self.database.read() as db:
+            collection = fetch(db, Collection, collection_id)
+            version = (collection.version, collection.generation)
+            known = self._catalogs.get(collection_id)
+            if known is None or known[0] != version:
+                images = db.execute(
+                    sa.select(Image.id, Image.row, Image.missing)
+                    .where(Image.collection_id == collection_id, Image.row.is_not(None))
+                    .order_by(Image.id)
+                )
+                table = np.fromiter(itertools.chain.from_iterable(images), np.int64)
+                known = version, self._open_catalog(collection, table.reshape(-1, 3))
+                self._catalogs[collection_id] = known
+            return known[1]
+
+    def _open_catalog(self, collection: Collection, table: np.ndarray) -> Catalog | None:
+        ids, rows, missing = table.T.copy()
+        live = np.unique(rows[missing == 0])
+        if len(live) == 0:
+            return None
+        vectors = self.vector_file(collection).read(collection.rows)
+        prepared = generations.load(self.home(collection.id), collection.generation)
+        space = Space(prepared or outline(vectors, live), vectors, live)
+        return Catalog(ids, rows, missing == 0, space)

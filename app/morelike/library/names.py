@@ -1,0 +1,32 @@
+r"""File names as text that a database and JSON can hold, and the names that users choose.
+
+A byte that is not UTF-8 is written `\xNN`. A real backslash that would read as such an escape is
+written `\x5c`. Every other name stays as it is.
+"""
+
+import os
+import re
+import unicodedata
+
+from morelike.errors import UserError
+
+_NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5c|[89a-f][0-9a-f]))")
+_ESCAPED = re.compile(rb"\\x(5c|[89a-f][0-9a-f])")
+LONGEST_NAME = 200
+
+
+def escape(path: str | os.PathLike[str]) -> str:
+    return _NEEDS_ESCAPE.sub(lambda found: rf"\x{ord(found[0]) & 0xFF:02x}", os.fspath(path))
+
+
+def unescape(path: str) -> str:
+    return os.fsdecode(_ESCAPED.sub(lambda found: bytes([int(found[1], 16)]), os.fsencode(path)))
+
+
+def checked_name(name: str, what: str = "name") -> str:
+    name = name.strip()
+    if not 0 < len(name) <= LONGEST_NAME:
+        raise UserError(f"The {what} must have 1 to {LONGEST_NAME} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise UserError(f"The {what} {name!r} holds a control character. Type it without one.")
+    return name

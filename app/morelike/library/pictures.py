@@ -1,0 +1,52 @@
+"""An image's thumbnail, preview and original file."""
+
+import os
+from pathlib import Path
+
+from morelike.errors import NotFound
+from morelike.library import decoding
+from morelike.library.library import Library
+from morelike.library.names import unescape
+from morelike.library.tables import Collection, Image
+from morelike.storage.database import fetch
+from morelike.storage.files import write_whole
+
+
+def store_thumbnail(library: Library, collection_id: int, stamp: str, content: bytes) -> None:
+    write_whole(_thumbnail_path(library, collection_id, stamp), content, durable=False)
+
+
+def thumbnail(library: Library, image: Image) -> bytes:
+    path = _thumbnail_path(library, image.collection_id, image.stamp)
+    if path.exists() and (stored := path.read_bytes()):
+        return stored
+    content = _render(library, image, decoding.ENCODER_SIDE, decoding.THUMBNAIL_SIDE)
+    store_thumbnail(library, image.collection_id, image.stamp, content)
+    return content
+
+
+def preview(library: Library, image: Image) -> bytes:
+    return _render(library, image, decoding.PREVIEW_SIDE // 2, decoding.PREVIEW_SIDE)
+
+
+def original(library: Library, image: Image) -> Path:
+    if not image.has_picture:
+        raise NotFound(f"Image {image.id} is an imported vector, with no picture.")
+    with library.database.read() as db:
+        path = fetch(db, Collection, image.collection_id).root / unescape(image.path)
+    if image.missing or not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        raise NotFound(
+            f"The file {image.path} is gone or cannot be read. If it is on a drive, plug that "
+            "in. If it has moved, scan the collection again."
+        )
+    return path
+
+
+def _render(library: Library, image: Image, shorter_side: int, longer_side: int) -> bytes:
+    with original(library, image).open("rb") as file:
+        decoded = decoding.decode(file, library.settings.max_megapixels, shorter_side)
+    return decoding.as_jpeg(decoded.picture, longer_side)
+
+
+def _thumbnail_path(library: Library, collection_id: int, stamp: str) -> Path:
+    return library.home(collection_id) / "thumbnails" / stamp[:2] / f"{stamp}.jpg"

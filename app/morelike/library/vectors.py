@@ -1,0 +1,77 @@
+"""The vector file: a JSON header of fixed length, then rows of little-endian float32.
+
+Rows are only ever added. The database says how many of them count, and says so only once they
+are on the disk; whatever a crash left beyond that is overwritten.
+"""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+
+from morelike.errors import Conflict, Unavailable
+from morelike.storage.files import flush, write_whole
+
+_FORMAT = 1
+_HEADER_BYTES = 4096
+_FLOAT = np.dtype("<f4")
+
+
+def fingerprint(vector: np.ndarray) -> int:
+    digest = hashlib.blake2b(vector.astype(_FLOAT).tobytes(), digest_size=8).digest()
+    return int.from_bytes(digest, signed=True)
+
+
+class VectorFile:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def create(self, dimensions: int, encoder: str | None, revision: str | None) -> None:
+        header = {
+            "format": _FORMAT,
+            "dimensions": dimensions,
+            "encoder": encoder,
+            "revision": revision,
+        }
+        write_whole(self.path, json.dumps(header).encode().ljust(_HEADER_BYTES))
+
+    def append(self, committed: int, vectors: np.ndarray) -> None:
+        with self.path.open("r+b") as file:
+            file.seek(self._length(committed))
+            file.write(vectors.astype(_FLOAT).tobytes())
+            file.flush()
+            os.fsync(file.fileno())
+
+    def move_to(self, path: Path) -> None:
+        path.parent.mkdir(parents=True)
+        self.path.replace(path)
+        flush(path.parent)
+        flush(path.parent.parent)
+
+    def holds(self, rows: int) -> bool:
+        try:
+            return self.path.stat().st_size >= self._length(rows)
+        except (FileNotFoundError, ValueError):
+            return False
+
+    def read(self, rows: int) -> np.ndarray:
+        """The first `rows` rows, memory-mapped."""
+        if not self.holds(rows):
+            raise Unavailable(
+                f"The vector file {self.path} is missing or cut short. Scan the collection's "
+                "folder again or, if its vectors were imported, restore the file from a backup."
+            )
+        shape = (rows, self._dimensions())
+        return np.asarray(np.memmap(self.path, _FLOAT, "r", _HEADER_BYTES, shape))
+
+    def _length(self, rows: int) -> int:
+        return _HEADER_BYTES + rows * self._dimensions() * _FLOAT.itemsize
+
+    def _dimensions(self) -> int:
+        with self.path.open("rb") as file:
+            header = json.loads(file.read(_HEADER_BYTES))
+        if header["format"] > _FORMAT:
+            raise Conflict(f"{self.path} was written by a newer morelike. Upgrade morelike.")
+        return header["dimensions"]

@@ -1,0 +1,1 @@
+"""Searches: a query, its labels, and the batch and the ranking that follow from them."""
