@@ -100,15 +100,18 @@ def _build_text(weights: Path) -> bytes:
 
 
 def _transformer(graph: Graph, x: str, tower: str, tokens: int) -> str:
-    linear = partial(graph.linear_int8, tokens=tokens)
     x = graph.op("Add", x, graph.weight(f"{tower}.embeddings.position_embedding.weight"))
     for index in range(_LAYERS):
+        # The first layer stays in float32: a few of its channels dwarf the rest, and rounding
+        # there does more harm than in all the other layers together.
+        linear = partial(graph.linear_int8, tokens=tokens) if index else graph.linear
+        after_gelu = partial(linear, after_gelu=True) if index else linear
         layer = f"{tower}.encoder.layers.{index}"
         projections = graph.stacked(*(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
         y = linear(graph.norm(x, f"{layer}.layer_norm1"), *projections)
         y = linear(graph.attention(*graph.split(y, 3)), *graph.layer(f"{layer}.self_attn.out_proj"))
         x = graph.op("Add", x, y)
         y = linear(graph.norm(x, f"{layer}.layer_norm2"), *graph.layer(f"{layer}.mlp.fc1"))
-        y = linear(graph.gelu(y, tanh=True), *graph.layer(f"{layer}.mlp.fc2"), after_gelu=True)
+        y = after_gelu(graph.gelu(y, tanh=True), *graph.layer(f"{layer}.mlp.fc2"))
         x = graph.op("Add", x, y)
     return x
