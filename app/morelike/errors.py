@@ -1,5 +1,7 @@
 """Faults that the user can fix. Each message names the cause and the way out."""
 
+from collections.abc import Collection
+
 
 class UserError(Exception):
     status = 422
@@ -31,6 +33,12 @@ class Unavailable(UserError):
 
     status = 503
     code = "unavailable"
+
+
+def check_choice(kind: str, name: str, choices: Collection[str]) -> str:
+    if name not in choices:
+        raise UserError(f"There is no {kind} {name!r}. Choose one of {', '.join(choices)}.")
+    return name
 
 
 def explain(error: OSError) -> str:

@@ -9,7 +9,7 @@ import platformdirs
 from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from morelike.errors import UserError
+from morelike.errors import TooLarge, UserError
 
 
 def _home_and_drives() -> list[Path]:
@@ -36,6 +36,18 @@ class Settings(BaseSettings):
     max_text_length: PositiveInt = 1_000
     max_query_pictures: PositiveInt = 100
     max_request_mb: PositiveFloat = 5
+
+    def checked_batch_size(self, size: int) -> int:
+        if not 1 <= size <= self.max_batch_size:
+            raise UserError(f"batch_size is {size}. It must be from 1 to {self.max_batch_size}.")
+        return size
+
+    def check_answer_count(self, answers: int) -> None:
+        if answers > self.max_answers:
+            raise TooLarge(
+                f"The request has {answers:,} answers, and the limit is {self.max_answers:,}. "
+                "Send them in several requests."
+            )
 
     @field_validator("roots", mode="before")
     @classmethod

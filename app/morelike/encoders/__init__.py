@@ -6,7 +6,7 @@ from morelike.encoders.dinov2 import Dinov2
 from morelike.encoders.gist import Gist
 from morelike.encoders.pixels import Pixels
 from morelike.encoders.siglip2 import Siglip2
-from morelike.errors import UserError
+from morelike.errors import check_choice
 
 ENCODERS: dict[str, type[Encoder]] = {
     encoder.name: encoder for encoder in (Siglip2, Dinov2, Classic, Gist, Pixels)
@@ -15,6 +15,4 @@ DEFAULT_ENCODER = Siglip2.name
 
 
 def encoder_named(name: str) -> type[Encoder]:
-    if name not in ENCODERS:
-        raise UserError(f"There is no encoder {name!r}. Choose one of {', '.join(ENCODERS)}.")
-    return ENCODERS[name]
+    return ENCODERS[check_choice("encoder", name, ENCODERS)]

@@ -13,4 +13,4 @@ class Pixels(Encoder):
 
     def encode(self, picture: Image) -> Vector:
         grey = picture.convert("L").resize((16, 16), Resampling.BILINEAR)
-        return np.asarray(grey, np.float32).ravel() / 255
+        return np.divide(np.asarray(grey).ravel(), 255, dtype=np.float32)

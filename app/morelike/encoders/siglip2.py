@@ -44,9 +44,10 @@ class Siglip2(Encoder):
         self._remembered_words = lru_cache(maxsize=256)(self._read)
 
     def load(self, report: Report = report_nothing) -> None:
-        # Fetched now, so that words also work once the network has gone.
-        CHECKPOINT.file(_TOKENIZER, self._settings, report)
         self._vision.load(report)
+        # Set up now, so that the first words need no network and no wait; loaded only then.
+        CHECKPOINT.file(_TOKENIZER, self._settings, report)
+        self._text.convert(report)
 
     def encode(self, picture: Image) -> Vector:
         pixels = np.asarray(picture.resize((224, 224), Resampling.BILINEAR), np.float32)
@@ -100,12 +101,13 @@ def _build_text(weights: Path) -> bytes:
 
 
 def _transformer(graph: Graph, x: str, tower: str, tokens: int) -> str:
+    int8 = partial(graph.linear_int8, tokens=tokens)
     x = graph.op("Add", x, graph.weight(f"{tower}.embeddings.position_embedding.weight"))
     for index in range(_LAYERS):
         # The first layer stays in float32: a few of its channels dwarf the rest, and rounding
         # there does more harm than in all the other layers together.
-        linear = partial(graph.linear_int8, tokens=tokens) if index else graph.linear
-        after_gelu = partial(linear, after_gelu=True) if index else linear
+        linear = int8 if index else graph.linear
+        after_gelu = partial(int8, after_gelu=True) if index else graph.linear
         layer = f"{tower}.encoder.layers.{index}"
         projections = graph.stacked(*(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
         y = linear(graph.norm(x, f"{layer}.layer_norm1"), *projections)

@@ -30,7 +30,7 @@ class Tower:
     def load(self, report: Report = report_nothing) -> None:
         with self._lock:
             if self._session is None:
-                self._convert(report)
+                self.convert(report)
                 self._session = _open(self._path)
 
     def run(self, tokens: np.ndarray) -> Vector:
@@ -39,7 +39,7 @@ class Tower:
         output = self._session.run(None, {INPUT: tokens})[0].ravel()
         return output / np.linalg.norm(output)
 
-    def _convert(self, report: Report) -> None:
+    def convert(self, report: Report) -> None:
         if self._path.exists():
             return
         weights = self._checkpoint.file(WEIGHTS, self._settings, report)

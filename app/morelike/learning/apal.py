@@ -1,6 +1,7 @@
 """APAL: batch-mode active learning by asymmetric propagation.
 
-CITATION
+Niu, Cheng, Bai and Lu, "Asymmetric propagation based batch mode active learning for image
+retrieval", Signal Processing, 2013.
 
 Equation numbers are the paper's.
 """

@@ -13,7 +13,7 @@ from morelike.encoders import DEFAULT_ENCODER, encoder_named
 from morelike.errors import Conflict, NotFound, UserError, explain
 from morelike.library.library import Library
 from morelike.library.names import LONGEST_NAME, checked_name, escape, unescape
-from morelike.library.tables import Collection, Image
+from morelike.library.tables import UNFINISHED, Collection, Image
 from morelike.storage.database import Transaction, fetch, now
 
 _FILES_THAT_PROVE_A_MOVE = 20
@@ -111,6 +111,16 @@ def named(library: Library, name: str) -> Collection:
         way_out = f"There are: {', '.join(known)}." if known else "Make one with “morelike index”."
         raise NotFound(f"There is no collection named {name!r}. {way_out}")
     return known[name]
+
+
+def require_pictures(collection: Collection) -> None:
+    if collection.rows == 0:
+        way_out = "Add some to its folder, and scan it again."
+        if collection.state in UNFINISHED:
+            way_out = "Try again when the first ones are indexed."
+        raise Conflict(
+            f"“{collection.name}” has no pictures to search yet. {collection.failure or way_out}"
+        )
 
 
 def rename(library: Library, collection_id: int, name: str) -> Collection:

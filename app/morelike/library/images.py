@@ -46,6 +46,13 @@ def listed(
         return count(db, query), db.scalars(query.limit(limit).offset(offset)).all()
 
 
+def spread(library: Library, collection_id: int, number: int) -> list[Image]:
+    """A few images from all over the collection."""
+    total, _ = listed(library, collection_id, 0)
+    offsets = sorted({total * place // number for place in range(number)})
+    return [image for offset in offsets for image in listed(library, collection_id, 1, offset)[1]]
+
+
 def skipped(
     library: Library, collection_id: int, limit: int, offset: int = 0
 ) -> tuple[int, Sequence[PassedOver]]:

@@ -10,12 +10,13 @@ from cachetools import LRUCache
 from filelock import FileLock
 
 from morelike.encoders import encoder_named
-from morelike.encoders.base import Encoder
-from morelike.errors import UserError, explain
+from morelike.encoders.base import Encoder, Words
+from morelike.errors import TooLarge, UserError, explain
 from morelike.learning.space import Space
 from morelike.learning.structure import outline
 from morelike.library import generations
 from morelike.library.catalog import Catalog
+from morelike.library.names import escape
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors import VectorFile
 from morelike.settings import Settings
@@ -52,6 +53,14 @@ class Library:
             )
         return self.encoder(collection.encoder)
 
+    def read_words(self, collection: Collection, text: str) -> Words:
+        if len(text) > self.settings.max_text_length:
+            raise TooLarge(
+                f"The text has {len(text):,} characters, and the limit is "
+                f"{self.settings.max_text_length:,}. Shorten it."
+            )
+        return self.encoder_for_query(collection).encode_words(escape(text))
+
     def home(self, collection_id: int) -> Path:
         """The folder of all that is stored about a collection outside the database."""
         return self.settings.data_dir / "collections" / str(collection_id)
@@ -68,8 +77,8 @@ class Library:
             rows = db.scalars(listed_images(collection_id).with_only_columns(Image.row))
             return np.unique(np.fromiter(rows, np.int64))
 
-    def catalog(self, collection_id: int) -> Catalog | None:
-        """The collection as it is now, or None while it has no picture to search."""
+    def catalog(self, collection_id: int) -> tuple[Collection, Catalog | None]:
+        """The collection as it is now. It has no catalog while it has no picture to search."""
         with self._catalog_lock, self.database.read() as db:
             collection = fetch(db, Collection, collection_id)
             version = (collection.version, collection.generation)
@@ -83,7 +92,7 @@ class Library:
                 table = np.fromiter(itertools.chain.from_iterable(images), np.int64)
                 known = version, self._open_catalog(collection, table.reshape(-1, 3))
                 self._catalogs[collection_id] = known
-            return known[1]
+            return collection, known[1]
 
     def _open_catalog(self, collection: Collection, table: np.ndarray) -> Catalog | None:
         ids, rows, missing = table.T.copy()

@@ -30,3 +30,7 @@ def checked_name(name: str, what: str = "name") -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise UserError(f"The {what} {name!r} holds a control character. Type it without one.")
     return name
+
+
+def checked_annotator(name: str | None) -> str | None:
+    return None if name is None else checked_name(name, "annotator's name")

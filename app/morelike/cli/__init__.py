@@ -1,0 +1,35 @@
+"""The `morelike` command."""
+
+import sys
+
+import typer
+
+from morelike.cli.import_vectors import import_vectors
+from morelike.cli.index import index
+from morelike.cli.output import say
+from morelike.cli.search import search
+from morelike.cli.serve import serve
+from morelike.errors import UserError, explain
+
+_app = typer.Typer(
+    help="An image search that learns what you mean. Start with: morelike serve ~/Pictures",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+_app.command()(serve)
+_app.command()(index)
+_app.command("import")(import_vectors)
+_app.command()(search)
+
+
+def main() -> None:
+    try:
+        _app(prog_name="morelike")
+    except UserError as error:
+        say(str(error))
+        sys.exit(1)
+    except OSError as error:
+        say(f"{error.filename or 'A file'} could not be read or written ({explain(error)}).")
+        sys.exit(1)

@@ -1,0 +1,40 @@
+"""morelike index"""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from morelike.cli.options import DataDir, EncoderName, Json, Name
+from morelike.cli.output import print_collection, say, showing_progress
+from morelike.library import collections
+from morelike.library.indexing import Indexer
+from morelike.library.library import Library
+from morelike.settings import load_settings
+
+
+def index(
+    folder: Annotated[Path, Argument(help="The folder of pictures. It is only ever read.")],
+    name: Name = None,
+    encoder: EncoderName = None,
+    exclude: Annotated[
+        list[str] | None,
+        Option(metavar="GLOB", help="Leave out such names or paths. Repeatable, and remembered."),
+    ] = None,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Index a folder, or bring its collection up to date."""
+    folder = collections.existing_folder(folder)
+    library = Library(load_settings(data_dir))
+    collection = collections.add_folder(
+        library, folder, name, encoder, exclude, may_encode_again=True
+    )
+    indexer = Indexer(library, collection.id)
+    try:
+        with showing_progress(library, collection.id):
+            indexer.run()
+    except KeyboardInterrupt:
+        say("Stopped. The same command carries on from here.")
+        raise
+    print_collection(library, collection.id, as_json, encoded=indexer.encoded)

@@ -1,0 +1,97 @@
+"""What commands print. Results go to standard output; all else to standard error."""
+
+import json
+import re
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn
+
+from morelike.errors import UserError
+from morelike.library import collections, images
+from morelike.library.library import Library
+from morelike.library.progress import time_left
+from morelike.library.schemas import describe_collection, describe_progress
+
+_SECONDS_BETWEEN_LOG_LINES = 10
+_SKIPPED_NAMED = 5
+
+
+def say(message: str) -> None:
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def printable(text: str) -> str:
+    """A file's name must not move the cursor, or pass for a second line."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+def print_collection(library: Library, collection_id: int, as_json: bool, **extra: int) -> None:
+    if as_json:
+        collection = describe_collection(library, collections.get(library, collection_id))
+        print(json.dumps(collection.model_dump(mode="json") | extra))
+    else:
+        print(printable(summary(library, collection_id, **extra)))
+    total, skipped = images.skipped(library, collection_id, _SKIPPED_NAMED)
+    for file in skipped:
+        say(f"Skipped {file.path}: {file.reason}")
+    if total > len(skipped):
+        say(f"The collection's page lists the other {total - len(skipped):,} skipped files.")
+
+
+def summary(library: Library, collection_id: int, **extra: int) -> str:
+    collection = collections.get(library, collection_id)
+    counts = images.counts(library, collection_id) | extra
+    parts = [
+        f"{name.replace('_', ' ')}: {number:,}"
+        for name, number in counts.items()
+        if number or name in ("images", *extra)
+    ]
+    return collection.failure or f"“{collection.name}” is ready ({', '.join(parts)})."
+
+
+@contextmanager
+def showing_progress(library: Library, collection_id: int) -> Iterator[None]:
+    stop = threading.Event()
+    watcher = threading.Thread(target=watch, args=(library, collection_id, stop), daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        watcher.join()
+
+
+def watch(library: Library, collection_id: int, stop: threading.Event) -> None:
+    """Show progress until the work ends: a bar in a terminal, else a line now and then."""
+    console = Console(stderr=True)
+    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[figures]}"))
+    bar = Progress(
+        *columns,
+        console=console,
+        transient=True,
+        redirect_stdout=False,
+        disable=not console.is_terminal,
+    )
+    logged_activity, logged_at = "", 0.0
+    with bar, suppress(UserError):
+        task = bar.add_task("Starting", total=None, figures="")
+        while not stop.wait(0.25):
+            progress = describe_progress(collections.get(library, collection_id))
+            if progress is None:
+                return
+            figures = f"{progress.done:,} of {progress.total:,}" if progress.total else ""
+            if progress.seconds_left is not None:
+                figures += f", {time_left(progress.seconds_left)}"
+            bar.tasks[0].total = progress.total or None
+            bar.update(
+                task, description=progress.activity, completed=progress.done, figures=figures
+            )
+            due = time.monotonic() - logged_at > _SECONDS_BETWEEN_LOG_LINES
+            if not console.is_terminal and (due or progress.activity != logged_activity):
+                say(f"{progress.activity}: {figures}" if figures else progress.activity)
+                logged_activity, logged_at = progress.activity, time.monotonic()

@@ -1,0 +1,55 @@
+"""morelike search"""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+from PIL.Image import Image
+from typer import Argument, Option
+
+from morelike.cli.options import DataDir, Json
+from morelike.cli.output import printable, say
+from morelike.errors import UserError, explain
+from morelike.library import collections, decoding
+from morelike.library.library import Library
+from morelike.sessions.schemas import describe_results
+from morelike.sessions.search import search_once
+from morelike.settings import load_settings
+from morelike.web.shapes import LONGEST_LIST
+
+
+def search(
+    collection: Annotated[str, Argument(help="The collection's name.")],
+    image: Annotated[Path | None, Option(help="Find pictures like this file.")] = None,
+    text: Annotated[str | None, Option(help="Find pictures of these words.")] = None,
+    limit: Annotated[int, Option(min=0, max=LONGEST_LIST, help="How many to print.")] = 100,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Search a collection once, with no feedback."""
+    text = (text or "").strip()
+    if bool(image) == bool(text):
+        raise UserError("Give either --image FILE or --text WORDS.")
+    library = Library(load_settings(data_dir))
+    found = collections.named(library, collection)
+    query = _read(image, library.settings.max_megapixels) if image else text
+    results = search_once(library, found.id, query).results(limit)
+    if text and library.read_words(found, text).cut:
+        say("The text is longer than the model reads, so only its start was used.")
+    if found.state != "ready":
+        say(f"“{found.name}” is not fully indexed, so some pictures may be left out.")
+    if as_json:
+        print(json.dumps(describe_results(results).model_dump(mode="json")))
+        return
+    for result in results.items:
+        print(f"{result.score:7.3f}  {printable(result.image.path)}")
+
+
+def _read(path: Path, max_megapixels: float) -> Image:
+    try:
+        with path.open("rb") as file:
+            return decoding.decode(file, max_megapixels).picture
+    except OSError as error:
+        raise UserError(f"{path} cannot be read ({explain(error)}). Check its path.") from None
+    except UserError as error:
+        raise UserError(f"{path}: {error}") from None

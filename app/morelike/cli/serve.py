@@ -1,0 +1,83 @@
+"""morelike serve"""
+
+import errno
+import socket
+import threading
+import webbrowser
+from contextlib import suppress
+from pathlib import Path
+from typing import Annotated
+
+import uvicorn
+from typer import Argument, Option
+
+from morelike.cli.options import DataDir, EncoderName, Name
+from morelike.cli.output import say, summary, watch
+from morelike.errors import UserError, explain
+from morelike.library import collections
+from morelike.library.library import Library
+from morelike.settings import load_settings
+from morelike.web.access import is_loopback
+from morelike.web.factory import create_app
+
+
+def serve(
+    folder: Annotated[Path | None, Argument(help="A folder to index in the background.")] = None,
+    name: Name = None,
+    encoder: EncoderName = None,
+    host: Annotated[str, Option(help="A loopback address.")] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Serve every collection, to a browser and over REST."""
+    if folder is None and (name or encoder):
+        raise UserError("--name and --encoder describe a folder. Give the folder too.")
+    settings = load_settings(data_dir)
+    folder = folder and collections.existing_folder(folder)
+    with _listen(host, port) as listener:  # First, so that a port in use changes nothing.
+        address, port = listener.getsockname()[:2]
+        url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
+        library = Library(settings)
+        if folder is not None:
+            id = collections.add_folder(library, folder, name, encoder, may_encode_again=True).id
+            url += f"collections/{id}"
+        say(f"morelike is at {url} (Ctrl+C stops it)")
+        stop = threading.Event()
+        if folder is not None:
+            threading.Thread(target=_report, args=(library, id, stop), daemon=True).start()
+        if not no_browser:
+            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+        config = uvicorn.Config(create_app(library), log_level="warning", proxy_headers=False)
+        try:
+            with suppress(KeyboardInterrupt):
+                uvicorn.Server(config).run([listener])
+        finally:
+            stop.set()
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    if not is_loopback(host):
+        raise UserError(
+            f"morelike has no login yet, so it will not listen on {host}, where others could "
+            "reach it. Use a loopback address such as 127.0.0.1, and an SSH tunnel from elsewhere."
+        )
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host.strip("[]"), port), family=family)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise UserError(f"Port {port} is already in use. Choose another with --port.") from None
+        raise UserError(
+            f"Cannot listen on {host}, port {port} ({explain(error)}). Change --host or --port."
+        ) from None
+    # Connections inherit this. Without it, each reply on a kept-alive one waits some 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _report(library: Library, collection_id: int, stop: threading.Event) -> None:
+    watch(library, collection_id, stop)
+    if not stop.is_set():
+        with suppress(UserError):  # The collection has been removed.
+            say(summary(library, collection_id))

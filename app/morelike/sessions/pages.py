@@ -1,0 +1,130 @@
+"""Page routes of sessions. Each change replies with the whole workspace, which is morphed in."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, File, Form, Request, Response, UploadFile
+from pydantic import BaseModel
+
+from morelike.errors import check_choice
+from morelike.library import uploads
+from morelike.sessions import labels, operations
+from morelike.sessions.search import open_search
+from morelike.sessions.workspace import METHODS, TILES, View, tiles, workspace
+from morelike.web.context import TheLibrary
+from morelike.web.shapes import LONGEST_LIST, Id
+from morelike.web.templating import go_to, render
+
+router = APIRouter(include_in_schema=False)
+TheView = Annotated[View, Depends()]
+_ANSWERS = {"yes": True, "no": False, "skip": None}
+
+
+class Action(BaseModel):
+    """What the user did, and what was on the screen."""
+
+    keep: list[Id] = []
+    shown: Id = 0
+    yes: list[Id] = []
+    no: list[Id] = []
+    skip: list[Id] = []
+    forget: Id | None = None
+    method: str = ""
+
+
+TheAction = Annotated[Action, Form()]
+
+
+@router.post("/collections/{collection_id}/search")
+def start_search(
+    request: Request,
+    collection_id: Id,
+    library: TheLibrary,
+    text: Annotated[str, Form()] = "",
+    image_id: Annotated[list[Id] | None, Form()] = None,
+    files: Annotated[list[UploadFile] | None, File()] = None,
+) -> Response:
+    # A form with no file chosen still sends a part, with no name.
+    chosen = [file for file in files or [] if file.filename]
+    upload_ids = [uploads.add(library, file.file.read()).id for file in chosen]
+    query = operations.Query(image_id or [], upload_ids, text)
+    session = operations.start(library, collection_id, query, operations.Options())
+    return go_to(request, f"/sessions/{session.id}")
+
+
+@router.get("/sessions/{session_id}")
+def session_page(session_id: int, view: TheView, library: TheLibrary) -> Response:
+    return render("session.html", **workspace(library, session_id, view))
+
+
+@router.post("/sessions/{session_id}/answer")
+def answer(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
+    answers = [
+        labels.Answer(image_id, relevant)
+        for word, relevant in _ANSWERS.items()
+        for image_id in getattr(action, word)
+    ]
+    labels.give(library, session_id, answers)
+    if action.forget is not None:
+        labels.take_back(library, session_id, action.forget, None)
+    return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/undo")
+def undo(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
+    action.keep = labels.undo(library, session_id)
+    return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/method")
+def change_method(
+    session_id: int, view: TheView, action: TheAction, library: TheLibrary
+) -> Response:
+    _, learner, selector = METHODS[check_choice("method", action.method, METHODS)]
+    operations.change(library, session_id, operations.Options(learner=learner, selector=selector))
+    action.keep = []
+    return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/refresh")
+def refresh(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
+    values = workspace(library, session_id, view, action.keep, min(action.shown, LONGEST_LIST))
+    return render("parts/session_workspace.html", **values)
+
+
+@router.get("/sessions/{session_id}/tiles")
+def more_tiles(session_id: int, view: TheView, offset: Id, library: TheLibrary) -> Response:
+    values = tiles(open_search(library, session_id), view, TILES, offset)
+    return render("parts/session_tiles.html", **values)
+
+
+@router.get("/sessions/{session_id}/after/{image_id}")
+def questions_after(session_id: int, image_id: Id, library: TheLibrary) -> Response:
+    """The next question for each possible answer, so that it is loaded before the key is hit."""
+    search = open_search(library, session_id)
+    after = {word: search.supposing(image_id, said).batch()[:1] for word, said in _ANSWERS.items()}
+    return render("parts/session_after.html", after=after)
+
+
+@router.get("/sessions/{session_id}/pictures/{image_id}")
+def large_view(session_id: int, image_id: Id, library: TheLibrary) -> Response:
+    search = open_search(library, session_id)
+    return render(
+        "parts/session_viewer.html",
+        image=search.images([image_id])[0],
+        label=search.label_of(image_id),
+        session=search.session,
+    )
+
+
+@router.post("/sessions/{session_id}/rename")
+def rename(
+    request: Request, session_id: int, library: TheLibrary, name: Annotated[str, Form()] = ""
+) -> Response:
+    operations.change(library, session_id, operations.Options(name=name))
+    return go_to(request, f"/sessions/{session_id}")
+
+
+@router.post("/sessions/{session_id}/remove")
+def remove(request: Request, session_id: int, library: TheLibrary) -> Response:
+    operations.remove(library, session_id)
+    return go_to(request, "/")

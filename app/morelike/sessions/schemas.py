@@ -1,0 +1,79 @@
+"""Sessions and results as the API and the commands give them."""
+
+from collections import Counter
+
+from pydantic import BaseModel, Field
+
+from morelike.library.library import Library
+from morelike.library.schemas import ImageReply, describe_image
+from morelike.sessions import labels
+from morelike.sessions.search import Results, Verdict, verdict
+from morelike.sessions.tables import Session
+from morelike.web.shapes import Listing, Moment
+
+
+class QueryReply(BaseModel):
+    image_ids: list[int]
+    upload_ids: list[int]
+    text: str | None
+    text_cut: bool = Field(description="The encoder read only the start of the text")
+
+
+class LabelCounts(BaseModel):
+    total: int
+    relevant: int
+    not_relevant: int
+    skipped: int
+
+
+class SessionReply(BaseModel):
+    id: int
+    collection_id: int
+    name: str | None
+    query: QueryReply
+    learner: str
+    selector: str
+    batch_size: int
+    seed: int
+    labels: LabelCounts = Field(description="How many images have been answered, and how")
+    created_at: Moment
+    updated_at: Moment
+
+
+class ResultReply(ImageReply):
+    score: float
+    label: Verdict | None
+
+
+class ResultsReply(Listing[ResultReply]):
+    matches: int | None = Field(description="How many from the top are thought relevant")
+    matches_exact: bool
+
+
+def count_labels(votes: dict[int, float | None]) -> LabelCounts:
+    counts = Counter(map(verdict, votes.values()))
+    return LabelCounts(
+        total=len(votes),
+        relevant=counts["relevant"],
+        not_relevant=counts["not_relevant"],
+        skipped=counts["skipped"],
+    )
+
+
+def describe_session(library: Library, session: Session) -> SessionReply:
+    with library.database.read() as db:
+        votes = labels.average_votes(labels.standing(db, session.id))
+    columns = vars(session)
+    query = QueryReply.model_validate(columns)
+    return SessionReply.model_validate(columns | {"query": query, "labels": count_labels(votes)})
+
+
+def describe_results(results: Results) -> ResultsReply:
+    items = [
+        ResultReply(**vars(describe_image(item.image)), score=item.score, label=item.label)
+        for item in results.items
+    ]
+    # Every row is scored, so the count is never an estimate.
+    return ResultsReply(
+        total=results.total, items=items, matches=results.matches, matches_exact=True
+    )

@@ -1,0 +1,69 @@
+"""What the session page shows."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal
+from urllib.parse import urlencode
+
+from morelike.library.library import Library
+from morelike.library.schemas import describe_progress
+from morelike.library.tables import Image
+from morelike.sessions.cards import card_of
+from morelike.sessions.search import Result, Results, Search, open_search
+
+TILES = 60
+# The page's one choice of method: its words, its learner and its selector.
+METHODS = {
+    "fewest": ("Fewest answers", "auto", "auto"),
+    "more": ("Find more", "auto", "top"),
+    "apal": ("APAL, as published", "paper", "apal"),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """The page's state, which its address holds."""
+
+    mode: Literal["grid", "one"] = "grid"
+    show: Literal["results", "unanswered", "answers"] = "results"
+
+    def query(self, **changes: Any) -> str:
+        return "?" + urlencode(asdict(replace(self, **changes)))
+
+
+def workspace(
+    library: Library, session_id: int, view: View, keep: Sequence[int] = (), shown: int = 0
+) -> dict[str, Any]:
+    """`keep` lists the questions on the screen, which must not change under the user's hand."""
+    search = open_search(library, session_id)
+    card = card_of(library, search.session)
+    method = (search.session.learner, search.session.selector)
+    return {
+        "card": card,
+        "questions": _questions(search, keep),
+        "progress": describe_progress(card.collection),
+        "methods": METHODS,
+        "method": next((key for key, choice in METHODS.items() if choice[1:] == method), None),
+        "matches": search.results(0).matches,
+        **tiles(search, view, max(shown, TILES), 0),
+    }
+
+
+def tiles(search: Search, view: View, limit: int, offset: int) -> dict[str, Any]:
+    if view.show == "answers":
+        newest_first = search.images(list(reversed(search.votes))[offset:][:limit])
+        items = [Result(image, 0, search.label_of(image.id), False) for image in newest_first]
+        results = Results(len(search.votes), None, items)
+    else:
+        results = search.results(limit, offset, hide_answered=view.show == "unanswered")
+    end = offset + len(results.items)
+    return {"session": search.session, "view": view, "results": results, "end": end}
+
+
+def _questions(search: Search, keep: Sequence[int]) -> list[Image]:
+    kept = [id for id in dict.fromkeys(keep) if id not in search.votes]
+    questions = search.images(kept[: search.session.batch_size])
+    if len(questions) < search.session.batch_size:
+        rows = {image.row for image in questions}
+        questions += [image for image in search.batch() if image.row not in rows]
+    return questions[: search.session.batch_size]

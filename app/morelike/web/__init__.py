@@ -1,0 +1,1 @@
+"""The app factory, and what all routes share: errors, access, templating, request shapes."""

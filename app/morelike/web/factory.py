@@ -1,0 +1,69 @@
+"""Puts the web application together."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+from fastapi import APIRouter, FastAPI
+from fastapi.staticfiles import StaticFiles
+
+from morelike import __version__
+from morelike.library import api as library_api
+from morelike.library import pages as library_pages
+from morelike.library.background import Background
+from morelike.library.library import Library
+from morelike.resources import STATIC
+from morelike.sessions import api as sessions_api
+from morelike.sessions import pages as sessions_pages
+from morelike.web import errors, home
+from morelike.web.access import Guard
+from morelike.web.shapes import API, ErrorReply
+
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    status: {"model": ErrorReply, "description": description}
+    for status, description in {
+        403: "Refused: another host name, another origin, or a folder outside MORELIKE_ROOTS",
+        404: "An unknown id in the URL",
+        409: "A conflict with what is stored",
+        413: "Past a size limit",
+        422: "A bad body or parameter",
+        503: "A fault that may pass",
+    }.items()
+}
+
+
+def create_app(library: Library) -> FastAPI:
+    background = Background(library)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        background.start()
+        yield
+        background.stop()
+
+    app = FastAPI(
+        title="morelike",
+        summary="An image search that learns what you mean",
+        version=__version__,
+        lifespan=lifespan,
+        docs_url=None,  # These load from another host; /docs has its own copy.
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+    )
+    app.state.library, app.state.background = library, background
+    app.add_middleware(Guard, settings=library.settings)
+    errors.install(app)
+
+    server = APIRouter(tags=["server"])
+
+    @server.get("/health")
+    async def health() -> dict[str, str]:
+        return {"status": "ok", "version": __version__}
+
+    for router in (server, library_api.router, sessions_api.router):
+        app.include_router(router, prefix=API, responses=_ERRORS)
+    for router in (home.router, library_pages.router, sessions_pages.router):
+        app.include_router(router)
+    app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
+    app.mount("/static", StaticFiles(directory=STATIC))
+    return app

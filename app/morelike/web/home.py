@@ -1,0 +1,43 @@
+"""The home page, which draws on every feature, and the API's own docs."""
+
+from fastapi import APIRouter, Request, Response
+
+from morelike.encoders import ENCODERS
+from morelike.library import collections, images
+from morelike.library.schemas import describe_collection
+from morelike.library.tables import UNFINISHED
+from morelike.sessions.cards import recent_cards
+from morelike.web.context import TheLibrary
+from morelike.web.shapes import Id
+from morelike.web.templating import is_partial, render
+
+router = APIRouter(include_in_schema=False)
+_COVER_PICTURES = 3
+_RECENT = 12
+_PAGE = 60
+
+
+@router.get("/")
+def home(request: Request, library: TheLibrary) -> Response:
+    shelf = [
+        (describe_collection(library, c), images.spread(library, c.id, _COVER_PICTURES))
+        for c in collections.every(library)
+    ]
+    busy = any(collection.state in UNFINISHED for collection, _ in shelf)
+    if is_partial(request):
+        return render("parts/shelf.html", shelf=shelf, busy=busy)
+    total, searches = recent_cards(library, _RECENT)
+    return render(
+        "home.html", shelf=shelf, busy=busy, searches=searches, total=total, encoders=ENCODERS
+    )
+
+
+@router.get("/sessions")
+def all_searches(library: TheLibrary, offset: Id = 0) -> Response:
+    total, searches = recent_cards(library, _PAGE, offset)
+    return render("searches.html", searches=searches, total=total, offset=offset)
+
+
+@router.get("/docs")
+def api_docs() -> Response:
+    return render("docs.html")

@@ -1,0 +1,51 @@
+"""The parts that requests and replies of the REST API have in common."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Annotated, Generic, TypeVar
+
+from fastapi import Depends, Query
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+
+from morelike.storage.database import LARGEST_ID
+
+API = "/api/v1"
+LONGEST_LIST = 10_000
+
+Id = Annotated[int, Field(ge=0, le=LARGEST_ID)]
+Seed = Annotated[int, Field(ge=0, le=LARGEST_ID)]
+Text = Annotated[str, Field(min_length=0)]  # Any constraint makes pydantic refuse lone surrogates.
+Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
+
+_Item = TypeVar("_Item")
+
+
+class Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class Listing(BaseModel, Generic[_Item]):
+    total: int
+    items: list[_Item]
+
+
+class Fault(BaseModel):
+    code: str
+    message: str
+
+
+class ErrorReply(BaseModel):
+    error: Fault
+
+
+@dataclass(frozen=True)
+class _Stretch:
+    limit: Annotated[int, Query(ge=0, le=LONGEST_LIST)] = 100
+    offset: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0
+
+    def of(self, items: Sequence[_Item]) -> Sequence[_Item]:
+        return items[self.offset :][: self.limit]
+
+
+Stretch = Annotated[_Stretch, Depends()]

@@ -1,0 +1,58 @@
+"""Renders pages and their parts."""
+
+from datetime import datetime
+from typing import Any
+
+import jinja2
+from fastapi import Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
+
+from morelike.library.progress import time_left
+from morelike.library.schemas import picture_url
+from morelike.resources import TEMPLATES
+from morelike.storage.database import now
+
+
+def _counted(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def _ago(moment: datetime) -> str:
+    seconds = (now() - moment.replace(tzinfo=None)).total_seconds()
+    for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= length:
+            return f"{_counted(int(seconds // length), unit)} ago"
+    return "just now"
+
+
+_templates = jinja2.Environment(
+    loader=jinja2.FileSystemLoader(TEMPLATES),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_templates.filters.update(
+    ago=_ago,
+    counted=_counted,
+    number="{:,}".format,
+    picture_url=picture_url,
+    time_left=time_left,
+    file_name=lambda path: path.rpartition("/")[2],
+)
+
+
+def render(template: str, /, **values: Any) -> HTMLResponse:
+    # Back must show the present state, and not answers that have since changed.
+    headers = {"Cache-Control": "no-store"}
+    return HTMLResponse(_templates.get_template(template).render(values), headers=headers)
+
+
+def is_partial(request: Request) -> bool:
+    return "hx-request" in request.headers
+
+
+def go_to(request: Request, url: str) -> Response:
+    if is_partial(request):
+        return Response(status_code=204, headers={"HX-Redirect": url})
+    return RedirectResponse(url, 303)

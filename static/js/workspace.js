@@ -1,0 +1,119 @@
+// Sends the user's actions to the server, in order, and morphs its reply into the page.
+//
+// One question at a time, the page moves on before the server has replied. Each action names the
+// question that was on the screen, and each request says which one is there now, so that the reply
+// keeps it there.
+
+import { hideNotice, noticeIn, showNotice } from "./notice.js";
+import { syncViewer } from "./viewer.js";
+
+const REFRESH_MS = 3000;
+const DOUBLE_CLICK_MS = 350;
+const workspace = () => document.getElementById("workspace");
+const currentCard = () => document.querySelector(".card.current");
+let waiting = 0;
+let queue = Promise.resolve();
+let troubled = false; // An action failed, and those queued behind it must not hide its notice.
+
+export const isBusy = () => waiting > 0;
+
+// `fields` is a list of [name, value]. `undo` puts the page back if the action was not saved.
+export function send(action, fields = [], undo = () => {}) {
+  waiting += 1;
+  workspace().ariaBusy = "true";
+  queue = queue.then(async () => {
+    const reply = await post(action, fields);
+    const isLast = waiting === 1;
+    waiting -= 1;
+    if (reply.fault) {
+      showNotice(reply.fault);
+      undo();
+    } else if (isLast) {
+      // An earlier reply is dropped: it knows nothing of the keys pressed since.
+      if (action !== "refresh" && !troubled) hideNotice();
+      await htmx.swap({ text: reply.text, target: workspace(), swap: "outerMorph" });
+      if (action !== "refresh") await syncViewer();
+    }
+    troubled = !isLast && (troubled || Boolean(reply.fault));
+    if (!isBusy()) workspace().ariaBusy = null;
+  });
+}
+
+async function post(action, fields) {
+  const body = new URLSearchParams(fields);
+  for (const question of document.querySelectorAll(".card.current, .questions > *")) {
+    body.append("keep", question.dataset.question);
+  }
+  body.append("shown", document.querySelectorAll("#results > .tile").length);
+  try {
+    const url = `${workspace().dataset.url}/${action}${location.search}`;
+    const reply = await fetch(url, { method: "POST", body, headers: { "HX-Request": "true" } });
+    const text = await reply.text();
+    return reply.ok ? { text } : { fault: noticeIn(text) };
+  } catch {
+    const loss = action === "refresh" ? "" : ", so that was not saved";
+    return { fault: `morelike does not answer${loss}. Check that it is still running.` };
+  }
+}
+
+// Answer the card on the screen, and show the next. `fieldsOf` turns its question into fields.
+export function answerCard(choice, fieldsOf) {
+  const card = currentCard();
+  if (!card) return;
+  const { question } = card.dataset;
+  const copies = document.querySelectorAll(`.card[data-question="${question}"]`);
+  for (const copy of copies) copy.classList.add("answered");
+  // The cards fetched ahead hold for the first answer only; after that, the batch is used.
+  const ahead = !isBusy() && document.querySelector(`.card[data-after="${choice}"]`);
+  card.classList.remove("current");
+  (ahead || document.querySelector("#deck > .card:not(.answered)"))?.classList.add("current");
+  send("answer", fieldsOf(question), () => {
+    for (const copy of copies) copy.classList.remove("answered");
+    currentCard()?.classList.remove("current");
+    card.classList.add("current");
+  });
+}
+
+// The second click of a double click would land on whatever has moved under the pointer. Quick
+// answers on one button count as clicks in a row too, so the time between them decides.
+let lastClick = 0;
+document.addEventListener(
+  "click",
+  (event) => {
+    const hasty = event.detail > 1 && event.timeStamp - lastClick < DOUBLE_CLICK_MS;
+    lastClick = event.timeStamp;
+    if (hasty && event.target.closest("#workspace button")) {
+      event.preventDefault();
+      event.stopPropagation();
+    }
+  },
+  true,
+);
+
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button[data-action]");
+  const link = event.target.closest("a[href]:not([data-view], [target])");
+  if (button) {
+    send(button.dataset.action, button.name ? [[button.name, button.value]] : []);
+  } else if (link && isBusy()) {
+    event.preventDefault();
+    queue.then(() => location.assign(link.href));
+  }
+});
+
+document.addEventListener("change", ({ target }) => {
+  if (!target.dataset.action) return;
+  send(target.dataset.action, [[target.name, target.value]]);
+  if (pointerWasLast) target.blur();
+});
+
+// A menu chosen with the mouse gives the keys back; one chosen with the keys keeps the focus.
+let pointerWasLast = false;
+document.addEventListener("pointerdown", () => (pointerWasLast = true));
+document.addEventListener("keydown", () => (pointerWasLast = false));
+
+addEventListener("beforeunload", (event) => waiting > 1 && event.preventDefault());
+
+setInterval(() => {
+  if ("changing" in workspace().dataset && !isBusy() && !document.hidden) send("refresh");
+}, REFRESH_MS);
