@@ -1,0 +1,18 @@
+from playwright.sync_api import expect
+
+
+def settle(page):
+    """Wait until the page has the server's reply to every action."""
+    expect(page.locator("#workspace:not([aria-busy])")).to_be_visible()
+
+
+def route_of(page):
+    page.wait_for_selector("#workspace")
+    page.wait_for_load_state()
+    return page.get_attribute("#workspace", "data-url")
+
+
+def paths(page, selector):
+    return page.locator(f"{selector} img[alt]:not([alt=''])").evaluate_all(
+        "all => all.map(i => i.alt)"
+    )

@@ -1,0 +1,78 @@
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.support import paths, route_of
+from tests.support import put, serving
+
+HAND_OVER = """([kind, bytes]) => {
+  const data = new DataTransfer();
+  data.items.add(new File([new Uint8Array(bytes)], "picture.png"));
+  const event = kind === "drop"
+    ? new DragEvent(kind, { dataTransfer: data, bubbles: true })
+    : new ClipboardEvent(kind, { clipboardData: data, bubbles: true });
+  document.body.dispatchEvent(event);
+}"""
+
+
+def test_the_welcome_page_leads_to_a_demo_that_can_be_searched(page, tmp_path):
+    with serving(tmp_path) as fresh:
+        page.goto(fresh.url)
+        expect(page.locator("h1")).to_have_text("Find the pictures you mean")
+        page.click("text=Try the demo")
+        expect(page.locator("#status strong")).to_have_text("1,797 pictures", timeout=120_000)
+        page.locator("button.face").first.click()
+        route_of(page)
+        assert all(path.endswith("-0.jpg") for path in paths(page, "#results")[:10])
+        page.goto("about:blank")
+
+
+def test_a_folder_is_chosen_by_browsing_and_its_skipped_files_are_explained(page, tmp_path):
+    put(tmp_path, "good.png", 1), put(tmp_path, "bad.png", b"")
+    page.goto("/")
+    page.click("text=Browse")
+    page.click("#folders button")
+    page.click(f"#folders button:has-text('{tmp_path.name}')")
+    page.click("summary")
+    page.select_option("#encoder", "classic")
+    page.click("button:has-text('Add folder')")
+    expect(page.locator("#pictures img")).to_have_attribute("alt", "good.png")
+    page.click("text=1 skipped")
+    expect(page.locator(".reasons")).to_contain_text("The file is empty")
+
+
+@pytest.mark.parametrize("way", ["file", "drop", "paste"])
+def test_an_outside_picture_joins_the_picked_ones_in_a_query(page, server, digits_folder, way):
+    file = next((digits_folder / "6").iterdir())
+    page.goto("/collections/1")
+    page.locator("#pictures label").first.click()
+    expect(page.locator("#picked img")).to_have_count(1)
+    if way == "file":
+        page.set_input_files("#files", file)
+    else:
+        page.evaluate(HAND_OVER, [way, list(file.read_bytes())])
+    query = server.get(route_of(page))["query"]
+    assert (query["image_ids"], len(query["upload_ids"])) == ([1], 1)
+    assert f"6/{file.name}" in paths(page, "#results")[:20]
+
+
+def test_a_file_that_is_no_picture_gets_a_notice_and_is_forgotten(page, server):
+    page.goto("/collections/1")
+    page.evaluate(HAND_OVER, ["drop", list(b"words")])
+    expect(page.locator("#notice")).to_contain_text("not a picture")
+    assert "422" in page.faults.pop()
+    page.locator("#pictures [data-view]").nth(4).click()
+    page.click("text=New search from this picture")
+    assert server.get(route_of(page))["query"]["image_ids"] == [5]
+
+
+def test_the_api_docs_need_no_other_host(page):
+    page.goto("/docs")
+    expect(page.locator("#docs")).to_contain_text("/api/v1/sessions/{session_id}/batch")
+
+
+def test_no_page_is_wider_than_a_phone(page, server):
+    session = server.start(1, 1, 2, 3, 4)
+    page.set_viewport_size({"width": 360, "height": 700})
+    for address in ("/", "/collections/1", session, f"{session}?mode=one", "/sessions"):
+        page.goto(address)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 360, address

@@ -1,0 +1,156 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.support import paths, route_of, settle
+from tests.support import until
+
+
+def eights_on_top(page):
+    return sum(path.startswith("8/") for path in paths(page, "#results")[:30])
+
+
+def stored(server, session):
+    return [(label["image_id"], label["relevant"]) for label in server.items(f"{session}/labels")]
+
+
+def on_screen(page):
+    return int(page.get_attribute(".card.current", "data-question"))
+
+
+def first_eight(page):
+    page.goto("/")
+    page.click("#shelf a")
+    eight = page.locator("button.face", has=page.locator("img[alt^='8/']")).first
+    while not eight.count():  # The grid loads as it scrolls.
+        page.mouse.wheel(0, 2000)
+    return eight
+
+
+def test_three_rounds_by_mouse_give_better_results(page):
+    first_eight(page).click()
+    route_of(page)
+    before = eights_on_top(page)
+    for _ in range(3):
+        for eight in page.locator("#questions .face", has=page.locator("img[alt^='8/']")).all():
+            eight.click()
+        page.click("#rest-no")
+        settle(page)
+    yes, no = map(int, re.findall(r"\d+", page.inner_text("#tally")))
+    assert yes + no == 30 and eights_on_top(page) > max(before, 25)
+    expect(page.locator("#matches")).to_contain_text("matches")
+
+
+def test_three_rounds_by_keyboard_give_better_results(page):
+    first_eight(page).press("Enter")
+    route_of(page)
+    before = eights_on_top(page)
+    for place, path in enumerate(paths(page, "#questions"), 1):
+        if path.startswith("8/"):
+            page.keyboard.press(str(place % 10))
+    page.keyboard.press("Enter")
+    page.keyboard.press("m")  # At once: the page must save the batch before it leaves.
+    page.wait_for_url("**mode=one**")
+    for _ in range(20):
+        page.keyboard.press("y" if paths(page, ".card.current")[0].startswith("8/") else "n")
+        settle(page)
+    yes, no = map(int, re.findall(r"\d+", page.inner_text("#tally")))
+    assert yes + no == 30 and eights_on_top(page) > max(before, 25)
+
+
+def test_keys_faster_than_the_server_go_to_the_picture_on_the_screen(page, server):
+    session, held, expected = server.start(1, 1), [], []
+    page.goto(f"{session}?mode=one")
+    page.route("**/answer*", lambda route: held.append(route), times=1)
+    for key, said in [("y", True), ("n", False), ("Space", None), ("N", False), ("y", True)]:
+        expected.append((on_screen(page), said))
+        page.keyboard.press(key)
+    waiting = on_screen(page)
+    assert stored(server, session) == []
+    until(lambda: page.wait_for_timeout(1) or held)[0].continue_()
+    settle(page)
+    assert stored(server, session) == expected and on_screen(page) == waiting
+    page.keyboard.press("u")
+    settle(page)
+    assert stored(server, session) == expected[:-1] and on_screen(page) == expected[-1][0]
+
+
+@pytest.mark.parametrize("key", ["y", "n", "Space"])
+def test_the_next_picture_is_loaded_and_is_the_one_that_the_method_asks_for(page, server, key):
+    session = server.start(1, 1)
+    page.goto(f"{session}?mode=one")
+    page.wait_for_load_state("networkidle")
+    page.keyboard.press(key)
+    assert page.locator(".card.current .preview").evaluate("picture => picture.naturalWidth") == 64
+    settle(page)
+    assert on_screen(page) == server.items(f"{session}/batch")[0]["id"]
+
+
+def test_an_answer_that_was_not_saved_says_so_and_its_picture_returns(page, server):
+    page.goto(f"{server.start(1, 1)}?mode=one")
+    question = on_screen(page)
+    page.route("**/answer*", lambda route: route.abort())
+    page.keyboard.press("y")
+    expect(page.locator("#notice")).to_contain_text("not saved")
+    assert on_screen(page) == question
+    page.faults.clear()
+
+
+def test_a_double_click_answers_once(page, server):
+    session = server.start(1, 1)
+    page.goto(session)
+    page.dblclick("#rest-skip", delay=60)
+    settle(page)
+    assert [said for _, said in stored(server, session)] == [None] * 10
+
+
+def test_results_can_be_labelled_and_changed_without_disturbing_the_batch(page, server):
+    session = server.start(1, 1)
+    page.goto(session)
+    page.keyboard.press("2")
+    questions = paths(page, "#questions")
+    page.click("#result-5 .no")
+    settle(page)
+    assert stored(server, session) == [(5, False)] and paths(page, "#questions") == questions
+    expect(page.locator("#questions input:checked")).to_have_count(1)
+    page.click("text=Your answers")
+    page.wait_for_url("**show=answers")
+    for expected in ([(5, True)], []):
+        page.click("#result-5 .yes")
+        settle(page)
+        assert stored(server, session) == expected
+
+
+def test_the_large_view_has_its_own_address_and_takes_answers(page, server):
+    session = server.start(1, 1)
+    page.goto(session)
+    third = server.items(f"{session}/results")[2]
+    page.locator("#results .face").nth(1).click()
+    expect(page.locator("#viewer")).to_be_visible()
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#viewer")).to_contain_text(third["path"])
+    page.reload()
+    expect(page.locator("#viewer")).to_contain_text(third["path"])
+    page.keyboard.press("n")
+    expect(page.locator("#viewer .no")).to_have_attribute("aria-pressed", "true")
+    page.go_back()
+    expect(page.locator("#viewer")).to_be_hidden()
+    assert stored(server, session) == [(third["id"], False)]
+
+
+def test_the_method_can_be_changed_and_the_search_renamed_and_removed(page, server):
+    session = server.start(1, 1)
+    page.goto(session)
+    page.select_option("#method", "apal")
+    settle(page)
+    assert server.get(session)["learner"] == "paper"
+    page.click("[popovertarget=menu]")
+    page.fill("#new-name", "<i>zeros</i>")
+    page.keyboard.press("Enter")
+    expect(page.locator("h1")).to_have_text("<i>zeros</i>")
+    page.on("dialog", lambda dialog: dialog.accept())
+    page.click("[popovertarget=menu]")
+    page.click("text=Remove this search")
+    page.wait_for_url("/")
+    server.refusal(404, "GET", session)

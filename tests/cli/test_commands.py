@@ -1,0 +1,55 @@
+import json
+import socket
+
+import numpy as np
+import pytest
+
+from tests.support import class_of, put, run
+
+
+def printed(*arguments, data_dir):
+    done = run(*arguments, "--json", data_dir=data_dir)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
+
+
+def test_index_and_search_print_one_json_document(tmp_path, digits_folder):
+    command = ("index", digits_folder, "--name", "digits", "--exclude", "9")
+    first = printed(*command, "--encoder", "pixels", data_dir=tmp_path)
+    assert (first["state"], first["images"], first["encoded"]) == ("ready", 269, 269)
+    assert printed(*command, data_dir=tmp_path) == first | {"encoded": 0}
+    query = next((digits_folder / "4").iterdir())
+    results = printed("search", "digits", "--image", query, "--limit", 5, data_dir=tmp_path)
+    assert results["total"] == 269 and [*map(class_of, results["items"])] == ["4"] * 5
+
+
+def test_import_prints_the_collection(tmp_path):
+    np.save(tmp_path / "v.npy", np.eye(3))
+    collection = printed("import", tmp_path / "v.npy", "--name", "mine", data_dir=tmp_path)
+    assert (collection["name"], collection["state"], collection["images"]) == ("mine", "ready", 3)
+
+
+def test_bad_input_is_one_sentence_on_standard_error(library, digits, digits_folder, tmp_path):
+    name, text = digits_folder.name, put(tmp_path, "notes.txt", b"notes")
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        for arguments, cause in [
+            (("index", tmp_path / "absent"), "There is no folder"),
+            (("search", "absent", "--text", "cat"), f"There are: {name}"),
+            (("search", name), "either --image FILE or --text"),
+            (("search", name, "--text", "cat"), "reads no words"),
+            (("search", name, "--image", text), "not a picture"),
+            (("import", text, "--name", name), "already holds"),
+            (("serve", "--port", taken.getsockname()[1]), "already in use"),
+            (("serve", "--host", "0.0.0.0"), "no login"),
+        ]:
+            done = run(*arguments, data_dir=library.settings.data_dir)
+            assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1), (
+                done.stderr
+            )
+            assert cause in done.stderr
+
+
+@pytest.mark.parametrize("name", ["MORELIKE_TOKEN", "MORELIKE_MAX_UPLOAD_MB"])
+def test_a_setting_that_cannot_be_honoured_is_named(tmp_path, folder, name):
+    done = run("index", folder, data_dir=tmp_path, env={name: "plenty"})
+    assert done.returncode == 1 and done.stderr.startswith(name)

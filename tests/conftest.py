@@ -1,0 +1,74 @@
+import os
+
+import pytest
+from fastapi.testclient import TestClient
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from morelike.library.library import Library
+from morelike.settings import Settings
+from morelike.web.factory import create_app
+from tests.support import Api, draw_digits, index
+
+hypothesis_settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=40,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
+hypothesis_settings.load_profile("seeded")
+
+# The developer's own settings must not reach the tests, but for where the models lie.
+for name in list(os.environ):
+    kept = ("MORELIKE_TEST_", "MORELIKE_CACHE_DIR", "MORELIKE_MODELS_DIR")
+    if name.startswith("MORELIKE_") and not name.startswith(kept):
+        del os.environ[name]
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", f"No test may skip: {report.longrepr[2]}"
+    return report
+
+
+@pytest.fixture
+def library(tmp_path):
+    opened = Library(Settings(data_dir=tmp_path / "data", roots=[tmp_path.parent]))
+    yield opened
+    opened.database.close()
+
+
+@pytest.fixture
+def client(library):
+    with TestClient(create_app(library), base_url="http://localhost") as client:
+        yield client
+
+
+@pytest.fixture
+def api(client):
+    return Api(client)
+
+
+@pytest.fixture(scope="session")
+def digits_folder(tmp_path_factory):
+    return draw_digits(tmp_path_factory.mktemp("digits"), 300)
+
+
+@pytest.fixture
+def digits(library, digits_folder):
+    """The id of a collection of 300 digits, whose paths are DIGIT/NUMBER.png."""
+    return index(library, digits_folder).id
+
+
+@pytest.fixture
+def folder(tmp_path):
+    (tmp_path / "pictures").mkdir()
+    return tmp_path / "pictures"

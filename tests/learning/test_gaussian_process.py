@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from morelike.learning import gaussian_process, structure
+from morelike.learning.space import Space
+from tests.learning.support import blobs, feedback_of, space_of, squared_distances
+
+
+def unit(vectors):
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+
+
+def plain_features(vectors):
+    x = unit(vectors - vectors.mean(axis=0, dtype=float))
+    w = np.zeros((len(x), len(x)))
+    np.put_along_axis(w, np.argsort(-x @ x.T, axis=1)[:, 1:11], 1, axis=1)
+    a = 0.8 * w * w.T + 0.1 * (w + w.T)
+    a /= np.sqrt(np.outer(a.sum(axis=1), a.sum(axis=1)))
+    z = x
+    for _ in range(15):
+        z = 0.1 * x + 0.9 * a @ z
+    return np.hstack([0.8 * x, 0.6 * unit(z)])
+
+
+def test_scores_and_variances_are_those_of_the_gaussian_process():
+    vectors, classes = blobs()
+    distances = squared_distances(plain_features(vectors))
+    kernel, rows = np.exp(-distances / distances.mean()), np.arange(15)
+    inverse = np.linalg.inv(kernel[np.ix_(rows, rows)] + 0.05 * np.eye(15))
+    space = space_of(vectors)
+    model = gaussian_process.learn(space, feedback_of(space, [0], rows[1:], classes[1:15] == 0))
+    votes = np.where(classes[rows] == 0, 1, -1)
+    assert model.scores == pytest.approx(-2 + kernel[:, rows] @ inverse @ (votes + 2), abs=1e-3)
+    variances = 1 - np.diag(kernel[:, rows] @ inverse @ kernel[rows])
+    assert model.variances() == pytest.approx(variances, abs=1e-3)
+
+
+def test_thousands_of_answers_all_count_through_a_bounded_basis():
+    vectors, classes = blobs(2500)
+    space, rows = space_of(vectors), np.arange(1, 2000)
+    model = gaussian_process.learn(space, feedback_of(space, [0], rows, classes[rows] == 0))
+    assert len(model.explained) <= 600
+    assert np.mean((model.scores[2000:] > 0) == (classes[2000:] == 0)) > 0.93
+
+
+def test_an_outside_copy_of_a_row_is_placed_on_that_row():
+    vectors, _ = blobs()
+    space = space_of(vectors)
+    placed, row = space.place(vectors[[9]]), space.rows(np.array([9]))
+    assert placed.points.smooth == pytest.approx(row.points.smooth, abs=1e-6)
+
+
+def test_rows_newer_than_the_generation_are_searched_by_their_plain_vectors():
+    vectors, classes = blobs()
+    space = Space(structure.prepare(vectors[:200], np.arange(200)), vectors, np.arange(240))
+    rows = np.array([230, 3, 201, 5])
+    expected = unit(vectors[rows] - vectors[:200].mean(axis=0))
+    assert space.rows(rows).points.unit == pytest.approx(expected, abs=1e-5)
+    scores = gaussian_process.learn(space, feedback_of(space, [0, 4, 8])).scores
+    assert np.mean(classes[200:][np.argsort(-scores[200:])[:8]] == 0) > 0.8
+
+
+def test_approximate_neighbours_give_nearly_the_same_graph(monkeypatch):
+    vectors, _ = blobs(2000)
+    exact = structure.prepare(vectors, np.arange(2000)).points.smooth
+    monkeypatch.setattr(structure, "_EXACT_NEIGHBOURS_UP_TO", 1000)
+    approximate = structure.prepare(vectors, np.arange(2000)).points.smooth
+    assert (exact * approximate).sum(axis=1).mean() > 0.99

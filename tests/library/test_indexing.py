@@ -1,0 +1,225 @@
+import os
+import shutil
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from morelike.encoders.pixels import Pixels
+from morelike.errors import Conflict, Unavailable
+from morelike.library import collections, decoding, images, indexing
+from morelike.library.indexing import Indexer, Stopped
+from morelike.library.names import escape, unescape
+from tests.support import encoded, index, noise, put
+
+
+def listed(library, collection):
+    return {image.path: image.id for image in images.listed(library, collection.id, 10_000)[1]}
+
+
+def skipped(library, collection):
+    return {file.path: file.reason for file in images.skipped(library, collection.id, 100)[1]}
+
+
+def assert_vectors_belong_to_their_pictures(library, collection):
+    vectors = library.vector_file(collection).read(collection.rows)
+    encoder = library.encoder(collection.encoder)
+    for image in images.listed(library, collection.id, 10_000)[1]:
+        with (collection.root / unescape(image.path)).open("rb") as file:
+            expected = encoder.encode(decoding.decode(file, 500).picture)
+        assert np.array_equal(vectors[image.row], expected), image.path
+
+
+def fill(folder, number):
+    for seed in range(number):
+        put(folder, f"{seed:02}.png", seed)
+
+
+def test_broken_files_are_skipped_others_counted_apart_and_clutter_ignored(library, folder):
+    whole = encoded(noise(9, (400, 300)), "JPEG")
+    good = ["a/same.png", "b/same.png", "UPPER.JPG", "no extension", "wrong.txt"]
+    for seed, name in enumerate(good):
+        put(folder, name, seed)
+    for name, content in {"a/cut.jpg": whole[:2000], "empty.png": b"", "text.jpg": b"hi"}.items():
+        put(folder, name, content)
+    for name in ("notes.pdf", "film.mp4", "a/same.xmp"):
+        put(folder, name, b"something else")
+    for name in ("._x.jpg", "@eaDir/t.png", ".thumbnails/t.png", "$RECYCLE.BIN/t.png"):
+        put(folder, name, 7)
+    for _ in range(2):
+        collection = index(library, folder)
+        assert set(listed(library, collection)) == set(good)
+        assert set(skipped(library, collection)) == {"a/cut.jpg", "empty.png", "text.jpg"}
+        assert images.counts(library, collection.id)["other_files"] == 3
+    assert_vectors_belong_to_their_pictures(library, collection)
+
+
+def test_our_own_data_folder_is_not_indexed(library, tmp_path):
+    put(tmp_path, "a.png", 1)
+    index(library, tmp_path)
+    assert list(listed(library, index(library, tmp_path))) == ["a.png"]
+
+
+def test_links_are_followed_once_and_dangling_ones_skipped(library, folder, tmp_path):
+    put(folder, "real/a.png", 1)
+    put(tmp_path, "elsewhere/b.png", 2)
+    put(tmp_path, "sibling.png", 3)
+    links = {"alias": "real", "out": "../elsewhere", "real/loop": "..", "up": "..", "x.png": "gone"}
+    for link, target in links.items():
+        (folder / link).symlink_to(target)
+    (tmp_path / "door").symlink_to(folder)
+    collection = index(library, tmp_path / "door")
+    assert set(listed(library, collection)) == {"real/a.png", "out/b.png"}
+    assert set(skipped(library, collection)) == {"alias", "real/loop", "up", "x.png"}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse some of these names")
+def test_odd_names_are_indexed_and_served(library, api, folder):
+    names = ["é ü.png", "100%41#?.png", "\"'<b>.png", "a\nb.png", "caf\udce9.png", r"caf\xe9.png"]
+    files = {escape(name): put(folder, name, seed) for seed, name in enumerate(names)}
+    collection = index(library, folder)
+    assert len(files) == len(names)
+    for path, file in files.items():
+        (image,) = api.items(f"/collections/{collection.id}/images", path=path)
+        assert api.client.get(image["file_url"]).content == file.read_bytes()
+    assert "<b>" not in api.client.get(f"/collections/{collection.id}").text
+
+
+@given(st.lists(st.sampled_from([b"\\", b"x", b"5c", b"e9", b"\xe9", "é".encode(), b"%", b"a"])))
+def test_the_escape_is_reversible_and_always_valid_text(parts):
+    name = os.fsdecode(b"".join(parts))
+    assert unescape(escape(name).encode().decode()) == name
+
+
+def test_only_what_changed_is_encoded_and_ids_follow_their_pictures(library, folder):
+    fill(folder, 6)
+    before = listed(library, index(library, folder))
+    assert index(library, folder).encoded == 0
+    (folder / "sub").mkdir()
+    (folder / "00.png").rename(folder / "sub/moved.png")
+    put(folder, "00.png", 50)  # A new picture takes the old name.
+    put(folder, "01.png", 51)  # Edited.
+    put(folder, "02.png", 3), put(folder, "03.png", 2)  # Swapped.
+    shutil.copy(folder / "04.png", folder / "04 copy.png")
+    os.utime(folder / "04.png", (1, 1))
+    (folder / "05.png").unlink()
+    collection = index(library, folder)
+    after = listed(library, collection)
+    assert collection.encoded == 2
+    kept = {"sub/moved": "00", "01": "01", "02": "03", "03": "02", "04": "04"}
+    assert {new: after[f"{new}.png"] for new in kept} == {
+        new: before[f"{old}.png"] for new, old in kept.items()
+    }
+    assert min(after["00.png"], after["04 copy.png"]) > max(before.values())
+    assert_vectors_belong_to_their_pictures(library, collection)
+    put(folder, "back.png", 5)
+    assert listed(library, index(library, folder))["back.png"] == before["05.png"]
+
+
+def test_a_moved_folder_keeps_its_ids_and_a_copied_one_is_new(library, folder, tmp_path):
+    fill(folder, 4)
+    first = index(library, folder)
+    before = listed(library, first)
+    moved = index(library, folder.rename(tmp_path / "renamed"))
+    assert (moved.id, moved.encoded, listed(library, moved)) == (first.id, 0, before)
+    assert index(library, shutil.copytree(tmp_path / "renamed", tmp_path / "copy")).id != first.id
+
+
+def test_another_folder_cannot_take_a_name(library, folder, tmp_path):
+    fill(folder, 2)
+    index(library, folder)
+    with pytest.raises(Conflict, match="already holds"):
+        index(library, put(tmp_path, "other/pictures/a.png", 9).parent)
+
+
+def test_an_unplugged_drive_loses_nothing(library, api, folder, tmp_path):
+    fill(folder, 4)
+    collection = index(library, folder)
+    before = listed(library, collection)
+    session = api.start(collection.id, before["00.png"])
+    api.label(session, {before["01.png"]: False})
+    folder.rename(tmp_path / "away")
+    for message in ("cannot be read", "is empty now"):
+        api.post(f"/collections/{collection.id}/scan")
+        assert message in api.settled(collection.id)["failure"]
+        assert "plug that in" in api.refusal(404, "GET", f"/images/{before['00.png']}/file")
+        folder.mkdir(exist_ok=True)
+    folder.rmdir()
+    back = index(library, (tmp_path / "away").rename(folder))
+    assert (back.state, back.encoded, listed(library, back)) == ("ready", 0, before)
+    assert api.items(f"{session}/results")[-1]["label"] == "not_relevant"
+
+
+def test_another_encoder_replaces_every_vector_and_keeps_the_answers(library, api, folder):
+    fill(folder, 5)
+    before = listed(library, collection := index(library, folder))
+    session = api.start(collection.id, before["00.png"])
+    api.label(session, {before["03.png"]: True})
+    with pytest.raises(Conflict, match="encoded with pixels"):
+        index(library, folder, encoder="classic")
+    collection = index(library, folder, encoder="classic", may_encode_again=True)
+    assert (collection.encoded, listed(library, collection)) == (5, before)
+    assert_vectors_belong_to_their_pictures(library, collection)
+    assert api.items(f"{session}/results")[1]["path"] == "03.png"
+
+
+def test_lost_vectors_generations_and_thumbnails_are_rebuilt(library, api, folder):
+    fill(folder, 5)
+    collection = index(library, folder)
+    shutil.rmtree(library.home(collection.id))
+    assert api.client.get(api.images(collection.id)[0]["thumbnail_url"]).status_code == 200
+    assert_vectors_belong_to_their_pictures(library, index(library, folder))
+
+
+def test_excludes_are_remembered(library, folder):
+    for seed, name in enumerate(["a.png", "raw/b.png", "sub/raw/c.png", "sub/d.GIF"]):
+        put(folder, name, seed)
+    index(library, folder, excludes=["raw/", "*.gif"])
+    assert list(listed(library, index(library, folder))) == ["a.png"]
+
+
+def test_interrupted_indexing_is_searchable_and_resumes(library, api, folder, monkeypatch):
+    fill(folder, 40)
+    stop, record = threading.Event(), indexing.record_results
+    monkeypatch.setattr(indexing, "_LARGEST_COMMIT", 10)
+    monkeypatch.setattr(indexing, "record_results", lambda *a: (record(*a), stop.set()))
+    id = collections.add_folder(library, folder, encoder="pixels").id
+    with pytest.raises(Stopped):
+        Indexer(library, id, stop).run()
+    done = api.images(id)
+    assert 1 <= len(done) <= 10 and api.get(f"/collections/{id}")["state"] == "indexing"
+    assert len(api.items(f"{api.start(id, done[0]['id'])}/results")) == len(done)
+    with library.vector_file(collections.get(library, id)).path.open("ab") as file:
+        file.write(b"what a crash leaves")
+    collection = index(library, folder)
+    assert collection.encoded == 40 - len(done)
+    assert_vectors_belong_to_their_pictures(library, collection)
+
+
+def test_a_failed_write_is_reported_and_the_next_scan_mends_it(library, folder, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    fill(folder, 3)
+    with monkeypatch.context() as patch, pytest.raises(Unavailable, match="No space left"):
+        patch.setattr("morelike.library.vectors.VectorFile.append", full)
+        index(library, folder)
+    assert collections.named(library, "pictures").state == "failed"
+    assert_vectors_belong_to_their_pictures(library, index(library, folder))
+
+
+def test_two_indexers_do_the_work_once(library, folder):
+    fill(folder, 30)
+    runs = list(ThreadPoolExecutor().map(lambda _: index(library, folder), range(2)))
+    assert sum(run.encoded for run in runs) == len(listed(library, runs[0])) == 30
+
+
+def test_a_new_revision_of_an_encoder_encodes_again(library, folder, monkeypatch):
+    fill(folder, 3)
+    index(library, folder)
+    monkeypatch.setattr(Pixels, "revision", "2")
+    assert index(library, folder).encoded == 3

@@ -1,0 +1,196 @@
+"""What tests share: pictures, a REST client, and the real command."""
+
+import io
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import httpx2
+import huggingface_hub
+import numpy as np
+import pytest
+from PIL import Image
+from sklearn.datasets import load_digits
+
+from morelike.library import collections, importing
+from morelike.library.indexing import Indexer
+from morelike.settings import Settings
+
+ROOT = Path(__file__).parents[1]
+_INSTALLED = os.environ.get("MORELIKE_TEST_COMMAND")
+COMMAND = [_INSTALLED] if _INSTALLED else [sys.executable, "-m", "morelike"]
+
+
+def noise(seed, size=(40, 30)):
+    pixels = np.random.default_rng(seed).integers(0, 256, (6, 8, 3), dtype=np.uint8)
+    return Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR)
+
+
+def encoded(picture, format="PNG", **options):
+    content = io.BytesIO()
+    picture.save(content, format, **options)
+    return content.getvalue()
+
+
+def put(folder, name, content):
+    """Write bytes, or the noise picture with that seed."""
+    path = folder / name
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else encoded(noise(content)))
+    return path
+
+
+def draw_digits(folder, number):
+    digits = load_digits()
+    for index in range(number):
+        picture = Image.fromarray((255 - digits.images[index] * 15).astype(np.uint8))
+        put(folder, f"{digits.target[index]}/{index:04}.png", encoded(picture.resize((64, 64))))
+    return folder
+
+
+def index(library, folder, name=None, encoder="pixels", **options):
+    """The indexed collection, with how many pictures this run `encoded`."""
+    id = collections.add_folder(library, folder, name, encoder, **options).id
+    indexer = Indexer(library, id)
+    indexer.run()
+    collection = collections.get(library, id)
+    collection.encoded = indexer.encoded
+    return collection
+
+
+def import_array(library, vectors, name="vectors", **options):
+    file = library.settings.data_dir.parent / f"{name}.npy"
+    np.save(file, vectors)
+    id = importing.import_vectors(library, file, name, **options).id
+    Indexer(library, id).run()
+    return id
+
+
+def need_model(checkpoint):
+    if Settings().models_dir is None and not isinstance(
+        huggingface_hub.try_to_load_from_cache(
+            checkpoint.repository, "model.safetensors", revision=checkpoint.revision
+        ),
+        str,
+    ):
+        pytest.skip(f"the {checkpoint.encoder} model has not been downloaded")
+
+
+def average_precision(hits):
+    hits = np.asarray(hits, bool)
+    return float((np.cumsum(hits) / np.arange(1, len(hits) + 1))[hits].mean())
+
+
+def ids(items):
+    return [item["id"] for item in items]
+
+
+def class_of(image):
+    return image["path"].split("/")[0]
+
+
+def until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
+
+
+class Api:
+    """Calls a route, checks its status, and gives its JSON."""
+
+    def __init__(self, client):
+        self.client = client
+
+    def __call__(self, method, route, body=None, status=None, **params):
+        reply = self.client.request(method, f"/api/v1{route}", json=body, params=params)
+        assert reply.status_code == status if status else reply.is_success, reply.text
+        return reply.json() if reply.content else None
+
+    def get(self, route, **params):
+        return self("GET", route, **params)
+
+    def post(self, route, body=None, **params):
+        return self("POST", route, body, **params)
+
+    def items(self, route, **params):
+        items = []
+        while True:
+            page = self.get(route, limit=10_000, offset=len(items), **params)
+            items += page["items"]
+            if len(items) >= page["total"]:
+                return items
+
+    def refusal(self, status, method, route, body=None, **params):
+        reply = self(method, route, body, status, **params)
+        assert set(reply) == {"error"} and set(reply["error"]) == {"code", "message"}
+        return reply["error"]["message"]
+
+    def images(self, collection):
+        return self.items(f"/collections/{collection}/images")
+
+    def settled(self, collection):
+        route = f"/collections/{collection}"
+        until(lambda: self.get(route)["state"] in ("ready", "failed"))
+        return self.get(route)
+
+    def start(self, collection, *image_ids, query=None, **options):
+        """The route of a new session."""
+        body = {"collection_id": collection, "query": query or {"image_ids": image_ids}, **options}
+        return f"/sessions/{self.post('/sessions', body, status=201)['id']}"
+
+    def label(self, session, answers, **more):
+        labels = [{"image_id": id, "relevant": said, **more} for id, said in answers.items()]
+        return self.post(f"{session}/labels", {"labels": labels}, status=200)
+
+    def answer_batch(self, session, is_wanted, first=None):
+        batch = self.get(f"{session}/batch")["items"][:first]
+        self.label(session, {image["id"]: is_wanted(image) for image in batch})
+        return batch
+
+    def upload(self, content):
+        return self.client.post("/api/v1/uploads", files={"file": ("picture", content)})
+
+
+def run(*arguments, data_dir, env=None):
+    return subprocess.run(
+        [*COMMAND, *map(str, arguments), "--data-dir", str(data_dir)],
+        capture_output=True,
+        text=True,
+        env=os.environ | (env or {}),
+        cwd=tempfile.gettempdir(),
+    )
+
+
+@contextmanager
+def serving(data_dir, *arguments, env=None):
+    """A real server on a free port. Gives an Api, with the server's `url` and `process`."""
+    command = [*COMMAND, "serve", *map(str, arguments), "--port", "0", "--no-browser"]
+    with tempfile.TemporaryDirectory() as scratch:
+        log = Path(scratch, "log")
+        with log.open("w") as output:
+            process = subprocess.Popen(
+                [*command, "--data-dir", str(data_dir)],
+                stderr=output,
+                cwd=scratch,
+                env=os.environ | (env or {}),
+            )
+        try:
+            until(lambda: "http://" in log.read_text() or process.poll() is not None)
+            assert process.poll() is None, log.read_text()
+            url = re.search(r"http://[^/]+", log.read_text())[0]
+            with httpx2.Client(base_url=url, timeout=300, trust_env=False) as client:
+                api = Api(client)
+                api.url, api.process = url, process
+                api.get("/health")
+                yield api
+        finally:
+            process.terminate()
+            process.wait()
+        assert "Traceback" not in log.read_text(), log.read_text()
