@@ -19,7 +19,7 @@ def test_a_turned_picture_is_shown_upright(format, orientation):
     exif = Image.Exif()
     exif[0x0112] = orientation
     stored = noise(1, (80, 48))
-    content = encoded(stored, format, exif=exif)
+    content = encoded(stored, format, exif=exif.tobytes())
     stored.info["exif"] = exif.tobytes()
     upright = ImageOps.exif_transpose(stored)
     assert abs(shown(content) - np.asarray(upright)).mean() < 8

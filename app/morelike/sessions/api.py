@@ -105,7 +105,7 @@ def give_labels(session_id: int, body: NewLabels, library: TheLibrary) -> Sessio
 def list_labels(session_id: int, library: TheLibrary, stretch: Stretch) -> Listing[LabelReply]:
     """The oldest first."""
     found = labels.listed(library, session_id)
-    items = [LabelReply.model_validate(vars(label)) for label in stretch.of(found)]
+    items = [LabelReply.model_validate(label.values()) for label in stretch.of(found)]
     return Listing(total=len(found), items=items)
 
 

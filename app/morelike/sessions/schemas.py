@@ -63,7 +63,7 @@ def count_labels(votes: dict[int, float | None]) -> LabelCounts:
 def describe_session(library: Library, session: Session) -> SessionReply:
     with library.database.read() as db:
         votes = labels.average_votes(labels.standing(db, session.id))
-    columns = vars(session)
+    columns = session.values()
     query = QueryReply.model_validate(columns)
     return SessionReply.model_validate(columns | {"query": query, "labels": count_labels(votes)})
 

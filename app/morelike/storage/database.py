@@ -35,6 +35,9 @@ class Table(orm.DeclarativeBase):
     )
     id: orm.Mapped[int] = orm.mapped_column(primary_key=True, sort_order=-1)
 
+    def values(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in self.__table__.columns.keys()}  # noqa: SIM118
+
 
 _Row = TypeVar("_Row", bound=Table)
 
