@@ -35,6 +35,7 @@ class Settings(BaseSettings):
     max_batch_size: PositiveInt = 100
     max_text_length: PositiveInt = 1_000
     max_query_pictures: PositiveInt = 100
+    max_constraints: PositiveInt = 100
     max_request_mb: PositiveFloat = 5
 
     def checked_batch_size(self, size: int) -> int:

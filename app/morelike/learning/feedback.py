@@ -61,6 +61,7 @@ class Round:
     candidates: np.ndarray  # Rows that may be asked about; never empty.
     batch_size: int
     seed: int
+    fitness: np.ndarray | None = None  # (n,) log-probability of meeting the constraints, if any.
 
     @property
     def size(self) -> int:

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
-from typing import Protocol, TypeVar, cast
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 from cachetools import LRUCache
@@ -20,6 +20,7 @@ from morelike.learning.structure import (
 
 OUTSIDE = -1  # The row of an example that is not in the collection.
 _CACHE_BYTES = 256 * 2**20
+_ENTRY_BYTES = 4096  # For its key, so that tiny values cannot pile up without end.
 
 # Compares a points with b points, and gives an array of shape (a, b).
 Measure = Callable[[Points, Points], np.ndarray]
@@ -61,7 +62,9 @@ class Space:
         self.live = live
         self._prepared = structure.points
         self._newer = structure.plain_points(vectors[len(self._prepared) :])
-        self._cache: LRUCache[Hashable, _Sized] = LRUCache(_CACHE_BYTES, lambda v: v.nbytes)
+        self._cache: LRUCache[Hashable, _Sized] = LRUCache(
+            _CACHE_BYTES, lambda value: value.nbytes + _ENTRY_BYTES
+        )
         self._lock = threading.Lock()
 
     def __len__(self) -> int:
@@ -110,12 +113,17 @@ class Space:
             yield self.cached((measure.__name__, key), column)
 
     def cached(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
+        value = self.recall(key)
+        if value is None:
+            value = compute()
+            self.remember(key, value)
+        return value
+
+    def recall(self, key: Hashable) -> Any:
         with self._lock:
-            found = self._cache.get(key)
-        if found is not None:
-            return cast(_Value, found)
-        value = compute()
-        if value.nbytes <= _CACHE_BYTES:
+            return self._cache.get(key)
+
+    def remember(self, key: Hashable, value: _Sized) -> None:
+        if value.nbytes + _ENTRY_BYTES <= _CACHE_BYTES:
             with self._lock:
                 self._cache[key] = value
-        return value

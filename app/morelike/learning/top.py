@@ -2,8 +2,12 @@
 
 import numpy as np
 
+from morelike.learning.constraints import log_chance_of_relevance
 from morelike.learning.feedback import Round
 
 
 def select(round: Round) -> np.ndarray:
-    return round.best(round.model().scores[round.candidates])
+    merit = round.model().scores
+    if round.fitness is not None:
+        merit = log_chance_of_relevance(merit) + round.fitness
+    return round.best(merit[round.candidates])

@@ -1,5 +1,6 @@
 """One version of a collection in memory: which image has which row, and the rows' geometry."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -27,6 +28,16 @@ class Catalog:
         positions = self.positions(ids)
         return np.where(positions == NO_ROW, NO_ROW, self.rows[positions])
 
-    def images_of(self, rows: np.ndarray) -> list[int]:
-        """For each row, the oldest present image that has it."""
-        return [int(self.ids[np.argmax((self.rows == row) & self.present)]) for row in rows]
+    def listed(self, among: Sequence[int] | None = None) -> np.ndarray:
+        """The positions of the present images, or of those `among` some ids."""
+        return np.flatnonzero(self.present & (among is None or np.isin(self.ids, among)))
+
+    def live_rows(self, among: Sequence[int] | None = None) -> np.ndarray:
+        return self.space.live if among is None else np.unique(self.rows[self.listed(among)])
+
+    def images_of(self, rows: np.ndarray, among: Sequence[int] | None = None) -> list[int]:
+        """For each row, the oldest listed image that has it."""
+        listed = self.listed(among)
+        listed = listed[np.isin(self.rows[listed], rows)][::-1]
+        oldest = dict(zip(self.rows[listed].tolist(), self.ids[listed].tolist(), strict=True))
+        return [oldest[row] for row in rows.tolist()]

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from morelike.errors import UserError
+from morelike.errors import NotFound, UserError
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image, PassedOver, listed_images
 from morelike.storage.database import Transaction, count, fetch
@@ -15,6 +15,11 @@ _IDS_A_QUERY = 10_000
 def get(library: Library, image_id: int) -> Image:
     with library.database.read() as db:
         return fetch(db, Image, image_id)
+
+
+def named_in_url(db: Transaction, collection_id: int, image_id: int) -> None:
+    if fetch(db, Image, image_id).collection_id != collection_id:
+        raise NotFound(f"Image {image_id} belongs to another collection than {collection_id}.")
 
 
 def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Image]:

@@ -1,19 +1,18 @@
 """Page routes of collections."""
 
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from morelike.library import collections, demo, images, roots
 from morelike.library.library import Library
 from morelike.library.names import escape
 from morelike.library.schemas import describe_collection
 from morelike.web.context import TheBackground, TheLibrary
-from morelike.web.shapes import Id
+from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter(include_in_schema=False)
-Field = Annotated[str, Form()]
 _TILES = 120
 _SKIPPED = 500
 
@@ -23,9 +22,9 @@ def add_folder(
     request: Request,
     library: TheLibrary,
     background: TheBackground,
-    folder: Field = "",
-    name: Field = "",
-    encoder: Field = "",
+    folder: FormText = "",
+    name: FormText = "",
+    encoder: FormText = "",
 ) -> Response:
     path = roots.allowed_folder(library.settings, folder)
     collection = collections.add_folder(library, path, name.strip() or None, encoder or None)
@@ -49,14 +48,9 @@ def browse_folders(library: TheLibrary, path: str = "") -> Response:
     return render("parts/folders.html", here=escape(here), parent=parent, places=places)
 
 
-@router.get("/collections/{collection_id}")
-def collection_page(collection_id: int, library: TheLibrary) -> Response:
-    return render("collection.html", **_tiles(library, collection_id, 0))
-
-
 @router.get("/collections/{collection_id}/tiles")
 def more_tiles(collection_id: int, offset: Id, library: TheLibrary) -> Response:
-    return render("parts/collection_tiles.html", **_tiles(library, collection_id, offset))
+    return render("parts/collection_tiles.html", **collection_tiles(library, collection_id, offset))
 
 
 @router.get("/collections/{collection_id}/status")
@@ -78,7 +72,7 @@ def scan_again(
     collection_id: int,
     library: TheLibrary,
     background: TheBackground,
-    encoder: Field = "",
+    encoder: FormText = "",
 ) -> Response:
     collection = collections.get(library, collection_id)
     if encoder and not collection.imported:
@@ -89,7 +83,9 @@ def scan_again(
 
 
 @router.post("/collections/{collection_id}/rename")
-def rename(request: Request, collection_id: int, library: TheLibrary, name: Field = "") -> Response:
+def rename(
+    request: Request, collection_id: int, library: TheLibrary, name: FormText = ""
+) -> Response:
     collections.rename(library, collection_id, name)
     return go_to(request, f"/collections/{collection_id}")
 
@@ -110,7 +106,7 @@ def _show_indexing(request: Request, background: TheBackground, collection_id: i
     return go_to(request, f"/collections/{collection_id}")
 
 
-def _tiles(library: Library, collection_id: int, offset: int) -> dict[str, Any]:
+def collection_tiles(library: Library, collection_id: int, offset: int) -> dict[str, Any]:
     # The state is read first, so that "ready" never comes with an older list of images.
     collection = describe_collection(library, collections.get(library, collection_id))
     total, found = images.listed(library, collection_id, _TILES, offset)

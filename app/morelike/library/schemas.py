@@ -74,12 +74,16 @@ def describe_progress(collection: Collection) -> ProgressReply | None:
     )
 
 
+def reads_words(collection: Collection) -> bool:
+    return collection.encoder in ENCODERS and ENCODERS[collection.encoder].reads_words
+
+
 def describe_collection(library: Library, collection: Collection) -> CollectionReply:
     return CollectionReply(
         id=collection.id,
         name=collection.name,
         encoder=collection.encoder,
-        reads_words=collection.encoder in ENCODERS and ENCODERS[collection.encoder].reads_words,
+        reads_words=reads_words(collection),
         folder=collection.folder,
         state=collection.state,
         failure=collection.failure,

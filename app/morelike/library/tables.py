@@ -18,6 +18,10 @@ def collection_key() -> sa.ForeignKey:
     return sa.ForeignKey("collections.id", ondelete="CASCADE")
 
 
+def image_key() -> sa.ForeignKey:
+    return sa.ForeignKey("images.id", ondelete="CASCADE")
+
+
 class Collection(Table):
     __tablename__ = "collections"
     __table_args__ = IDS_NEVER_REUSED

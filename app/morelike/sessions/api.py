@@ -3,13 +3,14 @@
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from morelike.learning.methods import LEARNERS, SELECTORS
+from morelike.learning.constraints import Relation
+from morelike.library.options import Options
 from morelike.library.schemas import ImageReply, describe_image
-from morelike.sessions import labels, operations
+from morelike.sessions import constraints, labels, operations
 from morelike.sessions.schemas import ResultsReply, SessionReply, describe_results, describe_session
 from morelike.sessions.search import open_search
 from morelike.web.context import TheLibrary
-from morelike.web.shapes import Body, Id, Listing, Moment, Seed, Stretch, Text
+from morelike.web.shapes import Body, Id, Listing, Moment, OptionsBody, Stretch, Text
 
 router = APIRouter(prefix="/sessions", tags=["sessions"])
 
@@ -20,15 +21,16 @@ class Query(Body):
     text: Text | None = None
 
 
-class SessionOptions(Body):
-    name: Text | None = None
-    learner: Text | None = Field(None, description=" or ".join(LEARNERS), examples=["auto"])
-    selector: Text | None = Field(None, description=", ".join(SELECTORS), examples=["auto"])
-    batch_size: int | None = Field(None, examples=[operations.DEFAULT_BATCH_SIZE])
-    seed: Seed | None = None
+class Sort(Body):
+    attribute_id: Id
+    descending: bool = True
 
 
-class NewSession(SessionOptions):
+class SessionChange(OptionsBody):
+    sort: Sort | None = Field(None, description="Sorts the matches. Null sorts by relevance again")
+
+
+class NewSession(OptionsBody):
     collection_id: Id
     query: Query
 
@@ -42,6 +44,19 @@ class NewLabel(Body):
 class NewLabels(Body):
     labels: list[NewLabel]
     annotator: Text | None = Field(None, description="For the labels that name none")
+
+
+class NewConstraint(Body):
+    attribute_id: Id
+    image_id: Id
+    relation: Relation
+
+
+class ConstraintReply(BaseModel):
+    id: int
+    attribute_id: int
+    image_id: int
+    relation: Relation
 
 
 class LabelReply(BaseModel):
@@ -63,7 +78,7 @@ def list_sessions(
 @router.post("", status_code=201)
 def start_session(body: NewSession, library: TheLibrary) -> SessionReply:
     query = operations.Query(**body.query.model_dump(exclude_none=True))
-    options = operations.Options(**body.model_dump(exclude={"collection_id", "query"}))
+    options = Options(**body.options())
     return describe_session(library, operations.start(library, body.collection_id, query, options))
 
 
@@ -73,9 +88,12 @@ def get_session(session_id: int, library: TheLibrary) -> SessionReply:
 
 
 @router.patch("/{session_id}")
-def change_session(session_id: int, body: SessionOptions, library: TheLibrary) -> SessionReply:
+def change_session(session_id: int, body: SessionChange, library: TheLibrary) -> SessionReply:
     """The answers are kept."""
-    session = operations.change(library, session_id, operations.Options(**body.model_dump()))
+    sort = None
+    if "sort" in body.model_fields_set:
+        sort = operations.Sort(**body.sort.model_dump()) if body.sort else operations.Sort(None)
+    session = operations.change(library, session_id, Options(**body.options()), sort)
     return describe_session(library, session)
 
 
@@ -121,6 +139,30 @@ def undo_labels(session_id: int, library: TheLibrary, annotator: str | None = No
     """Take back the last request's labels. Any that they replaced stand again."""
     labels.undo(library, session_id, annotator)
     return get_session(session_id, library)
+
+
+@router.post("/{session_id}/constraints", status_code=201)
+def add_constraint(session_id: int, body: NewConstraint, library: TheLibrary) -> ConstraintReply:
+    """Results should have more, less or as much of the attribute as that image."""
+    constraint = constraints.add(
+        library, session_id, body.attribute_id, body.image_id, body.relation
+    )
+    return ConstraintReply(**constraint.values())
+
+
+@router.get("/{session_id}/constraints")
+def list_constraints(
+    session_id: int, library: TheLibrary, stretch: Stretch
+) -> Listing[ConstraintReply]:
+    found = constraints.listed(library, session_id)
+    return Listing(
+        total=len(found), items=[ConstraintReply(**c.values()) for c in stretch.of(found)]
+    )
+
+
+@router.delete("/{session_id}/constraints/{constraint_id}", status_code=204)
+def remove_constraint(session_id: int, constraint_id: int, library: TheLibrary) -> None:
+    constraints.remove(library, session_id, constraint_id)
 
 
 @router.get("/{session_id}/results")

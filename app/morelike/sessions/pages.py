@@ -1,34 +1,44 @@
 """Page routes of sessions. Each change replies with the whole workspace, which is morphed in."""
 
+from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, File, Form, Request, Response, UploadFile
-from pydantic import BaseModel
+from pydantic import Field
 
-from morelike.errors import check_choice
+from morelike.errors import NotFound
+from morelike.learning.constraints import Relation
 from morelike.library import uploads
-from morelike.sessions import labels, operations
+from morelike.library.options import Options
+from morelike.sessions import constraints, labels, operations
 from morelike.sessions.search import open_search
-from morelike.sessions.workspace import METHODS, TILES, View, tiles, workspace
+from morelike.sessions.workspace import METHODS, View, scales_of, tiles, workspace
+from morelike.storage.database import LARGEST_ID
 from morelike.web.context import TheLibrary
-from morelike.web.shapes import LONGEST_LIST, Id
+from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
+from morelike.web.workspace import TILES, Screen, options_of
 
 router = APIRouter(include_in_schema=False)
 TheView = Annotated[View, Depends()]
 _ANSWERS = {"yes": True, "no": False, "skip": None}
 
 
-class Action(BaseModel):
+class Action(Screen):
     """What the user did, and what was on the screen."""
 
     keep: list[Id] = []
-    shown: Id = 0
     yes: list[Id] = []
     no: list[Id] = []
     skip: list[Id] = []
     forget: Id | None = None
-    method: str = ""
+    sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = (
+        0  # An attribute; minus for rising.
+    )
+    constraint_id: Id = 0
+    attribute_id: Id = 0
+    image_id: Id = 0
+    relation: Relation = "more"
 
 
 TheAction = Annotated[Action, Form()]
@@ -39,7 +49,7 @@ def start_search(
     request: Request,
     collection_id: Id,
     library: TheLibrary,
-    text: Annotated[str, Form()] = "",
+    text: FormText = "",
     image_id: Annotated[list[Id] | None, Form()] = None,
     files: Annotated[list[UploadFile] | None, File()] = None,
 ) -> Response:
@@ -47,7 +57,7 @@ def start_search(
     chosen = [file for file in files or [] if file.filename]
     upload_ids = [uploads.add(library, file.file.read()).id for file in chosen]
     query = operations.Query(image_id or [], upload_ids, text)
-    session = operations.start(library, collection_id, query, operations.Options())
+    session = operations.start(library, collection_id, query, Options())
     return go_to(request, f"/sessions/{session.id}")
 
 
@@ -79,15 +89,32 @@ def undo(session_id: int, view: TheView, action: TheAction, library: TheLibrary)
 def change_method(
     session_id: int, view: TheView, action: TheAction, library: TheLibrary
 ) -> Response:
-    _, learner, selector = METHODS[check_choice("method", action.method, METHODS)]
-    operations.change(library, session_id, operations.Options(learner=learner, selector=selector))
+    operations.change(library, session_id, options_of(action.method, METHODS))
+    action.keep = []
+    return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/sort")
+def sort(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
+    order = operations.Sort(abs(action.sort) or None, descending=action.sort >= 0)
+    operations.change(library, session_id, Options(), order)
+    return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/constrain")
+def constrain(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
+    if action.constraint_id:
+        with suppress(NotFound):  # Another tab has removed it.
+            constraints.remove(library, session_id, action.constraint_id)
+    else:
+        constraints.add(library, session_id, action.attribute_id, action.image_id, action.relation)
     action.keep = []
     return refresh(session_id, view, action, library)
 
 
 @router.post("/sessions/{session_id}/refresh")
 def refresh(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    values = workspace(library, session_id, view, action.keep, min(action.shown, LONGEST_LIST))
+    values = workspace(library, session_id, view, action.keep, action.tiles)
     return render("parts/session_workspace.html", **values)
 
 
@@ -113,14 +140,14 @@ def large_view(session_id: int, image_id: Id, library: TheLibrary) -> Response:
         image=search.images([image_id])[0],
         label=search.label_of(image_id),
         session=search.session,
+        scales=scales_of(search),
+        constraints={c.attribute_id: c for c in search.constraints if c.image_id == image_id},
     )
 
 
 @router.post("/sessions/{session_id}/rename")
-def rename(
-    request: Request, session_id: int, library: TheLibrary, name: Annotated[str, Form()] = ""
-) -> Response:
-    operations.change(library, session_id, operations.Options(name=name))
+def rename(request: Request, session_id: int, library: TheLibrary, name: FormText = "") -> Response:
+    operations.change(library, session_id, Options(name=name))
     return go_to(request, f"/sessions/{session_id}")
 
 

@@ -26,6 +26,11 @@ class LabelCounts(BaseModel):
     skipped: int
 
 
+class SortReply(BaseModel):
+    attribute_id: int
+    descending: bool
+
+
 class SessionReply(BaseModel):
     id: int
     collection_id: int
@@ -35,6 +40,7 @@ class SessionReply(BaseModel):
     selector: str
     batch_size: int
     seed: int
+    sort: SortReply | None
     labels: LabelCounts = Field(description="How many images have been answered, and how")
     created_at: Moment
     updated_at: Moment
@@ -61,11 +67,15 @@ def count_labels(votes: dict[int, float | None]) -> LabelCounts:
 
 
 def describe_session(library: Library, session: Session) -> SessionReply:
-    with library.database.read() as db:
-        votes = labels.average_votes(labels.standing(db, session.id))
+    votes = labels.average_votes(labels.listed(library, session.id))
     columns = session.values()
     query = QueryReply.model_validate(columns)
-    return SessionReply.model_validate(columns | {"query": query, "labels": count_labels(votes)})
+    sort = session.sort_attribute_id and SortReply(
+        attribute_id=session.sort_attribute_id, descending=session.sort_descending
+    )
+    return SessionReply.model_validate(
+        columns | {"query": query, "sort": sort, "labels": count_labels(votes)}
+    )
 
 
 def describe_results(results: Results) -> ResultsReply:

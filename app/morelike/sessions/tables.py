@@ -1,45 +1,59 @@
 """The tables of sessions and their labels."""
 
-from datetime import datetime
+from collections.abc import Sequence
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
-from morelike.library.tables import collection_key
-from morelike.storage.database import IDS_NEVER_REUSED, Table, now
+from morelike.attributes.tables import attribute_key
+from morelike.learning.constraints import Relation
+from morelike.library.options import Taught
+from morelike.library.tables import image_key
+from morelike.storage.answer_log import AnswerLog, Entry
+from morelike.storage.database import IDS_NEVER_REUSED, Table, Transaction
 
 
-class Session(Table):
+class Session(Taught):
     __tablename__ = "sessions"
     __table_args__ = IDS_NEVER_REUSED
 
-    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
-    name: Mapped[str | None]
     image_ids: Mapped[list[int]] = mapped_column(sa.JSON)
     upload_ids: Mapped[list[int]] = mapped_column(sa.JSON)
     text: Mapped[str | None]
     text_cut: Mapped[bool] = mapped_column(default=False)
-    learner: Mapped[str]
-    selector: Mapped[str]
-    batch_size: Mapped[int]
-    seed: Mapped[int] = mapped_column(sa.BigInteger)
-    created_at: Mapped[datetime] = mapped_column(default=now)
-    updated_at: Mapped[datetime] = mapped_column(default=now)
+    sort_attribute_id: Mapped[int | None] = mapped_column(
+        sa.ForeignKey("attributes.id", ondelete="SET NULL")
+    )
+    sort_descending: Mapped[bool] = mapped_column(default=True)
 
 
-class Label(Table):
-    """One answer. A changed answer is a new row, so that undoing it brings the old one back."""
+def _session_key() -> sa.ForeignKey:
+    return sa.ForeignKey("sessions.id", ondelete="CASCADE")
 
+
+class Label(Entry):
     __tablename__ = "labels"
     __table_args__ = IDS_NEVER_REUSED
 
-    session_id: Mapped[int] = mapped_column(
-        sa.ForeignKey("sessions.id", ondelete="CASCADE"), index=True
-    )
-    image_id: Mapped[int] = mapped_column(
-        sa.ForeignKey("images.id", ondelete="CASCADE"), index=True
-    )
+    session_id: Mapped[int] = mapped_column(_session_key(), index=True)
+    image_id: Mapped[int] = mapped_column(image_key(), index=True)
     relevant: Mapped[bool | None]  # None is a skip.
-    annotator: Mapped[str | None]
-    step: Mapped[int]  # Answers that were given together share a step, and are undone together.
-    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Constraint(Table):
+    __tablename__ = "constraints"
+    __table_args__ = IDS_NEVER_REUSED
+
+    session_id: Mapped[int] = mapped_column(_session_key(), index=True)
+    attribute_id: Mapped[int] = mapped_column(attribute_key(), index=True)
+    image_id: Mapped[int] = mapped_column(image_key(), index=True)
+    relation: Mapped[Relation] = mapped_column(sa.String)
+
+
+def log_of(db: Transaction, session_id: int) -> AnswerLog[Label]:
+    return AnswerLog(db, Label, Label.session_id == session_id, (Label.image_id,))
+
+
+def constraints_of(db: Transaction, session_id: int) -> Sequence[Constraint]:
+    query = sa.select(Constraint).where(Constraint.session_id == session_id)
+    return db.scalars(query.order_by(Constraint.id)).all()

@@ -1,18 +1,21 @@
 """What the session page shows."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Literal
-from urllib.parse import urlencode
 
+from morelike.attributes import operations as attributes
+from morelike.attributes.order import Order
+from morelike.attributes.tables import Attribute
 from morelike.library.library import Library
-from morelike.library.schemas import describe_progress
+from morelike.library.schemas import describe_progress, reads_words
 from morelike.library.tables import Image
 from morelike.sessions.cards import card_of
 from morelike.sessions.search import Result, Results, Search, open_search
+from morelike.sessions.tables import Constraint
+from morelike.web.shapes import LONGEST_LIST
+from morelike.web.workspace import TILES, Address, method_of
 
-TILES = 60
-# The page's one choice of method: its words, its learner and its selector.
 METHODS = {
     "fewest": ("Fewest answers", "auto", "auto"),
     "more": ("Find more", "auto", "top"),
@@ -21,14 +24,9 @@ METHODS = {
 
 
 @dataclass(frozen=True)
-class View:
-    """The page's state, which its address holds."""
-
+class View(Address):
     mode: Literal["grid", "one"] = "grid"
     show: Literal["results", "unanswered", "answers"] = "results"
-
-    def query(self, **changes: Any) -> str:
-        return "?" + urlencode(asdict(replace(self, **changes)))
 
 
 def workspace(
@@ -37,13 +35,15 @@ def workspace(
     """`keep` lists the questions on the screen, which must not change under the user's hand."""
     search = open_search(library, session_id)
     card = card_of(library, search.session)
-    method = (search.session.learner, search.session.selector)
     return {
         "card": card,
         "questions": _questions(search, keep),
         "progress": describe_progress(card.collection),
         "methods": METHODS,
-        "method": next((key for key, choice in METHODS.items() if choice[1:] == method), None),
+        "method": method_of(search.session, METHODS),
+        "scales": scales_of(search),
+        "constraints": _chips(search),
+        "reads_words": reads_words(card.collection),
         "matches": search.results(0).matches,
         **tiles(search, view, max(shown, TILES), 0),
     }
@@ -58,6 +58,19 @@ def tiles(search: Search, view: View, limit: int, offset: int) -> dict[str, Any]
         results = search.results(limit, offset, hide_answered=view.show == "unanswered")
     end = offset + len(results.items)
     return {"session": search.session, "view": view, "results": results, "end": end}
+
+
+def scales_of(search: Search) -> list[Attribute]:
+    _, found = attributes.recent(search.library, LONGEST_LIST, 0, search.session.collection_id)
+    return sorted(found, key=lambda attribute: attribute.id)
+
+
+def _chips(search: Search) -> list[tuple[Constraint, Order, Image]]:
+    pictures = search.images([constraint.image_id for constraint in search.constraints])
+    return [
+        (constraint, search.orders[constraint.attribute_id], image)
+        for constraint, image in zip(search.constraints, pictures, strict=True)
+    ]
 
 
 def _questions(search: Search, keep: Sequence[int]) -> list[Image]:

@@ -8,6 +8,8 @@ from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from morelike import __version__
+from morelike.attributes import api as attributes_api
+from morelike.attributes import pages as attributes_pages
 from morelike.library import api as library_api
 from morelike.library import pages as library_pages
 from morelike.library.background import Background
@@ -15,7 +17,8 @@ from morelike.library.library import Library
 from morelike.resources import STATIC
 from morelike.sessions import api as sessions_api
 from morelike.sessions import pages as sessions_pages
-from morelike.web import errors, home
+from morelike.sessions.constraints import SessionOrigins
+from morelike.web import errors, overview
 from morelike.web.access import Guard
 from morelike.web.shapes import API, ErrorReply
 
@@ -51,6 +54,7 @@ def create_app(library: Library) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.library, app.state.background = library, background
+    app.state.origins = SessionOrigins(library)
     app.add_middleware(Guard, settings=library.settings)
     errors.install(app)
 
@@ -60,9 +64,14 @@ def create_app(library: Library) -> FastAPI:
     async def health() -> dict[str, str]:
         return {"status": "ok", "version": __version__}
 
-    for router in (server, library_api.router, sessions_api.router):
+    for router in (server, library_api.router, sessions_api.router, attributes_api.router):
         app.include_router(router, prefix=API, responses=_ERRORS)
-    for router in (home.router, library_pages.router, sessions_pages.router):
+    for router in (
+        overview.router,
+        library_pages.router,
+        attributes_pages.router,
+        sessions_pages.router,
+    ):
         app.include_router(router)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     app.mount("/static", StaticFiles(directory=STATIC))

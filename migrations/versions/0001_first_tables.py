@@ -1,4 +1,4 @@
-"""Collections, images, uploads, sessions and labels."""
+"""Collections, sessions, attributes, and their answers."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -42,6 +42,34 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
         sqlite_autoincrement=True,
     )
+    op.create_table(
+        "attributes",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("session_id", sa.Integer(), nullable=True),
+        sa.Column("hint_more", sa.String(), nullable=True),
+        sa.Column("hint_less", sa.String(), nullable=True),
+        sa.Column("hint_cut", sa.Boolean(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=True),
+        sa.Column("learner", sa.String(), nullable=False),
+        sa.Column("selector", sa.String(), nullable=False),
+        sa.Column("batch_size", sa.Integer(), nullable=False),
+        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.Column("updated_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"],
+            ["collections.id"],
+            name=op.f("fk_attributes_collection_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_attributes")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_attributes_collection_id"), "attributes", ["collection_id"], unique=False
+    )
+    op.create_index(op.f("ix_attributes_session_id"), "attributes", ["session_id"], unique=False)
     op.create_table(
         "images",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -101,14 +129,49 @@ def upgrade() -> None:
         ),
     )
     op.create_table(
+        "judgements",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("attribute_id", sa.Integer(), nullable=False),
+        sa.Column("low_id", sa.Integer(), nullable=False),
+        sa.Column("high_id", sa.Integer(), nullable=False),
+        sa.Column("low_on_left", sa.Boolean(), nullable=False),
+        sa.Column("value", sa.Integer(), nullable=True),
+        sa.Column("foreseen", sa.Boolean(), nullable=True),
+        sa.Column("set_aside", sa.JSON(none_as_null=True), nullable=True),
+        sa.Column("annotator", sa.String(), nullable=True),
+        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["attribute_id"],
+            ["attributes.id"],
+            name=op.f("fk_judgements_attribute_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["high_id"], ["images.id"], name=op.f("fk_judgements_high_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["low_id"], ["images.id"], name=op.f("fk_judgements_low_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_judgements")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_judgements_attribute_id"), "judgements", ["attribute_id"], unique=False
+    )
+    op.create_index(op.f("ix_judgements_high_id"), "judgements", ["high_id"], unique=False)
+    op.create_index(op.f("ix_judgements_low_id"), "judgements", ["low_id"], unique=False)
+    op.create_table(
         "sessions",
         sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("collection_id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.String(), nullable=True),
         sa.Column("image_ids", sa.JSON(), nullable=False),
         sa.Column("upload_ids", sa.JSON(), nullable=False),
         sa.Column("text", sa.String(), nullable=True),
         sa.Column("text_cut", sa.Boolean(), nullable=False),
+        sa.Column("sort_attribute_id", sa.Integer(), nullable=True),
+        sa.Column("sort_descending", sa.Boolean(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=True),
         sa.Column("learner", sa.String(), nullable=False),
         sa.Column("selector", sa.String(), nullable=False),
         sa.Column("batch_size", sa.Integer(), nullable=False),
@@ -121,10 +184,46 @@ def upgrade() -> None:
             name=op.f("fk_sessions_collection_id"),
             ondelete="CASCADE",
         ),
+        sa.ForeignKeyConstraint(
+            ["sort_attribute_id"],
+            ["attributes.id"],
+            name=op.f("fk_sessions_sort_attribute_id"),
+            ondelete="SET NULL",
+        ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_sessions")),
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_sessions_collection_id"), "sessions", ["collection_id"], unique=False)
+    op.create_table(
+        "constraints",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("session_id", sa.Integer(), nullable=False),
+        sa.Column("attribute_id", sa.Integer(), nullable=False),
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("relation", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["attribute_id"],
+            ["attributes.id"],
+            name=op.f("fk_constraints_attribute_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_constraints_image_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"],
+            ["sessions.id"],
+            name=op.f("fk_constraints_session_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_constraints")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(
+        op.f("ix_constraints_attribute_id"), "constraints", ["attribute_id"], unique=False
+    )
+    op.create_index(op.f("ix_constraints_image_id"), "constraints", ["image_id"], unique=False)
+    op.create_index(op.f("ix_constraints_session_id"), "constraints", ["session_id"], unique=False)
     op.create_table(
         "labels",
         sa.Column("id", sa.Integer(), nullable=False),

@@ -1,14 +1,18 @@
-"""The home page, which draws on every feature, and the API's own docs."""
+"""The pages that draw on every feature, and the API's own docs."""
 
 from fastapi import APIRouter, Request, Response
 
+from morelike.attributes import operations as attributes
+from morelike.attributes.schemas import AttributeReply, describe_attribute
 from morelike.encoders import ENCODERS
 from morelike.library import collections, images
+from morelike.library.library import Library
+from morelike.library.pages import collection_tiles
 from morelike.library.schemas import describe_collection
 from morelike.library.tables import UNFINISHED
 from morelike.sessions.cards import recent_cards
 from morelike.web.context import TheLibrary
-from morelike.web.shapes import Id
+from morelike.web.shapes import LONGEST_LIST, Id
 from morelike.web.templating import is_partial, render
 
 router = APIRouter(include_in_schema=False)
@@ -27,9 +31,22 @@ def home(request: Request, library: TheLibrary) -> Response:
     if is_partial(request):
         return render("parts/shelf.html", shelf=shelf, busy=busy)
     total, searches = recent_cards(library, _RECENT)
+    scales = _scales(library, _RECENT)
     return render(
-        "home.html", shelf=shelf, busy=busy, searches=searches, total=total, encoders=ENCODERS
+        "home.html",
+        shelf=shelf,
+        busy=busy,
+        searches=searches,
+        scales=scales,
+        total=total,
+        encoders=ENCODERS,
     )
+
+
+@router.get("/collections/{collection_id}")
+def collection_page(collection_id: int, library: TheLibrary) -> Response:
+    tiles = collection_tiles(library, collection_id, 0)
+    return render("collection.html", scales=_scales(library, LONGEST_LIST, collection_id), **tiles)
 
 
 @router.get("/sessions")
@@ -41,3 +58,8 @@ def all_searches(library: TheLibrary, offset: Id = 0) -> Response:
 @router.get("/docs")
 def api_docs() -> Response:
     return render("docs.html")
+
+
+def _scales(library: Library, limit: int, collection_id: int | None = None) -> list[AttributeReply]:
+    _, found = attributes.recent(library, limit, 0, collection_id)
+    return [describe_attribute(library, attribute) for attribute in found]

@@ -1,0 +1,31 @@
+"""Soft constraints on a search: more, less or as X as a given picture.
+
+After Kovashka, Parikh and Grauman, "WhittleSearch", 2012.
+"""
+
+from typing import Literal
+
+import numpy as np
+from scipy.special import log_ndtr
+
+Relation = Literal["more", "less", "same"]
+_SOFTNESS = 0.15  # In standard deviations of the attribute's score.
+_SAME_WIDTH = 0.25
+_RELEVANCE_SOFTNESS = 0.5
+
+
+def log_chance_of_meeting(
+    scores: np.ndarray, live: np.ndarray, reference: int, relation: Relation
+) -> np.ndarray:
+    """For each row, from an attribute's `scores`. An attribute with no order yet rules none out."""
+    spread = scores[live].std()
+    if spread < 1e-9:
+        return np.zeros(len(scores))
+    gap = (scores - scores[reference]) / spread
+    if relation == "same":
+        return -0.5 * (gap / _SAME_WIDTH) ** 2
+    return log_ndtr((gap if relation == "more" else -gap) / _SOFTNESS)
+
+
+def log_chance_of_relevance(scores: np.ndarray) -> np.ndarray:
+    return log_ndtr(scores / _RELEVANCE_SOFTNESS)

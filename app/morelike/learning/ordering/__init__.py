@@ -1,0 +1,1 @@
+"""Learners and selectors that order a collection by an attribute."""

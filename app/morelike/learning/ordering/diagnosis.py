@@ -1,0 +1,49 @@
+"""How settled an order is, and which answers are at odds with the rest."""
+
+import numpy as np
+
+from morelike.learning.ordering import graph_ranker
+from morelike.learning.ordering.judgements import Judgements
+from morelike.learning.space import Space
+
+_COMPARED = 500
+_MOST_FITS = 30
+_FITTED_ANSWERS = 3000  # In all fits together; with many answers, each fit leaves more out.
+
+
+def share_reordered(before: np.ndarray, after: np.ndarray) -> float:
+    """The share of pairs of pictures that two lists of scores order differently."""
+    some = np.random.default_rng(0).permutation(len(before))[:_COMPARED]
+    old, new = (np.sign(scores[some, None] - scores[some]) for scores in (before, after))
+    return float(abs(old - new).sum() / max(2 * len(some) * (len(some) - 1), 1))
+
+
+def discord(space: Space, judgements: Judgements) -> np.ndarray:
+    """For each answer, how far a fit without it disagrees, in standard deviations of the score.
+
+    An answer at 0 or below fits in. A ranker can bend to almost any answer that it is fitted to,
+    which is why each is judged by the others alone.
+    """
+    found = np.zeros(len(judgements))
+    fits = min(len(judgements), _MOST_FITS, max(3, _FITTED_ANSWERS // max(len(judgements), 1)))
+    ranker = None
+    for fold in range(fits):
+        held_out = np.arange(len(judgements)) % fits == fold
+        others = judgements[~held_out]
+        if not others.has_order:
+            continue
+        ranker = graph_ranker.learn(space, others, ranker)
+        scores = ranker.scores / max(ranker.scores[space.live].std(), 1e-9)
+        graded, levels = others.levels()
+        for index in np.flatnonzero(held_out):
+            (a, b), value = judgements.rows[index], judgements.values[index]
+            if a != b:
+                gap = scores[a] - scores[b]
+                found[index] = -value * gap if value else abs(gap) - 1
+            else:
+                beyond = np.sign(levels - value) * (scores[a] - scores[graded])
+                sides = [
+                    beyond[side].mean() for side in (levels < value, levels > value) if side.any()
+                ]
+                found[index] = max(sides, default=0)
+    return found

@@ -1,0 +1,43 @@
+"""Predicts a picture's level from its score, with a Gaussian for each level (see degal.py)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from morelike.learning.ordering.ranker import Round
+
+_QUANTILES = 5
+_LEAST_SPREAD = 0.05  # Of that of all scores: a level of one picture has none of its own.
+
+
+@dataclass(frozen=True)
+class Levels:
+    counts: np.ndarray  # (l,) labelled pictures
+    means: np.ndarray  # (l,)
+    spreads: np.ndarray  # (l,)
+
+    def log_densities(self, scores: np.ndarray) -> np.ndarray:
+        return -0.5 * ((scores[:, None] - self.means) / self.spreads) ** 2 - np.log(self.spreads)
+
+    def predict(self, scores: np.ndarray) -> np.ndarray:
+        return self.log_densities(scores).argmax(axis=1)
+
+
+def fit_levels(scores: np.ndarray, levels: np.ndarray) -> Levels:
+    _, which, counts = np.unique(levels, return_inverse=True, return_counts=True)
+    means = np.bincount(which, scores) / counts
+    spreads = np.sqrt(np.bincount(which, (scores - means[which]) ** 2) / counts)
+    return Levels(counts, means, np.maximum(spreads, max(_LEAST_SPREAD * scores.std(), 1e-9)))
+
+
+def levels_of(round: Round) -> Levels:
+    """The levels of the grades. Comparisons have none, so there they are quantiles of the score."""
+    scores, judgements = round.ranker.scores, round.judgements
+    if judgements.is_grade.mean() > 0.5:
+        rows, levels = judgements.levels()
+        return fit_levels(scores[rows], np.round(levels))
+    edges = np.quantile(scores[round.pool], np.arange(1, _QUANTILES) / _QUANTILES)
+    quantiles = fit_levels(scores[round.pool], np.searchsorted(edges, scores[round.pool]))
+    labelled = quantiles.predict(scores[np.unique(judgements.rows)])
+    counts = np.bincount(labelled, minlength=len(quantiles.counts))
+    return Levels(counts, quantiles.means, quantiles.spreads)

@@ -1,0 +1,13 @@
+"""The learners and selectors of an attribute, by the names that users give."""
+
+from morelike.learning.ordering import at_random, degal, graph_ranker, ranking_svm, variance
+from morelike.learning.ordering.partners import selector_from
+from morelike.learning.ordering.ranker import Learner, Selector
+
+LEARNERS: dict[str, Learner] = {"auto": graph_ranker.learn, "paper": ranking_svm.learn}
+SELECTORS: dict[str, Selector] = {
+    "auto": Selector(variance.pictures, variance.pairs),
+    "degal": selector_from(degal.choose),
+    "random": Selector(at_random.pictures, at_random.pairs),
+}
+DEFAULT_SELECTORS = {"auto": "auto", "paper": "degal"}

@@ -1,0 +1,41 @@
+"""Turns a choice of pictures, which is what the DEGAL paper makes, into a selector."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from morelike.learning.ordering import at_random
+from morelike.learning.ordering.expected_gradient import gradients_of
+from morelike.learning.ordering.ranker import Picks, Round, Selector, sample
+
+_LARGEST_POOL = 5000
+
+# Chooses among candidate rows. It is called only once an ordered pair exists.
+Choose = Callable[[Round, np.ndarray], Picks]
+
+
+def selector_from(choose: Choose) -> Selector:
+    def among(round: Round, candidates: np.ndarray) -> Picks:
+        return choose(round, np.sort(sample(round.random(), candidates, _LARGEST_POOL)))
+
+    def pictures(round: Round) -> Picks:
+        if not round.judgements.has_order or len(round.ungraded()) == 0:
+            return at_random.pictures(round)
+        return among(round, round.ungraded())
+
+    def pairs(round: Round) -> Picks:
+        """Each chosen picture meets the labelled one with the largest term of its Ψ."""
+        unseen = np.setdiff1d(round.ungraded(), round.compared)
+        if not round.judgements.has_order or len(unseen) < round.batch_size:
+            return at_random.pairs(round)
+        picks = among(round, unseen)
+        gradients, labelled = gradients_of(round, picks.rows)
+        usable = np.isin(labelled, round.pool)
+        if not usable.any():
+            return at_random.pairs(round)
+        partners = labelled[np.argmax(np.where(usable, gradients.terms, -1), axis=1)]
+        # Else the new picture would always stand on one side.
+        sides = round.random().permuted(np.column_stack([picks.rows, partners]), axis=1)
+        return Picks(sides, picks.set_aside)
+
+    return Selector(pictures, pairs)

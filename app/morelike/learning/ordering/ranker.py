@@ -1,0 +1,86 @@
+"""What learners and selectors of an attribute are given, and what they give back."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from morelike.learning.ordering.judgements import Judgements
+from morelike.learning.space import Space
+from morelike.learning.structure import Points
+
+NO_ROWS = np.zeros(0, int)
+
+
+@dataclass(frozen=True)
+class Ranker:
+    """r(x) = weights · features(x)."""
+
+    features: Callable[[Points], np.ndarray]
+    weights: np.ndarray  # (d,)
+    scores: np.ndarray  # (n,), of every row
+
+    @property
+    def nbytes(self) -> int:
+        return self.weights.nbytes + self.scores.nbytes
+
+
+# The last argument is an earlier fit to start from. It changes the time, and never the result.
+Learner = Callable[[Space, Judgements, Ranker | None], Ranker]
+
+
+def fit(learner: Learner, space: Space, judgements: Judgements, owner: Hashable = None) -> Ranker:
+    """Fits with one `owner` each start from the one before."""
+    lineage = (learner, "latest", owner)
+    ranker = space.cached(
+        (learner, judgements.key), lambda: learner(space, judgements, space.recall(lineage))
+    )
+    space.remember(lineage, ranker)
+    return ranker
+
+
+@dataclass(frozen=True)
+class Round:
+    """One choice of what to ask."""
+
+    space: Space
+    judgements: Judgements
+    ranker: Ranker
+    pool: np.ndarray  # The rows to be ordered.
+    graded: np.ndarray  # Rows that have been offered for a grade, skips included.
+    compared: np.ndarray  # (c, 2) pairs that have been asked, skips included.
+    backup: np.ndarray  # Rows that balancing has set aside.
+    batch_size: int
+    seed: int
+
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng([self.seed, len(self.judgements)])
+
+    def features(self, rows: np.ndarray) -> np.ndarray:
+        return self.ranker.features(self.space.rows(rows).points)
+
+    def ungraded(self) -> np.ndarray:
+        return self.pool[~np.isin(self.pool, self.graded)]
+
+    def is_open(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
+        """Which pairs of rows may be asked. The arguments broadcast."""
+        asked = self.compared.min(axis=1) * len(self.space) + self.compared.max(axis=1)
+        return (a != b) & ~np.isin(np.minimum(a, b) * len(self.space) + np.maximum(a, b), asked)
+
+
+@dataclass(frozen=True)
+class Picks:
+    rows: np.ndarray  # (k,) pictures or (k, 2) pairs, the most useful first
+    set_aside: np.ndarray = field(default_factory=lambda: NO_ROWS)
+
+
+@dataclass(frozen=True)
+class Selector:
+    """Each gives `batch_size` open questions, or all that are left."""
+
+    pictures: Callable[[Round], Picks]
+    pairs: Callable[[Round], Picks]
+
+
+def sample(random: np.random.Generator, rows: np.ndarray, most: int) -> np.ndarray:
+    return random.choice(rows, min(most, len(rows)), replace=False)

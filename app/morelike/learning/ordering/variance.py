@@ -1,0 +1,90 @@
+"""The `auto` selector: ask what most reduces the variance of the collection's scores.
+
+The criterion is Cohn's, "Neural network exploration using optimal experiment design", 1996.
+Variances do not depend on the answers, so each pick can allow for the ones before it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from morelike.learning.ordering.at_random import rows_with_open_pairs
+from morelike.learning.ordering.graph_ranker import NOISE, Posterior
+from morelike.learning.ordering.ranker import Picks, Round, sample
+
+_CANDIDATES = 200
+_TARGETS = 500
+
+
+class _Belief:
+    """One attribute's covariance among the candidates, and between them and the targets."""
+
+    def __init__(self, round: Round, rows: np.ndarray, targets: np.ndarray) -> None:
+        assert isinstance(round.ranker, Posterior), "this selector needs the auto learner"
+        features = round.features(np.concatenate([rows, targets]))
+        features -= features[len(rows) :].mean(axis=0)  # Moving all scores alike changes no order.
+        self._covariance = round.ranker.covariances(features[: len(rows)], features)
+        self._own, self._targets = np.hsplit(self._covariance, [len(rows)])
+        self._scores = round.ranker.scores[rows]
+
+    def gain_of_grades(self) -> np.ndarray:
+        return np.square(self._targets).sum(axis=1) / (self._own.diagonal() + NOISE)
+
+    def gain_of_pairs(self) -> np.ndarray:
+        variance = _of_differences(self._own) + NOISE
+        # A pair whose answer is all but certain teaches nothing.
+        open_question = np.exp(-np.square(self._scores[:, None] - self._scores) / (2 * variance))
+        return _of_differences(self._targets @ self._targets.T) / variance * open_question
+
+    def observe(self, a: int, b: int | None = None) -> None:
+        """Allow for the grade of candidate a, or for its comparison with b."""
+        link = self._covariance[a] - (0 if b is None else self._covariance[b])
+        variance = link[a] - (0 if b is None else link[b]) + NOISE
+        self._covariance -= np.outer(link[: len(self._own)], link) / variance
+
+
+def pictures(round: Round) -> Picks:
+    random = round.random()
+    rows = sample(random, round.ungraded(), max(2 * _CANDIDATES, round.batch_size))
+    belief = _Belief(round, rows, sample(random, round.pool, _TARGETS))
+    picks: list[int] = []
+    for _ in range(min(round.batch_size, len(rows))):
+        gain = belief.gain_of_grades()
+        gain[picks] = -1
+        picks.append(int(np.argmax(gain)))
+        belief.observe(picks[-1])
+    return Picks(rows[picks])
+
+
+def pairs(round: Round) -> Picks:
+    return joint_pairs([round])
+
+
+def joint_pairs(rounds: Sequence[Round]) -> Picks:
+    """Pairs to be answered for several attributes: their joint gain is the sum of each one's.
+
+    The first round gives the pool, the pairs already asked, the batch's size and the seed.
+    """
+    first, random = rounds[0], rounds[0].random()
+    rows = rows_with_open_pairs(first, random, _CANDIDATES)
+    targets = sample(random, first.pool, _TARGETS)
+    beliefs = [_Belief(round, rows, targets) for round in rounds]
+    is_open = np.triu(first.is_open(rows[:, None], rows[None, :]))
+    unused = np.ones(len(rows), bool)
+    picks = []
+    for _ in range(min(first.batch_size, is_open.sum())):
+        fresh = is_open & unused[:, None] & unused  # Where it can, a batch shows a picture once.
+        gain = np.sum([belief.gain_of_pairs() for belief in beliefs], axis=0)
+        a, b = divmod(
+            int(np.argmax(np.where(fresh if fresh.any() else is_open, gain, -1))), len(rows)
+        )
+        picks.append((a, b))
+        is_open[a, b] = unused[a] = unused[b] = False
+        for belief in beliefs:
+            belief.observe(a, b)
+    return Picks(rows[np.array(picks, int).reshape(-1, 2)])
+
+
+def _of_differences(products: np.ndarray) -> np.ndarray:
+    """From the products u_a · u_b, every ‖u_a − u_b‖²."""
+    return np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)
