@@ -9,7 +9,7 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.matches("select, textarea, input:not([type=checkbox])")) return;
   if ((key === " " || key === "Enter") && target.matches("a, button, summary")) return;
-  const scope = document.querySelector("dialog[open]") ?? document.querySelector("main");
+  const scope = document.querySelector("dialog[open], .menu:popover-open") ?? document.querySelector("main");
   const wanted = key.length === 1 ? key.toLowerCase() : key;
   const control = [...scope.querySelectorAll("[data-key]")].find((c) => c.dataset.key === wanted);
   if (!control) return;
@@ -21,7 +21,9 @@ document.addEventListener("keydown", (event) => {
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button, a");
   // After a mouse click, Space and Enter must keep their meaning, and not press this again.
-  if (event.detail > 0 && control?.closest("#workspace")) control.blur();
+  if (event.detail > 0 && control?.closest("#workspace") && !control.popoverTargetElement) {
+    control.blur();
+  }
   if (control?.dataset.fill) document.getElementById(control.dataset.fill).value = control.value;
 });
 

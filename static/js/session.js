@@ -16,7 +16,7 @@ document.addEventListener("change", ({ target }) => {
 
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (form.id !== "batch") return;
+  if (form.getAttribute("id") !== "batch") return;
   event.preventDefault();
   if (form.inert) return;
   const fields = [...form.querySelectorAll("[data-question]")].map((tile) => [

@@ -44,7 +44,7 @@ async function post(action, fields) {
   for (const question of document.querySelectorAll(".card.current, .questions > *")) {
     body.append("keep", question.dataset.question);
   }
-  body.append("shown", document.querySelectorAll("#results > .tile").length);
+  body.append("shown", document.querySelectorAll("#results > :is(.tile, .panel)").length);
   try {
     const url = `${workspace().dataset.url}/${action}${location.search}`;
     const reply = await fetch(url, { method: "POST", body, headers: { "HX-Request": "true" } });
@@ -74,6 +74,15 @@ export function answerCard(choice, fieldsOf) {
   });
 }
 
+// A control sends its own name and value, and the hidden fields of its form.
+function sendControl(control) {
+  const fields = [control, ...(control.form?.querySelectorAll("[type=hidden]") ?? [])];
+  send(
+    control.dataset.action,
+    fields.filter((field) => field.name).map((field) => [field.name, field.value]),
+  );
+}
+
 // The second click of a double click would land on whatever has moved under the pointer. Quick
 // answers on one button count as clicks in a row too, so the time between them decides.
 let lastClick = 0;
@@ -94,7 +103,7 @@ document.addEventListener("click", (event) => {
   const button = event.target.closest("button[data-action]");
   const link = event.target.closest("a[href]:not([data-view], [target])");
   if (button) {
-    send(button.dataset.action, button.name ? [[button.name, button.value]] : []);
+    sendControl(button);
   } else if (link && isBusy()) {
     event.preventDefault();
     queue.then(() => location.assign(link.href));
@@ -103,7 +112,7 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("change", ({ target }) => {
   if (!target.dataset.action) return;
-  send(target.dataset.action, [[target.name, target.value]]);
+  sendControl(target);
   if (pointerWasLast) target.blur();
 });
 
