@@ -94,6 +94,16 @@ def class_of(image):
     return image["path"].split("/")[0]
 
 
+def digit_of(image):
+    return int(class_of(image))
+
+
+def judged(pair, level):
+    gap = level(pair["left"]) - level(pair["right"])
+    side = "left" if gap > 0 else "right" if gap < 0 else "same"
+    return pair["left"]["id"], pair["right"]["id"], side
+
+
 def until(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not (value := condition()):
@@ -153,6 +163,31 @@ class Api:
         batch = self.get(f"{session}/batch")["items"][:first]
         self.label(session, {image["id"]: is_wanted(image) for image in batch})
         return batch
+
+    def attribute(self, collection, **options):
+        """The route of a new attribute."""
+        body = {"collection_id": collection, "name": "large", **options}
+        return f"/attributes/{self.post('/attributes', body, status=201)['id']}"
+
+    def compare(self, attribute, *answers, **more):
+        """Each answer is (left id, right id, side)."""
+        given = [{"left_id": a, "right_id": b, "answer": side, **more} for a, b, side in answers]
+        return self.post(f"{attribute}/comparisons", {"comparisons": given}, status=200)
+
+    def answer_pairs(self, attribute, level, first=None, **more):
+        pairs = self.get(f"{attribute}/pairs", **more)["items"][:first]
+        self.compare(attribute, *(judged(pair, level) for pair in pairs), **more)
+        return pairs
+
+    def grade(self, attribute, levels, **more):
+        grades = [{"image_id": id, "level": level, **more} for id, level in levels.items()]
+        return self.post(f"{attribute}/grades", {"grades": grades}, status=200)
+
+    def accuracy(self, attribute, level, keep=lambda image: True):
+        """The share of pairs of different levels that the ranking has in the right order."""
+        levels = np.array([level(i) for i in self.items(f"{attribute}/ranking") if keep(i)])
+        gaps = np.triu(np.sign(levels[:, None] - levels))
+        return (gaps > 0).sum() / abs(gaps).sum()
 
     def upload(self, content):
         return self.client.post("/api/v1/uploads", files={"file": ("picture", content)})

@@ -37,7 +37,9 @@ def server(browser, tmp_path_factory, digits_folder):
 @pytest.fixture
 def page(browser, server):
     """A page that fails its test on a console error, or on a request to another host."""
-    context = browser.new_context(base_url=server.url, viewport={"width": 1400, "height": 900})
+    context = browser.new_context(
+        base_url=server.url, viewport={"width": 1400, "height": 900}, has_touch=True
+    )
     page, faults, requests = context.new_page(), [], []
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.on("pageerror", lambda error: faults.append(str(error)))

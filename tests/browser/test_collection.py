@@ -73,6 +73,10 @@ def test_the_api_docs_need_no_other_host(page):
 def test_no_page_is_wider_than_a_phone(page, server):
     session = server.start(1, 1, 2, 3, 4)
     page.set_viewport_size({"width": 360, "height": 700})
-    for address in ("/", "/collections/1", session, f"{session}?mode=one", "/sessions"):
+    attribute = server.attribute(1)
+    server.compare(attribute, (1, 299, "left"))
+    together = f"/together?id={server.get(attribute)['id']}"
+    scales = (f"{attribute}?show=answers", f"{attribute}?mode=grades", together)
+    for address in ("/", "/collections/1", session, f"{session}?mode=one", "/sessions", *scales):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address

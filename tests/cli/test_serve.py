@@ -34,9 +34,19 @@ def test_it_resumes_unfinished_indexing_and_sees_what_a_command_adds(library, di
         assert len(api.items(f"{api.start(2, api.images(2)[0]['id'])}/batch")) == 10
 
 
-def test_the_example_script_improves_its_results(library, digits):
+def run_example(library, name, *arguments):
     with serving(library.settings.data_dir) as api:
-        script = [sys.executable, ROOT / "examples/search_by_example.py"]
-        output = subprocess.check_output([*script, "8/*", "--server", api.url], text=True)
+        script = [sys.executable, ROOT / "examples" / name]
+        return subprocess.check_output([*script, *arguments, "--server", api.url], text=True)
+
+
+def test_the_search_example_improves_its_results(library, digits):
+    output = run_example(library, "search_by_example.py", "8/*")
     right = [int(number) for number in re.findall(r"(\d+) of the top", output)]
     assert len(right) == 4 and right[-1] > right[0]
+
+
+def test_the_attribute_example_orders_the_digits(library, digits):
+    output = run_example(library, "order_by_attribute.py", "--level", r"(\d)/")
+    strip = [int(digit) for digit in re.search(r"16 rounds.*: (.*)", output)[1].split()]
+    assert min(strip[:5]) > max(strip[-5:]) + 3 and "but larger" in output

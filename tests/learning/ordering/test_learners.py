@@ -1,0 +1,107 @@
+import itertools
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import optimize
+
+from morelike.learning.ordering import diagnosis, graph_ranker, newton, ranking_svm
+from morelike.learning.ordering.judgements import pairs_of
+from morelike.learning.ordering.methods import LEARNERS
+from tests.learning.ordering.support import CLASSES, SPACE, VECTORS, judgements_of
+from tests.learning.support import blobs, space_of
+
+PAIRS = st.lists(st.permutations(range(20)).map(lambda rows: tuple(rows[:2])), max_size=15)
+
+
+@given(PAIRS, st.integers(2, 16), st.sampled_from([0.01, 1, 100]))
+def test_the_solver_agrees_with_a_general_optimiser_on_equation_8(pairs, graded, c):
+    every = [*pairs, *itertools.combinations(range(graded), 2)]
+    d = np.array([VECTORS[a].astype(float) - VECTORS[b] for a, b in every])
+    d /= np.linalg.norm(d, axis=1, keepdims=True)
+    y = np.array([np.sign(CLASSES[a] - CLASSES[b]) for a, b in every])
+
+    def objective(w):
+        ordered, equal = np.maximum(0, 1 - y * (d @ w))[y != 0], (d @ w)[y == 0]
+        return w @ w / (2 * c) + ordered @ ordered + equal @ equal
+
+    general = optimize.minimize(objective, np.zeros(d.shape[1]), method="BFGS", tol=1e-9)
+    problem, basis = ranking_svm.problem_of(SPACE, judgements_of(pairs, range(graded)))
+    w = basis @ newton.solve(problem, c)
+    assert objective(w) == pytest.approx(general.fun, rel=1e-5)
+    assert w == pytest.approx(general.x, abs=2e-3)
+
+
+@pytest.mark.parametrize("learner", LEARNERS.values())
+def test_a_warm_start_takes_fewer_steps_to_the_same_result(learner, monkeypatch):
+    earlier, now = judgements_of(graded=range(60)), judgements_of(graded=range(61))
+    start, steps, step = learner(SPACE, earlier, None), [], newton._least_squares
+    learner(SPACE, now, None)  # So that C is known.
+    monkeypatch.setattr(newton, "_least_squares", lambda *a: steps.append(1) or step(*a))
+    cold = learner(SPACE, now, None)
+    cold_steps = len(steps)
+    assert np.array_equal(learner(SPACE, now, start).scores, cold.scores)
+    assert len(steps) - cold_steps < cold_steps
+
+
+def test_cross_validation_regularises_noise_more_than_a_clean_hard_order():
+    random = np.random.default_rng(0)
+    vectors = np.float32(random.normal(size=(80, 20)) * np.geomspace(1, 0.05, 20))
+    clean, noisy = vectors[:, -1], vectors[:, 0] + random.normal(size=80) * 1.5
+    chosen = [
+        ranking_svm.cross_validate(
+            ranking_svm.problem_of(space_of(vectors), judgements_of(graded=range(80), levels=l))[0]
+        )
+        for l in (clean, noisy)  # noqa: E741
+    ]
+    assert chosen[0] >= 10 and chosen[1] <= 0.1
+
+
+@pytest.mark.parametrize("learner", LEARNERS.values())
+def test_thousands_of_grades_imply_a_bounded_number_of_pairs(learner):
+    vectors, _ = blobs(3200)
+    levels = np.round(vectors[:, 0] / 30)
+    judgements = judgements_of(graded=range(3000), levels=levels)
+    assert len(pairs_of(judgements)) <= 500_000
+    scores = learner(space_of(vectors), judgements, None).scores
+    assert np.corrcoef(scores[3000:], levels[3000:])[0, 1] > 0.85
+
+
+@pytest.mark.parametrize("learner", LEARNERS.values())
+def test_a_hint_gives_an_order_at_once_and_answers_overrule_it(learner):
+    hint, levels = np.eye(12, dtype=np.float32)[0], -VECTORS[:, 0]
+    hinted = learner(SPACE, judgements_of(hint=hint), None).scores
+    assert np.corrcoef(hinted, levels)[0, 1] == pytest.approx(-1, abs=1e-4)
+    pairs = [(row, row + 1) for row in range(0, 60, 2)]
+    taught = learner(SPACE, judgements_of(pairs, levels=levels, hint=hint), None).scores
+    assert np.corrcoef(taught, levels)[0, 1] > 0.7
+
+
+def test_the_covariance_is_that_of_a_gaussian_process_on_the_differences():
+    pairs = [(0, 1), (2, 3), (1, 6), (4, 8)]
+    ranker = graph_ranker.learn(SPACE, judgements_of(pairs))
+    features = ranker.features(SPACE.rows(np.arange(20)).points)
+    d = np.array([features[a] - features[b] for a, b in pairs], float)
+    weights = np.linalg.inv(np.eye(d.shape[1]) + d.T @ d / graph_ranker.NOISE)
+    expected = features @ weights @ features.T
+    assert ranker.covariances(features, features) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("grades", [False, True])
+def test_a_flipped_answer_is_the_one_most_at_odds(grades):
+    levels = VECTORS[:, 0]
+    low, high = levels.argmin(), levels.argmax()
+    if grades:
+        judgements = judgements_of(graded=[high, *np.setdiff1d(range(40), high)], levels=levels)
+        judgements.values[0] = judgements.values.min()
+    else:
+        judgements = judgements_of(
+            [(low, high), *zip(range(40), range(40, 80), strict=True)], levels=levels
+        )
+        judgements.values[0] *= -1
+    assert diagnosis.discord(SPACE, judgements).argmax() == 0
+
+
+def test_movement_is_the_share_of_pairs_reordered():
+    assert diagnosis.share_reordered(np.arange(4.0), np.array([1.0, 0, 2, 3])) == 1 / 6
