@@ -107,7 +107,5 @@ def test_constraints_find_one_picture_sooner_than_yes_and_no(server, collection,
     for attribute_id, _ in scales:
         server("DELETE", f"/attributes/{attribute_id}")
     for user, found in ranks.items():
-        print(
-            f"\nRank of the wanted picture {user.__name__}: median {np.median(found)}, mean {np.mean(found):.1f}"
-        )
+        print(f"\nRank {user.__name__}: median {np.median(found)}, mean {np.mean(found):.1f}")
     assert np.median(ranks[with_constraints]) < np.median(ranks[with_labels])

@@ -131,7 +131,7 @@ def _mark_foreseen(order: Order, checks: Sequence[Judgement]) -> None:
 
 def _mark_set_aside(order: Order, given: Sequence[Judgement], origins: Origins | None) -> None:
     """Keep DEGAL's backup set with the answer that closes a round, so that none is replayed."""
-    if order.attribute.selector != "degal" or order.catalog is None or not given:
+    if not order.attribute.selector.startswith("degal") or order.catalog is None or not given:
         return
     grades, size = given[0].is_grade, order.attribute.batch_size
     earlier = order.counted(grades=grades)

@@ -4,6 +4,7 @@ import sys
 
 import typer
 
+from morelike.cli.bench import bench
 from morelike.cli.import_vectors import import_vectors
 from morelike.cli.index import index
 from morelike.cli.output import say
@@ -22,6 +23,7 @@ _app.command()(serve)
 _app.command()(index)
 _app.command("import")(import_vectors)
 _app.command()(search)
+_app.add_typer(bench, name="bench")
 
 
 def main() -> None:

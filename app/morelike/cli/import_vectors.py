@@ -18,12 +18,19 @@ def import_vectors(
     name: Annotated[str, Option(help="The collection's name.")],
     table: Annotated[Path | None, Option(help="A CSV whose path column names each row.")] = None,
     root: Annotated[Path | None, Option(help="The folder that those paths lie below.")] = None,
+    encoder: Annotated[
+        str | None, Option(help="The encoder that made them, so that words and uploads work.")
+    ] = None,
+    update: Annotated[
+        bool, Option("--update", help="Add to the collection, and replace rows by path.")
+    ] = False,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
     """Make a collection from your own vectors."""
     library = Library(load_settings(data_dir))
-    collection = importing.import_vectors(library, vectors, name, table, root)
+    operation = importing.update if update else importing.import_vectors
+    collection = operation(library, vectors, name, table, root, encoder)
     with showing_progress(library, collection.id):
         Indexer(library, collection.id).run()
     print_collection(library, collection.id, as_json)

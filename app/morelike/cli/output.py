@@ -5,7 +5,7 @@ import re
 import sys
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
 from rich.console import Console
@@ -67,9 +67,24 @@ def showing_progress(library: Library, collection_id: int) -> Iterator[None]:
 
 
 def watch(library: Library, collection_id: int, stop: threading.Event) -> None:
-    """Show progress until the work ends: a bar in a terminal, else a line now and then."""
+    """Show a collection's progress until its work ends."""
+    with progress_bar() as show, suppress(UserError):
+        while not stop.wait(0.25):
+            progress = describe_progress(collections.get(library, collection_id))
+            if progress is None:
+                return
+            show(progress.activity, progress.done, progress.total, progress.seconds_left)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[..., None]]:
+    """A bar in a terminal, else a line now and then."""
     console = Console(stderr=True)
-    columns = (TextColumn("{task.description}"), BarColumn(), TextColumn("{task.fields[figures]}"))
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TextColumn("{task.fields[figures]}"),
+    )
     bar = Progress(
         *columns,
         console=console,
@@ -77,21 +92,19 @@ def watch(library: Library, collection_id: int, stop: threading.Event) -> None:
         redirect_stdout=False,
         disable=not console.is_terminal,
     )
-    logged_activity, logged_at = "", 0.0
-    with bar, suppress(UserError):
-        task = bar.add_task("Starting", total=None, figures="")
-        while not stop.wait(0.25):
-            progress = describe_progress(collections.get(library, collection_id))
-            if progress is None:
-                return
-            figures = f"{progress.done:,} of {progress.total:,}" if progress.total else ""
-            if progress.seconds_left is not None:
-                figures += f", {time_left(progress.seconds_left)}"
-            bar.tasks[0].total = progress.total or None
-            bar.update(
-                task, description=progress.activity, completed=progress.done, figures=figures
-            )
-            due = time.monotonic() - logged_at > _SECONDS_BETWEEN_LOG_LINES
-            if not console.is_terminal and (due or progress.activity != logged_activity):
-                say(f"{progress.activity}: {figures}" if figures else progress.activity)
-                logged_activity, logged_at = progress.activity, time.monotonic()
+    task, logged_activity, logged_at = bar.add_task("Starting", total=None, figures=""), "", 0.0
+
+    def show(activity: str, done: int, total: int, seconds_left: float | None = None) -> None:
+        nonlocal logged_activity, logged_at
+        figures = f"{done:,} of {total:,}" if total else ""
+        if seconds_left is not None:
+            figures += f", {time_left(seconds_left)}"
+        bar.tasks[0].total = total or None
+        bar.update(task, description=activity, completed=done, figures=figures)
+        due = time.monotonic() - logged_at > _SECONDS_BETWEEN_LOG_LINES
+        if not console.is_terminal and (due or activity != logged_activity):
+            say(f"{activity}: {figures}" if figures else activity)
+            logged_activity, logged_at = activity, time.monotonic()
+
+    with bar:
+        yield show

@@ -37,6 +37,7 @@ class Encoder(ABC):
     # Changes whenever the vectors do, so that old and new ones are never mixed.
     revision: ClassVar[str] = "1"
     reads_words: ClassVar[bool] = False
+    has_unit_length: ClassVar[bool] = False
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings

@@ -30,6 +30,7 @@ class Dinov2(Encoder):
     name = "dinov2"
     summary = "Good for photographs, but reads no words. Downloads 88 MB once"
     dimensions = _WIDTH
+    has_unit_length = True
     revision = CHECKPOINT.revision
 
     def __init__(self, settings: Settings) -> None:

@@ -34,6 +34,7 @@ class Siglip2(Encoder):
     name = "siglip2"
     summary = "Best for photographs, and reads words. Downloads 1.5 GB once"
     dimensions = _WIDTH
+    has_unit_length = True
     revision = f"{CHECKPOINT.revision}-int8"
     reads_words = True
 

@@ -9,20 +9,17 @@ Equation numbers are the paper's.
 import numpy as np
 from scipy.special import expit
 
-from morelike.learning.feedback import Round, fit
+from morelike.learning.feedback import Round, after_nearest_neighbours
 from morelike.learning.space import Space, squared_distances
 
 _BETA = 0.9
 
 
+@after_nearest_neighbours
 def select(round: Round) -> np.ndarray:
     space, feedback = round.space, round.feedback
     # The learner is trained once a batch. Answers given since then are only propagated.
-    trained_on = len(feedback.rows) // round.batch_size * round.batch_size
-    scores = fit(round.learner, space, feedback.first(trained_on)).scores
-    if trained_on == 0:
-        return round.best(scores[round.candidates])  # The query's nearest neighbours.
-
+    trained_on, scores = round.trained_on, round.batch_scores()
     p = expit(scores)  # (1)
     predicted = scores > 0
     for row, vote in zip(feedback.rows[trained_on:], feedback.votes[trained_on:], strict=True):

@@ -70,6 +70,15 @@ class Round:
     def model(self) -> Model:
         return fit(self.learner, self.space, self.feedback)
 
+    @property
+    def trained_on(self) -> int:
+        """The papers' selectors train once a batch: this many answers are in full batches."""
+        return len(self.feedback.rows) // self.batch_size * self.batch_size
+
+    def batch_scores(self) -> np.ndarray:
+        """Every row's score after the last full batch."""
+        return fit(self.learner, self.space, self.feedback.first(self.trained_on)).scores
+
     def random(self) -> np.random.Generator:
         return np.random.default_rng([self.seed, len(self.feedback.rows)])
 
@@ -80,6 +89,17 @@ class Round:
 
 # Gives `size` different candidates, the most useful first.
 Selector = Callable[[Round], np.ndarray]
+
+
+def after_nearest_neighbours(select: Selector) -> Selector:
+    """In APAL's protocol, the first batch of every method is the query's nearest neighbours."""
+
+    def selector(round: Round) -> np.ndarray:
+        if round.trained_on == 0:
+            return round.best(round.batch_scores()[round.candidates])
+        return select(round)
+
+    return selector
 
 
 def likeness_to_words(space: Space, words: np.ndarray) -> Callable[[Points], np.ndarray]:

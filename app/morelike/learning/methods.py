@@ -1,8 +1,30 @@
 """The learners and selectors of a search, by the names that users give."""
 
-from morelike.learning import apal, doubt, gaussian_process, svm, top
+from morelike.learning import (
+    apal,
+    at_random,
+    diverse,
+    doubt,
+    fisher,
+    gaussian_process,
+    margin,
+    one_by_one,
+    quire,
+    svm,
+    top,
+)
 from morelike.learning.feedback import Learner, Selector
 
 LEARNERS: dict[str, Learner] = {"auto": gaussian_process.learn, "paper": svm.learn}
-SELECTORS: dict[str, Selector] = {"auto": doubt.select, "apal": apal.select, "top": top.select}
+SELECTORS: dict[str, Selector] = {
+    "auto": doubt.select,
+    "apal": apal.select,
+    "top": top.select,
+    "margin": margin.select,
+    "diverse": diverse.select,
+    "fisher": fisher.select,
+    "quire": quire.select,
+    "one-by-one": one_by_one.select,
+    "random": at_random.select,
+}
 DEFAULT_SELECTORS = {"auto": "auto", "paper": "apal"}

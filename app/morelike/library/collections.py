@@ -75,7 +75,7 @@ def add_folder(
         if encoder != collection.encoder:
             db.flush()
             start_vectors_afresh(db, collection, encoder)
-        _mark_due(collection)
+        mark_due(collection)
         return collection
 
 
@@ -91,7 +91,7 @@ def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) 
 def request_scan(library: Library, collection_id: int) -> Collection:
     with library.database.write() as db:
         collection = fetch(db, Collection, collection_id)
-        _mark_due(collection)
+        mark_due(collection)
         return collection
 
 
@@ -150,7 +150,7 @@ def new_store() -> str:
     return uuid.uuid4().hex
 
 
-def _mark_due(collection: Collection) -> None:
+def mark_due(collection: Collection) -> None:
     collection.requested_at, collection.failure = now(), None
     collection.state = "preparing" if collection.imported else "indexing"
 

@@ -31,6 +31,10 @@ def add_demo(library: Library) -> Collection:
     return collections.add_folder(library, folder, known[0] if known else _NAME, "pixels")
 
 
+def digit_of(path: str) -> str:
+    return path.removesuffix(".jpg")[-1]
+
+
 def _draw(ink: np.ndarray) -> bytes:
     """Enlarge 8 × 8 values from 0 to 16 into a stroke on paper."""
     small = Image.fromarray((np.pad(ink, 1) * 255 / 16).astype(np.uint8))

@@ -1,8 +1,9 @@
-"""Makes a collection from the user's own vectors."""
+"""Makes a collection from the user's own vectors, or brings one up to date."""
 
 import os
 import posixpath
 import shutil
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -10,60 +11,157 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.errors import UserError, explain
+from morelike.encoders import encoder_named
+from morelike.errors import Conflict, UserError, explain
+from morelike.learning.structure import to_unit_length
 from morelike.library import collections, decoding
 from morelike.library.library import Library
 from morelike.library.names import checked_name, escape, unescape
 from morelike.library.spreadsheet import read_table
 from morelike.library.tables import Collection, Image, PassedOver
 from morelike.library.vectors import VectorFile, fingerprint
+from morelike.storage.database import Transaction, fetch
 
 _CHUNK = 8192
+Columns = dict[str, Any]  # Of one image.
 
 
 def import_vectors(
-    library: Library, file: Path, name: str, table: Path | None = None, root: Path | None = None
+    library: Library,
+    file: Path,
+    name: str,
+    table: Path | None = None,
+    root: Path | None = None,
+    encoder: str | None = None,
 ) -> Collection:
     """All or nothing. The collection still has to be prepared, by an Indexer."""
-    name = checked_name(name)
     with library.database.read() as db:
-        collections.free_name(db, name)
-    vectors = _load(file)
-    if root is not None and table is None:
-        raise UserError("--root needs --table, whose “path” column names the picture of each row.")
+        collections.free_name(db, checked_name(name))
     root = root and collections.existing_folder(root)
-    images: list[dict[str, Any]] = (
-        _read_paths(table, len(vectors), root)
-        if table
-        else [{"path": str(row)} for row in range(len(vectors))]
-    )
+    vectors, images = _read(file, table, root, encoder)
     without_picture = _find_pictures(images, root) if root else {}
+    return store(library, checked_name(name), vectors, images, encoder, root, without_picture)
 
+
+def store(
+    library: Library,
+    name: str,
+    vectors: np.ndarray,
+    images: list[Columns],
+    encoder: str | None,
+    root: Path | None = None,
+    without_picture: Mapping[str, str] = {},
+) -> Collection:
     collection = Collection(
         name=name,
         folder=root and escape(root),
         imported=True,
+        encoder=encoder,
+        encoder_revision=encoder and encoder_named(encoder).revision,
         store=collections.new_store(),
         state="preparing",
     )
     # Written aside first, so that a running server never waits for a long copy.
     draft = VectorFile(library.settings.data_dir / f"import-{collection.store}.part")
     try:
-        collection.rows = _copy_distinct(file, vectors, images, draft)
+        draft.create(vectors.shape[1], encoder, collection.encoder_revision)
+        collection.rows = _append_distinct(draft, 0, {}, _chunks(vectors, encoder), images)
         with library.database.write() as db:
             collections.free_name(db, name)
             db.add(collection)
             db.flush()
-            db.execute(sa.insert(Image), [{"collection_id": collection.id, **i} for i in images])
-            db.add_all(
-                PassedOver(collection_id=collection.id, path=path, reason=reason)
-                for path, reason in without_picture.items()
-            )
+            _insert(db, collection.id, images, without_picture)
             shutil.rmtree(library.home(collection.id), ignore_errors=True)  # From a failed try.
             draft.move_to(library.vector_file(collection).path)
     finally:
         draft.path.unlink(missing_ok=True)
     return collection
+
+
+def update(
+    library: Library,
+    file: Path,
+    name: str,
+    table: Path | None = None,
+    root: Path | None = None,
+    encoder: str | None = None,
+) -> Collection:
+    """Add rows, and replace those whose path is known. Ids, and so answers, stay."""
+    id = collections.named(library, name).id
+    with library.lock(id):
+        collection = collections.get(library, id)
+        if not collection.imported:
+            raise Conflict(f"“{name}” is a folder's collection. Update it with “morelike index”.")
+        if encoder not in (None, collection.encoder):
+            raise Conflict(
+                f"“{name}” was imported with {collection.encoder or 'no encoder'}, not {encoder}. "
+                "Leave --encoder out, or import under another name."
+            )
+        known_root = collection.root if collection.folder and table else None
+        root = collections.existing_folder(root) if root else known_root
+        vectors, images = _read(file, table, root, collection.encoder)
+        target = library.vector_file(collection)
+        if vectors.shape[1] != (length := target.read(collection.rows).shape[1]):
+            raise UserError(
+                f"The vectors of {file} have {vectors.shape[1]} numbers, and those of “{name}” "
+                f"have {length}. Import them under another name."
+            )
+        without_picture = _find_pictures(images, root) if root else {}
+        with library.database.read() as db:
+            columns = sa.select(Image.id, Image.path, Image.fingerprint, Image.row)
+            stored = db.execute(columns.where(Image.collection_id == id)).all()
+        ids = {path: image_id for image_id, path, _, _ in stored}
+        rows = {mark: row for _, _, mark, row in stored if mark is not None and row is not None}
+        chunks = _chunks(vectors, collection.encoder)
+        total = _append_distinct(target, collection.rows, rows, chunks, images)
+        with library.database.write() as db:
+            collection = fetch(db, Collection, id)
+            if replaced := [i | {"id": ids[i["path"]]} for i in images if i["path"] in ids]:
+                db.execute(sa.update(Image), replaced)
+            paths = {image["path"] for image in images}
+            for note in db.scalars(sa.select(PassedOver).where(PassedOver.collection_id == id)):
+                if note.path in paths:
+                    db.delete(note)
+            db.flush()
+            _insert(db, id, [i for i in images if i["path"] not in ids], without_picture)
+            collection.folder = escape(root) if root else collection.folder
+            collection.rows, collection.version = total, collection.version + 1
+            collections.mark_due(collection)
+            return collection
+
+
+def _insert(
+    db: Transaction, collection_id: int, images: list[Columns], without_picture: Mapping[str, str]
+) -> None:
+    for start in range(0, len(images), _CHUNK):
+        some = [{"collection_id": collection_id, **i} for i in images[start : start + _CHUNK]]
+        db.execute(sa.insert(Image), some)
+    db.add_all(
+        PassedOver(collection_id=collection_id, path=path, reason=reason)
+        for path, reason in without_picture.items()
+    )
+
+
+def _read(
+    file: Path, table: Path | None, root: Path | None, encoder: str | None
+) -> tuple[np.ndarray, list[Columns]]:
+    vectors = _load(file)
+    if encoder is not None and vectors.shape[1] != encoder_named(encoder).dimensions:
+        raise UserError(
+            f"The vectors of {file} have {vectors.shape[1]} numbers, and those of {encoder} have "
+            f"{encoder_named(encoder).dimensions}. Check --encoder."
+        )
+    if table is None:
+        if root is not None:
+            raise UserError("--root needs --table, whose “path” column names each row's picture.")
+        return vectors, [{"path": str(row)} for row in range(len(vectors))]
+    images = read_paths(table, root)
+    if len(images) != len(vectors):
+        raise UserError(
+            f"The table {table} has {len(images)} rows, but there are {len(vectors)} vectors. "
+            "It needs one row for each vector, in the same order."
+        )
+    return vectors, images
 
 
 def _load(file: Path) -> np.ndarray:
@@ -82,16 +180,19 @@ def _load(file: Path) -> np.ndarray:
         )
     if vectors.dtype.kind not in "fiub":
         raise UserError(f"{file} holds {vectors.dtype}, not real numbers. Save it as float32.")
+    for start in range(0, len(vectors), _CHUNK):
+        with np.errstate(over="ignore"):
+            chunk = np.asarray(vectors[start : start + _CHUNK], np.float32)
+        if len(bad := np.flatnonzero(~np.isfinite(chunk).all(axis=1))):
+            raise UserError(
+                f"Row {start + bad[0]} of {file} (counting from 0) holds NaN, infinity, or a "
+                "number too large for float32. Mend or remove such rows."
+            )
     return vectors
 
 
-def _read_paths(table: Path, rows: int, root: Path | None) -> list[dict[str, Any]]:
+def read_paths(table: Path, root: Path | None) -> list[Columns]:
     records = read_table(table, "path")
-    if len(records) != rows:
-        raise UserError(
-            f"The table {table} has {len(records)} rows, but there are {rows} vectors. "
-            "It needs one row for each vector, in the same order."
-        )
     lines: dict[str, int] = {}
     images = []
     for record in records:
@@ -115,7 +216,7 @@ def _below(root: Path, path: str, where: str) -> str:
     return full.relative_to(root).as_posix()
 
 
-def _find_pictures(images: list[dict[str, Any]], root: Path) -> dict[str, str]:
+def _find_pictures(images: list[Columns], root: Path) -> dict[str, str]:
     """Fill in each image's size and type. Gives the reasons of those that have no picture."""
     reasons = {}
     for image in images:
@@ -138,26 +239,34 @@ def _find_pictures(images: list[dict[str, Any]], root: Path) -> dict[str, str]:
     return reasons
 
 
-def _copy_distinct(
-    file: Path, vectors: np.ndarray, images: list[dict[str, Any]], target: VectorFile
-) -> int:
-    """Store each distinct vector once, give every image its row, and return the rows' count."""
-    target.create(vectors.shape[1], encoder=None, revision=None)
-    rows: dict[int, int] = {}
+def _chunks(vectors: np.ndarray, encoder: str | None) -> Iterator[np.ndarray]:
+    # A model's vectors are often saved as they come, and queries must be on the same scale.
+    normalise = encoder is not None and encoder_named(encoder).has_unit_length
     for start in range(0, len(vectors), _CHUNK):
-        with np.errstate(over="ignore"):
-            chunk = np.asarray(vectors[start : start + _CHUNK], np.float32)
-        if len(bad := np.flatnonzero(~np.isfinite(chunk).all(axis=1))):
-            raise UserError(
-                f"Row {start + bad[0]} of {file} (counting from 0) holds NaN, infinity, or a "
-                "number too large for float32. Mend or remove such rows."
-            )
-        stored, new = len(rows), []
+        chunk = np.asarray(vectors[start : start + _CHUNK], np.float32)
+        if normalise:
+            lengths = np.linalg.norm(chunk.astype(float), axis=1, keepdims=True)
+            chunk = np.where(abs(lengths - 1) < 1e-5, chunk, to_unit_length(chunk.astype(float)))
+        yield chunk
+
+
+def _append_distinct(
+    target: VectorFile,
+    stored: int,
+    rows: dict[int, int],
+    chunks: Iterator[np.ndarray],
+    images: list[Columns],
+) -> int:
+    """Store each vector that `rows` lacks, give every image its row, and count the file's rows."""
+    remaining = iter(images)
+    for chunk in chunks:
+        new: list[int] = []
         for index, vector in enumerate(chunk):
             mark = fingerprint(vector)
             if mark not in rows:
-                rows[mark] = len(rows)
+                rows[mark] = stored + len(new)
                 new.append(index)
-            images[start + index].update(row=rows[mark], fingerprint=mark)
+            next(remaining).update(row=rows[mark], fingerprint=mark)
         target.append(stored, chunk[new])
-    return len(rows)
+        stored += len(new)
+    return stored

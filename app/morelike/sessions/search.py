@@ -60,6 +60,10 @@ class Search:
     votes: dict[int, float | None]
     constraints: Sequence[Constraint] = ()
     orders: Mapping[int, Order] = field(default_factory=dict)  # Of the attributes in use, by id.
+    unasked: Sequence[int] = ()  # Ids to leave out of the batch.
+
+    def without(self, image_ids: Sequence[int]) -> "Search":
+        return replace(self, unasked=image_ids)
 
     def supposing(self, image_id: int, relevant: bool | None) -> "Search":
         """The search as it would be after one more answer."""
@@ -76,7 +80,7 @@ class Search:
             return []
         session, space = self.session, self.catalog.space
         # By row, so that a copy of an answered picture is not asked about either.
-        asked = self.catalog.rows_of([*session.image_ids, *self.votes])
+        asked = self.catalog.rows_of([*session.image_ids, *self.votes, *self.unasked])
         candidates = space.live[~np.isin(space.live, asked)]
         if len(candidates) == 0:
             return []
@@ -114,6 +118,10 @@ class Search:
         matches = None if ranking.matches is None else int(shown[: ranking.matches].sum())
         sorted_through = int(shown[: ranking.best].sum()) if sorter else 0
         return Results(int(shown.sum()), matches, items, sorted_through)
+
+    def ranked_ids(self) -> np.ndarray:
+        assert self.catalog is not None
+        return self.catalog.ids[self._ranking.order]
 
     def best_results(self) -> list[int]:
         """The ids of the matches or, while those are few or unknown, of the first results."""

@@ -42,10 +42,14 @@ _templates.filters.update(
 )
 
 
+def render_text(template: str, /, **values: Any) -> str:
+    return _templates.get_template(template).render(values)
+
+
 def render(template: str, /, **values: Any) -> HTMLResponse:
     # Back must show the present state, and not answers that have since changed.
     headers = {"Cache-Control": "no-store"}
-    return HTMLResponse(_templates.get_template(template).render(values), headers=headers)
+    return HTMLResponse(render_text(template, **values), headers=headers)
 
 
 def is_partial(request: Request) -> bool:

@@ -53,7 +53,7 @@ class Gradients:
         squares = np.square(x).sum(axis=1)[:, None] + np.square(u).sum(axis=1) - 2 * x @ u.T
         distinct = squares > 1e-12
         self._per_length = distinct / np.sqrt(np.where(distinct, squares, 1))
-        s = (u @ w - (x @ w)[:, None]) * self._per_length
+        s = self.margins = (u @ w - (x @ w)[:, None]) * self._per_length
         more, less, same = sigmoid.chances(s)
         if_more, if_less = more * np.maximum(0, 1 - s), less * np.maximum(0, 1 + s)
         self.terms = 2 * distinct * (if_more + if_less + same * abs(s))  # (c, k)
@@ -65,7 +65,17 @@ class Gradients:
 
     def expected(self, which: np.ndarray) -> np.ndarray:
         """Φ of some candidates, shape (len(which), d)."""
-        shares = self._slopes[which] * self._per_length[which]
+        return self._sum(self._slopes, which)
+
+    def length_given(self, signs: np.ndarray) -> np.ndarray:
+        """The length of each candidate's gradient, if x_u is more (+1), less (−1) or the same."""
+        s = self.margins
+        slopes = 2 * np.where(signs == 0, s, -signs * np.maximum(0, 1 - signs * s))
+        return np.linalg.norm(self._sum(slopes, slice(None)), axis=1)
+
+    def _sum(self, slopes: np.ndarray, which: np.ndarray | slice) -> np.ndarray:
+        """Σ over u of slope · d."""
+        shares = slopes[which] * self._per_length[which]
         return shares @ self._labelled - shares.sum(axis=1)[:, None] * self._candidates[which]
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import softmax
 
 from morelike.learning.ordering.ranker import Round
 
@@ -19,6 +20,9 @@ class Levels:
     def log_densities(self, scores: np.ndarray) -> np.ndarray:
         return -0.5 * ((scores[:, None] - self.means) / self.spreads) ** 2 - np.log(self.spreads)
 
+    def chances(self, scores: np.ndarray) -> np.ndarray:
+        return softmax(self.log_densities(scores), axis=1)
+
     def predict(self, scores: np.ndarray) -> np.ndarray:
         return self.log_densities(scores).argmax(axis=1)
 
@@ -33,7 +37,7 @@ def fit_levels(scores: np.ndarray, levels: np.ndarray) -> Levels:
 def levels_of(round: Round) -> Levels:
     """The levels of the grades. Comparisons have none, so there they are quantiles of the score."""
     scores, judgements = round.ranker.scores, round.judgements
-    if judgements.is_grade.mean() > 0.5:
+    if _is_graded(round):
         rows, levels = judgements.levels()
         return fit_levels(scores[rows], np.round(levels))
     edges = np.quantile(scores[round.pool], np.arange(1, _QUANTILES) / _QUANTILES)
@@ -41,3 +45,18 @@ def levels_of(round: Round) -> Levels:
     labelled = quantiles.predict(scores[np.unique(judgements.rows)])
     counts = np.bincount(labelled, minlength=len(quantiles.counts))
     return Levels(counts, quantiles.means, quantiles.spreads)
+
+
+def labelled_levels(round: Round, levels: Levels, rows: np.ndarray) -> np.ndarray:
+    """Each row's place among the `levels`: by its grade if it has one, else by its score."""
+    places = levels.predict(round.ranker.scores[rows])
+    if _is_graded(round):
+        graded, given = round.judgements.levels()
+        known = np.isin(rows, graded)
+        by_grade = np.unique(np.round(given), return_inverse=True)[1]
+        places[known] = by_grade[np.searchsorted(graded, rows[known])]
+    return places
+
+
+def _is_graded(round: Round) -> bool:
+    return bool(round.judgements.is_grade.mean() > 0.5)

@@ -1,0 +1,130 @@
+"""A labelled collection, copied into a scratch library where simulated users can do no harm."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from morelike.encoders import DEFAULT_ENCODER
+from morelike.errors import UserError
+from morelike.library import collections, demo, importing
+from morelike.library.indexing import Indexer
+from morelike.library.library import Library
+from morelike.library.names import escape
+from morelike.library.tables import Collection, Image, listed_images
+from morelike.settings import Settings
+
+CLASS = "class"
+ShowProgress = Callable[[Library, int], AbstractContextManager[None]]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A folder of pictures, a .npy file, or None for the demo."""
+
+    path: Path | None = None
+    table: Path | None = None
+    encoder: str | None = None
+
+
+@dataclass(frozen=True)
+class Labelled:
+    name: str
+    collection_id: int
+    ids: np.ndarray  # (n,), ascending
+    columns: dict[str, list[str]]  # The table's, by lower-cased heading.
+
+    def column(self, name: str) -> list[str]:
+        if name.lower() not in self.columns:
+            raise UserError(
+                f"There is no column “{name}”. Choose one of: {', '.join(self.columns)}. Pictures "
+                "need a folder for each class, or --table."
+            )
+        return self.columns[name.lower()]
+
+    def groups(self, name: str, *, split: bool = False) -> dict[str, np.ndarray]:
+        """The ids that have each value of the column, or each word of it if `split`."""
+        found = defaultdict(list)
+        for id, cell in zip(self.ids.tolist(), self.column(name), strict=True):
+            for value in set(re.split(r"[\s,;|]+", cell) if split else [cell]) - {""}:
+                found[value].append(id)
+        return {value: np.array(found[value]) for value in sorted(found)}
+
+
+def load(settings: Settings, source: Source, scratch: Library, show: ShowProgress) -> Labelled:
+    if source.path is not None and source.path.is_file():
+        if source.table is None:
+            raise UserError("Vectors need --table, with a “path” column and their labels.")
+        name = f"{source.path.resolve().parent.name}/{source.path.name}"
+        id = importing.import_vectors(
+            scratch, source.path, "bench", source.table, encoder=source.encoder
+        ).id
+    else:
+        library, collection = _encoded(settings, source, show)
+        name = collection.name if source.path is None else "/".join(collection.root.parts[-2:])
+        name += f" ({collection.encoder})"
+        id = _copy(library, collection, source, scratch)
+    with show(scratch, id):
+        Indexer(scratch, id).run()
+    with scratch.database.read() as db:
+        images = db.scalars(listed_images(id).order_by(Image.id)).all()
+    rows = [_folder_as_class(image.path) | (image.details or {}) for image in images]
+    headings = dict.fromkeys(heading for row in rows for heading in row)
+    columns = {heading: [row.get(heading, "") for row in rows] for heading in headings}
+    return Labelled(name, id, np.array([image.id for image in images]), columns)
+
+
+def own_library(settings: Settings) -> Library:
+    """Where benchmarks keep what they encode, apart from the user's collections."""
+    return Library(settings.model_copy(update={"data_dir": settings.data_dir / "bench"}))
+
+
+def _folder_as_class(path: str) -> dict[str, str]:
+    return {CLASS: path.rpartition("/")[0]} if "/" in path else {}
+
+
+def _encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Library, Collection]:
+    library = own_library(settings)
+    if source.path is None:
+        collection = demo.add_demo(library)
+    else:
+        folder = collections.existing_folder(source.path)
+        wanted = (escape(folder), source.encoder or DEFAULT_ENCODER)
+        users = Library(settings)
+        for known in collections.every(users):
+            if (known.folder, known.encoder) == wanted and known.state == "ready":
+                return users, known
+        name = f"{wanted[0][-180:]!r} {wanted[1]}"[-200:]
+        collection = collections.add_folder(library, folder, name, wanted[1])
+    with show(library, collection.id):
+        Indexer(library, collection.id).run()
+    return library, collections.get(library, collection.id)
+
+
+def _copy(library: Library, collection: Collection, source: Source, scratch: Library) -> int:
+    """The collection's vectors, in the order of the table or else of their paths."""
+    collections.require_pictures(collection)
+    with library.database.read() as db:
+        query = listed_images(collection.id).with_only_columns(Image.path, Image.row)
+        rows = dict(db.execute(query.order_by(Image.path)).tuples().all())
+    images: list[importing.Columns] = [
+        {"path": path, "details": _demo_class(source, path)} for path in rows
+    ]
+    if source.table is not None:
+        images = importing.read_paths(source.table, collection.root)
+        if unknown := [image["path"] for image in images if image["path"] not in rows]:
+            raise UserError(
+                f"{len(unknown):,} paths of {source.table}, such as {unknown[0]!r}, are not "
+                f"pictures below {collection.folder}. Mend or remove those rows."
+            )
+    vectors = library.vector_file(collection).read(collection.rows)
+    vectors = vectors[np.array([rows[image["path"]] for image in images])]
+    return importing.store(scratch, "bench", vectors, images, encoder=collection.encoder).id
+
+
+def _demo_class(source: Source, path: str) -> dict[str, str] | None:
+    return {CLASS: demo.digit_of(path)} if source.path is None else None

@@ -1,0 +1,56 @@
+"""The methods that a benchmark can name. Those that users are not offered exist only in here."""
+
+import importlib.util
+from functools import partial
+
+from morelike.bench import situation
+from morelike.errors import UserError, check_choice
+from morelike.learning import methods as searches
+from morelike.learning import recommend
+from morelike.learning.ordering import degal
+from morelike.learning.ordering import methods as orders
+from morelike.learning.ordering.partners import selector_from
+from morelike.library.options import Options
+
+NO_FEEDBACK = "no-feedback"
+# These pick pictures by their true classes, so the simulated user does it, and no selector.
+PEEKING = ("balanced-random", "random-c")
+RIVALS = {"average-vector": recommend.average_vector, "best-score": recommend.best_score}
+_ACTIVEML = "scikit-activeml"
+
+
+def search_options(method: str) -> Options:
+    """`method` is SELECTOR or LEARNER/SELECTOR, or one of the rivals."""
+    if method in (*RIVALS, NO_FEEDBACK):
+        learner = "average-vector" if method == NO_FEEDBACK else method
+        searches.LEARNERS[learner], searches.DEFAULT_SELECTORS[learner] = RIVALS[learner], "top"
+        return Options(learner=learner, selector="top")
+    learner, selector = _split(method, with_auto=("auto", "top", _ACTIVEML))
+    if selector == _ACTIVEML:
+        if importlib.util.find_spec("skactiveml") is None:
+            raise UserError("scikit-activeml is not installed. Install morelike's bench extra.")
+        selector = "morelike.bench.activeml:select"
+    if ":" in selector:
+        searches.SELECTORS[selector] = situation.for_searches(selector)
+    check_choice("method", selector, [*searches.SELECTORS, *RIVALS, NO_FEEDBACK, _ACTIVEML])
+    return Options(learner=learner, selector=selector)
+
+
+def order_options(method: str, degal_settings: dict[str, float]) -> Options:
+    learner, selector = _split(method, with_auto=("auto",))
+    if ":" in selector:
+        orders.SELECTORS[selector] = situation.for_orders(selector)
+    check_choice("method", selector, [*orders.SELECTORS, *PEEKING])
+    if degal_settings:
+        selector = f"degal {degal_settings}"
+        alpha, kappa = ({"alpha": degal.ALPHA, "kappa": degal.KAPPA} | degal_settings).values()
+        choose = partial(degal.choose, alpha=alpha, kappa=int(kappa))
+        orders.SELECTORS[selector] = selector_from(choose)
+    return Options(learner=learner, selector="random" if selector in PEEKING else selector)
+
+
+def _split(method: str, with_auto: tuple[str, ...]) -> tuple[str, str]:
+    """A paper's selector goes with the paper's learner, unless another is named."""
+    learner, _, selector = method.rpartition("/")
+    learner = learner or ("auto" if selector in with_auto or ":" in selector else "paper")
+    return check_choice("learner", learner, ("auto", "paper")), selector

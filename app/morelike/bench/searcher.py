@@ -1,0 +1,95 @@
+"""A simulated user who searches, through the operations that the pages call."""
+
+import time
+from collections import defaultdict
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from morelike.bench.methods import NO_FEEDBACK, search_options
+from morelike.bench.report import Run
+from morelike.library.library import Library
+from morelike.sessions import labels, operations
+from morelike.sessions.operations import Query
+from morelike.sessions.search import Search, open_search
+
+SCOPES = (10, 20, 30, 40, 50, 100)
+
+
+@dataclass(frozen=True)
+class Habits:
+    answers: int = 30
+    at_once: int = 1  # How many of each batch are answered before asking again.
+    batch_size: int = 10
+    wrong: float = 0.0  # The chance of each answer being wrong.
+    every: int = 5  # Answers between two checkpoints.
+
+    @property
+    def checkpoints(self) -> list[int]:
+        step = -(-self.every // self.at_once) * self.at_once
+        return [*range(0, self.answers, step), self.answers]
+
+
+@dataclass(frozen=True)
+class Searcher:
+    collection_id: int
+    method: str
+    query: Query
+    wanted: np.ndarray  # The ids of the relevant images.
+    held_out: np.ndarray  # Ids that the session never shows.
+    habits: Habits
+    seed: int
+
+    @property
+    def checkpoints(self) -> list[int]:
+        return self.habits.checkpoints
+
+    def run(self, library: Library) -> Run:
+        options = replace(
+            search_options(self.method), batch_size=self.habits.batch_size, seed=self.seed
+        )
+        session_id = operations.start(library, self.collection_id, self.query, options).id
+        slips = np.random.default_rng(self.seed).random(self.habits.answers) < self.habits.wrong
+        figures: Run = defaultdict(list)
+        given, seconds = 0, 0.0
+        for checkpoint in self.checkpoints:
+            while given < checkpoint:
+                began = time.perf_counter()
+                slipping = slips[given:checkpoint][: self.habits.at_once]
+                given += self._answer(library, session_id, slipping) or checkpoint - given
+                seconds += time.perf_counter() - began
+            found = self._measure(open_search(library, session_id))
+            found["ms"] = 1000 * seconds / max(given, 1)
+            found["worse"] = found["MAP"] < (figures["MAP"] or [0])[0]
+            for measure, value in found.items():
+                figures[measure].append(float(value))
+        operations.remove(library, session_id)
+        return dict(figures)
+
+    def _answer(self, library: Library, session_id: int, slips: np.ndarray) -> int:
+        """Gives how many were answered: none if there is nothing left to ask."""
+        if self.method == NO_FEEDBACK:
+            return 0
+        batch = open_search(library, session_id).without(self.held_out.tolist()).batch()
+        answers = [
+            labels.Answer(image.id, bool((image.id in self.wanted) != slip))
+            for image, slip in zip(batch, slips, strict=False)
+        ]
+        labels.give(library, session_id, answers)
+        return len(answers)
+
+    def _measure(self, search: Search) -> dict[str, float]:
+        ranked = search.ranked_ids()
+        hits, matches = np.isin(ranked, self.wanted), search.results(0).matches or 0
+        found = {"MAP": average_precision(hits)}
+        if (held_hits := hits[np.isin(ranked, self.held_out)]).any():
+            found["held-out MAP"] = average_precision(held_hits)
+        found |= {f"P@{scope}": hits[:scope].mean() for scope in SCOPES}
+        found["F1"] = 2 * hits[:matches].sum() / (matches + hits.sum())
+        found["count error"] = abs(matches / hits.sum() - 1)
+        return found
+
+
+def average_precision(hits: np.ndarray) -> float:
+    places = np.flatnonzero(hits) + 1
+    return float(np.mean(np.arange(1, len(places) + 1) / places))

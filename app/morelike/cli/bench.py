@@ -1,0 +1,211 @@
+"""morelike bench"""
+
+import json
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option, Typer
+
+from morelike.bench import curves, data, degraded, methods, orders, searches
+from morelike.bench.data import Labelled, Source
+from morelike.bench.report import Report
+from morelike.bench.runner import Runner
+from morelike.bench.searcher import Habits
+from morelike.cli.options import DataDir, EncoderName, Json
+from morelike.cli.output import progress_bar, say, showing_progress
+from morelike.errors import UserError
+from morelike.library.library import Library
+from morelike.settings import load_settings
+
+bench = Typer(rich_markup_mode=None)
+_JOBS = min(os.cpu_count() or 1, 8)
+_OUT = Path("bench-results")
+
+Data = Annotated[
+    Path | None,
+    Argument(metavar="[DATA]", help="A folder of pictures or a .npy file. By default, the demo."),
+]
+Table = Annotated[Path | None, Option(help="A CSV of path and labels. Else folders are classes.")]
+Methods = Annotated[
+    list[str] | None,
+    Option("--method", help="SELECTOR, LEARNER/SELECTOR or your module:function. Repeatable."),
+]
+Answers = Annotated[int, Option(min=1, max=10_000, help="How many each simulated user gives.")]
+AtOnce = Annotated[int, Option(min=1, max=100, help="How many of a batch are answered together.")]
+Wrong = Annotated[float, Option(min=0, max=1, help="The chance of each answer being wrong.")]
+Levels = Annotated[Path | None, Option(help="A CSV of each class's level on each attribute.")]
+Columns = Annotated[list[str] | None, Option("--column", help="An attribute. Repeatable.")]
+Trials = Annotated[int, Option(min=1, max=10_000, help="Of each attribute.")]
+Seed = Annotated[int, Option(min=0, max=2**32)]
+Jobs = Annotated[int, Option(min=1, max=256, help="Processes. They do not change the figures.")]
+Out = Annotated[Path, Option(help="The folder for results.json, table.md and curves.svg.")]
+
+
+@bench.callback(invoke_without_command=True)
+def on_the_demo(
+    context: Context,
+    seed: Seed = 0,
+    out: Out = _OUT,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Measure methods with simulated users. With no command, it searches the demo."""
+    if context.invoked_subcommand is None:
+        search(queries=20, seed=seed, out=out, as_json=as_json, data_dir=data_dir)
+    elif (seed, out, as_json, data_dir) != (0, _OUT, False, None):
+        raise UserError(f"Put the options after “{context.invoked_subcommand}”.")
+
+
+@bench.command()
+def search(
+    path: Data = None,
+    table: Table = None,
+    encoder: EncoderName = None,
+    method: Methods = None,
+    column: Annotated[str, Option(help="The column that holds the concepts.")] = data.CLASS,
+    keywords: Annotated[bool, Option("--keywords", help="Each cell holds several.")] = False,
+    words: Annotated[bool, Option("--words", help="Query by the concept's name.")] = False,
+    least: Annotated[int, Option(min=2, help="The fewest pictures of a concept.")] = 2,
+    most: Annotated[int | None, Option(min=2, help="The most pictures of a concept.")] = None,
+    queries: Annotated[int, Option(min=1, max=100_000)] = 100,
+    answers: Answers = 30,
+    at_once: AtOnce = 1,
+    wrong: Wrong = 0,
+    hold_out: Annotated[float, Option(min=0, max=0.9, help="The share never asked about.")] = 0,
+    seed: Seed = 0,
+    jobs: Jobs = _JOBS,
+    out: Out = _OUT,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Searches from one picture or from words, with yes-or-no answers."""
+    chosen = _search_methods(method or ["auto", "apal", "margin", "average-vector"])
+    concepts = searches.Concepts(column, keywords, least, most, words)
+    habits = Habits(answers, at_once, max(10, at_once), wrong)
+    with _prepared(Source(path, table, encoder), jobs, out, data_dir) as prepared:
+        found = searches.compare_methods(
+            *prepared, chosen, concepts, habits, queries, hold_out, seed
+        )
+    _publish(found, out, as_json)
+
+
+@bench.command()
+def order(
+    path: Data = None,
+    table: Table = None,
+    encoder: EncoderName = None,
+    method: Methods = None,
+    levels: Levels = None,
+    column: Columns = None,
+    degrade: Annotated[str | None, Option(help="Make the quality: blur or darkness.")] = None,
+    hint: Annotated[list[str] | None, Option(metavar="NAME=MORE/LESS", help="Repeatable.")] = None,
+    trials: Trials = 10,
+    answers: Answers = 30,
+    at_once: AtOnce = 1,
+    wrong: Wrong = 0,
+    seed: Seed = 0,
+    jobs: Jobs = _JOBS,
+    out: Out = _OUT,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Attributes, from comparisons of pairs."""
+    chosen, source = (
+        _order_methods(method or ["auto", "degal", "random"]),
+        Source(path, table, encoder),
+    )
+    if peeking := [name for name in chosen if name.endswith(methods.PEEKING)]:
+        raise UserError(f"{peeking[0]} picks pictures to grade. Use it with “bench degal”.")
+    if degrade:
+        source, column = degraded.degrade(load_settings(data_dir), source, degrade), [degrade]
+    habits = Habits(answers, at_once, max(5, at_once), wrong)
+    with _prepared(source, jobs, out, data_dir) as prepared:
+        scales = orders.scales_of(prepared[1], levels, column or [])
+        hints = orders.read_hints(hint or [], scales)
+        found = orders.compare_methods(*prepared, chosen, scales, hints, habits, trials, seed)
+    _publish(found, out, as_json)
+
+
+@bench.command()
+def apal(
+    path: Data = None,
+    table: Table = None,
+    encoder: EncoderName = None,
+    method: Methods = None,
+    batch_size: Annotated[list[int] | None, Option(min=1, max=100, help="Repeatable.")] = None,
+    rounds: Annotated[int, Option(min=1, max=100)] = 4,
+    each: Annotated[int, Option(min=1, help="Queries of each class.")] = 10,
+    jobs: Jobs = _JOBS,
+    out: Out = _OUT,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """The APAL paper's experiment: precision by scope, by round and by batch size."""
+    chosen = _search_methods(method or [*searches.APAL_METHODS])
+    with _prepared(Source(path, table, encoder), jobs, out, data_dir) as prepared:
+        found = searches.apal_paper(*prepared, chosen, batch_size or [10, 15, 20], rounds, each)
+    _publish(found, out, as_json)
+
+
+@bench.command()
+def degal(
+    path: Data = None,
+    table: Table = None,
+    encoder: EncoderName = None,
+    method: Methods = None,
+    levels: Levels = None,
+    column: Columns = None,
+    sweeps: Annotated[bool, Option("--sweeps", help="Vary K, α and κ too.")] = False,
+    trials: Trials = 10,
+    answers: Answers = 100,
+    seed: Seed = 0,
+    jobs: Jobs = _JOBS,
+    out: Out = _OUT,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """The DEGAL paper's experiment: grades on half the pictures, accuracy on the rest."""
+    chosen = _order_methods(method or [*orders.DEGAL_METHODS])
+    with _prepared(Source(path, table, encoder), jobs, out, data_dir) as prepared:
+        scales = orders.scales_of(prepared[1], levels, column or [])
+        found = orders.degal_paper(*prepared, chosen, scales, answers, trials, seed, sweeps=sweeps)
+    _publish(found, out, as_json)
+
+
+# A bad name is refused before any picture is encoded.
+def _search_methods(names: list[str]) -> list[str]:
+    for name in names:
+        methods.search_options(name)
+    return names
+
+
+def _order_methods(names: list[str]) -> list[str]:
+    for name in names:
+        methods.order_options(name, {})
+    return names
+
+
+@contextmanager
+def _prepared(
+    source: Source, jobs: int, out: Path, data_dir: Path | None
+) -> Iterator[tuple[Runner, Labelled]]:
+    settings = load_settings(data_dir)
+    out.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix="morelike-") as folder:
+        scratch = Library(settings.model_copy(update={"data_dir": Path(folder)}))
+        labelled = data.load(settings, source, scratch, showing_progress)
+        with progress_bar() as show:
+            yield Runner(scratch, jobs, show), labelled
+
+
+def _publish(report: Report, out: Path, as_json: bool) -> None:
+    document = json.dumps(report.as_json())
+    files = {"results.json": document, "table.md": report.as_table()}
+    for name, text in (files | {"curves.svg": curves.draw(report)}).items():
+        (out / name).write_text(text + "\n", encoding="utf-8")
+    print(document if as_json else report.as_table())
+    say(f"The figures, the table and the curves are in {out}.")

@@ -1,0 +1,21 @@
+"""EGL+KBA: the expected length of the whole gradient, over the levels that a picture may get.
+
+DEGAL's Ψ differs in taking each pair's gradient on its own.
+"""
+
+import numpy as np
+
+from morelike.learning.ordering.angle import diverse_picks
+from morelike.learning.ordering.expected_gradient import gradients_of
+from morelike.learning.ordering.levels import labelled_levels, levels_of
+from morelike.learning.ordering.ranker import Picks, Round
+
+
+def choose(round: Round, candidates: np.ndarray) -> Picks:
+    gradients, labelled = gradients_of(round, candidates)
+    levels = levels_of(round)
+    theirs = labelled_levels(round, levels, labelled)
+    expected = np.zeros(len(candidates))
+    for level, chance in enumerate(levels.chances(round.ranker.scores[candidates]).T):
+        expected += chance * gradients.length_given(np.sign(theirs - level))
+    return diverse_picks(round, candidates, -expected)

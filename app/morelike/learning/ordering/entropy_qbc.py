@@ -1,0 +1,36 @@
+"""Entropy-QBC: the pictures on whose level a bagged committee of rankers most disagrees.
+
+Tuia, Ratle, Pacifici, Kanevski and Emery, "Active learning methods for remote sensing image
+classification", 2009.
+"""
+
+import numpy as np
+from scipy.special import entr
+
+from morelike.learning.ordering.judgements import pairs_of
+from morelike.learning.ordering.levels import fit_levels, labelled_levels, levels_of
+from morelike.learning.ordering.newton import Problem, in_own_span, solve
+from morelike.learning.ordering.ranker import Picks, Round
+
+_MEMBERS = 8
+_BAG_SHARE = 0.75
+_C = 1.0
+
+
+def choose(round: Round, candidates: np.ndarray) -> Picks:
+    random, pairs, levels = round.random(), pairs_of(round.judgements), levels_of(round)
+    theirs = labelled_levels(round, levels, pairs.rows)
+    labelled, basis = in_own_span(round.features(pairs.rows))
+    asked = round.features(candidates) @ basis
+    stretch = 1 / np.maximum(pairs.lengths(labelled), 1e-6)
+    whole = Problem(labelled, pairs, stretch, np.zeros(len(labelled)))
+
+    votes, w = np.zeros((len(candidates), len(levels.counts))), None
+    for _ in range(_MEMBERS):
+        bag = random.permutation(len(labelled)) < _BAG_SHARE * len(labelled)
+        w = solve(whole.only(bag[pairs.first] & bag[pairs.second]), _C, w)
+        member = fit_levels(labelled[bag] @ w, theirs[bag])
+        votes[np.arange(len(asked)), np.unique(theirs[bag])[member.predict(asked @ w)]] += 1
+    # So few votes tie often, and rows lie in the order of their folders.
+    order = np.lexsort([random.random(len(votes)), -entr(votes / _MEMBERS).sum(axis=1).round(9)])
+    return Picks(candidates[order[: round.batch_size]])

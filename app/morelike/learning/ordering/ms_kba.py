@@ -1,0 +1,15 @@
+"""MS+KBA: levels as classes, and the least margin between a picture's two likeliest.
+
+Scheffer, Decomain and Wrobel, "Active hidden Markov models for information extraction", 2001.
+"""
+
+import numpy as np
+
+from morelike.learning.ordering.angle import diverse_picks
+from morelike.learning.ordering.levels import levels_of
+from morelike.learning.ordering.ranker import Picks, Round
+
+
+def choose(round: Round, candidates: np.ndarray) -> Picks:
+    chances = np.sort(levels_of(round).chances(round.ranker.scores[candidates]), axis=1)
+    return diverse_picks(round, candidates, chances[:, -1] - chances[:, -2:-1].sum(axis=1))

@@ -1,0 +1,15 @@
+"""MVS+KBA: the picture that makes a pair nearest the hyperplane, to halve the version space.
+
+Brinker, "Incorporating diversity in active learning with support vector machines", 2003.
+"""
+
+import numpy as np
+
+from morelike.learning.ordering.angle import diverse_picks
+from morelike.learning.ordering.expected_gradient import gradients_of
+from morelike.learning.ordering.ranker import Picks, Round
+
+
+def choose(round: Round, candidates: np.ndarray) -> Picks:
+    gradients, _ = gradients_of(round, candidates)
+    return diverse_picks(round, candidates, abs(gradients.margins).min(axis=1))

@@ -1,0 +1,41 @@
+"""QUIRE: informative and representative, by the min-max view of active learning.
+
+Huang, Jin and Zhou, "Active learning by querying informative and representative examples", 2010.
+
+It asks the s with the least max over y_s of min over the other open labels of yᵀ (K + λI)⁻¹ y. By
+the Schur complement that is a constant + (1 + |μ_s|)² / v_s, where μ and v are kernel ridge
+regression's mean and variance. So it is exact on the whole collection, and needs no pool.
+"""
+
+import numpy as np
+
+from morelike.learning.feedback import Round, after_nearest_neighbours
+from morelike.learning.space import Examples, squared_distances
+
+LAMBDA = 1.0
+
+
+@after_nearest_neighbours
+def select(round: Round) -> np.ndarray:
+    def columns(examples: Examples) -> np.ndarray:
+        found = round.space.columns(squared_distances, examples)
+        return np.exp(-np.array([column[round.candidates] for column in found], float))
+
+    examples, votes = round.feedback.examples(round.space)
+    kernel = np.exp(-squared_distances(examples.points, examples.points))
+    factor = np.linalg.inv(np.linalg.cholesky(kernel + LAMBDA * np.eye(len(votes))))
+    explained = factor @ columns(examples)
+    mean = (factor @ votes) @ explained
+
+    picks: list[int] = []
+    for _ in range(round.size):
+        variance = 1 + LAMBDA - np.square(explained).sum(axis=0)
+        worst_case = (1 + abs(mean)) ** 2 / np.maximum(variance, LAMBDA)
+        worst_case[picks] = np.inf
+        picks.append(pick := int(np.argmin(worst_case)))
+        # QUIRE waits for each answer. For a whole batch, the prediction stands in for it.
+        column = columns(round.space.rows(round.candidates[[pick]]))[0]
+        link = (column - explained[:, pick] @ explained) / np.sqrt(variance[pick])
+        mean = mean + link * (np.sign(mean[pick]) - mean[pick]) / np.sqrt(variance[pick])
+        explained = np.vstack([explained, link])
+    return round.candidates[picks]

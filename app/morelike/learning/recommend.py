@@ -1,0 +1,43 @@
+"""What a vector database gives: the two rules of Qdrant's recommend API, on cosine similarity."""
+
+import numpy as np
+
+from morelike.learning.feedback import Feedback, Model
+from morelike.learning.space import Space
+from morelike.learning.structure import Points, to_unit_length
+
+
+def average_vector(space: Space, feedback: Feedback) -> Model:
+    """Similarity to 2 · mean(yes) − mean(no)."""
+    yes, no = _examples(space, feedback)
+    query = yes.mean(axis=0) if len(no) == 0 else 2 * yes.mean(axis=0) - no.mean(axis=0)
+    return Model(_directions(space) @ to_unit_length(query[None])[0], has_boundary=False)
+
+
+def best_score(space: Space, feedback: Feedback) -> Model:
+    """Pictures nearer to a yes than to any no, by that yes. Then the rest, far from a no first."""
+    yes, no = (
+        (_directions(space) @ examples.T).max(axis=1, initial=-1)
+        for examples in _examples(space, feedback)
+    )
+    return Model(np.where(yes > no, _squash(yes), -_squash(no)), has_boundary=False)
+
+
+def _squash(x: np.ndarray) -> np.ndarray:
+    return (x / (1 + abs(x)) + 1) / 2
+
+
+def _examples(space: Space, feedback: Feedback) -> tuple[np.ndarray, np.ndarray]:
+    examples, votes = feedback.examples(space)
+    directions = _uncentred(space, examples.points)
+    words = [] if feedback.words is None else [feedback.words[None]]
+    return np.concatenate([directions[votes > 0], *words]), directions[votes < 0]
+
+
+def _directions(space: Space) -> np.ndarray:
+    return space.cached("directions", lambda: space.each_row(lambda p: _uncentred(space, p)))
+
+
+def _uncentred(space: Space, points: Points) -> np.ndarray:
+    centre = space.structure.mean / space.structure.scale
+    return to_unit_length(points.coordinates + centre.astype(np.float32))
