@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import platformdirs
-from pydantic import Field, PositiveFloat, PositiveInt, ValidationError, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from morelike.errors import TooLarge, UserError
@@ -25,6 +25,7 @@ class Settings(BaseSettings):
     data_dir: Path = platformdirs.user_data_path("morelike", appauthor=False)
     cache_dir: Path = platformdirs.user_cache_path("morelike", appauthor=False)
     models_dir: Path | None = None
+    database_url: SecretStr | None = None
     roots: Annotated[list[Path], NoDecode] = Field(default_factory=_home_and_drives)
     workers: PositiveInt = min(os.cpu_count() or 1, 16)
 

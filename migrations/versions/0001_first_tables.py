@@ -76,6 +76,9 @@ def upgrade() -> None:
         sa.Column("collection_id", sa.Integer(), nullable=False),
         sa.Column("path", sa.String(), nullable=False),
         sa.Column("missing", sa.Boolean(), nullable=False),
+        sa.Column("guest", sa.Boolean(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("companion_of", sa.Integer(), nullable=True),
         sa.Column("row", sa.Integer(), nullable=True),
         sa.Column("fingerprint", sa.BigInteger(), nullable=True),
         sa.Column("content_hash", sa.String(), nullable=True),
@@ -84,6 +87,8 @@ def upgrade() -> None:
         sa.Column("width", sa.Integer(), nullable=True),
         sa.Column("height", sa.Integer(), nullable=True),
         sa.Column("media_type", sa.String(), nullable=True),
+        sa.Column("taken_at", sa.DateTime(), nullable=True),
+        sa.Column("camera", sa.String(), nullable=True),
         sa.Column("details", sa.JSON(none_as_null=True), nullable=True),
         sa.ForeignKeyConstraint(
             ["collection_id"],
@@ -109,6 +114,12 @@ def upgrade() -> None:
     op.create_index(
         op.f("ix_images_collection_id_path"), "images", ["collection_id", "path"], unique=False
     )
+    op.create_index(
+        op.f("ix_images_collection_id_version"),
+        "images",
+        ["collection_id", "version"],
+        unique=False,
+    )
     op.create_table(
         "passed_over",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -128,6 +139,26 @@ def upgrade() -> None:
             "collection_id", "path", name=op.f("uq_passed_over_collection_id_path")
         ),
     )
+    op.create_table(
+        "guests",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("encoding", sa.String(), nullable=False),
+        sa.Column("vector", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["collection_id"],
+            ["collections.id"],
+            name=op.f("fk_guests_collection_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["image_id"], ["images.id"], name=op.f("fk_guests_image_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_guests")),
+    )
+    op.create_index(op.f("ix_guests_collection_id"), "guests", ["collection_id"], unique=False)
+    op.create_index(op.f("ix_guests_image_id"), "guests", ["image_id"], unique=False)
     op.create_table(
         "judgements",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -170,6 +201,10 @@ def upgrade() -> None:
         sa.Column("text_cut", sa.Boolean(), nullable=False),
         sa.Column("sort_attribute_id", sa.Integer(), nullable=True),
         sa.Column("sort_descending", sa.Boolean(), nullable=False),
+        sa.Column("filters", sa.JSON(), nullable=False),
+        sa.Column("fold", sa.Boolean(), nullable=False),
+        sa.Column("cutoff", sa.BigInteger(), nullable=True),
+        sa.Column("check", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("collection_id", sa.Integer(), nullable=False),
         sa.Column("name", sa.String(), nullable=True),
         sa.Column("learner", sa.String(), nullable=False),

@@ -1,8 +1,9 @@
 import numpy as np
 
+from morelike.learning.cache import Cache
 from morelike.learning.feedback import Feedback
-from morelike.learning.space import Space
-from morelike.learning.structure import prepare
+from morelike.learning.preparation import prepare
+from morelike.learning.space import Space, blocks_of
 
 
 def blobs(size=240, dimensions=12, seed=0):
@@ -14,9 +15,10 @@ def blobs(size=240, dimensions=12, seed=0):
     return vectors.astype(np.float32), classes
 
 
-def space_of(vectors):
-    live = np.arange(len(vectors))
-    return Space(prepare(vectors, live), vectors, live)
+def space_of(vectors, prepared=None):
+    live, cache = np.arange(len(vectors)), Cache()
+    structure = prepare(vectors[:prepared], live[:prepared])
+    return Space(structure, blocks_of(structure, vectors, cache), live, cache)
 
 
 def feedback_of(space, query, rows=(), relevant=(), words=None):

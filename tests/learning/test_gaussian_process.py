@@ -1,8 +1,7 @@
 import numpy as np
 import pytest
 
-from morelike.learning import gaussian_process, structure
-from morelike.learning.space import Space
+from morelike.learning import gaussian_process, preparation
 from tests.learning.support import blobs, feedback_of, space_of, squared_distances
 
 
@@ -26,20 +25,21 @@ def test_scores_and_variances_are_those_of_the_gaussian_process():
     vectors, classes = blobs()
     distances = squared_distances(plain_features(vectors))
     kernel, rows = np.exp(-distances / distances.mean()), np.arange(15)
-    inverse = np.linalg.inv(kernel[np.ix_(rows, rows)] + 0.05 * np.eye(15))
+    inverse = np.linalg.inv(kernel[np.ix_(rows, rows)] + gaussian_process.RIDGE * np.eye(15))
     space = space_of(vectors)
     model = gaussian_process.learn(space, feedback_of(space, [0], rows[1:], classes[1:15] == 0))
     votes = np.where(classes[rows] == 0, 1, -1)
     assert model.scores == pytest.approx(-2 + kernel[:, rows] @ inverse @ (votes + 2), abs=1e-3)
     variances = 1 - np.diag(kernel[:, rows] @ inverse @ kernel[rows])
-    assert model.variances() == pytest.approx(variances, abs=1e-3)
+    explained = model.explained(space, space.live)
+    assert 1 - np.square(explained).sum(axis=0) == pytest.approx(variances, abs=1e-3)
 
 
 def test_thousands_of_answers_all_count_through_a_bounded_basis():
     vectors, classes = blobs(2500)
     space, rows = space_of(vectors), np.arange(1, 2000)
     model = gaussian_process.learn(space, feedback_of(space, [0], rows, classes[rows] == 0))
-    assert len(model.explained) <= 600
+    assert len(model.basis) <= 400
     assert np.mean((model.scores[2000:] > 0) == (classes[2000:] == 0)) > 0.93
 
 
@@ -52,7 +52,7 @@ def test_an_outside_copy_of_a_row_is_placed_on_that_row():
 
 def test_rows_newer_than_the_generation_are_searched_by_their_plain_vectors():
     vectors, classes = blobs()
-    space = Space(structure.prepare(vectors[:200], np.arange(200)), vectors, np.arange(240))
+    space = space_of(vectors, prepared=200)
     rows = np.array([230, 3, 201, 5])
     expected = unit(vectors[rows] - vectors[:200].mean(axis=0))
     assert space.rows(rows).points.unit == pytest.approx(expected, abs=1e-5)
@@ -61,8 +61,9 @@ def test_rows_newer_than_the_generation_are_searched_by_their_plain_vectors():
 
 
 def test_approximate_neighbours_give_nearly_the_same_graph(monkeypatch):
-    vectors, _ = blobs(2000)
-    exact = structure.prepare(vectors, np.arange(2000)).points.smooth
-    monkeypatch.setattr(structure, "_EXACT_NEIGHBOURS_UP_TO", 1000)
-    approximate = structure.prepare(vectors, np.arange(2000)).points.smooth
-    assert (exact * approximate).sum(axis=1).mean() > 0.99
+    vectors, _ = blobs(6000)
+    exact = preparation.prepare(vectors, np.arange(6000)).points.smooth
+    monkeypatch.setattr(preparation, "EXACT_NEIGHBOURS_UP_TO", 1000)
+    monkeypatch.setattr(preparation, "SAMPLE", 500)
+    found = preparation.prepare(vectors, np.arange(6000))
+    assert (exact * found.points.smooth[found.places]).sum(axis=1).mean() > 0.99

@@ -50,7 +50,7 @@ def compare(
         annotator = checked_annotator(given.annotator)
         judgements.append(comparison(given.left_id, given.right_id, given.answer, annotator))
     _mark_foreseen(order, [j for j, c in zip(judgements, comparisons, strict=True) if c.check])
-    return _store(order, judgements, origins)
+    return store(order, judgements, origins)
 
 
 def give_grades(
@@ -59,7 +59,7 @@ def give_grades(
     """Store all the grades or none. They are on the disk when this returns."""
     library.settings.check_answer_count(len(grades))
     judgements = [grade(g.image_id, g.level, checked_annotator(g.annotator)) for g in grades]
-    return _store(open_order(library, attribute_id), judgements, origins)
+    return store(open_order(library, attribute_id), judgements, origins)
 
 
 def listed(library: Library, attribute_id: int) -> list[Judgement]:
@@ -99,7 +99,7 @@ def undo(
         return log_of(db, last).undo(annotator)
 
 
-def _store(order: Order, judgements: Sequence[Judgement], origins: Origins | None) -> Attribute:
+def store(order: Order, judgements: Sequence[Judgement], origins: Origins | None) -> Attribute:
     wanted = {_question(judgement): judgement for judgement in judgements}
     _mark_set_aside(order, list(wanted.values()), origins)
     with order.library.database.write() as db:
@@ -123,6 +123,7 @@ def _question(judgement: Judgement) -> tuple[int, int, str | None]:
 def _mark_foreseen(order: Order, checks: Sequence[Judgement]) -> None:
     """Noted now, for once the order has learnt from an answer, it is no test any more."""
     if checks and order.exists:
+        order = order.only([id for check in checks for id in check.shown])
         scores = order.ranker().scores
         for check, (low, high) in zip(checks, order.rows_of(checks), strict=True):
             if check.value and NO_ROW not in (low, high):
@@ -131,12 +132,13 @@ def _mark_foreseen(order: Order, checks: Sequence[Judgement]) -> None:
 
 def _mark_set_aside(order: Order, given: Sequence[Judgement], origins: Origins | None) -> None:
     """Keep DEGAL's backup set with the answer that closes a round, so that none is replayed."""
-    if not order.attribute.selector.startswith("degal") or order.catalog is None or not given:
+    if not order.attribute.selector.startswith("degal") or not given:
         return
     grades, size = given[0].is_grade, order.attribute.batch_size
     earlier = order.counted(grades=grades)
     answered = {_question(answer) for answer in earlier}
     new = [j for j in given if j.value is not None and _question(j) not in answered]
     if closing := new[size - 1 - len(earlier) % size :][:1]:
-        set_aside = questions_about(order, origins).picks(grades=grades).set_aside
-        closing[0].set_aside = order.catalog.images_of(set_aside)
+        questions = questions_about(order, origins)
+        if catalog := questions.order.catalog:
+            closing[0].set_aside = catalog.images_of(questions.picks(grades=grades).set_aside)

@@ -15,7 +15,7 @@ from morelike.attributes.schemas import (
     describe_attribute,
     describe_settling,
 )
-from morelike.attributes.tables import Judgement, Side
+from morelike.attributes.tables import HIGHEST_LEVEL, Judgement, Side
 from morelike.errors import NotFound
 from morelike.library.options import Options
 from morelike.library.schemas import ImageReply, describe_image
@@ -23,7 +23,6 @@ from morelike.web.context import TheLibrary
 from morelike.web.shapes import Body, Id, Listing, Moment, OptionsBody, Stretch, Text
 
 router = APIRouter(prefix="/attributes", tags=["attributes"])
-_HIGHEST_LEVEL = 1_000_000
 
 
 class Hint(Body):
@@ -56,7 +55,7 @@ class NewComparisons(Body):
 
 class NewGrade(Body):
     image_id: Id
-    level: int | None = Field(ge=1, le=_HIGHEST_LEVEL, description="Null skips the image")
+    level: int | None = Field(ge=1, le=HIGHEST_LEVEL, description="Null skips the image")
     annotator: Text | None = None
 
 
@@ -234,10 +233,11 @@ def undo_answers(
 def get_ranking(attribute_id: int, library: TheLibrary, stretch: Stretch) -> Listing[RankedReply]:
     """The whole collection, strongest first."""
     order = open_order(library, attribute_id)
-    ids, scores = (column.tolist() for column in order.ranking())
-    ranked = zip(order.images(stretch.of(ids)), stretch.of(scores), strict=True)
+    ranking = order.ranking(stretch.offset + stretch.limit)
+    ids, scores = (column[stretch.offset :].tolist() for column in ranking)
+    ranked = zip(order.images(ids), scores, strict=True)
     items = [RankedReply(**vars(describe_image(image)), score=score) for image, score in ranked]
-    return Listing(total=len(ids), items=items)
+    return Listing(total=order.total, items=items)
 
 
 @router.get("/{attribute_id}/settling")

@@ -31,18 +31,25 @@ def create(
     hint: Hint | None = None,
     session: tuple[int, Origins] | None = None,
 ) -> Attribute:
-    attribute = Attribute(collection_id=collection_id, session_id=session and session[0])
-    CHOICES.begin(library.settings, attribute, options)
     with library.database.read() as db:
         collection = collection_named_in_body(db, collection_id)
-    columns = _hint_columns(library, collection, hint)
+    attribute = draft(library, collection, options, hint)
+    attribute.session_id = session and session[0]
     with library.database.write() as db:
         collection_named_in_body(db, collection_id)
-        _set(attribute, columns)
         db.add(attribute)
         db.flush()
         if session is not None:
             session[1].adopt(db, attribute)
+    return attribute
+
+
+def draft(
+    library: Library, collection: Collection, options: Options, hint: Hint | None
+) -> Attribute:
+    attribute = Attribute(collection_id=collection.id)
+    CHOICES.begin(library.settings, attribute, options)
+    attribute.update(_hint_columns(library, collection, hint))
     return attribute
 
 
@@ -75,7 +82,7 @@ def change(
     with library.database.write() as db:
         attribute = fetch(db, Attribute, attribute_id)
         CHOICES.apply(library.settings, attribute, options)
-        _set(attribute, columns)
+        attribute.update(columns)
         return attribute
 
 
@@ -97,8 +104,3 @@ def _hint_columns(library: Library, collection: Collection, hint: Hint | None) -
     collections.require_pictures(collection)
     cuts = [library.read_words(collection, words).cut for words in (more, less)]
     return {"hint_more": more, "hint_less": less, "hint_cut": any(cuts)}
-
-
-def _set(attribute: Attribute, columns: dict[str, object]) -> None:
-    for name, value in columns.items():
-        setattr(attribute, name, value)

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -12,10 +12,12 @@ from morelike.learning.ordering import diagnosis
 from morelike.learning.ordering.judgements import Judgements
 from morelike.learning.ordering.methods import LEARNERS
 from morelike.learning.ordering.ranker import Ranker, fit
+from morelike.learning.sorting import first
 from morelike.library import images
-from morelike.library.catalog import NO_ROW, Catalog
+from morelike.library.catalog import NO_ROW, Catalog, Ids
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image
+from morelike.library.working_set import HEAD, after_head, narrow
 from morelike.storage.database import fetch
 
 MOVEMENT_OVER = 5  # Answers.
@@ -27,14 +29,36 @@ class Order:
 
     library: Library
     attribute: Attribute
-    catalog: Catalog | None
+    whole: Catalog | None
     answers: Sequence[Judgement]  # Those that stand, oldest first.
     hint: np.ndarray | None
+    exact: bool = False  # Every row is scored, however many there are.
+
+    @cached_property
+    def catalog(self) -> Catalog | None:
+        """What a step works on."""
+        if self.whole is None or self.exact:
+            return self.whole
+        return narrow(self.whole, self.answered_ids, [], lambda part: self.on(part).ranker().scores)
+
+    def on(self, catalog: Catalog | None) -> "Order":
+        return replace(self, whole=catalog, exact=True)
+
+    def only(self, ids: Ids) -> "Order":
+        return replace(self, whole=self.whole and self.whole.only(ids))
+
+    @property
+    def answered_ids(self) -> list[int]:
+        return [id for answer in self.answers for id in (answer.low_id, answer.high_id)]
 
     @property
     def exists(self) -> bool:
         """Whether anything puts one picture above another yet."""
         return self.catalog is not None and (self.hint is not None or self.judgements.has_order)
+
+    @property
+    def total(self) -> int:
+        return len(self.whole.listed) if self.whole else 0
 
     def ranker(self, learner: str | None = None, answers: int | None = None) -> Ranker:
         """The fit to all the answers, or to the first few."""
@@ -42,23 +66,39 @@ class Order:
         learn = LEARNERS[learner or self.attribute.learner]
         return fit(learn, self.catalog.space, self.judgements[:answers], self.attribute.id)
 
-    def ranking(self, among: Sequence[int] | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """The ids and the scores of the listed images, strongest first. Ties go by id."""
+    def ranking(self, count: int | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """The ids and scores of the first `count` images, or of all. Ties go by id."""
         if self.catalog is None:
             return np.zeros(0, int), np.zeros(0)
-        shown = self.catalog.listed(among)
-        scores = self.ranker().scores[self.catalog.rows[shown]]
-        order = np.argsort(-scores, kind="stable")
-        return self.catalog.ids[shown][order], scores[order]
+        if self.catalog.weights is None or (count is not None and count <= HEAD):
+            return self._strongest(self.catalog.listed, count)
+        ids, scores = self.on(self.whole).ranking()
+        if count is None:
+            return ids, scores
+        places = after_head(self.ranking(HEAD)[0], ids)[:count]
+        return ids[places], scores[places]
 
-    def movement(self, among: Sequence[int] | None = None) -> float | None:
+    def steps(self, number: int) -> list[int]:
+        """The ids of images at even steps of the order, from least to most."""
+        if self.catalog is None or not self.exists:
+            return []
+        ids = self._strongest(self.catalog.fair, None)[0][::-1]
+        return ids[np.linspace(0, len(ids) - 1, min(number, len(ids))).round().astype(int)].tolist()
+
+    def movement(self) -> float | None:
         """The share of pairs that the last few answers reordered, or None if it is too early."""
         earlier = len(self.judgements) - MOVEMENT_OVER if self.catalog else 0
         if self.catalog is None or earlier < 1 or not self.judgements[:earlier].has_order:
             return None
-        rows = self.catalog.rows[self.catalog.listed(among)]
+        rows = self.catalog.rows[self.catalog.fair]
         before = self.ranker(answers=earlier).scores[rows]
         return diagnosis.share_reordered(before, self.ranker().scores[rows])
+
+    def _strongest(self, positions: np.ndarray, count: int | None) -> tuple[np.ndarray, np.ndarray]:
+        assert self.catalog is not None
+        scores = self.ranker().scores[self.catalog.rows[positions]]
+        order = first([-scores], count)
+        return self.catalog.ids[positions[order]], scores[order]
 
     def at_odds(self) -> list[tuple[Judgement, float]]:
         """The answers that the others contradict, the worst first."""

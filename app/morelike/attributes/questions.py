@@ -15,6 +15,7 @@ from morelike.learning.ordering.ranker import NO_ROWS, Picks, Round
 from morelike.library.catalog import NO_ROW
 from morelike.library.library import Library
 from morelike.library.tables import Image
+from morelike.library.working_set import narrow
 
 Pair = tuple[Image, Image]
 MOST_TOGETHER = 20
@@ -23,7 +24,6 @@ MOST_TOGETHER = 20
 @dataclass(frozen=True)
 class Questions:
     order: Order
-    among: Sequence[int] | None  # The ids of the images to order; None for the whole collection.
 
     def pairs(self) -> list[Pair]:
         return self.as_pairs(self.picks(grades=False))
@@ -45,8 +45,9 @@ class Questions:
 
     def round(self, *, grades: bool = False, learner: str | None = None) -> Round | None:
         order, attribute, catalog = self.order, self.order.attribute, self.order.catalog
-        if catalog is None or len(pool := catalog.live_rows(self.among)) == 0:
+        if catalog is None or len(catalog.fair) == 0:
             return None
+        pool = catalog.live_rows[catalog.live_rows <= catalog.rows[catalog.fair].max()]
         is_grade = np.array([answer.is_grade for answer in order.answers], bool)
         rows = order.rows_of(order.answers)
         usable = (rows != NO_ROW).all(axis=1)
@@ -69,12 +70,15 @@ class Questions:
 
     def _images(self, rows: np.ndarray) -> list[Image]:
         catalog = self.order.catalog
-        return self.order.images(catalog.images_of(rows, self.among)) if catalog else []
+        return self.order.images(catalog.images_of(rows)) if catalog else []
 
 
 def questions_about(order: Order, origins: Origins | None) -> Questions:
+    """About the whole collection, or the results of the session that it was started from."""
     session_id = order.attribute.session_id
-    return Questions(order, origins.best_results(session_id) if session_id and origins else None)
+    return Questions(
+        order.only(origins.best_results(session_id)) if session_id and origins else order
+    )
 
 
 def open_together(library: Library, attribute_ids: Sequence[int]) -> list[Order]:
@@ -93,7 +97,10 @@ def open_together(library: Library, attribute_ids: Sequence[int]) -> list[Order]
 
 def joint_pairs(orders: Sequence[Order]) -> list[Pair]:
     """Pairs that teach the most about all the attributes together, and are new to each."""
-    everywhere = [Questions(order, None) for order in orders]
+    whole = orders[0].whole
+    needed = [id for order in orders for id in order.answered_ids]
+    shared = whole and narrow(whole, needed, [], lambda part: orders[0].on(part).ranker().scores)
+    everywhere = [Questions(order.on(shared)) for order in orders]
     # Only the auto learner knows how sure it is, so it judges for all.
     rounds = [round for each in everywhere if (round := each.round(learner="auto"))]
     if not rounds:

@@ -63,7 +63,7 @@ def describe_attribute(library: Library, attribute: Attribute) -> AttributeReply
 
 def describe_settling(questions: Questions) -> SettlingReply:
     order = questions.order
-    return SettlingReply(movement=order.movement(questions.among), check=_check(order.answers))
+    return SettlingReply(movement=order.movement(), check=_check(order.answers))
 
 
 def _check(given: Sequence[Judgement]) -> CheckReply | None:

@@ -10,6 +10,7 @@ from morelike.library.tables import image_key
 from morelike.storage.answer_log import AnswerLog, Entry
 from morelike.storage.database import IDS_NEVER_REUSED, Transaction
 
+HIGHEST_LEVEL = 1_000_000
 Side = Literal["left", "right", "same", "skip"]
 _SIGNS: dict[Side, int | None] = {"left": 1, "right": -1, "same": 0, "skip": None}
 

@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
-import numpy as np
-
 from morelike.attributes.order import MOVEMENT_OVER, Order
 from morelike.attributes.questions import Questions, joint_pairs
 from morelike.attributes.schemas import CHECKS_COUNTED, describe_attribute, describe_settling
@@ -68,7 +66,7 @@ def workspace(
         **_common(order),
         **tiles(questions, view, max(shown, TILES), 0),
         "questions": _deck(kept, [Question(order.attribute, *pair) for pair in pairs]),
-        "strip": _strip(order, questions.among),
+        "strip": order.images(order.steps(_STRIP)),
         "settling": describe_settling(questions),
         "ladder": _ladder(order),
         "methods": METHODS,
@@ -87,7 +85,7 @@ def together(orders: Sequence[Order], keep: Sequence[str] = ()) -> dict[str, Any
         "scales": [
             (
                 describe_attribute(order.library, order.attribute),
-                _strip(order, None),
+                order.images(order.steps(_STRIP)),
                 order.movement(),
             )
             for order in orders
@@ -100,12 +98,10 @@ def tiles(questions: Questions, view: View, limit: int, offset: int) -> dict[str
     order = questions.order
     items: list[Any]
     if view.show in ("most", "least"):
-        ids = order.ranking(questions.among)[0].tolist() if order.exists else []
-        places = range(len(ids))[:: 1 if view.show == "most" else -1][offset:][:limit]
-        total, items = (
-            len(ids),
-            [*zip(places, order.images([ids[at] for at in places]), strict=True)],
-        )
+        total, rising = order.total * order.exists, view.show == "least"
+        ids = order.ranking(None if rising else offset + limit)[0]
+        places = range(total)[:: -1 if rising else 1][offset:][:limit]
+        items = [*zip(places, order.images(ids[places].tolist()), strict=True)]
     else:
         given = [a for a, _ in order.at_odds()] if view.show == "odds" else order.answers[::-1]
         total, items = len(given), _with_pictures(order, given[offset:][:limit])
@@ -140,13 +136,6 @@ def _kept(orders: Sequence[Order], keep: Sequence[str]) -> list[Question]:
 def _deck(kept: list[Question], fresh: list[Question]) -> list[Question]:
     taken = [{question.left.id, question.right.id} for question in kept]
     return kept + [q for q in fresh if {q.left.id, q.right.id} not in taken]
-
-
-def _strip(order: Order, among: Sequence[int] | None) -> list[Image]:
-    """Pictures at even steps of the order, from least to most."""
-    ids = order.ranking(among)[0][::-1] if order.exists else np.zeros(0, int)
-    places = np.linspace(0, len(ids) - 1, min(_STRIP, len(ids))).round().astype(int)
-    return order.images(ids[places].tolist())
 
 
 def _ladder(order: Order) -> dict[int, Image | None]:

@@ -90,8 +90,8 @@ class Orderer:
                     done = self._compare(library, id, random.random(most) < self.habits.wrong)
                 given += done or checkpoint - given
                 seconds += time.perf_counter() - began
-            tested = self.split.tested.tolist() if self.split else None
-            ids, scores = open_order(library, id).ranking(tested)
+            order = open_order(library, id)
+            ids, scores = (order.only(self.split.tested) if self.split else order).ranking()
             figures["accuracy"].append(accuracy(np.array([self.levels[i] for i in ids]), scores))
             figures["ms"].append(1000 * seconds / max(given - self.checkpoints[0], 1))
         operations.remove(library, id)

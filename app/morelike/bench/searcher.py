@@ -9,7 +9,7 @@ import numpy as np
 from morelike.bench.methods import NO_FEEDBACK, search_options
 from morelike.bench.report import Run
 from morelike.library.library import Library
-from morelike.sessions import labels, operations
+from morelike.sessions import labels, operations, results
 from morelike.sessions.operations import Query
 from morelike.sessions.search import Search, open_search
 
@@ -79,8 +79,9 @@ class Searcher:
         return len(answers)
 
     def _measure(self, search: Search) -> dict[str, float]:
-        ranked = search.ranked_ids()
-        hits, matches = np.isin(ranked, self.wanted), search.results(0).matches or 0
+        search = search.exactly()
+        ranked = search.ids_at(search.ranking.first())
+        hits, matches = np.isin(ranked, self.wanted), results.page(search, 0).matches or 0
         found = {"MAP": average_precision(hits)}
         if (held_hits := hits[np.isin(ranked, self.held_out)]).any():
             found["held-out MAP"] = average_precision(held_hits)

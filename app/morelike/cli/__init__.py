@@ -4,12 +4,17 @@ import sys
 
 import typer
 
+from morelike.cli.answers import answers
+from morelike.cli.apply import apply
+from morelike.cli.backup import backup, restore
 from morelike.cli.bench import bench
+from morelike.cli.exporting import export
 from morelike.cli.import_vectors import import_vectors
 from morelike.cli.index import index
 from morelike.cli.output import say
 from morelike.cli.search import search
 from morelike.cli.serve import serve
+from morelike.cli.upkeep import collections
 from morelike.errors import UserError, explain
 
 _app = typer.Typer(
@@ -23,6 +28,9 @@ _app.command()(serve)
 _app.command()(index)
 _app.command("import")(import_vectors)
 _app.command()(search)
+for _command in (export, apply, answers, backup, restore):
+    _app.command()(_command)
+_app.add_typer(collections, name="collections")
 _app.add_typer(bench, name="bench")
 
 

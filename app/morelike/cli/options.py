@@ -5,7 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
+from morelike.attributes import operations as attributes
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
+from morelike.errors import UserError
+from morelike.library.library import Library
+from morelike.library.options import Taught
+from morelike.sessions import operations as sessions
 
 DataDir = Annotated[
     Path | None,
@@ -17,3 +22,15 @@ EncoderName = Annotated[
     Option(help=f"One of {', '.join(ENCODERS)}. A new collection gets {DEFAULT_ENCODER}."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
+SessionId = Annotated[int | None, Option("--session", metavar="ID", help="A session's id.")]
+AttributeId = Annotated[int | None, Option("--attribute", metavar="ID", help="An attribute's id.")]
+
+
+def one_of(library: Library, session: int | None, attribute: int | None) -> Taught:
+    if session is not None and attribute is None:
+        return sessions.get(library, session)
+    if attribute is not None and session is None:
+        return attributes.get(library, attribute)
+    raise UserError(
+        "Give either --session ID or --attribute ID. “morelike collections” lists them."
+    )

@@ -8,14 +8,17 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from filelock import Timeout
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from morelike.errors import UserError
 from morelike.library import collections, images
+from morelike.library.indexing import Indexer
 from morelike.library.library import Library
 from morelike.library.progress import time_left
 from morelike.library.schemas import describe_collection, describe_progress
+from morelike.library.tables import UNFINISHED
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _SKIPPED_NAMED = 5
@@ -52,6 +55,19 @@ def summary(library: Library, collection_id: int, **extra: int) -> str:
         if number or name in ("images", *extra)
     ]
     return collection.failure or f"“{collection.name}” is ready ({', '.join(parts)})."
+
+
+def bring_up_to_date(library: Library, collection_id: int) -> None:
+    """Finish what a stopped run or a restored backup left, or say that another process is at it."""
+    if collections.get(library, collection_id).state in UNFINISHED:
+        with showing_progress(library, collection_id), suppress(Timeout, UserError):
+            Indexer(library, collection_id).run(wait=False)
+    collection = collections.get(library, collection_id)
+    if collection.state != "ready":
+        say(
+            collection.failure
+            or f"“{collection.name}” is still being indexed, so pictures may be left out."
+        )
 
 
 @contextmanager

@@ -12,6 +12,8 @@ from morelike.cli.output import printable, say
 from morelike.errors import UserError, explain
 from morelike.library import collections, decoding
 from morelike.library.library import Library
+from morelike.library.raw import open_picture
+from morelike.sessions import results
 from morelike.sessions.schemas import describe_results
 from morelike.sessions.search import search_once
 from morelike.settings import load_settings
@@ -33,21 +35,21 @@ def search(
     library = Library(load_settings(data_dir))
     found = collections.named(library, collection)
     query = _read(image, library.settings.max_megapixels) if image else text
-    results = search_once(library, found.id, query).results(limit)
+    listed = results.page(search_once(library, found.id, query), limit)
     if text and library.read_words(found, text).cut:
         say("The text is longer than the model reads, so only its start was used.")
     if found.state != "ready":
         say(f"“{found.name}” is not fully indexed, so some pictures may be left out.")
     if as_json:
-        print(json.dumps(describe_results(results).model_dump(mode="json")))
+        print(json.dumps(describe_results(listed).model_dump(mode="json")))
         return
-    for result in results.items:
+    for result in listed.items:
         print(f"{result.score:7.3f}  {printable(result.image.path)}")
 
 
 def _read(path: Path, max_megapixels: float) -> Image:
     try:
-        with path.open("rb") as file:
+        with open_picture(path) as file:
             return decoding.decode(file, max_megapixels).picture
     except OSError as error:
         raise UserError(f"{path} cannot be read ({explain(error)}). Check its path.") from None

@@ -35,7 +35,7 @@ class Siglip2(Encoder):
     summary = "Best for photographs, and reads words. Downloads 1.5 GB once"
     dimensions = _WIDTH
     has_unit_length = True
-    revision = f"{CHECKPOINT.revision}-int8"
+    revision = CHECKPOINT.revision  # With 8-bit weights or float ones: their vectors agree.
     reads_words = True
 
     def __init__(self, settings: Settings) -> None:

@@ -42,5 +42,5 @@ def propagate(space: Space, p: np.ndarray, row: int, answer: float, predicted: b
     alpha = _BETA ** abs(answer - predicted) / space.structure.density(example.points)[0]  # (10)
     # Distances come divided by b. The paper's α has no unit, and on long vectors every weight
     # would underflow to 0.
-    weights = np.exp(-next(space.columns(squared_distances, example)) / alpha)  # (6)
+    weights = np.exp(-space.column(squared_distances, row) / alpha)  # (6)
     return p + (answer - p[row]) * weights  # (5)

@@ -15,10 +15,10 @@ _RELEVANCE_SOFTNESS = 0.5
 
 
 def log_chance_of_meeting(
-    scores: np.ndarray, live: np.ndarray, reference: int, relation: Relation
+    scores: np.ndarray, typical: np.ndarray, reference: int, relation: Relation
 ) -> np.ndarray:
     """For each row, from an attribute's `scores`. An attribute with no order yet rules none out."""
-    spread = scores[live].std()
+    spread = scores[typical].std()
     if spread < 1e-9:
         return np.zeros(len(scores))
     gap = (scores - scores[reference]) / spread

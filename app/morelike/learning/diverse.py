@@ -17,8 +17,7 @@ _LAMBDA = 0.5
 def select(round: Round) -> np.ndarray:
     def cosines(row: int) -> np.ndarray:
         """K(x, x) is 1, so the kernel is the cosine."""
-        example = round.space.rows(np.array([row]))
-        return np.exp(-next(round.space.columns(squared_distances, example))[round.candidates])
+        return np.exp(-round.space.column(squared_distances, row)[round.candidates])
 
     nearest = np.zeros(len(round.candidates))
     for row in round.feedback.rows[round.trained_on :]:  # This batch's picks so far.

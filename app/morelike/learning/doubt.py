@@ -9,30 +9,37 @@ from scipy.special import ndtr
 
 from morelike.learning.feedback import Round
 from morelike.learning.gaussian_process import RIDGE, Posterior
+from morelike.learning.sorting import first
 
 _TARGETS = 400
 _SHORTLIST = 100
+_SPREAD = 0.3  # Of the model's own deviation, which overstates how far scores will move.
+_MOST_CANDIDATES = 20_000
 
 
 def select(round: Round) -> np.ndarray:
-    model, candidates = round.model(), round.candidates
+    model, space, candidates = round.model(), round.space, round.candidates
     assert isinstance(model, Posterior), "this selector needs the auto learner"
-    spread = 0.5 * np.sqrt(model.variances()[candidates] + RIDGE)
-    wrong_side = ndtr(-abs(model.scores[candidates]) / spread)
+    if len(candidates) > _MOST_CANDIDATES:  # Far from the boundary, there is no doubt.
+        nearest = np.argpartition(abs(model.scores[candidates]), _MOST_CANDIDATES)
+        candidates = candidates[np.sort(nearest[:_MOST_CANDIDATES])]
+    explained = model.explained(space, candidates)
+    variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
+    wrong_side = ndtr(-abs(model.scores[candidates]) / (_SPREAD * np.sqrt(variances + RIDGE)))
     doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
-
     drawn = round.random().choice(len(candidates), _TARGETS, p=doubt / doubt.sum())
-    most_doubtful = np.argsort(-doubt, kind="stable")[: max(_SHORTLIST, round.size)]
-    shortlist = np.union1d(drawn[:_SHORTLIST], most_doubtful)
-    rows = candidates[shortlist]
-    # The square part on the left is the shortlist against itself; the targets follow.
-    covariance = model.covariances(round.space, rows, np.concatenate([rows, candidates[drawn]]))
-    covariance = covariance.astype(float)
+    shortlist = np.union1d(drawn[:_SHORTLIST], first([-doubt], max(_SHORTLIST, round.size)))
+    targets, draws = np.unique(drawn, return_counts=True)
 
+    # The square part on the left is the shortlist against itself; the targets follow.
+    rows, both = candidates[shortlist], np.concatenate([shortlist, targets])
+    points = space.rows(candidates[both]).points
+    covariance = space.graph_kernel(points[: len(rows)], points).astype(float)
+    covariance -= explained[:, shortlist].T @ explained[:, both]
     picks: list[int] = []
     for _ in range(round.size):
         noisy_variance = np.maximum(covariance.diagonal(), 0) + RIDGE
-        gain = doubt[shortlist] * np.square(covariance[:, len(rows) :]).sum(axis=1) / noisy_variance
+        gain = doubt[shortlist] * (np.square(covariance[:, len(rows) :]) @ draws) / noisy_variance
         gain[picks] = -1
         pick = int(np.argmax(gain))
         picks.append(pick)

@@ -23,10 +23,8 @@ def select(round: Round) -> np.ndarray:
     space, picked = round.space, round.feedback.rows[round.trained_on :]
     examples, votes = round.feedback.first(round.trained_on).examples(space)
     kernel = np.exp(-squared_distances(examples.points, examples.points))
-    scores = np.zeros(len(space))
-    columns = space.columns(squared_distances, examples)
-    for weight, distances in zip(logistic_weights(kernel, (votes + 1) / 2), columns, strict=True):
-        scores += weight * np.exp(-distances)
+    weights = logistic_weights(kernel, (votes + 1) / 2)
+    scores = space.weighted_sum(squared_distances, examples, weights, lambda d: np.exp(-d))
 
     certainty = abs(scores[round.candidates])
     pool = round.candidates[np.argsort(certainty, kind="stable")[: max(POOL, round.size)]]

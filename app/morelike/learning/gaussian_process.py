@@ -9,44 +9,39 @@ import numpy as np
 from scipy import linalg
 
 from morelike.learning.feedback import Feedback, Model, likeness_to_words
-from morelike.learning.space import Space
-from morelike.learning.structure import Points
+from morelike.learning.space import Examples, Space
 
-RIDGE = 0.05
+RIDGE = 0.25  # Large enough that one wrong answer does not bend the model far.
 _OFFSET = -2.0  # Most pictures are not what the user wants, so no negative example is needed.
 _WORDS_WEIGHT = 0.6
-_LARGEST_BASIS = 600
+_LARGEST_BASIS = 400
 
 
 @dataclass(frozen=True)
 class Posterior(Model):
-    explained: np.ndarray  # (k, n): cov(a, b) = K(a, b) − explained[:, a] · explained[:, b]
+    basis: Examples  # k of the examples
+    factor: np.ndarray  # (r, k)
 
     @property
     def nbytes(self) -> int:
-        return self.scores.nbytes + self.explained.nbytes
+        return self.scores.nbytes + self.basis.points.nbytes + self.factor.nbytes
 
-    def variances(self) -> np.ndarray:
-        return np.maximum(1 - np.einsum("kn,kn->n", self.explained, self.explained), 0)
-
-    def covariances(self, space: Space, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        prior = space.graph_kernel(space.rows(a).points, space.rows(b).points)
-        return prior - self.explained[:, a].T @ self.explained[:, b]
+    def explained(self, space: Space, rows: np.ndarray) -> np.ndarray:
+        """E, of shape (r, rows), with cov(a, b) = K(a, b) − E[:, a] · E[:, b]."""
+        return self.factor @ space.columns(space.graph_kernel, self.basis, rows)
 
 
 def learn(space: Space, feedback: Feedback) -> Posterior:
-    def offset(points: Points) -> np.ndarray:
-        """What is believed before any answer. The answers correct it."""
-        if feedback.words is None:
-            return np.full(len(points), _OFFSET)
-        return _OFFSET + _WORDS_WEIGHT * likeness_to_words(space, feedback.words)(points)
-
     examples, votes = feedback.examples(space)
-    scores = space.each_row(offset).astype(float)
+    # What is believed before any answer. The answers correct it.
+    scores, residuals = np.full(len(space), _OFFSET), votes - _OFFSET
+    if feedback.words is not None:
+        likeness = likeness_to_words(space, feedback.words)
+        each = space.cached(("words", feedback.words.tobytes()), lambda: space.each_row(likeness))
+        scores += _WORDS_WEIGHT * each
+        residuals -= _WORDS_WEIGHT * likeness(examples.points)
     if len(examples) == 0:
-        return Posterior(scores, False, np.zeros((0, len(space)), np.float32))
-
-    residuals = votes - offset(examples.points)
+        return Posterior(scores, False, examples, np.zeros((0, 0), np.float32))
     if len(examples) <= _LARGEST_BASIS:
         basis = examples
         weights, factor = _solve(space.graph_kernel(basis.points, basis.points), residuals)
@@ -55,10 +50,8 @@ def learn(space: Space, feedback: Feedback) -> Posterior:
         within = space.graph_kernel(basis.points, basis.points)
         across = space.graph_kernel(examples.points, basis.points)
         weights, factor = _solve_through_basis(within, across, residuals)
-
-    columns = np.array(list(space.columns(space.graph_kernel, basis)))
-    scores += weights.astype(np.float32) @ columns
-    return Posterior(scores, len(feedback.rows) > 0, factor.astype(np.float32) @ columns)
+    scores += space.weighted_sum(space.graph_kernel, basis, weights)
+    return Posterior(scores, len(feedback.rows) > 0, basis, factor.astype(np.float32))
 
 
 def _solve(kernel: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -18,8 +18,7 @@ LAMBDA = 1.0
 @after_nearest_neighbours
 def select(round: Round) -> np.ndarray:
     def columns(examples: Examples) -> np.ndarray:
-        found = round.space.columns(squared_distances, examples)
-        return np.exp(-np.array([column[round.candidates] for column in found], float))
+        return np.exp(-round.space.columns(squared_distances, examples, round.candidates))
 
     examples, votes = round.feedback.examples(round.space)
     kernel = np.exp(-squared_distances(examples.points, examples.points))

@@ -1,14 +1,14 @@
-"""A collection as the learners see it: rows, kernels, and a bounded cache of their columns."""
+"""A collection, or a part of one, as the learners see it: rows, kernels and their columns."""
 
-import threading
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, TypeVar
+from functools import partial
 
 import numpy as np
-from cachetools import LRUCache
 
+from morelike.learning.cache import Cache, Value
 from morelike.learning.structure import (
+    CHUNK,
     NEIGHBOURS,
     OWN_SHARE,
     PLAIN_WEIGHT,
@@ -19,19 +19,14 @@ from morelike.learning.structure import (
 )
 
 OUTSIDE = -1  # The row of an example that is not in the collection.
-_CACHE_BYTES = 256 * 2**20
-_ENTRY_BYTES = 4096  # For its key, so that tiny values cannot pile up without end.
+_NEWER_BLOCK = 1024
+_MOST_NEWER_KEPT = 40_000
+_MOST_ROWS_WITH_COLUMNS = 150_000
+_MOST_COLUMN_VALUES = 50_000_000
+_CELLS_TO_PLACE = 6
 
 # Compares a points with b points, and gives an array of shape (a, b).
 Measure = Callable[[Points, Points], np.ndarray]
-
-
-class _Sized(Protocol):
-    @property
-    def nbytes(self) -> int: ...
-
-
-_Value = TypeVar("_Value", bound=_Sized)
 
 
 @dataclass(frozen=True)
@@ -49,45 +44,79 @@ class Examples:
         return Examples(self.points + other.points, np.concatenate([self.rows, other.rows]))
 
 
+@dataclass(frozen=True)
+class Block:
+    """Rows whose kernel columns are cached together, and outlast changes to other blocks."""
+
+    key: Hashable  # Names the content, within one structure.
+    size: int
+    read: Callable[[slice | np.ndarray], Points]
+
+    @classmethod
+    def of(cls, key: Hashable, points: Points) -> "Block":
+        return cls(key, len(points), points.__getitem__)
+
+
 def squared_distances(a: Points, b: Points) -> np.ndarray:
     """‖x − z‖² / b between the raw vectors, where b is its mean over the collection."""
     left, right = a.radius[:, None], b.radius[None, :]
     return np.maximum(left**2 + right**2 - 2 * left * right * (a.unit @ b.unit.T), 0)
 
 
+def blocks_of(structure: Structure, vectors: np.ndarray, cache: Cache) -> list[Block]:
+    """The prepared points, and then the vectors that are newer."""
+    first = len(structure.points)
+
+    def read(start: int, stop: int, which: slice | np.ndarray) -> Points:
+        if len(vectors) - first > _MOST_NEWER_KEPT:
+            return structure.plain_points(vectors[start:stop][which])
+        key = ("points", start, stop)
+        return cache.get(key, lambda: structure.plain_points(vectors[start:stop]))[which]
+
+    blocks = [Block.of("prepared", structure.points)]
+    for start in range(first, len(vectors), _NEWER_BLOCK):
+        stop = min(start + _NEWER_BLOCK, len(vectors))
+        blocks.append(Block(("newer", start, stop), stop - start, partial(read, start, stop)))
+    return blocks
+
+
 class Space:
-    def __init__(self, structure: Structure, vectors: np.ndarray, live: np.ndarray) -> None:
-        """`vectors` has shape (n, d). `live` lists the rows that belong to a present picture."""
-        self.structure = structure
-        self.live = live
-        self._prepared = structure.points
-        self._newer = structure.plain_points(vectors[len(self._prepared) :])
-        self._cache: LRUCache[Hashable, _Sized] = LRUCache(
-            _CACHE_BYTES, lambda value: value.nbytes + _ENTRY_BYTES
-        )
-        self._lock = threading.Lock()
+    def __init__(
+        self,
+        structure: Structure,
+        blocks: Sequence[Block],
+        live: np.ndarray,
+        cache: Cache,
+        typical: np.ndarray | None = None,
+    ) -> None:
+        """`live` lists the rows of present pictures, and `typical` a fair sample of them.
+
+        All the spaces of one structure can share a cache.
+        """
+        self.structure, self.blocks, self.live, self.cache = structure, blocks, live, cache
+        self.typical = live if typical is None else typical
+        self._starts = np.cumsum([0, *(block.size for block in blocks)])
+        self._key = object()
 
     def __len__(self) -> int:
-        return len(self._prepared) + len(self._newer)
+        return int(self._starts[-1])
 
     def rows(self, rows: np.ndarray) -> Examples:
-        newer = rows >= len(self._prepared)
-        points = self._prepared[rows[~newer]] + self._newer[rows[newer] - len(self._prepared)]
-        return Examples(points[np.argsort(np.argsort(newer, kind="stable"))], rows)
+        shape = (len(rows), len(self.structure.mean))
+        unit, smooth = np.empty(shape, np.float32), np.empty(shape, np.float32)
+        radius = np.empty(len(rows), np.float32)
+        owners = np.searchsorted(self._starts, rows, side="right") - 1
+        for owner in np.unique(owners):
+            here = owners == owner
+            found = self.blocks[owner].read(rows[here] - self._starts[owner])
+            if here.all():
+                return Examples(found, rows)
+            unit[here], smooth[here], radius[here] = found.unit, found.smooth, found.radius
+        return Examples(Points(unit, smooth, radius), rows)
 
     def place(self, vectors: np.ndarray) -> Examples:
-        """Examples from outside the collection. Each takes its Z from its nearest rows."""
-        points = self.structure.plain_points(vectors)
-        smooth = points.unit.copy()
-        known = self.live[self.live < len(self._prepared)]
-        for index, unit in enumerate(points.unit if len(known) else []):
-            cosines = (self._prepared.unit @ unit)[known]
-            nearest = self._prepared.smooth[known[np.argsort(-cosines)[:NEIGHBOURS]]]
-            is_a_copy = cosines.max() > 0.9999
-            mixed = OWN_SHARE * unit + (1 - OWN_SHARE) * nearest.mean(axis=0)
-            smooth[index] = nearest[0] if is_a_copy else mixed
-        placed = Points(points.unit, to_unit_length(smooth), points.radius)
-        return Examples(placed, np.full(len(vectors), OUTSIDE))
+        """Examples from outside the collection."""
+        return Examples(place(self.structure, vectors, self.cache), np.full(len(vectors), OUTSIDE))
 
     def graph_kernel(self, a: Points, b: Points) -> np.ndarray:
         """exp(−‖x − z‖² / b) between the features [0.8 X, 0.6 Z]."""
@@ -96,34 +125,99 @@ class Space:
         return np.exp((2 * cosine - 2) / self.structure.width)
 
     def each_row(self, function: Callable[[Points], np.ndarray]) -> np.ndarray:
-        return np.concatenate([function(self._prepared), function(self._newer)])
+        return np.concatenate([function(block.read(slice(None))) for block in self.blocks])
 
-    def columns(self, measure: Measure, examples: Examples) -> Iterator[np.ndarray]:
-        """Each example against every row, shape (n,).
+    def column(self, measure: Measure, row: int) -> np.ndarray:
+        return self.columns(measure, self.rows(np.array([row])))[0]
 
-        One at a time, so that rounding never depends on what was in the cache.
-        """
-        for index, row in enumerate(examples.rows.tolist()):
-            point = examples.points[index : index + 1]
+    def columns(
+        self, measure: Measure, examples: Examples, rows: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Each example against every row, shape (m, n), or against some `rows`."""
+        if not self._keeps_columns(examples):
+            parts = [measure(examples.points, points) for points in self._chunks(rows)]
+            return np.concatenate(parts, axis=1)
+        found = np.empty((len(examples), len(self if rows is None else rows)), np.float32)
+        for index, column in enumerate(self._kept_columns(measure, examples)):
+            found[index] = column if rows is None else column[rows]
+        return found
 
-            def column(point: Points = point) -> np.ndarray:
-                return self.each_row(lambda block: measure(block, point)[:, 0])
+    def weighted_sum(
+        self,
+        measure: Measure,
+        examples: Examples,
+        weights: np.ndarray,
+        then: Callable[[np.ndarray], np.ndarray] = np.asarray,
+    ) -> np.ndarray:
+        """For every row, Σ over the examples of weight · then(measure). Memory stays bounded."""
+        if not self._keeps_columns(examples):
+            parts = [weights @ then(measure(examples.points, p)) for p in self._chunks(None)]
+            return np.concatenate(parts)
+        total = np.zeros(len(self))
+        for weight, column in zip(weights, self._kept_columns(measure, examples), strict=True):
+            total += weight * then(column)
+        return total
 
-            key = point.coordinates.tobytes() if row == OUTSIDE else row
-            yield self.cached((measure.__name__, key), column)
+    def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        """For what holds of this space alone."""
+        return self.cache.get((self._key, key), compute)
 
-    def cached(self, key: Hashable, compute: Callable[[], _Value]) -> _Value:
-        value = self.recall(key)
-        if value is None:
-            value = compute()
-            self.remember(key, value)
-        return value
+    def _keeps_columns(self, examples: Examples) -> bool:
+        rows = len(self)
+        return rows <= _MOST_ROWS_WITH_COLUMNS and rows * len(examples) <= _MOST_COLUMN_VALUES
 
-    def recall(self, key: Hashable) -> Any:
-        with self._lock:
-            return self._cache.get(key)
+    def _chunks(self, rows: np.ndarray | None) -> Iterator[Points]:
+        if rows is not None:
+            for start in range(0, len(rows), CHUNK):
+                yield self.rows(rows[start : start + CHUNK]).points
+            return
+        for block in self.blocks:
+            for start in range(0, block.size, CHUNK):
+                yield block.read(slice(start, start + CHUNK))
 
-    def remember(self, key: Hashable, value: _Sized) -> None:
-        if value.nbytes + _ENTRY_BYTES <= _CACHE_BYTES:
-            with self._lock:
-                self._cache[key] = value
+    def _kept_columns(self, measure: Measure, examples: Examples) -> Iterator[np.ndarray]:
+        """Each is worked out alone, so that rounding never depends on what was in the cache."""
+        points = examples.points
+        names = [
+            (measure.__name__, hash(unit.tobytes() + smooth.tobytes()), float(radius))
+            for unit, smooth, radius in zip(points.unit, points.smooth, points.radius, strict=True)
+        ]
+        by_block = []
+        for block in self.blocks:
+            parts = [self.cache.recall((block.key, name)) for name in names]
+            if missing := [index for index, part in enumerate(parts) if part is None]:
+                fresh = [np.empty(block.size, np.float32) for _ in missing]
+                # All of them for one chunk at a time, while that is in the processor's cache.
+                for start in range(0, block.size, CHUNK):
+                    chunk = block.read(slice(start, start + CHUNK))
+                    for index, part in zip(missing, fresh, strict=True):
+                        part[start : start + CHUNK] = measure(chunk, points[index : index + 1]).T
+                for index, part in zip(missing, fresh, strict=True):
+                    self.cache.remember((block.key, names[index]), part)
+                    parts[index] = part
+            by_block.append(parts)
+        for parts in map(list, zip(*by_block, strict=True)):
+            yield parts[0] if len(parts) == 1 else np.concatenate(parts)
+
+
+def place(structure: Structure, vectors: np.ndarray, cache: Cache) -> Points:
+    """Points for vectors from outside. Each takes its Z from its nearest points of the graph."""
+    points = structure.plain_points(vectors)
+    smooth = points.unit.copy()
+    for index, unit in enumerate(points.unit if len(structure.twins) else []):
+        key = ("placed", hash(unit.tobytes()))
+        smooth[index] = cache.get(key, partial(_smoothed, structure, unit))
+    return Points(points.unit, to_unit_length(smooth), points.radius)
+
+
+def _smoothed(structure: Structure, unit: np.ndarray) -> np.ndarray:
+    spans = [slice(0, len(structure.twins))]
+    if cells := structure.cells:
+        likeness = to_unit_length(cells.centres.unit) @ unit
+        spans = [cells.sample, *map(cells.span, np.argsort(-likeness)[:_CELLS_TO_PLACE])]
+    rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+    cosines = np.concatenate([structure.points.unit[span] @ unit for span in spans])
+    nearest = structure.points.smooth[rows[np.argsort(-cosines)[:NEIGHBOURS]]]
+    if cosines.max() > 0.9999:  # A copy of one of them.
+        return nearest[0].copy()
+    return OWN_SHARE * unit + (1 - OWN_SHARE) * nearest.mean(axis=0)

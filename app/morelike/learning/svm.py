@@ -6,6 +6,7 @@ from morelike.learning.feedback import Feedback, Model, likeness_to_words
 from morelike.learning.space import Space, squared_distances
 
 _C = 100
+_FAR_ABOVE_ANY = 100  # Standard deviations of likeness to the words.
 
 
 def learn(space: Space, feedback: Feedback) -> Model:
@@ -18,16 +19,14 @@ def learn(space: Space, feedback: Feedback) -> Model:
     if not relevant.any():
         if feedback.words is not None:
             scores += space.each_row(likeness_to_words(space, feedback.words))
-        return Model(scores - scores.max(), has_boundary=False)
+        return Model(np.minimum(scores - _FAR_ABOVE_ANY, 0), has_boundary=False)
     if relevant.all():
-        for distances in space.columns(squared_distances, examples):
-            scores -= distances
-        return Model(scores / len(examples), has_boundary=False)
+        weights = np.full(len(examples), -1 / len(examples))
+        return Model(space.weighted_sum(squared_distances, examples, weights), has_boundary=False)
 
     from sklearn.svm import SVC  # Slow to import, and the default learner does without it.
 
     svm = SVC(C=_C, gamma=1.0).fit(examples.points.coordinates, relevant)
-    support = space.columns(squared_distances, examples[svm.support_])
-    for weight, distances in zip(svm.dual_coef_[0], support, strict=True):
-        scores += weight * np.exp(-distances)
+    support, weights = examples[svm.support_], svm.dual_coef_[0]
+    scores = space.weighted_sum(squared_distances, support, weights, lambda d: np.exp(-d))
     return Model(scores + svm.intercept_[0], has_boundary=True)

@@ -1,12 +1,24 @@
 """REST routes of collections, images and uploads."""
 
-from typing import Any
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
-from morelike.library import collections, images, pictures, roots, uploads
+from morelike.encoders import ENCODERS
+from morelike.errors import check_choice
+from morelike.library import (
+    collections,
+    cropping,
+    filters,
+    images,
+    pictures,
+    roots,
+    upkeep,
+    uploads,
+)
+from morelike.library.names import checked_name
 from morelike.library.schemas import (
     CollectionReply,
     ImageReply,
@@ -15,7 +27,7 @@ from morelike.library.schemas import (
 )
 from morelike.library.tables import Image
 from morelike.web.context import TheBackground, TheLibrary
-from morelike.web.shapes import Body, Listing, Stretch, Text
+from morelike.web.shapes import Body, Id, Listing, Stretch, Text
 
 router = APIRouter(tags=["collections"])
 _A_PICTURE: dict[str, Any] = {
@@ -32,6 +44,16 @@ class NewCollection(Body):
 
 class CollectionChange(Body):
     name: Text | None = None
+    folder: Text | None = Field(None, description="Where its folder has moved to")
+    encoder: Text | None = Field(None, description="Encodes every picture again. Answers stay")
+
+
+class NewCrop(Body):
+    image_id: Id | None = None
+    upload_id: Id | None = None
+    box: Annotated[list[float], Field(min_length=4, max_length=4)] = Field(
+        description="Left, top, right and bottom, from 0 to 1"
+    )
 
 
 class SkippedReply(BaseModel):
@@ -56,6 +78,8 @@ def add_collection(
 ) -> CollectionReply:
     """Index a folder in the background. A folder that is already known is scanned again."""
     folder = roots.allowed_folder(library.settings, body.folder)
+    if body.encoder is not None:  # Other models are for the command line: they are downloads.
+        check_choice("encoder", body.encoder, ENCODERS)
     collection = collections.add_folder(library, folder, body.name, body.encoder)
     background.index(collection.id)
     return describe_collection(library, collection)
@@ -68,10 +92,23 @@ def get_collection(collection_id: int, library: TheLibrary) -> CollectionReply:
 
 @router.patch("/collections/{collection_id}")
 def change_collection(
-    collection_id: int, body: CollectionChange, library: TheLibrary
+    collection_id: int, body: CollectionChange, library: TheLibrary, background: TheBackground
 ) -> CollectionReply:
+    known = collections.get(library, collection_id)
+    # Checked first, so that a refusal changes nothing.
+    folder = None if body.folder is None else roots.allowed_folder(library.settings, body.folder)
+    if body.encoder is not None:
+        upkeep.check_encoder(library, known, check_choice("encoder", body.encoder, ENCODERS))
+    if body.name is not None and checked_name(body.name) != known.name:
+        with library.database.read() as db:
+            collections.free_name(db, checked_name(body.name))
+    if folder is not None:
+        upkeep.point_at(library, collection_id, folder)
+    if body.encoder is not None:
+        upkeep.change_encoder(library, collection_id, body.encoder)
     if body.name is not None:
         collections.rename(library, collection_id, body.name)
+    background.index(collection_id)
     return get_collection(collection_id, library)
 
 
@@ -106,6 +143,12 @@ def list_skipped(
 ) -> Listing[SkippedReply]:
     total, found = images.skipped(library, collection_id, stretch.limit, stretch.offset)
     return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
+
+
+@router.get("/collections/{collection_id}/facets")
+def get_facets(collection_id: int, library: TheLibrary) -> filters.Facets:
+    """What a session can filter by."""
+    return filters.facets(library, collection_id)
 
 
 @router.get("/images/{image_id}")
@@ -144,6 +187,13 @@ def get_file(image_id: int, library: TheLibrary) -> Response:
 def add_upload(file: UploadFile, library: TheLibrary) -> UploadReply:
     """Store a picture for use in a query."""
     return UploadReply(id=uploads.add(library, file.file.read()).id)
+
+
+@router.post("/crops", status_code=201)
+def add_crop(body: NewCrop, library: TheLibrary) -> UploadReply:
+    """Store a part of an image or of an upload, as a new upload."""
+    source = cropping.source(library, body.image_id, body.upload_id)
+    return UploadReply(id=cropping.crop(library, source, body.box).id)
 
 
 @router.get("/uploads/{upload_id}/thumbnail", **_A_PICTURE)

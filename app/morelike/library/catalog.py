@@ -1,13 +1,15 @@
-"""One version of a collection in memory: which image has which row, and the rows' geometry."""
+"""One version of a collection in memory: which image has which row of its space."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from morelike.learning.space import Space
 
 NO_ROW = -1
+Ids = Sequence[int] | np.ndarray
 
 
 @dataclass(frozen=True)
@@ -17,27 +19,85 @@ class Catalog:
     ids: np.ndarray  # (m,), ascending
     rows: np.ndarray  # (m,)
     present: np.ndarray  # (m,), bool
+    companion_of: np.ndarray  # (m,): for a RAW file that shares a JPEG's tile its id, else 0.
+    twins: np.ndarray  # (m,): near-duplicates have the same number.
     space: Space
+    # In a working set: how many images of the whole collection each one stands for.
+    weights: np.ndarray | None = None
+    key: Hashable = None  # Tells apart the catalogs of one space.
 
-    def positions(self, ids: list[int]) -> np.ndarray:
+    @property
+    def nbytes(self) -> int:
+        return 64 * len(self.ids)
+
+    def positions(self, ids: Ids) -> np.ndarray:
         """Where each id stands in this catalog, or NO_ROW if it has no vector."""
+        if len(self.ids) == 0:
+            return np.full(len(ids), NO_ROW)
         found = np.minimum(np.searchsorted(self.ids, ids), len(self.ids) - 1)
         return np.where(self.ids[found] == ids, found, NO_ROW)
 
-    def rows_of(self, ids: list[int]) -> np.ndarray:
+    def rows_of(self, ids: Ids) -> np.ndarray:
         positions = self.positions(ids)
-        return np.where(positions == NO_ROW, NO_ROW, self.rows[positions])
+        known = positions != NO_ROW
+        positions[known] = self.rows[positions[known]]
+        return positions
 
-    def listed(self, among: Sequence[int] | None = None) -> np.ndarray:
-        """The positions of the present images, or of those `among` some ids."""
-        return np.flatnonzero(self.present & (among is None or np.isin(self.ids, among)))
+    def mask_of(self, ids: Ids) -> np.ndarray:
+        mask, positions = np.zeros(len(self.ids), bool), self.positions(ids)
+        mask[positions[positions != NO_ROW]] = True
+        return mask
 
-    def live_rows(self, among: Sequence[int] | None = None) -> np.ndarray:
-        return self.space.live if among is None else np.unique(self.rows[self.listed(among)])
+    def only(self, ids: Ids) -> "Catalog":
+        """With all other images unlisted."""
+        key = (self.key, hash(np.asarray(ids, int).tobytes()))
+        return self.space.cached(
+            key, lambda: replace(self, present=self.present & self.mask_of(ids), key=key)
+        )
 
-    def images_of(self, rows: np.ndarray, among: Sequence[int] | None = None) -> list[int]:
+    @cached_property
+    def listed(self) -> np.ndarray:
+        """The positions of the present images."""
+        return np.flatnonzero(self.present)
+
+    @cached_property
+    def fair(self) -> np.ndarray:
+        """The listed positions or, in a working set, those of them that are a random sample."""
+        if self.weights is None:
+            return self.listed
+        return self.listed[self.rows[self.listed] <= self.space.typical[-1]]
+
+    @cached_property
+    def live_rows(self) -> np.ndarray:
+        return np.flatnonzero(self._oldest != NO_ROW)
+
+    def images_of(self, rows: np.ndarray) -> list[int]:
         """For each row, the oldest listed image that has it."""
-        listed = self.listed(among)
-        listed = listed[np.isin(self.rows[listed], rows)][::-1]
-        oldest = dict(zip(self.rows[listed].tolist(), self.ids[listed].tolist(), strict=True))
-        return [oldest[row] for row in rows.tolist()]
+        return self._oldest[rows].tolist()
+
+    def positions_in(self, start: int, stop: int) -> np.ndarray:
+        """Of the images whose rows lie in that range."""
+        order, rows = self._by_row
+        return order[slice(*np.searchsorted(rows, [start, stop]))]
+
+    def positions_of_rows(self, wanted: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Of the images that have these rows, and for each one an index into `wanted`."""
+        order, rows = self._by_row
+        starts = np.searchsorted(rows, wanted)
+        counts = np.searchsorted(rows, wanted, side="right") - starts
+        which = np.repeat(np.arange(len(wanted)), counts)
+        return order[
+            starts[which] + np.arange(len(which)) - (counts.cumsum() - counts)[which]
+        ], which
+
+    @cached_property
+    def _oldest(self) -> np.ndarray:
+        oldest, last_first = np.full(len(self.space), NO_ROW), self.listed[::-1]
+        for some in (last_first, last_first[self.companion_of[last_first] == 0]):
+            oldest[self.rows[some]] = self.ids[some]
+        return oldest
+
+    @cached_property
+    def _by_row(self) -> tuple[np.ndarray, np.ndarray]:
+        order = np.argsort(self.rows)
+        return order, self.rows[order]

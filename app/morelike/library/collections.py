@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from morelike.encoders import DEFAULT_ENCODER, encoder_named
 from morelike.errors import Conflict, NotFound, UserError, explain
 from morelike.library.library import Library
-from morelike.library.names import LONGEST_NAME, checked_name, escape, unescape
+from morelike.library.names import checked_name, escape, printable_name, unescape
 from morelike.library.tables import UNFINISHED, Collection, Image
 from morelike.storage.database import Transaction, fetch, now
 
@@ -115,12 +115,16 @@ def named(library: Library, name: str) -> Collection:
 
 def require_pictures(collection: Collection) -> None:
     if collection.rows == 0:
-        way_out = "Add some to its folder, and scan it again."
-        if collection.state in UNFINISHED:
-            way_out = "Try again when the first ones are indexed."
-        raise Conflict(
-            f"“{collection.name}” has no pictures to search yet. {collection.failure or way_out}"
-        )
+        raise nothing_to_search(collection)
+
+
+def nothing_to_search(collection: Collection) -> Conflict:
+    way_out = "Add some to its folder, and scan it again."
+    if collection.state in UNFINISHED:
+        way_out = "Try again when the first ones are indexed."
+    return Conflict(
+        f"“{collection.name}” has no pictures to search yet. {collection.failure or way_out}"
+    )
 
 
 def rename(library: Library, collection_id: int, name: str) -> Collection:
@@ -156,8 +160,7 @@ def mark_due(collection: Collection) -> None:
 
 
 def _default_name(folder: Path) -> str:
-    printable = "".join(c if c.isprintable() else " " for c in escape(folder.name))
-    return printable[:LONGEST_NAME].strip() or "pictures"
+    return printable_name(escape(folder.name))
 
 
 def _collection_of(
@@ -173,18 +176,20 @@ def _collection_of(
 
 def _has_moved_to(db: Transaction, collection: Collection, folder: Path) -> bool:
     """Whether its files have left their folder, and most of a sample of them lie in this one."""
-    sample = db.execute(
-        sa.select(Image.path, Image.size)
-        .where(Image.collection_id == collection.id, ~Image.missing)
-        .order_by(Image.content_hash)
-        .limit(_FILES_THAT_PROVE_A_MOVE)
-    ).all()
+    sample = sample_of_files(db, collection)
+    return found_in(folder, sample) > len(sample) / 2 and found_in(collection.root, sample) == 0
 
-    def found_in(root: Path) -> int:
-        found = 0
-        for path, size in sample:
-            with suppress(OSError):
-                found += (root / unescape(path)).stat().st_size == size
-        return found
 
-    return found_in(folder) > len(sample) / 2 and found_in(collection.root) == 0
+def sample_of_files(db: Transaction, collection: Collection) -> Sequence[tuple[str, int | None]]:
+    """Paths and sizes, of present images as far as there are any."""
+    query = sa.select(Image.path, Image.size).where(Image.collection_id == collection.id)
+    query = query.where(Image.size.is_not(None)).order_by(Image.missing, Image.fingerprint)
+    return db.execute(query.limit(_FILES_THAT_PROVE_A_MOVE)).tuples().all()
+
+
+def found_in(folder: Path, files: Sequence[tuple[str, int | None]]) -> int:
+    found = 0
+    for path, size in files:
+        with suppress(OSError):
+            found += (folder / unescape(path)).stat().st_size == size
+    return found

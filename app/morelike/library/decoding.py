@@ -1,11 +1,13 @@
 """Reads a picture as a viewer shows it: upright, in sRGB, on white."""
 
 import io
+import re
 import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from datetime import datetime
 from typing import BinaryIO
 
 import numpy as np
@@ -54,6 +56,8 @@ class Header:
     width: int  # At full size, as displayed.
     height: int
     media_type: str
+    taken_at: datetime | None = None
+    camera: str | None = None
 
 
 @dataclass(frozen=True)
@@ -134,7 +138,26 @@ def _header(picture: Image.Image, size: tuple[int, int]) -> Header:
     sideways = _turn(picture) in (_TURNS[5], _TURNS[6], _TURNS[7], _TURNS[8])
     width, height = size[::-1] if sideways else size
     kind = "JPEG" if picture.format == "MPO" else picture.format
-    return Header(width, height, Image.MIME.get(kind or "", "application/octet-stream"))
+    media_type = Image.MIME.get(kind or "", "application/octet-stream")
+    return Header(width, height, media_type, *_shot(picture))
+
+
+def _shot(picture: Image.Image) -> tuple[datetime | None, str | None]:
+    """When it was taken, and with which camera, as far as its EXIF block can be read."""
+    try:
+        exif, tags = picture.getexif(), ExifTags.Base
+        found = dict(exif) | exif.get_ifd(ExifTags.IFD.Exif)
+    except Exception:  # Pillow raises many kinds, and the picture itself is fine.
+        return None, None
+    make, model, moment = (
+        "".join(filter(str.isprintable, text)).strip() if isinstance(text, str) else ""
+        for text in map(found.get, (tags.Make, tags.Model, tags.DateTimeOriginal))
+    )
+    brand, taken_at = make.partition(" ")[0], None
+    with suppress(ValueError, TypeError):  # Cameras with no clock write zeros or blanks.
+        taken_at = datetime(*map(int, re.findall("[0-9]{1,4}", moment)[:6]))  # type: ignore[arg-type]
+    camera = model if model.lower().startswith(brand.lower()) else f"{brand} {model}".strip()
+    return taken_at, camera[:100] or None
 
 
 def _in_eight_bits(picture: Image.Image) -> Image.Image:

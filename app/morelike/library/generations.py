@@ -1,30 +1,45 @@
 """A generation: a collection's prepared structure, as a folder that never changes."""
 
 import json
+import os
+import shutil
 import uuid
+from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from morelike.learning.structure import Points, Structure
+from morelike.learning.preparation import prepare
+from morelike.learning.structure import Cells, Points, Structure
 from morelike.storage.files import flush, write_whole
 
 # Generations can be rebuilt, so one of another format is simply prepared again.
-_FORMAT = 1
-_ARRAYS = ("mean", "landmarks", "unit", "smooth", "radius")
+_FORMAT = 2
 _SUMMARY = "summary.json"
+_NUMBERS = ("scale", "width", "peak_density")
+_ARRAYS = ("mean", "landmarks", "places", "twins")
+_POINTS = ("unit", "smooth", "radius")
 
 
-def save(home: Path, structure: Structure) -> str:
-    """Write a new generation below `home`, and return its name."""
+def make(home: Path, vectors: np.ndarray, live: np.ndarray, report: Callable[[float], None]) -> str:
+    """Prepare a new generation below `home`, and return its name."""
     folder = home / f"generation-{uuid.uuid4().hex}"
     folder.mkdir()
-    parts = vars(structure) | vars(structure.points)
-    for name in _ARRAYS:
-        np.save(folder / f"{name}.npy", parts[name], allow_pickle=False)
-        flush(folder / f"{name}.npy")
-    numbers = {name: parts[name] for name in ("scale", "width", "peak_density")}
-    write_whole(folder / _SUMMARY, json.dumps({"format": _FORMAT, **numbers}).encode())
+
+    def allocate(name: str, shape: tuple[int, ...]) -> np.ndarray:
+        path = folder / f"{name}.npy"
+        array = np.lib.format.open_memmap(path, "w+", np.float32, shape)
+        if hasattr(os, "posix_fallocate"):  # Else a full disk would kill the process, later.
+            with path.open("r+b") as file:
+                os.posix_fallocate(file.fileno(), 0, path.stat().st_size)
+        return np.asarray(array)
+
+    try:
+        _save(folder, prepare(vectors, live, allocate, report))
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
     flush(home)
     return folder.name
 
@@ -33,13 +48,36 @@ def load(home: Path, name: str | None) -> Structure | None:
     """The generation, memory-mapped, or None if it has to be prepared."""
     if name is None:
         return None
+
+    def read(array: str) -> np.ndarray:
+        return np.asarray(np.load(home / name / f"{array}.npy", mmap_mode="r"))
+
     try:
-        numbers = json.loads((home / name / _SUMMARY).read_bytes())
-        if numbers.pop("format") != _FORMAT:
+        summary = json.loads((home / name / _SUMMARY).read_bytes())
+        if summary["format"] != _FORMAT:
             return None
-        mean, landmarks, unit, smooth, radius = (
-            np.asarray(np.load(home / name / f"{array}.npy", mmap_mode="r")) for array in _ARRAYS
-        )
+        cells = None
+        if summary["cells"]:
+            centres = Points(*(read(f"centre-{part}") for part in _POINTS))
+            cells = Cells(read("starts"), centres, read("homes"))
+        parts: dict[str, Any] = {array: read(array) for array in _ARRAYS} | {
+            n: summary[n] for n in _NUMBERS
+        }
+        return Structure(points=Points(*map(read, _POINTS)), cells=cells, **parts)
     except (FileNotFoundError, ValueError, EOFError):
         return None
-    return Structure(mean=mean, landmarks=landmarks, points=Points(unit, smooth, radius), **numbers)
+
+
+def _save(folder: Path, structure: Structure) -> None:
+    arrays = {name: getattr(structure, name) for name in _ARRAYS}
+    arrays["radius"] = structure.points.radius
+    if cells := structure.cells:
+        arrays |= {f"centre-{name}": array for name, array in vars(cells.centres).items()}
+        arrays |= {"starts": cells.starts, "homes": cells.homes}
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+    for path in folder.iterdir():
+        flush(path)
+    summary = {name: getattr(structure, name) for name in _NUMBERS}
+    summary |= {"format": _FORMAT, "cells": cells is not None}
+    write_whole(folder / _SUMMARY, json.dumps(summary).encode())

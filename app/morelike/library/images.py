@@ -7,9 +7,7 @@ import sqlalchemy as sa
 from morelike.errors import NotFound, UserError
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image, PassedOver, listed_images
-from morelike.storage.database import Transaction, count, fetch
-
-_IDS_A_QUERY = 10_000
+from morelike.storage.database import Transaction, count, fetch, in_parts
 
 
 def get(library: Library, image_id: int) -> Image:
@@ -25,8 +23,8 @@ def named_in_url(db: Transaction, collection_id: int, image_id: int) -> None:
 def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Image]:
     """The images in the order of `ids`. Each must belong to the collection."""
     found: dict[int, Image] = {}
-    for start in range(0, len(ids), _IDS_A_QUERY):
-        query = sa.select(Image).where(Image.id.in_(ids[start : start + _IDS_A_QUERY]))
+    for part in in_parts(ids):
+        query = sa.select(Image).where(Image.id.in_(part))
         found.update((image.id, image) for image in db.scalars(query))
     for id in ids:
         if id not in found:
@@ -39,11 +37,28 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
     return [found[id] for id in ids]
 
 
+def paths_with_ids(db: Transaction, ids: Sequence[int]) -> list[str]:
+    found = dict(
+        db.execute(sa.select(Image.id, Image.path).where(Image.id.in_(ids))).tuples().all()
+    )
+    if len(found) < len(set(ids)):
+        raise NotFound("The collection was removed meanwhile.")
+    return [found[id] for id in ids]
+
+
 def listed(
-    library: Library, collection_id: int, limit: int, offset: int = 0, path: str | None = None
+    library: Library,
+    collection_id: int,
+    limit: int,
+    offset: int = 0,
+    path: str | None = None,
+    *,
+    as_tiles: bool = False,
 ) -> tuple[int, Sequence[Image]]:
     """How many images there are, and a stretch of them in order of id."""
     query = listed_images(collection_id).order_by(Image.id)
+    if as_tiles:
+        query = query.where(Image.companion_of.is_(None))
     if path is not None:
         query = query.where(Image.path == path)
     with library.database.read() as db:
@@ -72,7 +87,9 @@ def counts(library: Library, collection_id: int) -> dict[str, int]:
     passed_over = _passed_over(collection_id)
     queries: dict[str, sa.Select[Image] | sa.Select[PassedOver]] = {
         "images": listed_images(collection_id),
-        "missing": sa.select(Image).where(Image.collection_id == collection_id, Image.missing),
+        "missing": sa.select(Image).where(
+            Image.collection_id == collection_id, Image.missing, ~Image.guest
+        ),
         "skipped": passed_over.where(PassedOver.reason.is_not(None)),
         "other_files": passed_over.where(PassedOver.reason.is_(None)),
     }

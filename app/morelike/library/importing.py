@@ -14,7 +14,7 @@ import sqlalchemy as sa
 from morelike.encoders import encoder_named
 from morelike.errors import Conflict, UserError, explain
 from morelike.learning.structure import to_unit_length
-from morelike.library import collections, decoding
+from morelike.library import collections, decoding, raw
 from morelike.library.library import Library
 from morelike.library.names import checked_name, escape, unescape
 from morelike.library.spreadsheet import read_table
@@ -109,13 +109,16 @@ def update(
         without_picture = _find_pictures(images, root) if root else {}
         with library.database.read() as db:
             columns = sa.select(Image.id, Image.path, Image.fingerprint, Image.row)
-            stored = db.execute(columns.where(Image.collection_id == id)).all()
+            stored = db.execute(columns.where(Image.collection_id == id, ~Image.guest)).all()
         ids = {path: image_id for image_id, path, _, _ in stored}
         rows = {mark: row for _, _, mark, row in stored if mark is not None and row is not None}
         chunks = _chunks(vectors, collection.encoder)
         total = _append_distinct(target, collection.rows, rows, chunks, images)
         with library.database.write() as db:
             collection = fetch(db, Collection, id)
+            version = collection.next_version()
+            for image in images:
+                image["version"] = version
             if replaced := [i | {"id": ids[i["path"]]} for i in images if i["path"] in ids]:
                 db.execute(sa.update(Image), replaced)
             paths = {image["path"] for image in images}
@@ -125,7 +128,7 @@ def update(
             db.flush()
             _insert(db, id, [i for i in images if i["path"] not in ids], without_picture)
             collection.folder = escape(root) if root else collection.folder
-            collection.rows, collection.version = total, collection.version + 1
+            collection.rows = total
             collections.mark_due(collection)
             return collection
 
@@ -225,7 +228,7 @@ def _find_pictures(images: list[Columns], root: Path) -> dict[str, str]:
             status = path.stat()
             if not path.is_file():
                 raise decoding.Unreadable("It is not a file.")
-            with path.open("rb") as file:
+            with raw.open_picture(path) as file:
                 image.update(asdict(decoding.read_header(file)))
             image.update(size=status.st_size, mtime_ns=status.st_mtime_ns)
         except (OSError, decoding.Unreadable) as error:

@@ -1,6 +1,8 @@
 """Brings a collection up to date: scan its folder, encode what changed, prepare a generation."""
 
+import os
 import shutil
+import sys
 import threading
 import time
 from collections import deque
@@ -12,23 +14,40 @@ import sqlalchemy as sa
 
 from morelike.encoders.base import Encoder
 from morelike.errors import NotFound, Unavailable, UserError, explain
-from morelike.learning.structure import prepare
 from morelike.library import collections, generations, reading
 from morelike.library.changes import Changes, Known, compare
 from morelike.library.library import Library
 from morelike.library.names import unescape
 from morelike.library.progress import Progress
 from morelike.library.reading import NoPicture, Picture
-from morelike.library.recording import Result, Superseded, record_results, record_scan, updating
+from morelike.library.recording import (
+    Result,
+    Superseded,
+    pair_raw_files,
+    record_results,
+    record_scan,
+    updating,
+)
 from morelike.library.scanning import File, scan
-from morelike.library.tables import Collection, Image, PassedOver
+from morelike.library.tables import Collection, Image, PassedOver, listed_images
+from morelike.storage.database import in_parts
 
 _SECONDS_BETWEEN_COMMITS = 1.0
 _LARGEST_COMMIT = 200
+_NICENESS = 10
+_MOST_UNPREPARED = 20_000
+_PREPARING = "Working out which pictures belong together (%)"
 
 
 class Stopped(Exception):
     """The program is ending. The next run carries on from the last commit."""
+
+
+def give_way() -> None:
+    """Let searches go first."""
+    if sys.platform == "linux":  # Elsewhere, this would slow the whole process.
+        with suppress(OSError):
+            os.nice(_NICENESS)
 
 
 class Indexer:
@@ -59,6 +78,9 @@ class Indexer:
             if not collection.imported:
                 self._check_vectors(collection)
                 self._index(collection)
+                pair_raw_files(self._library, collection)
+            with updating(self._library, collection) as (_, current):
+                current.state = "preparing"
             self._prepare(collection)
         except (Stopped, Superseded):
             raise
@@ -121,7 +143,7 @@ class Indexer:
             path = collection.root / unescape(file.path)
             return reading.read(path, encoder, indexed, self._library.settings.max_megapixels)
 
-        done = files - len(changes.to_read)
+        done, unprepared = files - len(changes.to_read), 0
         self._progress.report("Reading pictures", done, files)
         with closing(self._in_parallel(changes.to_read, read)) as stream:
             for results in _in_commits(stream):
@@ -131,38 +153,61 @@ class Indexer:
                     for _, _, outcome in results
                 )
                 done += len(results)
+                # Else a search during a long first run would have ever more rows to go through.
+                if (unprepared := unprepared + len(results)) > max(_MOST_UNPREPARED, done // 10):
+                    self._prepare(collection)
+                    unprepared = 0
                 self._progress.report("Reading pictures", done, files)
 
     def _scan(self, collection: Collection) -> tuple[Changes, int]:
         """What has changed, and how many files may be pictures."""
         settings = self._library.settings
         found = scan(collection.root, collection.excludes, [settings.data_dir, settings.cache_dir])
+        present = listed_images(self._id).with_only_columns(
+            Image.path, Image.size, Image.mtime_ns, Image.id
+        )
+        others_of = sa.select(*(getattr(Image, name) for name in Known._fields))
         with self._library.database.read() as db:
-            columns = (getattr(Image, name) for name in Known._fields)
-            images = db.execute(sa.select(*columns).where(Image.collection_id == self._id))
-            known = [Known(*image) for image in images]
-            passed = db.scalars(sa.select(PassedOver).where(PassedOver.collection_id == self._id))
+            # Most files are as they were. Only the rest need to be compared with care.
+            stored = {row[:3]: row[3] for row in db.connection().execute(present).all()}
+            had_pictures = bool(stored)
+            changed = [file for file in found.files if stored.pop(file, None) is None]
+            unlisted = (
+                (Image.collection_id == self._id)
+                & ~Image.guest
+                & (Image.missing | Image.row.is_(None))
+            )
+            ids = list(stored.values())
+            known = [
+                Known(*image)
+                for which in (unlisted, *(Image.id.in_(part) for part in in_parts(ids)))
+                for image in db.execute(others_of.where(which))
+            ]
+            passed = db.execute(
+                sa.select(
+                    *(getattr(PassedOver, name) for name in (*File._fields, "id", "reason"))
+                ).where(PassedOver.collection_id == self._id)
+            )
             passed_over = passed.all()
-        if not found.files and any(not image.missing for image in known):
+        if not found.files and (had_pictures or any(not image.missing for image in known)):
             raise Unavailable(
                 f"The folder {collection.folder} is empty now. If it is on a drive, plug that in "
                 "and scan again. No answer is lost."
             )
         # Skipped pictures are tried again each time; files known to be something else are not.
-        others = {(p.path, p.size, p.mtime_ns): p.id for p in passed_over if p.reason is None}
-        unchanged = {others[file] for file in found.files if file in others}
-        files = [file for file in found.files if file not in others]
-        changes = compare(collection.root, files, known)
+        others = {file[:3]: file.id for file in passed_over if file.reason is None}
+        unchanged = {others[file] for file in changed if file in others}
+        changes = compare(collection.root, [file for file in changed if file not in others], known)
         outdated = [file.id for file in passed_over if file.id not in unchanged]
         record_scan(self._library, collection, changes, found.problems, outdated)
-        return changes, len(files)
+        return changes, len(found.files) - len(unchanged)
 
     def _in_parallel(
         self, files: list[tuple[int | None, File]], read: Callable[[File], Picture | NoPicture]
     ) -> Generator[Result, None, None]:
         """Results in the order of `files`, with a bounded look-ahead."""
         workers = self._library.settings.workers
-        pool = ThreadPoolExecutor(workers, thread_name_prefix="encode")
+        pool = ThreadPoolExecutor(workers, "encode", give_way)
         ahead: deque[Future[Picture | NoPicture]] = deque()
         try:
             for index, (image_id, file) in enumerate(files):
@@ -176,15 +221,22 @@ class Indexer:
 
     def _prepare(self, collection: Collection) -> None:
         home = self._library.home(self._id)
-        with updating(self._library, collection) as (_, current):
-            current.state = "preparing"
+        current = collections.get(self._library, self._id)
+        if current.store != collection.store:
+            raise Superseded
+
+        def report(share: float) -> None:
+            if self._stop.is_set():
+                raise Stopped
+            self._progress.report(_PREPARING, round(100 * share), 100)
+
         changed = current.prepared_version != current.version
         if changed or generations.load(home, current.generation) is None:
-            self._progress.report("Working out which pictures belong together")
+            report(0)
             generation = None
             if len(live := self._library.live_rows(self._id)):
                 vectors = self._library.vector_file(current).read(current.rows)
-                generation = generations.save(home, prepare(vectors, live))
+                generation = generations.make(home, vectors, live, report)
             with updating(self._library, collection) as (_, current):
                 current.generation, current.prepared_version = generation, current.version
         # A process that still has one of these mapped keeps it until it lets go.

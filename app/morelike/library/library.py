@@ -1,27 +1,24 @@
 """One data folder, opened: its database, its files, and what is kept in memory of them."""
 
-import itertools
 import threading
 from pathlib import Path
 
 import numpy as np
-import sqlalchemy as sa
 from cachetools import LRUCache
 from filelock import FileLock
 
 from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
 from morelike.errors import TooLarge, UserError, explain
-from morelike.learning.space import Space
-from morelike.learning.structure import outline
-from morelike.library import generations
 from morelike.library.catalog import Catalog
+from morelike.library.cataloguing import Cataloguer
 from morelike.library.names import escape
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors import VectorFile
 from morelike.settings import Settings
 from morelike.storage.database import Database, fetch
 
+DATABASE = "morelike.sqlite"
 _OPEN_COLLECTIONS = 3
 
 
@@ -35,9 +32,9 @@ class Library:
                 f"The data folder {settings.data_dir} cannot be used ({explain(error)}). "
                 "Choose another with --data-dir."
             ) from error
-        self.database = Database(settings.data_dir / "morelike.sqlite")
+        self.database = Database(settings.data_dir / DATABASE)
         self._encoders: dict[str, Encoder] = {}
-        self._catalogs: LRUCache[int, tuple[object, Catalog | None]] = LRUCache(_OPEN_COLLECTIONS)
+        self._cataloguers: LRUCache[int, Cataloguer] = LRUCache(_OPEN_COLLECTIONS)
         self._catalog_lock = threading.Lock()
 
     def encoder(self, name: str) -> Encoder:
@@ -73,33 +70,16 @@ class Library:
         return FileLock(self.settings.data_dir / "locks" / f"{collection_id}.lock")
 
     def live_rows(self, collection_id: int) -> np.ndarray:
+        """Of the vector file."""
         with self.database.read() as db:
             rows = db.scalars(listed_images(collection_id).with_only_columns(Image.row))
-            return np.unique(np.fromiter(rows, np.int64))
+            return np.flatnonzero(np.bincount(np.fromiter(rows, np.int64)))
 
     def catalog(self, collection_id: int) -> tuple[Collection, Catalog | None]:
         """The collection as it is now. It has no catalog while it has no picture to search."""
-        with self._catalog_lock, self.database.read() as db:
+        with self._catalog_lock:
+            cataloguer = self._cataloguers.setdefault(collection_id, Cataloguer())
+        with cataloguer.lock, self.database.read() as db:
             collection = fetch(db, Collection, collection_id)
-            version = (collection.version, collection.generation)
-            known = self._catalogs.get(collection_id)
-            if known is None or known[0] != version:
-                images = db.execute(
-                    sa.select(Image.id, Image.row, Image.missing)
-                    .where(Image.collection_id == collection_id, Image.row.is_not(None))
-                    .order_by(Image.id)
-                )
-                table = np.fromiter(itertools.chain.from_iterable(images), np.int64)
-                known = version, self._open_catalog(collection, table.reshape(-1, 3))
-                self._catalogs[collection_id] = known
-            return collection, known[1]
-
-    def _open_catalog(self, collection: Collection, table: np.ndarray) -> Catalog | None:
-        ids, rows, missing = table.T.copy()
-        live = np.unique(rows[missing == 0])
-        if len(live) == 0:
-            return None
-        vectors = self.vector_file(collection).read(collection.rows)
-        prepared = generations.load(self.home(collection.id), collection.generation)
-        space = Space(prepared or outline(vectors, live), vectors, live)
-        return Catalog(ids, rows, missing == 0, space)
+            file, home = self.vector_file(collection), self.home(collection_id)
+            return collection, cataloguer.catalog(db, collection, file, home)

@@ -16,7 +16,10 @@ LONGEST_NAME = 200
 
 
 def escape(path: str | os.PathLike[str]) -> str:
-    return _NEEDS_ESCAPE.sub(lambda found: rf"\x{ord(found[0]) & 0xFF:02x}", os.fspath(path))
+    text = os.fspath(path)
+    if text.isascii() and "\\" not in text:  # Nearly every name, and a scan has many.
+        return text
+    return _NEEDS_ESCAPE.sub(lambda found: rf"\x{ord(found[0]) & 0xFF:02x}", text)
 
 
 def unescape(path: str) -> str:
@@ -30,6 +33,12 @@ def checked_name(name: str, what: str = "name") -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise UserError(f"The {what} {name!r} holds a control character. Type it without one.")
     return name
+
+
+def printable_name(text: str) -> str:
+    """A name that is sure to pass, made from any text."""
+    printable = "".join(character if character.isprintable() else " " for character in text)
+    return printable[:LONGEST_NAME].strip() or "pictures"
 
 
 def checked_annotator(name: str | None) -> str | None:

@@ -4,7 +4,9 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from morelike.library import collections, demo, images, roots
+from morelike.encoders import ENCODERS
+from morelike.errors import check_choice
+from morelike.library import collections, demo, images, roots, upkeep
 from morelike.library.library import Library
 from morelike.library.names import escape
 from morelike.library.schemas import describe_collection
@@ -27,6 +29,8 @@ def add_folder(
     encoder: FormText = "",
 ) -> Response:
     path = roots.allowed_folder(library.settings, folder)
+    if encoder:
+        check_choice("encoder", encoder, ENCODERS)
     collection = collections.add_folder(library, path, name.strip() or None, encoder or None)
     return _show_indexing(request, background, collection.id)
 
@@ -73,10 +77,12 @@ def scan_again(
     library: TheLibrary,
     background: TheBackground,
     encoder: FormText = "",
+    folder: FormText = "",
 ) -> Response:
-    collection = collections.get(library, collection_id)
-    if encoder and not collection.imported:
-        collections.add_folder(library, collection.root, collection.name, encoder)
+    if encoder:
+        upkeep.change_encoder(library, collection_id, check_choice("encoder", encoder, ENCODERS))
+    elif folder:
+        upkeep.point_at(library, collection_id, roots.allowed_folder(library.settings, folder))
     else:
         collections.request_scan(library, collection_id)
     return _show_indexing(request, background, collection_id)
@@ -109,5 +115,5 @@ def _show_indexing(request: Request, background: TheBackground, collection_id: i
 def collection_tiles(library: Library, collection_id: int, offset: int) -> dict[str, Any]:
     # The state is read first, so that "ready" never comes with an older list of images.
     collection = describe_collection(library, collections.get(library, collection_id))
-    total, found = images.listed(library, collection_id, _TILES, offset)
+    total, found = images.listed(library, collection_id, _TILES, offset, as_tiles=True)
     return {"collection": collection, "images": found, "total": total, "end": offset + len(found)}

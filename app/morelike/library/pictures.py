@@ -3,8 +3,10 @@
 import os
 from pathlib import Path
 
+from PIL.Image import Image as Picture
+
 from morelike.errors import NotFound
-from morelike.library import decoding
+from morelike.library import decoding, raw
 from morelike.library.library import Library
 from morelike.library.names import unescape
 from morelike.library.tables import Collection, Image
@@ -20,13 +22,19 @@ def thumbnail(library: Library, image: Image) -> bytes:
     path = _thumbnail_path(library, image.collection_id, image.stamp)
     if path.exists() and (stored := path.read_bytes()):
         return stored
-    content = _render(library, image, decoding.ENCODER_SIDE, decoding.THUMBNAIL_SIDE)
+    content = decoding.as_jpeg(
+        _decoded(library, image, decoding.ENCODER_SIDE), decoding.THUMBNAIL_SIDE
+    )
     store_thumbnail(library, image.collection_id, image.stamp, content)
     return content
 
 
 def preview(library: Library, image: Image) -> bytes:
-    return _render(library, image, decoding.PREVIEW_SIDE // 2, decoding.PREVIEW_SIDE)
+    return decoding.as_jpeg(large(library, image), decoding.PREVIEW_SIDE)
+
+
+def large(library: Library, image: Image) -> Picture:
+    return _decoded(library, image, decoding.PREVIEW_SIDE // 2)
 
 
 def original(library: Library, image: Image) -> Path:
@@ -42,10 +50,9 @@ def original(library: Library, image: Image) -> Path:
     return path
 
 
-def _render(library: Library, image: Image, shorter_side: int, longer_side: int) -> bytes:
-    with original(library, image).open("rb") as file:
-        decoded = decoding.decode(file, library.settings.max_megapixels, shorter_side)
-    return decoding.as_jpeg(decoded.picture, longer_side)
+def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:
+    with raw.open_picture(original(library, image)) as file:
+        return decoding.decode(file, library.settings.max_megapixels, shorter_side).picture
 
 
 def _thumbnail_path(library: Library, collection_id: int, stamp: str) -> Path:

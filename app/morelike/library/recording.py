@@ -7,12 +7,12 @@ from dataclasses import asdict
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.library import pictures
+from morelike.library import pictures, raw
 from morelike.library.changes import Changes
 from morelike.library.library import Library
 from morelike.library.reading import NoPicture, Picture
 from morelike.library.scanning import File
-from morelike.library.tables import Collection, Image, PassedOver
+from morelike.library.tables import Collection, Image, PassedOver, listed_images
 from morelike.library.vectors import fingerprint
 from morelike.storage.database import Transaction
 
@@ -47,8 +47,8 @@ def record_scan(
         vanished = [{"id": id, "missing": True} for id in changes.vanished]
         for updates in (found, vanished):
             if updates:
-                db.execute(sa.update(Image), updates)
-                current.version += 1
+                version = {"version": current.next_version()}
+                db.execute(sa.update(Image), [update | version for update in updates])
         if outdated:
             forget = sa.delete(PassedOver).where(PassedOver.id == sa.bindparam("outdated"))
             db.connection().execute(forget, [{"outdated": id} for id in outdated])
@@ -79,8 +79,7 @@ def record_results(
             if isinstance(outcome, NoPicture):
                 db.add(PassedOver(collection_id=current.id, **file._asdict(), **asdict(outcome)))
                 if image is not None and not image.missing:
-                    image.missing = True
-                    current.version += 1
+                    image.missing, image.version = True, current.next_version()
                 continue
             if image is None:
                 image = Image(collection_id=current.id)
@@ -89,8 +88,7 @@ def record_results(
                 setattr(image, column, value)
             content = image.content_hash = outcome.content_hash
             image.row, image.fingerprint = places.get(content) or indexed[content]
-            image.missing = False
-            current.version += 1
+            image.missing, image.version = False, current.next_version()
 
 
 def _store_vectors(
@@ -114,3 +112,27 @@ def _store_vectors(
         library.vector_file(collection).append(collection.rows, np.array(new))
         collection.rows += len(new)
     return {content: (rows[mark], mark) for content, mark in marks.items()}
+
+
+def pair_raw_files(library: Library, collection: Collection) -> None:
+    """A RAW file takes the tile and the row of the JPEG that has its name."""
+    listed = listed_images(collection.id)
+    columns = (Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of)
+    with library.database.read() as db:
+        is_raw = (Image.media_type == raw.MEDIA_TYPE) | Image.companion_of.is_not(None)
+        raws = db.execute(listed.where(is_raw).with_only_columns(*columns)).all()
+        if not raws:
+            return
+        query = listed.where(Image.media_type == "image/jpeg").with_only_columns(*columns)
+        jpegs = {jpeg.path.rpartition(".")[0].lower(): jpeg for jpeg in db.execute(query)}
+    changes = []
+    for image in raws:
+        jpeg = jpegs.get(image.path.rpartition(".")[0].lower(), image)
+        wanted = {"row": jpeg.row, "fingerprint": jpeg.fingerprint}
+        wanted["companion_of"] = None if jpeg.id == image.id else jpeg.id
+        if (wanted["row"], wanted["companion_of"]) != (image.row, image.companion_of):
+            changes.append({"id": image.id, **wanted})
+    if changes:
+        with updating(library, collection) as (db, current):
+            version = {"version": current.next_version()}
+            db.execute(sa.update(Image), [change | version for change in changes])

@@ -53,7 +53,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
             continue
         for entry in entries:
             path = prefix + escape(entry.name)
-            if _is_left_out(entry.name, path, patterns) or entry.path in ours:
+            if is_hidden(entry.name) or (patterns and _is_excluded(entry.name, path, patterns)):
                 continue
             try:
                 status = entry.stat()
@@ -63,6 +63,8 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 continue
             if stat.S_ISREG(status.st_mode):
                 found.files.append(File(path, status.st_size, status.st_mtime_ns))
+            elif os.path.realpath(entry.path) in ours:
+                continue
             elif stat.S_ISDIR(status.st_mode) and entry.is_symlink():
                 # Links go last, so that pictures keep their real paths.
                 pending.append((f"{path}/", os.path.realpath(entry.path)))
@@ -76,8 +78,8 @@ def is_hidden(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_NAMES
 
 
-def _is_left_out(name: str, path: str, patterns: list[str]) -> bool:
-    return is_hidden(name) or any(
+def _is_excluded(name: str, path: str, patterns: list[str]) -> bool:
+    return any(
         fnmatch.fnmatchcase(text.lower(), pattern.lower())
         for pattern in patterns
         for text in (name, path)

@@ -53,11 +53,21 @@ class Collection(Table):
         assert self.folder is not None
         return Path(unescape(self.folder))
 
+    @property
+    def encoding(self) -> str:
+        """Vectors can be compared only if this is the same."""
+        return f"{self.encoder} {self.encoder_revision}"
+
+    def next_version(self) -> int:
+        self.version += 1
+        return self.version
+
 
 class Image(Table):
     __tablename__ = "images"
     __table_args__ = (
         sa.Index(None, "collection_id", "missing", "id", "row"),
+        sa.Index(None, "collection_id", "version"),
         # Not unique: a missing image keeps its path when another one moves there.
         sa.Index(None, "collection_id", "path"),
         sa.Index(None, "collection_id", "fingerprint"),
@@ -67,6 +77,9 @@ class Image(Table):
     collection_id: Mapped[int] = mapped_column(collection_key())
     path: Mapped[str]  # Escaped, and relative to the collection's folder.
     missing: Mapped[bool] = mapped_column(default=False)
+    guest: Mapped[bool] = mapped_column(default=False)  # See Guest. It counts as missing too.
+    version: Mapped[int] = mapped_column(default=0)  # The collection's, when this last changed.
+    companion_of: Mapped[int | None]  # Of a RAW file: the id of the JPEG whose tile it shares.
     # Images with one vector share one row. None while the image waits for a new encoder.
     row: Mapped[int | None]
     fingerprint: Mapped[int | None] = mapped_column(sa.BigInteger)  # Of the vector.
@@ -76,6 +89,8 @@ class Image(Table):
     width: Mapped[int | None]
     height: Mapped[int | None]
     media_type: Mapped[str | None]
+    taken_at: Mapped[datetime | None]  # By the camera's clock.
+    camera: Mapped[str | None]
     # The other columns of an imported table.
     details: Mapped[dict[str, str] | None] = mapped_column(sa.JSON(none_as_null=True))
 
@@ -94,6 +109,20 @@ def listed_images(collection_id: int) -> sa.Select[Image]:
     return sa.select(Image).where(
         Image.collection_id == collection_id, ~Image.missing, Image.row.is_not(None)
     )
+
+
+class Guest(Table):
+    """The vector of a picture that a saved model was taught with, and that lies elsewhere.
+
+    It has an image that is never listed, so that its answers are like any others.
+    """
+
+    __tablename__ = "guests"
+
+    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    image_id: Mapped[int] = mapped_column(image_key(), index=True)
+    encoding: Mapped[str]
+    vector: Mapped[bytes]
 
 
 class PassedOver(Table):

@@ -31,6 +31,16 @@ def add(library: Library, content: bytes) -> Upload:
     return upload
 
 
+def large(library: Library, upload_id: int) -> Image:
+    with _existing(_find(library, upload_id)).open("rb") as file:
+        side = decoding.PREVIEW_SIDE // 2
+        return decoding.decode(file, library.settings.max_megapixels, side).picture
+
+
+def content_hash(library: Library, upload_id: int) -> str:
+    return _find(library, upload_id).name
+
+
 def thumbnail(library: Library, upload_id: int) -> bytes:
     picture = _picture(_find(library, upload_id), library.settings.max_megapixels)
     return decoding.as_jpeg(picture, decoding.THUMBNAIL_SIDE)
@@ -49,10 +59,14 @@ def _encode(path: Path, encoder: Encoder, max_megapixels: float) -> Vector:
 
 
 def _picture(path: Path, max_megapixels: float) -> Image:
-    if not path.exists():
-        raise NotFound(f"The uploaded file {path} is gone.")
-    with path.open("rb") as file:
+    with _existing(path).open("rb") as file:
         return decoding.decode(file, max_megapixels).picture
+
+
+def _existing(path: Path) -> Path:
+    if not path.exists():
+        raise NotFound(f"The uploaded file {path.name} is gone from the data folder.")
+    return path
 
 
 def _find(library: Library, upload_id: int) -> Path:

@@ -7,6 +7,7 @@ are on the disk; whatever a crash left beyond that is overwritten.
 import hashlib
 import json
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -16,11 +17,11 @@ from morelike.storage.files import flush, write_whole
 
 _FORMAT = 1
 _HEADER_BYTES = 4096
-_FLOAT = np.dtype("<f4")
+FLOAT = np.dtype("<f4")
 
 
 def fingerprint(vector: np.ndarray) -> int:
-    digest = hashlib.blake2b(vector.astype(_FLOAT).tobytes(), digest_size=8).digest()
+    digest = hashlib.blake2b(vector.astype(FLOAT).tobytes(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
 
@@ -40,7 +41,7 @@ class VectorFile:
     def append(self, committed: int, vectors: np.ndarray) -> None:
         with self.path.open("r+b") as file:
             file.seek(self._length(committed))
-            file.write(vectors.astype(_FLOAT).tobytes())
+            file.write(vectors.astype(FLOAT).tobytes())
             file.flush()
             os.fsync(file.fileno())
 
@@ -49,6 +50,14 @@ class VectorFile:
         self.path.replace(path)
         flush(path.parent)
         flush(path.parent.parent)
+
+    def copy(self, rows: int, target: "VectorFile") -> None:
+        """The header and the first `rows` rows."""
+        self.read(rows)
+        target.path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(self.path, target.path)
+        os.truncate(target.path, self._length(rows))
+        flush(target.path)
 
     def holds(self, rows: int) -> bool:
         try:
@@ -64,10 +73,10 @@ class VectorFile:
                 "folder again or, if its vectors were imported, restore the file from a backup."
             )
         shape = (rows, self._dimensions())
-        return np.asarray(np.memmap(self.path, _FLOAT, "r", _HEADER_BYTES, shape))
+        return np.asarray(np.memmap(self.path, FLOAT, "r", _HEADER_BYTES, shape))
 
     def _length(self, rows: int) -> int:
-        return _HEADER_BYTES + rows * self._dimensions() * _FLOAT.itemsize
+        return _HEADER_BYTES + rows * self._dimensions() * FLOAT.itemsize
 
     def _dimensions(self) -> int:
         with self.path.open("rb") as file:

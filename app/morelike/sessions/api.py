@@ -1,14 +1,20 @@
 """REST routes of sessions."""
 
+from typing import Literal
+
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from morelike.errors import NotFound
 from morelike.learning.constraints import Relation
+from morelike.library.filters import Filters
 from morelike.library.options import Options
 from morelike.library.schemas import ImageReply, describe_image
-from morelike.sessions import constraints, labels, operations
+from morelike.sessions import check, constraints, labels, operations, results
+from morelike.sessions.operations import Refinement
 from morelike.sessions.schemas import ResultsReply, SessionReply, describe_results, describe_session
 from morelike.sessions.search import open_search
+from morelike.sessions.settling import Settling, settling
 from morelike.web.context import TheLibrary
 from morelike.web.shapes import Body, Id, Listing, Moment, OptionsBody, Stretch, Text
 
@@ -26,11 +32,18 @@ class Sort(Body):
     descending: bool = True
 
 
-class SessionChange(OptionsBody):
+class Narrowing(OptionsBody):
+    filters: Filters | None = Field(None, description="Replaces them all")
+    fold: bool | None = Field(None, description="Near-duplicates share one item of the results")
+
+
+class SessionChange(Narrowing):
+    query: Query | None = None
+    cutoff: Id | None = Field(None, description="How many files match. Null leaves it to the model")
     sort: Sort | None = Field(None, description="Sorts the matches. Null sorts by relevance again")
 
 
-class NewSession(OptionsBody):
+class NewSession(Narrowing):
     collection_id: Id
     query: Query
 
@@ -59,6 +72,10 @@ class ConstraintReply(BaseModel):
     relation: Relation
 
 
+class CheckOfMatches(check.Report):
+    questions: list[ImageReply] = Field(description="Those that are still to be answered")
+
+
 class LabelReply(BaseModel):
     image_id: int
     relevant: bool | None
@@ -78,8 +95,12 @@ def list_sessions(
 @router.post("", status_code=201)
 def start_session(body: NewSession, library: TheLibrary) -> SessionReply:
     query = operations.Query(**body.query.model_dump(exclude_none=True))
-    options = Options(**body.options())
-    return describe_session(library, operations.start(library, body.collection_id, query, options))
+    options, refinement = (
+        Options(**body.options()),
+        Refinement(filters=body.filters, fold=body.fold),
+    )
+    session = operations.start(library, body.collection_id, query, options, refinement)
+    return describe_session(library, session)
 
 
 @router.get("/{session_id}")
@@ -90,10 +111,17 @@ def get_session(session_id: int, library: TheLibrary) -> SessionReply:
 @router.patch("/{session_id}")
 def change_session(session_id: int, body: SessionChange, library: TheLibrary) -> SessionReply:
     """The answers are kept."""
-    sort = None
-    if "sort" in body.model_fields_set:
-        sort = operations.Sort(**body.sort.model_dump()) if body.sort else operations.Sort(None)
-    session = operations.change(library, session_id, Options(**body.options()), sort)
+    given = body.model_fields_set  # For these, null is a change too.
+    sort = operations.Sort(**body.sort.model_dump()) if body.sort else operations.Sort(None)
+    cutoff: int | Literal["automatic"] = "automatic" if body.cutoff is None else body.cutoff
+    refinement = Refinement(
+        query=operations.Query(**body.query.model_dump(exclude_none=True)) if body.query else None,
+        sort=sort if "sort" in given else None,
+        filters=(body.filters or Filters()) if "filters" in given else None,
+        fold=body.fold,
+        cutoff=cutoff if "cutoff" in given else None,
+    )
+    session = operations.change(library, session_id, Options(**body.options()), refinement)
     return describe_session(library, session)
 
 
@@ -175,5 +203,28 @@ def get_results(
 ) -> ResultsReply:
     """The best first. `exact` insists on an exact count of `matches`."""
     search = open_search(library, session_id)
-    results = search.results(stretch.limit, stretch.offset, hide_answered=hide_answered)
-    return describe_results(results)
+    showing = results.Showing(hide_answered)
+    return describe_results(
+        results.page(search, stretch.limit, stretch.offset, showing, exact=exact)
+    )
+
+
+@router.get("/{session_id}/settling")
+def get_session_settling(session_id: int, library: TheLibrary) -> Settling:
+    """When to stop: whether further answers still change the matches."""
+    return settling(open_search(library, session_id))
+
+
+@router.post("/{session_id}/check", status_code=201)
+def begin_check(session_id: int, library: TheLibrary) -> CheckOfMatches:
+    """Draws a sample from both sides of the line. Answer it with ordinary labels."""
+    check.begin(library, session_id)
+    return get_check(session_id, library)
+
+
+@router.get("/{session_id}/check")
+def get_check(session_id: int, library: TheLibrary) -> CheckOfMatches:
+    search = open_search(library, session_id)
+    if (report := check.report(search)) is None:
+        raise NotFound(f"Session {session_id} has no check. Begin one with POST.")
+    return CheckOfMatches(**vars(report), questions=[*map(describe_image, check.questions(search))])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 from morelike.errors import Conflict
 from morelike.library import images
@@ -9,6 +10,8 @@ from morelike.library.library import Library
 from morelike.library.names import checked_annotator
 from morelike.sessions.tables import Label, Session, log_of
 from morelike.storage.database import fetch, now
+
+Verdict = Literal["relevant", "not_relevant", "skipped"]
 
 
 @dataclass(frozen=True)
@@ -75,3 +78,10 @@ def average_votes(answers: Iterable[Label]) -> dict[int, float | None]:
             cast.append(1 if answer.relevant else -1)
         votes[answer.image_id] = cast
     return {image: sum(cast) / len(cast) if cast else None for image, cast in votes.items()}
+
+
+def verdict(vote: float | None) -> Verdict | None:
+    """What the annotators said, or None if they are evenly split."""
+    if vote is None:
+        return "skipped"
+    return "relevant" if vote > 0 else "not_relevant" if vote < 0 else None

@@ -97,7 +97,7 @@ def change_method(
 @router.post("/sessions/{session_id}/sort")
 def sort(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
     order = operations.Sort(abs(action.sort) or None, descending=action.sort >= 0)
-    operations.change(library, session_id, Options(), order)
+    operations.change(library, session_id, Options(), operations.Refinement(sort=order))
     return refresh(session_id, view, action, library)
 
 

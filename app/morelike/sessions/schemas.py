@@ -4,10 +4,12 @@ from collections import Counter
 
 from pydantic import BaseModel, Field
 
+from morelike.library.filters import Filters
 from morelike.library.library import Library
 from morelike.library.schemas import ImageReply, describe_image
 from morelike.sessions import labels
-from morelike.sessions.search import Results, Verdict, verdict
+from morelike.sessions.labels import Verdict, verdict
+from morelike.sessions.results import Results
 from morelike.sessions.tables import Session
 from morelike.web.shapes import Listing, Moment
 
@@ -41,6 +43,9 @@ class SessionReply(BaseModel):
     batch_size: int
     seed: int
     sort: SortReply | None
+    filters: Filters
+    fold: bool
+    cutoff: int | None
     labels: LabelCounts = Field(description="How many images have been answered, and how")
     created_at: Moment
     updated_at: Moment
@@ -49,11 +54,14 @@ class SessionReply(BaseModel):
 class ResultReply(ImageReply):
     score: float
     label: Verdict | None
+    files: int = Field(description="In its tile. More than 1 only if the session folds")
 
 
 class ResultsReply(Listing[ResultReply]):
     matches: int | None = Field(description="How many from the top are thought relevant")
     matches_exact: bool
+    matching_files: int | None = Field(description="How many an export of the matches holds")
+    total_files: int
 
 
 def count_labels(votes: dict[int, float | None]) -> LabelCounts:
@@ -80,10 +88,16 @@ def describe_session(library: Library, session: Session) -> SessionReply:
 
 def describe_results(results: Results) -> ResultsReply:
     items = [
-        ResultReply(**vars(describe_image(item.image)), score=item.score, label=item.label)
+        ResultReply(
+            **vars(describe_image(item.image)), score=item.score, label=item.label, files=item.files
+        )
         for item in results.items
     ]
-    # Every row is scored, so the count is never an estimate.
     return ResultsReply(
-        total=results.total, items=items, matches=results.matches, matches_exact=True
+        total=results.total,
+        items=items,
+        matches=results.matches,
+        matches_exact=results.exact,
+        matching_files=results.matching_files,
+        total_files=results.total_files,
     )

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Literal
 
 import numpy as np
 from PIL.Image import Image as Picture
@@ -12,40 +11,18 @@ from morelike.attributes.order import Order, open_order
 from morelike.learning.constraints import log_chance_of_meeting
 from morelike.learning.feedback import Feedback, Model, Round, fit
 from morelike.learning.methods import LEARNERS, SELECTORS
-from morelike.library import collections, images, uploads
+from morelike.library import collections, filters, images, uploads
 from morelike.library.catalog import NO_ROW, Catalog
 from morelike.library.library import Library
-from morelike.library.tables import Image
+from morelike.library.tables import Collection, Image
+from morelike.library.working_set import narrow
 from morelike.sessions import labels
+from morelike.sessions.labels import Verdict, verdict
 from morelike.sessions.ranking import NOT_RELEVANT, OPEN, QUERY, RELEVANT, Ranking, rank
 from morelike.sessions.tables import Constraint, Session, constraints_of, log_of
 from morelike.storage.database import fetch
 
-Verdict = Literal["relevant", "not_relevant", "skipped"]
 _LEAST_FITNESS = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
-
-
-@dataclass(frozen=True)
-class Result:
-    image: Image
-    score: float
-    label: Verdict | None
-    in_query: bool
-
-
-@dataclass(frozen=True)
-class Results:
-    total: int
-    matches: int | None
-    items: list[Result]
-    sorted_through: int = 0  # How many from the top are in an attribute's order.
-
-
-def verdict(vote: float | None) -> Verdict | None:
-    """What the annotators said, or None if they are evenly split."""
-    if vote is None:
-        return "skipped"
-    return "relevant" if vote > 0 else "not_relevant" if vote < 0 else None
 
 
 @dataclass(frozen=True)
@@ -54,13 +31,35 @@ class Search:
 
     library: Library
     session: Session
-    catalog: Catalog | None
-    query_vectors: Sequence[np.ndarray]
-    words: np.ndarray | None
-    votes: dict[int, float | None]
+    collection: Collection
+    whole: Catalog | None  # With the session's filters applied.
+    query_vectors: Sequence[np.ndarray] = ()
+    words: np.ndarray | None = None
+    votes: dict[int, float | None] = field(default_factory=dict)
     constraints: Sequence[Constraint] = ()
     orders: Mapping[int, Order] = field(default_factory=dict)  # Of the attributes in use, by id.
     unasked: Sequence[int] = ()  # Ids to leave out of the batch.
+    exact: bool = False  # Every row is scored, however many there are.
+
+    @cached_property
+    def catalog(self) -> Catalog | None:
+        """What a step works on."""
+        if self.whole is None or self.exact:
+            return self.whole
+        needed = [*self.session.image_ids, *self.votes, *(c.image_id for c in self.constraints)]
+        needed += [id for order in self.orders.values() for id in order.answered_ids]
+        wanted = [*self.session.image_ids, *self._voted(+1)]
+        return narrow(self.whole, needed, wanted, lambda part: self.on(part).model.scores)
+
+    @property
+    def is_exact(self) -> bool:
+        return self.catalog is None or self.catalog.weights is None
+
+    def on(self, catalog: Catalog | None) -> "Search":
+        return replace(self, whole=catalog, exact=True)
+
+    def exactly(self) -> "Search":
+        return self if self.is_exact else self.on(self.whole)
 
     def without(self, image_ids: Sequence[int]) -> "Search":
         return replace(self, unasked=image_ids)
@@ -78,10 +77,10 @@ class Search:
     def batch(self) -> list[Image]:
         if self.catalog is None:
             return []
-        session, space = self.session, self.catalog.space
+        session, catalog = self.session, self.catalog
         # By row, so that a copy of an answered picture is not asked about either.
-        asked = self.catalog.rows_of([*session.image_ids, *self.votes, *self.unasked])
-        candidates = space.live[~np.isin(space.live, asked)]
+        asked = catalog.rows_of([*session.image_ids, *self.votes, *self.unasked])
+        candidates = catalog.live_rows[~np.isin(catalog.live_rows, asked, kind="table")]
         if len(candidates) == 0:
             return []
         if self._fitness is not None:
@@ -89,7 +88,7 @@ class Search:
             enough = np.sort(fitness)[-session.batch_size :][0]
             candidates = candidates[fitness >= min(_LEAST_FITNESS, enough)]
         round = Round(
-            space,
+            catalog.space,
             self._feedback,
             LEARNERS[session.learner],
             candidates,
@@ -97,77 +96,71 @@ class Search:
             session.seed,
             self._fitness,
         )
-        return self.images(self.catalog.images_of(SELECTORS[session.selector](round)))
-
-    def results(self, limit: int, offset: int = 0, *, hide_answered: bool = False) -> Results:
-        if self.catalog is None:
-            return Results(0, None, [])
-        catalog, ranking, groups = self.catalog, self._ranking, self._groups
-        sorter = self.orders.get(self.session.sort_attribute_id or 0)
-        if sorter is not None:
-            direction = 1 if self.session.sort_descending else -1
-            ranking = ranking.sorted_by(direction * sorter.ranker().scores[catalog.rows])
-        shown = (groups[ranking.order] == OPEN) | (not hide_answered)
-        page = ranking.order[shown][offset:][:limit]
-        scores = self._model.scores[catalog.rows[page]].tolist()
-        pictures = self.images(catalog.ids[page].tolist())
-        items = [
-            Result(image, score, self.label_of(image.id), bool(group == QUERY))
-            for image, score, group in zip(pictures, scores, groups[page], strict=True)
-        ]
-        matches = None if ranking.matches is None else int(shown[: ranking.matches].sum())
-        sorted_through = int(shown[: ranking.best].sum()) if sorter else 0
-        return Results(int(shown.sum()), matches, items, sorted_through)
-
-    def ranked_ids(self) -> np.ndarray:
-        assert self.catalog is not None
-        return self.catalog.ids[self._ranking.order]
+        return self.images(catalog.images_of(SELECTORS[session.selector](round)))
 
     def best_results(self) -> list[int]:
         """The ids of the matches or, while those are few or unknown, of the first results."""
         if self.catalog is None:
             return []
-        return self.catalog.ids[self._ranking.order[: self._ranking.best]].tolist()
+        return self.ids_at(self.ranking.first(self.ranking.best)).tolist()
+
+    def ids_at(self, indices: np.ndarray) -> np.ndarray:
+        """From indices of the ranking."""
+        assert self.catalog is not None
+        return self.catalog.ids[self.catalog.listed[indices]]
 
     def images(self, ids: Sequence[int]) -> list[Image]:
         with self.library.database.read() as db:
             return images.with_ids(db, self.session.collection_id, ids)
 
+    def unused_answers(self) -> int:
+        """How many are about pictures that have no vector from the collection's encoder."""
+        return int((self.whole.rows_of(list(self.votes)) == NO_ROW).sum()) if self.whole else 0
+
     @cached_property
-    def _model(self) -> Model:
+    def model(self) -> Model:
         assert self.catalog is not None
         return fit(LEARNERS[self.session.learner], self.catalog.space, self._feedback)
 
     @cached_property
-    def _ranking(self) -> Ranking:
+    def ranking(self) -> Ranking:
+        """Of the catalog's listed images."""
         assert self.catalog is not None
-        rows, model = self.catalog.rows, self._model
+        catalog, listed, model = self.catalog, self.catalog.listed, self.model
+        rows, jpegs = catalog.rows[listed], catalog.companion_of[listed]
         fitness = None if self._fitness is None else self._fitness[rows]
-        return rank(
-            self.catalog.listed(), model.scores[rows], self._groups, fitness, model.has_boundary
-        )
+        ranking = rank(model.scores[rows], self.groups, fitness, jpegs > 0, model.has_boundary)
+        if self.session.fold:
+            ranking = ranking.grouped(catalog.twins[listed])
+        elif jpegs.any():
+            ranking = ranking.grouped(np.where(jpegs > 0, jpegs, catalog.ids[listed]))
+        cutoff = self.session.cutoff
+        return ranking if cutoff is None else ranking.with_matches(cutoff)
 
     @cached_property
-    def _groups(self) -> np.ndarray:
+    def groups(self) -> np.ndarray:
+        """Of the catalog's listed images."""
         assert self.catalog is not None
-        groups = np.full(len(self.catalog.ids), OPEN)
-        for group, ids in (
-            (RELEVANT, [id for id, vote in self.votes.items() if (vote or 0) > 0]),
-            (NOT_RELEVANT, [id for id, vote in self.votes.items() if (vote or 0) < 0]),
-            (QUERY, self.session.image_ids),
-        ):
-            groups[np.isin(self.catalog.ids, ids)] = group
-        return groups
+        groups = np.full(len(self.catalog.ids), OPEN, np.int8)
+        groups[self.catalog.mask_of(self._voted(+1))] = RELEVANT
+        groups[self.catalog.mask_of(self._voted(-1))] = NOT_RELEVANT
+        groups[self.catalog.mask_of(self.session.image_ids)] = QUERY
+        return groups[self.catalog.listed]
+
+    def _voted(self, sign: int) -> list[int]:
+        return [id for id, vote in self.votes.items() if sign * (vote or 0) > 0]
 
     @cached_property
     def _fitness(self) -> np.ndarray | None:
         """Each row's log-probability of meeting all the constraints."""
         assert self.catalog is not None
-        live, total = self.catalog.space.live, None
+        typical, total = self.catalog.space.typical, None
+        orders = {id: order.on(self.catalog) for id, order in self.orders.items()}
         references = self.catalog.rows_of([constraint.image_id for constraint in self.constraints])
         for constraint, row in zip(self.constraints, references, strict=True):
-            if row != NO_ROW and (order := self.orders[constraint.attribute_id]).exists:
-                term = log_chance_of_meeting(order.ranker().scores, live, row, constraint.relation)
+            if row != NO_ROW and (order := orders[constraint.attribute_id]).exists:
+                scores = order.ranker().scores
+                term = log_chance_of_meeting(scores, typical, row, constraint.relation)
                 total = term if total is None else total + term
         return total
 
@@ -192,15 +185,18 @@ def open_search(library: Library, session_id: int) -> Search:
         constraints = constraints_of(db, session_id)
     collection, catalog = library.catalog(session.collection_id)
     used = {session.sort_attribute_id, *(constraint.attribute_id for constraint in constraints)}
-    orders = {id: open_order(library, id, (collection, catalog)) for id in used if id}
-    if catalog is None:
-        return Search(library, session, None, [], None, votes, constraints, orders)
-    words = library.read_words(collection, session.text).vector if session.text else None
-    outside = [
-        uploads.vector(library, id, library.encoder_for_query(collection))
-        for id in session.upload_ids
-    ]
-    return Search(library, session, catalog, outside, words, votes, constraints, orders)
+    orders = {
+        id: open_order(library, id, (collection, catalog)) for id in sorted(filter(None, used))
+    }
+    words, outside = None, []
+    if catalog is not None:
+        catalog = filters.apply(library, collection.id, catalog, filters.Filters(**session.filters))
+        words = library.read_words(collection, session.text).vector if session.text else None
+        outside = [
+            uploads.vector(library, id, library.encoder_for_query(collection))
+            for id in session.upload_ids
+        ]
+    return Search(library, session, collection, catalog, outside, words, votes, constraints, orders)
 
 
 def search_once(library: Library, collection_id: int, query: str | Picture) -> Search:
@@ -208,9 +204,7 @@ def search_once(library: Library, collection_id: int, query: str | Picture) -> S
     collection, catalog = library.catalog(collection_id)
     collections.require_pictures(collection)
     session = Session(collection_id=collection_id, image_ids=[], learner="auto")
+    search = Search(library, session, collection, catalog, exact=True)
     if isinstance(query, str):
-        return Search(
-            library, session, catalog, [], library.read_words(collection, query).vector, {}
-        )
-    vector = library.encoder_for_query(collection).encode(query)
-    return Search(library, session, catalog, [vector], None, {})
+        return replace(search, words=library.read_words(collection, query).vector)
+    return replace(search, query_vectors=[library.encoder_for_query(collection).encode(query)])

@@ -1,6 +1,7 @@
 """The tables of sessions and their labels."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
@@ -25,6 +26,10 @@ class Session(Taught):
         sa.ForeignKey("attributes.id", ondelete="SET NULL")
     )
     sort_descending: Mapped[bool] = mapped_column(default=True)
+    filters: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
+    fold: Mapped[bool] = mapped_column(default=False)  # Near-duplicates share a tile.
+    cutoff: Mapped[int | None] = mapped_column(sa.BigInteger)  # The user's own count of matches.
+    check: Mapped[dict[str, Any] | None] = mapped_column(sa.JSON(none_as_null=True))
 
 
 def _session_key() -> sa.ForeignKey:

@@ -11,7 +11,8 @@ from morelike.library.library import Library
 from morelike.library.schemas import describe_progress, reads_words
 from morelike.library.tables import Image
 from morelike.sessions.cards import card_of
-from morelike.sessions.search import Result, Results, Search, open_search
+from morelike.sessions.results import Result, Results, Showing, page
+from morelike.sessions.search import Search, open_search
 from morelike.sessions.tables import Constraint
 from morelike.web.shapes import LONGEST_LIST
 from morelike.web.workspace import TILES, Address, method_of
@@ -44,7 +45,7 @@ def workspace(
         "scales": scales_of(search),
         "constraints": _chips(search),
         "reads_words": reads_words(card.collection),
-        "matches": search.results(0).matches,
+        "matches": page(search, 0).matches,
         **tiles(search, view, max(shown, TILES), 0),
     }
 
@@ -53,9 +54,9 @@ def tiles(search: Search, view: View, limit: int, offset: int) -> dict[str, Any]
     if view.show == "answers":
         newest_first = search.images(list(reversed(search.votes))[offset:][:limit])
         items = [Result(image, 0, search.label_of(image.id), False) for image in newest_first]
-        results = Results(len(search.votes), None, items)
+        results = Results(len(search.votes), items)
     else:
-        results = search.results(limit, offset, hide_answered=view.show == "unanswered")
+        results = page(search, limit, offset, Showing(view.show == "unanswered", as_tiles=True))
     end = offset + len(results.items)
     return {"session": search.session, "view": view, "results": results, "end": end}
 

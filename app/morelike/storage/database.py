@@ -1,7 +1,7 @@
 """The SQLite database: its migrations and its transactions."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -20,6 +20,7 @@ from morelike.resources import MIGRATIONS
 
 Transaction = orm.Session
 LARGEST_ID = 2**63 - 1
+_KEYS_A_QUERY = 5000
 # Without this, SQLite hands out the id of a deleted row again.
 IDS_NEVER_REUSED = {"sqlite_autoincrement": True}
 
@@ -38,8 +39,13 @@ class Table(orm.DeclarativeBase):
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__table__.columns.keys()}  # noqa: SIM118
 
+    def update(self, columns: Mapping[str, object]) -> None:
+        for name, value in columns.items():
+            setattr(self, name, value)
+
 
 _Row = TypeVar("_Row", bound=Table)
+_Key = TypeVar("_Key")
 
 
 def now() -> datetime:
@@ -47,11 +53,20 @@ def now() -> datetime:
     return datetime.now(UTC).replace(tzinfo=None)
 
 
+def in_utc(moment: datetime) -> str:
+    return f"{moment.isoformat(timespec='seconds')}Z"
+
+
 def fetch(db: Transaction, table: type[_Row], id: int) -> _Row:
     row = db.get(table, id) if 0 < id <= LARGEST_ID else None
     if row is None:
         raise NotFound(f"There is no {table.__name__.lower()} {id}. It may have been removed.")
     return row
+
+
+def in_parts(keys: Sequence[_Key]) -> Iterator[Sequence[_Key]]:
+    """Few enough at a time for an IN clause."""
+    return (keys[start : start + _KEYS_A_QUERY] for start in range(0, len(keys), _KEYS_A_QUERY))
 
 
 def count(db: Transaction, query: sa.Select[Any]) -> int:

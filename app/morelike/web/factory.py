@@ -16,6 +16,7 @@ from morelike.library.background import Background
 from morelike.library.library import Library
 from morelike.resources import STATIC
 from morelike.sessions import api as sessions_api
+from morelike.sessions import exchange_api
 from morelike.sessions import pages as sessions_pages
 from morelike.sessions.constraints import SessionOrigins
 from morelike.web import errors, overview
@@ -64,7 +65,13 @@ def create_app(library: Library) -> FastAPI:
     async def health() -> dict[str, str]:
         return {"status": "ok", "version": __version__}
 
-    for router in (server, library_api.router, sessions_api.router, attributes_api.router):
+    for router in (
+        server,
+        library_api.router,
+        sessions_api.router,
+        attributes_api.router,
+        exchange_api.router,
+    ):
         app.include_router(router, prefix=API, responses=_ERRORS)
     for router in (
         overview.router,

@@ -33,9 +33,9 @@ def fit(learner: Learner, space: Space, judgements: Judgements, owner: Hashable 
     """Fits with one `owner` each start from the one before."""
     lineage = (learner, "latest", owner)
     ranker = space.cached(
-        (learner, judgements.key), lambda: learner(space, judgements, space.recall(lineage))
+        (learner, judgements.key), lambda: learner(space, judgements, space.cache.recall(lineage))
     )
-    space.remember(lineage, ranker)
+    space.cache.remember(lineage, ranker)
     return ranker
 
 

@@ -1,0 +1,85 @@
+"""morelike apply"""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from morelike.attributes import operations as attributes
+from morelike.cli import exporting
+from morelike.cli.options import DataDir
+from morelike.cli.output import bring_up_to_date, say, showing_progress, summary
+from morelike.encoders import ENCODERS
+from morelike.errors import UserError
+from morelike.library import collections
+from morelike.library.filters import Filters
+from morelike.library.indexing import Indexer
+from morelike.library.library import Library
+from morelike.library.names import escape, printable_name
+from morelike.library.spreadsheet import read_file
+from morelike.sessions import model_file, operations, saving
+from morelike.settings import load_settings
+
+
+def apply(
+    model: Annotated[Path, Argument(help="A file from “morelike export --model”, or the page.")],
+    folder: Annotated[str, Argument(help="A folder of pictures, or a collection's name.")],
+    scope: exporting.Scope = None,
+    format: exporting.Format = None,
+    out: exporting.Out = None,
+    keep: Annotated[bool, Option("--keep", help="Keep it there, to go on teaching it.")] = False,
+    unfiltered: Annotated[bool, Option("--unfiltered", help="Drop the model's filters.")] = False,
+    as_json: exporting.AsJson = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Score a folder or a collection with a saved model."""
+    format, saved = (
+        exporting.chosen_format(format, out, as_json),
+        model_file.read(read_file(model), str(model)),
+    )
+    library = Library(load_settings(data_dir))
+    if os.path.isdir(os.path.expanduser(folder)) or os.sep in folder:
+        collection_id = _indexed(library, collections.existing_folder(folder), saved.encoder.name)
+    else:
+        collection_id = collections.named(library, folder).id
+        bring_up_to_date(library, collection_id)
+    if saved.session and unfiltered:
+        saved.session.filters = Filters()
+    elif saved.session and (filters := saved.session.filters.stored()):
+        say(f"The model keeps only pictures that meet {filters}. --unfiltered drops that.")
+
+    session, scales = saving.load(library, collection_id, saved)
+    ids = (session.id, None) if session else (None, scales[0].id)
+    try:
+        exporting.write(exporting.export_of(library, ids[0], ids[1], scope), format, out)
+    finally:
+        if keep:
+            say(f"It is kept as {'session' if session else 'attribute'} {ids[0] or ids[1]}.")
+        else:
+            if session:
+                operations.remove(library, session.id)
+            for scale in scales:
+                attributes.remove(library, scale.id)
+
+
+def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
+    """The folder's collection with that encoder. One with another encoder is left as it is."""
+    every = collections.every(library)
+    fitting = [c for c in every if (c.folder, c.encoder) == (escape(folder), encoder)]
+    if fitting:
+        id = collections.request_scan(library, fitting[0].id).id
+    elif encoder not in ENCODERS:  # A file must not make us download a model of its choice.
+        way_out = f"Index it with --encoder {encoder}" if encoder else "Import its vectors"
+        raise UserError(
+            f"The model needs other vectors than {escape(folder)} has. {way_out} first."
+        )
+    else:
+        taken, name = {c.name for c in every}, printable_name(escape(folder.name))[:180]
+        names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
+        free = next(each for each in names if each not in taken)
+        id = collections.add_folder(library, folder, free, encoder).id
+    with showing_progress(library, id):
+        Indexer(library, id).run()
+    say(summary(library, id))
+    return id

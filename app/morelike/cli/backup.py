@@ -1,0 +1,47 @@
+"""morelike backup, and morelike restore"""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument
+
+from morelike.cli.options import DataDir
+from morelike.cli.output import printable
+from morelike.errors import UserError
+from morelike.library import backup as copies
+from morelike.library.library import DATABASE, Library
+from morelike.settings import load_settings
+
+
+def backup(
+    destination: Annotated[Path, Argument(help="A new or empty folder.")], data_dir: DataDir = None
+) -> None:
+    """Copy the answers, uploads and vectors. The server may go on running."""
+    settings = load_settings(data_dir)
+    if settings.database_url is None and not (settings.data_dir / DATABASE).exists():
+        raise UserError(f"{settings.data_dir} holds nothing to back up. Check --data-dir.")
+    copies.back_up(Library(settings), destination)
+    print(printable(f"The backup is in {destination}."))
+
+
+def restore(
+    source: Annotated[Path, Argument(help="A folder that “morelike backup” wrote.")],
+    data_dir: DataDir = None,
+) -> None:
+    """Fill a new data folder, and its database, from a backup."""
+    if not (source / DATABASE).is_file():
+        raise UserError(f"{source} is not a backup, for it has no {DATABASE}. Check its path.")
+    settings = load_settings(data_dir)
+    # Opening a database may migrate it, and the backup must stay as it is.
+    with tempfile.TemporaryDirectory(prefix="morelike-") as scratch:
+        for file in source.glob(f"{DATABASE}*"):
+            shutil.copyfile(file, Path(scratch, file.name))
+        saved = Library(
+            settings.model_copy(update={"data_dir": Path(scratch), "database_url": None})
+        )
+        saved.settings = settings.model_copy(update={"data_dir": source})
+        copies.copy_into(saved, Library(settings))
+        saved.database.close()
+    print(printable(f"The backup is restored into {settings.data_dir}."))

@@ -1,0 +1,104 @@
+"""morelike collections"""
+
+import json
+import sys
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Context, Option, Typer, confirm
+
+from morelike.cli.options import DataDir, Json
+from morelike.cli.output import print_collection, printable, say, showing_progress
+from morelike.errors import UserError
+from morelike.library import collections as stored
+from morelike.library import upkeep
+from morelike.library.indexing import Indexer
+from morelike.library.library import Library
+from morelike.library.schemas import describe_collection
+from morelike.sessions.holdings import holdings_of
+from morelike.settings import load_settings
+
+collections = Typer(rich_markup_mode=None)
+Name = Annotated[str, Argument(help="The collection's name.")]
+
+
+@collections.callback(invoke_without_command=True)
+def without_a_command(context: Context, as_json: Json = False, data_dir: DataDir = None) -> None:
+    """List the collections, or look after one."""
+    if context.invoked_subcommand is None:
+        list_all(as_json, data_dir)
+    elif as_json or data_dir:
+        raise UserError(f"Put the options after “{context.invoked_subcommand}”.")
+
+
+@collections.command("list")
+def list_all(as_json: Json = False, data_dir: DataDir = None) -> None:
+    """Every collection, with the ids of its sessions and attributes."""
+    library = Library(load_settings(data_dir))
+    every = [describe_collection(library, collection) for collection in stored.every(library)]
+    if as_json:
+        print(
+            json.dumps({"total": len(every), "items": [c.model_dump(mode="json") for c in every]})
+        )
+        return
+    for each in every:
+        facts = [f"images: {each.images:,}", each.encoder or "imported", each.state, each.folder]
+        print(printable(f"{each.name} ({', '.join(filter(None, facts))})"))
+        for line in holdings_of(library, each.id).lines():
+            print(printable(f"  {line}"))
+    if not every:
+        say("There is no collection yet. Make one with “morelike index FOLDER”.")
+
+
+@collections.command()
+def rescan(name: Name, as_json: Json = False, data_dir: DataDir = None) -> None:
+    """Look for new, changed, moved and vanished files."""
+    library, id = _open(name, data_dir)
+    stored.request_scan(library, id)
+    _index(library, id, as_json)
+
+
+@collections.command()
+def move(name: Name, folder: Path, as_json: Json = False, data_dir: DataDir = None) -> None:
+    """Point the collection at the place that its folder has moved to."""
+    library, id = _open(name, data_dir)
+    upkeep.point_at(library, id, folder)
+    _index(library, id, as_json)
+
+
+@collections.command()
+def encoder(name: Name, encoder: str, as_json: Json = False, data_dir: DataDir = None) -> None:
+    """Encode every picture again, with another encoder. Answers are kept."""
+    library, id = _open(name, data_dir)
+    upkeep.change_encoder(library, id, encoder)
+    _index(library, id, as_json)
+
+
+@collections.command()
+def remove(
+    name: Name,
+    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Forget the collection, with all its answers. No picture is touched."""
+    library, id = _open(name, data_dir)
+    holdings = holdings_of(library, id)
+    say(f"Answers that go with “{name}”: {holdings.answers:,}.")
+    for line in holdings.lines():
+        say(f"  {line}")
+    if not yes and not (sys.stdin.isatty() and confirm("Remove it?", err=True)):
+        raise UserError("Nothing was removed. To remove it without being asked, add --yes.")
+    stored.remove(library, id)
+    print(printable(f"“{name}” is removed."))
+
+
+def _open(name: str, data_dir: Path | None) -> tuple[Library, int]:
+    library = Library(load_settings(data_dir))
+    return library, stored.named(library, name).id
+
+
+def _index(library: Library, id: int, as_json: bool) -> None:
+    indexer = Indexer(library, id)
+    with showing_progress(library, id):
+        indexer.run()
+    print_collection(library, id, as_json, encoded=indexer.encoded)

@@ -1,0 +1,126 @@
+"""Prepares a collection's structure, in time that grows about in step with it.
+
+Smoothing over the graph follows Zhou et al., "Learning with local and global consistency", 2003,
+applied to the vectors and not to labels.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+
+import numpy as np
+from scipy import sparse
+
+from morelike.learning import neighbours
+from morelike.learning.structure import (
+    CHUNK,
+    NEIGHBOURS,
+    OWN_SHARE,
+    Cells,
+    Points,
+    Structure,
+    feature_width,
+    in_chunks,
+    measure,
+    sample_of,
+    to_unit_length,
+)
+
+EXACT_NEIGHBOURS_UP_TO = 20_000
+SAMPLE = 8192
+NEAR_DUPLICATE = 0.9  # The least cosine between centred vectors.
+_SMOOTHING_STEPS = 15
+_COLUMNS_AT_ONCE = 48
+
+# Gives a float32 array of that name and shape. On disk, it keeps a large collection out of memory.
+Allocate = Callable[[str, tuple[int, ...]], np.ndarray]
+
+
+def prepare(
+    vectors: np.ndarray,
+    live: np.ndarray,
+    allocate: Allocate = lambda _, shape: np.empty(shape, np.float32),
+    report: Callable[[float], None] = lambda share: None,
+) -> Structure:
+    """The structure of `vectors`, shape (n, d). Rows that are not in `live` have no say."""
+    plain, size = measure(vectors, live), len(live)
+    order, homes, starts = live, None, None
+    if size > EXACT_NEIGHBOURS_UP_TO:
+        homes = neighbours.cluster(live, lambda rows: plain.plain_points(vectors[rows]).unit)
+        in_sample = np.isin(live, sample_of(live, SAMPLE))
+        arranged = np.argsort(np.where(in_sample, -1, homes), kind="stable")
+        counts = np.bincount(homes[~in_sample], minlength=homes.max() + 1)
+        order, homes, starts = live[arranged], homes[arranged], np.cumsum([SAMPLE, *counts])
+    order = np.concatenate([order, np.setdiff1d(np.arange(len(vectors)), live)])
+    report(0.15)
+
+    unit, smooth = allocate("unit", vectors.shape), allocate("smooth", vectors.shape)
+    radius = np.empty(len(vectors), np.float32)
+    for start in range(0, len(order), CHUNK):
+        part = slice(start, start + CHUNK)
+        found = plain.plain_points(vectors[order[part]])
+        unit[part], radius[part] = found.unit, found.radius
+    smooth[size:] = unit[size:]
+    points = Points(unit, smooth, radius)
+
+    # In a tiny collection, ten neighbours would join everything to everything.
+    count = min(NEIGHBOURS, size // 5)
+    cosines, nearest = neighbours.nearest(
+        unit[:size], homes, max(count, 1) + 1, lambda share: report(0.2 + 0.4 * share)
+    )
+    links = _links(nearest[:, : count + 1])
+    _smooth(points[:size], links, lambda share: report(0.6 + 0.4 * share))
+    cells = None
+    if homes is not None and starts is not None:
+        cells = Cells(starts, _centres(points, homes), homes)
+    return replace(
+        plain,
+        width=feature_width(points[:size]),
+        points=points,
+        places=np.argsort(order),
+        twins=_twins(points, cosines, nearest),
+        cells=cells,
+    )
+
+
+def _links(nearest: np.ndarray) -> sparse.csr_array:
+    sources = np.broadcast_to(np.arange(len(nearest), dtype=np.int32)[:, None], nearest.shape)
+    real = (nearest >= 0) & (nearest != sources)  # faiss pads short results with −1.
+    ones = np.ones(real.sum(), np.float32)
+    return sparse.csr_array((ones, (sources[real], nearest[real])), shape=(len(nearest),) * 2)
+
+
+def _smooth(points: Points, links: sparse.csr_array, report: Callable[[float], None]) -> None:
+    weights = 0.8 * links.multiply(links.T) + 0.1 * (links + links.T)
+    balance = sparse.diags_array(1 / np.sqrt(np.maximum(weights.sum(axis=1), 1e-6)))
+    spread = ((1 - OWN_SHARE) * balance @ weights @ balance).astype(np.float32).tocsr()
+    dimensions = points.unit.shape[1]
+    for start in range(0, dimensions, _COLUMNS_AT_ONCE):  # Columns do not affect each other.
+        columns = slice(start, start + _COLUMNS_AT_ONCE)
+        smooth = np.ascontiguousarray(points.unit[:, columns])
+        own = OWN_SHARE * smooth
+        for _ in range(_SMOOTHING_STEPS):
+            smooth = spread @ smooth
+            smooth += own
+        points.smooth[:, columns] = smooth
+        report(start / dimensions)
+    for rows in in_chunks(np.arange(len(points))):
+        points.smooth[rows] = to_unit_length(points.smooth[rows])
+
+
+def _centres(points: Points, homes: np.ndarray) -> Points:
+    # Plain means, so that a linear score of a centre is the mean score of its cell.
+    cells = (points[members] for members in neighbours.members_of(homes))
+    means = [[part.mean(axis=0) for part in vars(cell).values()] for cell in cells]
+    return Points(*map(np.array, zip(*means, strict=True)))
+
+
+def _twins(points: Points, cosines: np.ndarray, nearest: np.ndarray) -> np.ndarray:
+    """Each point is near the first of its group itself, so that a slow drift is not one group."""
+    first = np.arange(len(nearest))
+    earlier = (cosines >= NEAR_DUPLICATE) & (nearest >= 0) & (nearest < first[:, None])
+    for point in np.flatnonzero(earlier.any(axis=1)):
+        leaders = first[nearest[point, earlier[point]]]
+        likeness = points.unit[leaders] @ points.unit[point]
+        if likeness.max() >= NEAR_DUPLICATE:
+            first[point] = leaders[likeness.argmax()]
+    return first

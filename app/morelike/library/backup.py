@@ -1,0 +1,56 @@
+"""A copy of all that cannot be rebuilt. It is a data folder itself."""
+
+import os
+import shutil
+import uuid
+from pathlib import Path
+
+import sqlalchemy as sa
+
+from morelike.errors import Conflict
+from morelike.library import collections
+from morelike.library.library import Library
+from morelike.library.names import escape
+from morelike.library.tables import Collection
+from morelike.storage.copying import copy_tables
+from morelike.storage.files import flush
+
+
+def back_up(library: Library, destination: Path) -> None:
+    """Consistent while others write, and under its name only once it is whole."""
+    destination = Path(os.path.realpath(destination))
+    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
+        raise Conflict(f"{escape(destination)} already exists. Give a new or empty folder.")
+    draft = destination.with_name(f".{destination.name}.{uuid.uuid4().hex[:8]}.part")
+    draft.mkdir(parents=True)
+    try:
+        settings = library.settings.model_copy(update={"data_dir": draft, "database_url": None})
+        copy = Library(settings)
+        copy_into(library, copy)
+        copy.database.close()
+        for path in (*draft.rglob("*"), draft):
+            flush(path)
+        draft.replace(destination)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+    flush(destination.parent)
+
+
+def copy_into(source: Library, target: Library) -> None:
+    """`target` must hold nothing yet."""
+    if collections.every(target):
+        raise Conflict("The data folder already has collections. Restore into a new one.")
+    with source.database.read() as reading, target.database.write() as db:
+        copy_tables(reading, db)
+        # Files come second: they are on the disk before the database knows of them, and rows
+        # and uploads never change.
+        for collection in db.scalars(sa.select(Collection)):
+            if collection.rows:
+                source.vector_file(collection).copy(collection.rows, target.vector_file(collection))
+            collection.generation = None
+            collections.mark_due(collection)
+        uploads = source.settings.data_dir / "uploads"
+        if uploads.exists():
+            unfinished = shutil.ignore_patterns(".*")
+            copied = target.settings.data_dir / "uploads"
+            shutil.copytree(uploads, copied, ignore=unfinished, dirs_exist_ok=True)

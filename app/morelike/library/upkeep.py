@@ -1,0 +1,52 @@
+"""Looking after a collection: a moved folder, or another encoder."""
+
+from pathlib import Path
+
+from morelike.encoders import encoder_named
+from morelike.errors import Conflict
+from morelike.library import collections
+from morelike.library.library import Library
+from morelike.library.names import escape
+from morelike.library.tables import Collection
+from morelike.storage.database import fetch
+
+
+def point_at(library: Library, collection_id: int, folder: Path) -> Collection:
+    """Ids and answers stay, and nothing is encoded again."""
+    folder = collections.existing_folder(folder)
+    with library.database.write() as db:
+        collection = fetch(db, Collection, collection_id)
+        if collection.folder is None:
+            raise Conflict(
+                f"“{collection.name}” has no folder. Give it one with “morelike import --update "
+                "--root”."
+            )
+        sample = collections.sample_of_files(db, collection)
+        if sample and not collections.found_in(folder, sample):
+            raise Conflict(
+                f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
+                f"{sample[0][0]}. Give the folder that such paths lie below."
+            )
+        collection.folder = escape(folder)
+        collections.mark_due(collection)
+        return collection
+
+
+def check_encoder(library: Library, collection: Collection, encoder: str) -> None:
+    encoder_named(encoder)
+    if collection.imported:
+        raise Conflict(
+            f"“{collection.name}” holds imported vectors, which morelike cannot make again. "
+            "Import the new ones under another name."
+        )
+    if collection.rows:
+        library.encoder(encoder).load()  # Keep the old vectors if the model cannot be had.
+
+
+def change_encoder(library: Library, collection_id: int, encoder: str) -> Collection:
+    """Every picture is encoded again. Answers stay."""
+    collection = collections.get(library, collection_id)
+    check_encoder(library, collection, encoder)
+    return collections.add_folder(
+        library, collection.root, collection.name, encoder, may_encode_again=True
+    )

@@ -1,0 +1,27 @@
+"""Files that go out as attachments, and files that come in."""
+
+from typing import Any
+from urllib.parse import quote
+
+from fastapi import UploadFile
+from fastapi.responses import Response, StreamingResponse
+
+from morelike.library.exporting import Download
+
+_TYPES = ("text/csv", "application/json", "text/plain", "application/zip")
+A_DOWNLOAD: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {media_type: {} for media_type in _TYPES}}},
+}
+
+
+def attachment(download: Download) -> Response:
+    name = download.file_name
+    plain = name.encode("ascii", "replace").decode().replace("?", "_")
+    disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"
+    headers = {"Content-Disposition": disposition, "Cache-Control": "no-store"}
+    return StreamingResponse(download.pieces, media_type=download.media_type, headers=headers)
+
+
+def content_and_name(file: UploadFile) -> tuple[bytes, str]:
+    return file.file.read(), (file.filename or "the file")[:200]
