@@ -1,4 +1,4 @@
-"""Alembic's entry point. morelike.storage.database supplies the connection and the transaction."""
+"""Alembic's entry point. morelike.storage.connection supplies the open transaction."""
 
 from alembic import context
 

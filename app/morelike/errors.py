@@ -8,6 +8,11 @@ class UserError(Exception):
     code = "invalid"
 
 
+class Unauthorized(UserError):
+    status = 401
+    code = "unauthorized"
+
+
 class Forbidden(UserError):
     status = 403
     code = "forbidden"

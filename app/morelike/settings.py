@@ -3,7 +3,7 @@
 import os
 import string
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import platformdirs
 from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
@@ -26,6 +26,9 @@ class Settings(BaseSettings):
     cache_dir: Path = platformdirs.user_cache_path("morelike", appauthor=False)
     models_dir: Path | None = None
     database_url: SecretStr | None = None
+    token: SecretStr | None = None
+    path_prefix: str = Field("", pattern=r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*$")
+    device: Literal["auto", "cpu"] = "auto"
     roots: Annotated[list[Path], NoDecode] = Field(default_factory=_home_and_drives)
     workers: PositiveInt = min(os.cpu_count() or 1, 16)
 
@@ -38,6 +41,10 @@ class Settings(BaseSettings):
     max_query_pictures: PositiveInt = 100
     max_constraints: PositiveInt = 100
     max_request_mb: PositiveFloat = 5
+
+    def apart(self, data_dir: Path) -> "Settings":
+        """For a library of our own, which has nothing to do with the user's database."""
+        return self.model_copy(update={"data_dir": data_dir, "database_url": None})
 
     def checked_batch_size(self, size: int) -> int:
         if not 1 <= size <= self.max_batch_size:
@@ -58,6 +65,11 @@ class Settings(BaseSettings):
             [root for root in value.split(os.pathsep) if root] if isinstance(value, str) else value
         )
 
+    @field_validator("path_prefix", mode="before")
+    @classmethod
+    def _with_one_slash(cls, prefix: str) -> str:
+        return f"/{prefix.strip('/')}".removesuffix("/")
+
     @field_validator("data_dir", "cache_dir", "models_dir")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
@@ -65,10 +77,6 @@ class Settings(BaseSettings):
 
 
 def load_settings(data_dir: Path | None = None) -> Settings:
-    # Ignoring these would leave a server open, or data in a place that its owner did not choose.
-    for name in ("MORELIKE_TOKEN", "MORELIKE_DATABASE_URL"):
-        if os.environ.get(name):
-            raise UserError(f"{name} is set, but this version cannot honour it. Unset it.")
     try:
         return Settings(data_dir=data_dir) if data_dir else Settings()
     except ValidationError as error:

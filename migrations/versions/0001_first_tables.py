@@ -1,4 +1,4 @@
-"""Collections, sessions, attributes, and their answers."""
+"""Collections, sessions, attributes, their answers, and answer links."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -6,11 +6,13 @@ from alembic import op
 revision = "0001"
 down_revision = None
 
+_NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+
 
 def upgrade() -> None:
     op.create_table(
         "collections",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("folder", sa.String(), nullable=True),
         sa.Column("imported", sa.Boolean(), nullable=False),
@@ -19,16 +21,16 @@ def upgrade() -> None:
         sa.Column("excludes", sa.JSON(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("store", sa.String(), nullable=False),
-        sa.Column("rows", sa.Integer(), nullable=False),
+        sa.Column("rows", _NUMBER, nullable=False),
         sa.Column("generation", sa.String(), nullable=True),
-        sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("prepared_version", sa.Integer(), nullable=False),
+        sa.Column("version", _NUMBER, nullable=False),
+        sa.Column("prepared_version", _NUMBER, nullable=False),
         sa.Column("state", sa.String(), nullable=False),
         sa.Column("requested_at", sa.DateTime(), nullable=False),
         sa.Column("failure", sa.String(), nullable=True),
         sa.Column("activity", sa.String(), nullable=True),
-        sa.Column("done", sa.Integer(), nullable=False),
-        sa.Column("to_do", sa.Integer(), nullable=False),
+        sa.Column("done", _NUMBER, nullable=False),
+        sa.Column("to_do", _NUMBER, nullable=False),
         sa.Column("seconds_left", sa.Double(), nullable=True),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_collections")),
         sa.UniqueConstraint("name", name=op.f("uq_collections_name")),
@@ -36,7 +38,7 @@ def upgrade() -> None:
     )
     op.create_table(
         "uploads",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
         sa.Column("content_hash", sa.String(), nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_uploads")),
@@ -44,17 +46,17 @@ def upgrade() -> None:
     )
     op.create_table(
         "attributes",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("session_id", sa.Integer(), nullable=True),
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("session_id", _NUMBER, nullable=True),
         sa.Column("hint_more", sa.String(), nullable=True),
         sa.Column("hint_less", sa.String(), nullable=True),
         sa.Column("hint_cut", sa.Boolean(), nullable=False),
-        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("collection_id", _NUMBER, nullable=False),
         sa.Column("name", sa.String(), nullable=True),
         sa.Column("learner", sa.String(), nullable=False),
         sa.Column("selector", sa.String(), nullable=False),
-        sa.Column("batch_size", sa.Integer(), nullable=False),
-        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("batch_size", _NUMBER, nullable=False),
+        sa.Column("seed", _NUMBER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -72,20 +74,20 @@ def upgrade() -> None:
     op.create_index(op.f("ix_attributes_session_id"), "attributes", ["session_id"], unique=False)
     op.create_table(
         "images",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("collection_id", _NUMBER, nullable=False),
         sa.Column("path", sa.String(), nullable=False),
         sa.Column("missing", sa.Boolean(), nullable=False),
         sa.Column("guest", sa.Boolean(), nullable=False),
-        sa.Column("version", sa.Integer(), nullable=False),
-        sa.Column("companion_of", sa.Integer(), nullable=True),
-        sa.Column("row", sa.Integer(), nullable=True),
-        sa.Column("fingerprint", sa.BigInteger(), nullable=True),
+        sa.Column("version", _NUMBER, nullable=False),
+        sa.Column("companion_of", _NUMBER, nullable=True),
+        sa.Column("row", _NUMBER, nullable=True),
+        sa.Column("fingerprint", _NUMBER, nullable=True),
         sa.Column("content_hash", sa.String(), nullable=True),
-        sa.Column("size", sa.BigInteger(), nullable=True),
-        sa.Column("mtime_ns", sa.BigInteger(), nullable=True),
-        sa.Column("width", sa.Integer(), nullable=True),
-        sa.Column("height", sa.Integer(), nullable=True),
+        sa.Column("size", _NUMBER, nullable=True),
+        sa.Column("mtime_ns", _NUMBER, nullable=True),
+        sa.Column("width", _NUMBER, nullable=True),
+        sa.Column("height", _NUMBER, nullable=True),
         sa.Column("media_type", sa.String(), nullable=True),
         sa.Column("taken_at", sa.DateTime(), nullable=True),
         sa.Column("camera", sa.String(), nullable=True),
@@ -122,11 +124,11 @@ def upgrade() -> None:
     )
     op.create_table(
         "passed_over",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("collection_id", _NUMBER, nullable=False),
         sa.Column("path", sa.String(), nullable=False),
-        sa.Column("size", sa.BigInteger(), nullable=True),
-        sa.Column("mtime_ns", sa.BigInteger(), nullable=True),
+        sa.Column("size", _NUMBER, nullable=True),
+        sa.Column("mtime_ns", _NUMBER, nullable=True),
         sa.Column("reason", sa.String(), nullable=True),
         sa.ForeignKeyConstraint(
             ["collection_id"],
@@ -141,9 +143,9 @@ def upgrade() -> None:
     )
     op.create_table(
         "guests",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("collection_id", sa.Integer(), nullable=False),
-        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("collection_id", _NUMBER, nullable=False),
+        sa.Column("image_id", _NUMBER, nullable=False),
         sa.Column("encoding", sa.String(), nullable=False),
         sa.Column("vector", sa.LargeBinary(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -161,16 +163,16 @@ def upgrade() -> None:
     op.create_index(op.f("ix_guests_image_id"), "guests", ["image_id"], unique=False)
     op.create_table(
         "judgements",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("attribute_id", sa.Integer(), nullable=False),
-        sa.Column("low_id", sa.Integer(), nullable=False),
-        sa.Column("high_id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("attribute_id", _NUMBER, nullable=False),
+        sa.Column("low_id", _NUMBER, nullable=False),
+        sa.Column("high_id", _NUMBER, nullable=False),
         sa.Column("low_on_left", sa.Boolean(), nullable=False),
-        sa.Column("value", sa.Integer(), nullable=True),
+        sa.Column("value", _NUMBER, nullable=True),
         sa.Column("foreseen", sa.Boolean(), nullable=True),
         sa.Column("set_aside", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("annotator", sa.String(), nullable=True),
-        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("step", _NUMBER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["attribute_id"],
@@ -194,23 +196,23 @@ def upgrade() -> None:
     op.create_index(op.f("ix_judgements_low_id"), "judgements", ["low_id"], unique=False)
     op.create_table(
         "sessions",
-        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
         sa.Column("image_ids", sa.JSON(), nullable=False),
         sa.Column("upload_ids", sa.JSON(), nullable=False),
         sa.Column("text", sa.String(), nullable=True),
         sa.Column("text_cut", sa.Boolean(), nullable=False),
-        sa.Column("sort_attribute_id", sa.Integer(), nullable=True),
+        sa.Column("sort_attribute_id", _NUMBER, nullable=True),
         sa.Column("sort_descending", sa.Boolean(), nullable=False),
         sa.Column("filters", sa.JSON(), nullable=False),
         sa.Column("fold", sa.Boolean(), nullable=False),
-        sa.Column("cutoff", sa.BigInteger(), nullable=True),
+        sa.Column("cutoff", _NUMBER, nullable=True),
         sa.Column("check", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("collection_id", sa.Integer(), nullable=False),
+        sa.Column("collection_id", _NUMBER, nullable=False),
         sa.Column("name", sa.String(), nullable=True),
         sa.Column("learner", sa.String(), nullable=False),
         sa.Column("selector", sa.String(), nullable=False),
-        sa.Column("batch_size", sa.Integer(), nullable=False),
-        sa.Column("seed", sa.BigInteger(), nullable=False),
+        sa.Column("batch_size", _NUMBER, nullable=False),
+        sa.Column("seed", _NUMBER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.Column("updated_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
@@ -231,10 +233,10 @@ def upgrade() -> None:
     op.create_index(op.f("ix_sessions_collection_id"), "sessions", ["collection_id"], unique=False)
     op.create_table(
         "constraints",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("session_id", sa.Integer(), nullable=False),
-        sa.Column("attribute_id", sa.Integer(), nullable=False),
-        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("session_id", _NUMBER, nullable=False),
+        sa.Column("attribute_id", _NUMBER, nullable=False),
+        sa.Column("image_id", _NUMBER, nullable=False),
         sa.Column("relation", sa.String(), nullable=False),
         sa.ForeignKeyConstraint(
             ["attribute_id"],
@@ -261,12 +263,12 @@ def upgrade() -> None:
     op.create_index(op.f("ix_constraints_session_id"), "constraints", ["session_id"], unique=False)
     op.create_table(
         "labels",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("session_id", sa.Integer(), nullable=False),
-        sa.Column("image_id", sa.Integer(), nullable=False),
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("session_id", _NUMBER, nullable=False),
+        sa.Column("image_id", _NUMBER, nullable=False),
         sa.Column("relevant", sa.Boolean(), nullable=True),
         sa.Column("annotator", sa.String(), nullable=True),
-        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("step", _NUMBER, nullable=False),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.ForeignKeyConstraint(
             ["image_id"], ["images.id"], name=op.f("fk_labels_image_id"), ondelete="CASCADE"
@@ -279,3 +281,51 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_labels_image_id"), "labels", ["image_id"], unique=False)
     op.create_index(op.f("ix_labels_session_id"), "labels", ["session_id"], unique=False)
+    op.create_table(
+        "links",
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("session_id", _NUMBER, nullable=True),
+        sa.Column("attribute_id", _NUMBER, nullable=True),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("instructions", sa.String(), nullable=False),
+        sa.Column("questions", _NUMBER, nullable=False),
+        sa.Column("overlap", sa.Double(), nullable=False),
+        sa.Column("secret", sa.String(), nullable=False),
+        sa.Column("revoked", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.DateTime(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["attribute_id"],
+            ["attributes.id"],
+            name=op.f("fk_links_attribute_id"),
+            ondelete="CASCADE",
+        ),
+        sa.ForeignKeyConstraint(
+            ["session_id"], ["sessions.id"], name=op.f("fk_links_session_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_links")),
+        sa.UniqueConstraint("secret", name=op.f("uq_links_secret")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_links_attribute_id"), "links", ["attribute_id"], unique=False)
+    op.create_index(op.f("ix_links_session_id"), "links", ["session_id"], unique=False)
+    op.create_table(
+        "questions",
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("link_id", _NUMBER, nullable=False),
+        sa.Column("number", _NUMBER, nullable=False),
+        sa.Column("left_id", _NUMBER, nullable=False),
+        sa.Column("right_id", _NUMBER, nullable=False),
+        sa.ForeignKeyConstraint(
+            ["left_id"], ["images.id"], name=op.f("fk_questions_left_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["link_id"], ["links.id"], name=op.f("fk_questions_link_id"), ondelete="CASCADE"
+        ),
+        sa.ForeignKeyConstraint(
+            ["right_id"], ["images.id"], name=op.f("fk_questions_right_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_questions")),
+        sa.UniqueConstraint("link_id", "number", name=op.f("uq_questions_link_id_number")),
+    )
+    op.create_index(op.f("ix_questions_left_id"), "questions", ["left_id"], unique=False)
+    op.create_index(op.f("ix_questions_right_id"), "questions", ["right_id"], unique=False)

@@ -1,2 +1,3 @@
 // With a validator, Swagger UI would send our document's address to another host.
-SwaggerUIBundle({ url: "/openapi.json", dom_id: "#docs", validatorUrl: null, deepLinking: true });
+const { url } = document.getElementById("docs").dataset;
+SwaggerUIBundle({ url, dom_id: "#docs", validatorUrl: null, deepLinking: true });

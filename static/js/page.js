@@ -51,3 +51,12 @@ document.addEventListener(
   (event) => event.target.matches?.(".preview") && event.target.classList.add("failed"),
   true,
 );
+
+// Answers are a table, and not a list of files.
+document.getElementById("scope")?.addEventListener("change", ({ target }) => {
+  const format = document.getElementById("format");
+  for (const option of format.querySelectorAll("[data-files]")) {
+    option.disabled = target.value === "answers";
+  }
+  if (format.selectedOptions[0].disabled) format.value = "csv";
+});

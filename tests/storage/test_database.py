@@ -6,7 +6,8 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from morelike.errors import Conflict, Unavailable
-from morelike.storage.database import Database, Table
+from morelike.storage.connection import Database
+from morelike.storage.database import Table
 
 
 def test_the_migrations_give_the_tables_that_the_code_declares(library):

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import get_args
 
 import sqlalchemy as sa
 
@@ -15,6 +16,8 @@ from morelike.library.catalog import NO_ROW
 from morelike.library.library import Library
 from morelike.library.names import checked_annotator
 from morelike.storage.database import fetch, now
+
+SIDES: dict[str, Side] = {side: side for side in get_args(Side)}
 
 
 @dataclass(frozen=True)

@@ -24,6 +24,7 @@ MOST_TOGETHER = 20
 @dataclass(frozen=True)
 class Questions:
     order: Order
+    unasked: Sequence[tuple[int, int]] = ()  # Pairs of ids to leave out.
 
     def pairs(self) -> list[Pair]:
         return self.as_pairs(self.picks(grades=False))
@@ -51,6 +52,7 @@ class Questions:
         is_grade = np.array([answer.is_grade for answer in order.answers], bool)
         rows = order.rows_of(order.answers)
         usable = (rows != NO_ROW).all(axis=1)
+        unasked = catalog.rows_of(np.array(self.unasked, int).ravel()).reshape(-1, 2)
         set_aside = [answer.set_aside or [] for answer in order.counted(grades=grades)]
         return Round(
             catalog.space,
@@ -58,7 +60,9 @@ class Questions:
             order.ranker(learner),
             pool,
             graded=rows[usable & is_grade, 0],
-            compared=rows[usable & ~is_grade],
+            compared=np.concatenate(
+                [rows[usable & ~is_grade], unasked[(unasked != NO_ROW).all(1)]]
+            ),
             backup=catalog.rows_of(degal.backup_of(set_aside, attribute.batch_size)),
             batch_size=attribute.batch_size,
             seed=attribute.seed,

@@ -80,7 +80,7 @@ def load(settings: Settings, source: Source, scratch: Library, show: ShowProgres
 
 def own_library(settings: Settings) -> Library:
     """Where benchmarks keep what they encode, apart from the user's collections."""
-    return Library(settings.model_copy(update={"data_dir": settings.data_dir / "bench"}))
+    return Library(settings.apart(settings.data_dir / "bench"))
 
 
 def _folder_as_class(path: str) -> dict[str, str]:
@@ -110,7 +110,7 @@ def _copy(library: Library, collection: Collection, source: Source, scratch: Lib
     collections.require_pictures(collection)
     with library.database.read() as db:
         query = listed_images(collection.id).with_only_columns(Image.path, Image.row)
-        rows = dict(db.execute(query.order_by(Image.path)).tuples().all())
+        rows = dict(db.execute(query.order_by(Image.path)).all())
     images: list[importing.Columns] = [
         {"path": path, "details": _demo_class(source, path)} for path in rows
     ]

@@ -69,7 +69,7 @@ def _open_copy(settings: Settings, copies: str) -> None:
     threadpool_limits(1)
     folder = Path(tempfile.mkdtemp(dir=copies)) / "data"
     shutil.copytree(settings.data_dir, folder)
-    _library = Library(settings.model_copy(update={"data_dir": folder}))
+    _library = Library(settings.apart(folder))
 
 
 def _run(user: User) -> Run:

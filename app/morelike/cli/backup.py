@@ -38,10 +38,8 @@ def restore(
     with tempfile.TemporaryDirectory(prefix="morelike-") as scratch:
         for file in source.glob(f"{DATABASE}*"):
             shutil.copyfile(file, Path(scratch, file.name))
-        saved = Library(
-            settings.model_copy(update={"data_dir": Path(scratch), "database_url": None})
-        )
-        saved.settings = settings.model_copy(update={"data_dir": source})
+        saved = Library(settings.apart(Path(scratch)))
+        saved.settings = settings.apart(source)
         copies.copy_into(saved, Library(settings))
         saved.database.close()
     print(printable(f"The backup is restored into {settings.data_dir}."))

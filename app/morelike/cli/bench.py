@@ -196,7 +196,7 @@ def _prepared(
     settings = load_settings(data_dir)
     out.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="morelike-") as folder:
-        scratch = Library(settings.model_copy(update={"data_dir": Path(folder)}))
+        scratch = Library(settings.apart(Path(folder)))
         labelled = data.load(settings, source, scratch, showing_progress)
         with progress_bar() as show:
             yield Runner(scratch, jobs, show), labelled

@@ -1,6 +1,7 @@
 """morelike serve"""
 
 import errno
+import secrets
 import socket
 import threading
 import webbrowser
@@ -9,6 +10,7 @@ from pathlib import Path
 from typing import Annotated
 
 import uvicorn
+from pydantic import SecretStr
 from typer import Argument, Option
 
 from morelike.cli.options import DataDir, EncoderName, Name
@@ -16,18 +18,20 @@ from morelike.cli.output import say, summary, watch
 from morelike.errors import UserError, explain
 from morelike.library import collections
 from morelike.library.library import Library
-from morelike.settings import load_settings
+from morelike.settings import Settings, load_settings
 from morelike.web.access import is_loopback
 from morelike.web.factory import create_app
+from morelike.web.request_log import RequestLog
 
 
 def serve(
     folder: Annotated[Path | None, Argument(help="A folder to index in the background.")] = None,
     name: Name = None,
     encoder: EncoderName = None,
-    host: Annotated[str, Option(help="A loopback address.")] = "127.0.0.1",
+    host: Annotated[str, Option(help="Any but loopback takes a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
+    log_requests: Annotated[bool, Option("--log-requests", help="Print a line for each.")] = False,
     data_dir: DataDir = None,
 ) -> None:
     """Serve every collection, to a browser and over REST."""
@@ -38,7 +42,9 @@ def serve(
     with _listen(host, port) as listener:  # First, so that a port in use changes nothing.
         address, port = listener.getsockname()[:2]
         url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
-        library = Library(settings)
+        url = url.replace("//0.0.0.0:", "//127.0.0.1:").replace("//[::]:", "//[::1]:")
+        url = f"{url[:-1]}{settings.path_prefix}/"
+        library = Library(settings if is_loopback(address) else _for_others(settings))
         if folder is not None:
             id = collections.add_folder(library, folder, name, encoder, may_encode_again=True).id
             url += f"collections/{id}"
@@ -48,7 +54,8 @@ def serve(
             threading.Thread(target=_report, args=(library, id, stop), daemon=True).start()
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        config = uvicorn.Config(create_app(library), log_level="warning", proxy_headers=False)
+        app = RequestLog(create_app(library)) if log_requests else create_app(library)
+        config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
         try:
             with suppress(KeyboardInterrupt):
                 uvicorn.Server(config).run([listener])
@@ -56,12 +63,17 @@ def serve(
             stop.set()
 
 
+def _for_others(settings: Settings) -> Settings:
+    """Beyond loopback there is always a token, and no folder is open unless it is named."""
+    changes: dict[str, object] = {} if "roots" in settings.model_fields_set else {"roots": []}
+    if settings.token is None:
+        changes["token"] = SecretStr(token := secrets.token_urlsafe(24))
+        say(f"Others can reach this address, so it takes a token. Sign in with: {token}")
+        say("Set MORELIKE_TOKEN to keep one from start to start.")
+    return settings.model_copy(update=changes)
+
+
 def _listen(host: str, port: int) -> socket.socket:
-    if not is_loopback(host):
-        raise UserError(
-            f"morelike has no login yet, so it will not listen on {host}, where others could "
-            "reach it. Use a loopback address such as 127.0.0.1, and an SSH tunnel from elsewhere."
-        )
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server((host.strip("[]"), port), family=family)

@@ -67,7 +67,7 @@ class Sheet:
             folder = fetch(db, Collection, collection_id).folder
             query = sa.select(Image.path, Image.id).where(Image.collection_id == collection_id)
             # A present image comes last, and so wins over a missing one with its path.
-            known = dict(db.execute(query.order_by(Image.missing.desc(), Image.id)).tuples().all())
+            known = dict(db.execute(query.order_by(Image.missing.desc(), Image.id)).all())
         self._found = {path: known.get(path, "") for path in paths}
         if loose := [path for path, id in self._found.items() if not id]:
             self._found |= _match_loosely(loose, known, folder)

@@ -11,6 +11,7 @@ from morelike.errors import check_choice
 from morelike.library import (
     collections,
     cropping,
+    decoding,
     filters,
     images,
     pictures,
@@ -199,6 +200,12 @@ def add_crop(body: NewCrop, library: TheLibrary) -> UploadReply:
 @router.get("/uploads/{upload_id}/thumbnail", **_A_PICTURE)
 def get_upload_thumbnail(upload_id: int, library: TheLibrary) -> Response:
     return Response(uploads.thumbnail(library, upload_id), media_type="image/jpeg")
+
+
+@router.get("/uploads/{upload_id}/preview", **_A_PICTURE)
+def get_upload_preview(upload_id: int, library: TheLibrary) -> Response:
+    content = decoding.as_jpeg(uploads.large(library, upload_id), decoding.PREVIEW_SIDE)
+    return Response(content, media_type="image/jpeg")
 
 
 def _jpeg(content: bytes, image: Image, version: str) -> Response:

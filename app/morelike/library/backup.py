@@ -24,7 +24,7 @@ def back_up(library: Library, destination: Path) -> None:
     draft = destination.with_name(f".{destination.name}.{uuid.uuid4().hex[:8]}.part")
     draft.mkdir(parents=True)
     try:
-        settings = library.settings.model_copy(update={"data_dir": draft, "database_url": None})
+        settings = library.settings.apart(draft)
         copy = Library(settings)
         copy_into(library, copy)
         copy.database.close()

@@ -184,7 +184,7 @@ def sample_of_files(db: Transaction, collection: Collection) -> Sequence[tuple[s
     """Paths and sizes, of present images as far as there are any."""
     query = sa.select(Image.path, Image.size).where(Image.collection_id == collection.id)
     query = query.where(Image.size.is_not(None)).order_by(Image.missing, Image.fingerprint)
-    return db.execute(query.limit(_FILES_THAT_PROVE_A_MOVE)).tuples().all()
+    return db.execute(query.limit(_FILES_THAT_PROVE_A_MOVE)).all()
 
 
 def found_in(folder: Path, files: Sequence[tuple[str, int | None]]) -> int:

@@ -15,7 +15,7 @@ from morelike.storage.database import fetch
 
 _MOST_CHOICES = 200
 _MOST_COLUMNS = 50
-_Words = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
+Words = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
 
 
 def _tidy_folder(folder: str) -> str:
@@ -27,13 +27,13 @@ class Filters(BaseModel):
 
     model_config = ConfigDict(extra="forbid", frozen=True)
 
-    folder: Annotated[_Words, AfterValidator(_tidy_folder)] | None = Field(
+    folder: Annotated[Words, AfterValidator(_tidy_folder)] | None = Field(
         None, description="A subfolder, with all that lies below it"
     )
     taken_from: date | None = None
     taken_to: date | None = Field(None, description="That day is included")
-    camera: _Words | None = None
-    columns: dict[_Words, _Words] = Field(
+    camera: Words | None = None
+    columns: dict[Words, Words] = Field(
         {}, max_length=_MOST_COLUMNS, description="Of an imported table: a cell for each heading"
     )
 

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from morelike.errors import NotFound, UserError
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image, PassedOver, listed_images
-from morelike.storage.database import Transaction, count, fetch, in_parts
+from morelike.storage.database import Transaction, count, fetch, in_parts, stretch_of
 
 
 def get(library: Library, image_id: int) -> Image:
@@ -38,9 +38,7 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
 
 
 def paths_with_ids(db: Transaction, ids: Sequence[int]) -> list[str]:
-    found = dict(
-        db.execute(sa.select(Image.id, Image.path).where(Image.id.in_(ids))).tuples().all()
-    )
+    found = dict(db.execute(sa.select(Image.id, Image.path).where(Image.id.in_(ids))).all())
     if len(found) < len(set(ids)):
         raise NotFound("The collection was removed meanwhile.")
     return [found[id] for id in ids]
@@ -63,7 +61,7 @@ def listed(
         query = query.where(Image.path == path)
     with library.database.read() as db:
         fetch(db, Collection, collection_id)
-        return count(db, query), db.scalars(query.limit(limit).offset(offset)).all()
+        return stretch_of(db, query, limit, offset)
 
 
 def spread(library: Library, collection_id: int, number: int) -> list[Image]:
@@ -79,8 +77,7 @@ def skipped(
     query = _passed_over(collection_id).where(PassedOver.reason.is_not(None))
     with library.database.read() as db:
         fetch(db, Collection, collection_id)
-        stretch = query.order_by(PassedOver.path).limit(limit).offset(offset)
-        return count(db, query), db.scalars(stretch).all()
+        return stretch_of(db, query.order_by(PassedOver.path), limit, offset)
 
 
 def counts(library: Library, collection_id: int) -> dict[str, int]:

@@ -16,7 +16,8 @@ from morelike.library.names import escape
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors import VectorFile
 from morelike.settings import Settings
-from morelike.storage.database import Database, fetch
+from morelike.storage.connection import Database
+from morelike.storage.database import fetch
 
 DATABASE = "morelike.sqlite"
 _OPEN_COLLECTIONS = 3
@@ -32,7 +33,10 @@ class Library:
                 f"The data folder {settings.data_dir} cannot be used ({explain(error)}). "
                 "Choose another with --data-dir."
             ) from error
-        self.database = Database(settings.data_dir / DATABASE)
+        url = settings.database_url.get_secret_value() if settings.database_url else None
+        # A new database would give out the same ids, and its indexer would clear those folders.
+        unused = not any(settings.data_dir.glob("collections/*/vectors-*"))
+        self.database = Database(settings.data_dir / DATABASE, url, may_be_new=unused)
         self._encoders: dict[str, Encoder] = {}
         self._cataloguers: LRUCache[int, Cataloguer] = LRUCache(_OPEN_COLLECTIONS)
         self._catalog_lock = threading.Lock()

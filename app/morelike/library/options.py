@@ -12,7 +12,7 @@ from morelike.errors import UserError, check_choice
 from morelike.library.names import checked_name
 from morelike.library.tables import Collection, collection_key
 from morelike.settings import Settings
-from morelike.storage.database import Table, Transaction, count, now
+from morelike.storage.database import Table, Transaction, now, stretch_of
 
 
 class Taught(Table):
@@ -25,7 +25,7 @@ class Taught(Table):
     learner: Mapped[str]
     selector: Mapped[str]
     batch_size: Mapped[int]
-    seed: Mapped[int] = mapped_column(sa.BigInteger)
+    seed: Mapped[int]
     created_at: Mapped[datetime] = mapped_column(default=now)
     updated_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -87,4 +87,4 @@ def most_recent(
     query = sa.select(table).order_by(table.updated_at.desc(), table.id.desc())
     if collection_id is not None:
         query = query.where(table.collection_id == collection_id)
-    return count(db, query), db.scalars(query.limit(limit).offset(offset)).all()
+    return stretch_of(db, query, limit, offset)

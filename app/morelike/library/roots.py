@@ -25,14 +25,15 @@ def allowed_folder(settings: Settings, typed: str) -> Path:
         path = path.strip().strip("\"'")  # File managers copy a path with quotes round it.
     if not os.path.isabs(os.path.expanduser(path)):
         raise UserError(f"{typed!r} is not a folder's full path. Give one such as ~/Pictures.")
-    folder = existing_folder(path)
+    # Checked before it is looked for, so that a refusal tells nothing of other folders.
+    folder = Path(os.path.realpath(os.path.expanduser(path.replace("\0", ""))))
     if not is_allowed(settings, folder):
         allowed = ", ".join(map(escape, roots(settings))) or "none"
         raise Forbidden(
             f"{escape(folder)} is outside the folders that may be added here ({allowed}). "
             "Add it with “morelike index”, or start the server with it in MORELIKE_ROOTS."
         )
-    return folder
+    return existing_folder(path)
 
 
 def subfolders(folder: Path) -> list[Path]:

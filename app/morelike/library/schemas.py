@@ -6,6 +6,7 @@ from morelike.encoders import ENCODERS
 from morelike.library import images
 from morelike.library.library import Library
 from morelike.library.tables import UNFINISHED, Collection, Image, State
+from morelike.web.prefix import prefixed
 from morelike.web.shapes import API, Moment
 
 
@@ -45,7 +46,7 @@ class CollectionReply(BaseModel):
 def picture_url(image: Image, kind: str) -> str | None:
     if not image.has_picture:
         return None
-    url = f"{API}/images/{image.id}/{kind}"
+    url = prefixed(f"{API}/images/{image.id}/{kind}")
     return url if kind == "file" else f"{url}?v={image.stamp[:32]}"
 
 

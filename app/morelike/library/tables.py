@@ -82,10 +82,10 @@ class Image(Table):
     companion_of: Mapped[int | None]  # Of a RAW file: the id of the JPEG whose tile it shares.
     # Images with one vector share one row. None while the image waits for a new encoder.
     row: Mapped[int | None]
-    fingerprint: Mapped[int | None] = mapped_column(sa.BigInteger)  # Of the vector.
+    fingerprint: Mapped[int | None]  # Of the vector.
     content_hash: Mapped[str | None]
-    size: Mapped[int | None] = mapped_column(sa.BigInteger)
-    mtime_ns: Mapped[int | None] = mapped_column(sa.BigInteger)
+    size: Mapped[int | None]
+    mtime_ns: Mapped[int | None]
     width: Mapped[int | None]
     height: Mapped[int | None]
     media_type: Mapped[str | None]
@@ -133,8 +133,8 @@ class PassedOver(Table):
 
     collection_id: Mapped[int] = mapped_column(collection_key())
     path: Mapped[str]
-    size: Mapped[int | None] = mapped_column(sa.BigInteger)
-    mtime_ns: Mapped[int | None] = mapped_column(sa.BigInteger)
+    size: Mapped[int | None]
+    mtime_ns: Mapped[int | None]
     reason: Mapped[str | None]
 
 

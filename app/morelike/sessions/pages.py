@@ -10,7 +10,7 @@ from morelike.errors import NotFound
 from morelike.learning.constraints import Relation
 from morelike.library import uploads
 from morelike.library.options import Options
-from morelike.sessions import constraints, labels, operations
+from morelike.sessions import check, constraints, labels, operations, results
 from morelike.sessions.search import open_search
 from morelike.sessions.workspace import METHODS, View, scales_of, tiles, workspace
 from morelike.storage.database import LARGEST_ID
@@ -32,13 +32,15 @@ class Action(Screen):
     no: list[Id] = []
     skip: list[Id] = []
     forget: Id | None = None
-    sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = (
-        0  # An attribute; minus for rising.
-    )
+    # An attribute's id, with a minus for rising.
+    sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = 0
     constraint_id: Id = 0
     attribute_id: Id = 0
     image_id: Id = 0
     relation: Relation = "more"
+    cutoff: Id | None = None
+    line_after: Id | None = None
+    fold: bool = False
 
 
 TheAction = Annotated[Action, Form()]
@@ -99,6 +101,28 @@ def sort(session_id: int, view: TheView, action: TheAction, library: TheLibrary)
     order = operations.Sort(abs(action.sort) or None, descending=action.sort >= 0)
     operations.change(library, session_id, Options(), operations.Refinement(sort=order))
     return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/line")
+def move_line(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
+    cutoff = action.cutoff
+    if action.line_after is not None:
+        cutoff = results.files_through(open_search(library, session_id), action.line_after)
+    line = operations.Refinement(cutoff="automatic" if cutoff is None else cutoff)
+    operations.change(library, session_id, Options(), line)
+    return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/fold")
+def fold(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
+    operations.change(library, session_id, Options(), operations.Refinement(fold=action.fold))
+    return refresh(session_id, view, action, library)
+
+
+@router.post("/sessions/{session_id}/check")
+def start_check(request: Request, session_id: int, library: TheLibrary) -> Response:
+    check.begin(library, session_id)
+    return go_to(request, f"/sessions/{session_id}?mode=check")
 
 
 @router.post("/sessions/{session_id}/constrain")

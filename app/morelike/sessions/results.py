@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from morelike.errors import Conflict
 from morelike.library.tables import Image
 from morelike.library.working_set import HEAD, after_head
 from morelike.sessions.labels import Verdict
@@ -90,6 +91,19 @@ def ordered(search: Search, count: int | None, shown: np.ndarray | None = None) 
     if ranking.matching is not None:
         keys.append(~ranking.matching[best])  # The line stays where it is.
     return np.concatenate([best[np.lexsort(keys)], ranking.first(count, rest)])[:count]
+
+
+def files_through(search: Search, image_id: int) -> int:
+    """How many files would match, if the line lay just after that image."""
+    search = search.exactly()
+    catalog = search.catalog
+    at = (
+        np.flatnonzero(catalog.mask_of([image_id])[catalog.listed]) if catalog else np.zeros(0, int)
+    )
+    if len(at) == 0:
+        raise Conflict("That picture is not among the results any more. Reload the page.")
+    tiers, merits = search.ranking.tiers, search.ranking.merits
+    return int(((tiers < OPEN) | (tiers == OPEN) & (merits >= merits[at[0]])).sum())
 
 
 def scores_at(search: Search, indices: np.ndarray) -> list[float]:

@@ -28,11 +28,11 @@ class Session(Taught):
     sort_descending: Mapped[bool] = mapped_column(default=True)
     filters: Mapped[dict[str, Any]] = mapped_column(sa.JSON, default=dict)
     fold: Mapped[bool] = mapped_column(default=False)  # Near-duplicates share a tile.
-    cutoff: Mapped[int | None] = mapped_column(sa.BigInteger)  # The user's own count of matches.
+    cutoff: Mapped[int | None]  # The user's own count of matches.
     check: Mapped[dict[str, Any] | None] = mapped_column(sa.JSON(none_as_null=True))
 
 
-def _session_key() -> sa.ForeignKey:
+def session_key() -> sa.ForeignKey:
     return sa.ForeignKey("sessions.id", ondelete="CASCADE")
 
 
@@ -40,7 +40,7 @@ class Label(Entry):
     __tablename__ = "labels"
     __table_args__ = IDS_NEVER_REUSED
 
-    session_id: Mapped[int] = mapped_column(_session_key(), index=True)
+    session_id: Mapped[int] = mapped_column(session_key(), index=True)
     image_id: Mapped[int] = mapped_column(image_key(), index=True)
     relevant: Mapped[bool | None]  # None is a skip.
 
@@ -49,7 +49,7 @@ class Constraint(Table):
     __tablename__ = "constraints"
     __table_args__ = IDS_NEVER_REUSED
 
-    session_id: Mapped[int] = mapped_column(_session_key(), index=True)
+    session_id: Mapped[int] = mapped_column(session_key(), index=True)
     attribute_id: Mapped[int] = mapped_column(attribute_key(), index=True)
     image_id: Mapped[int] = mapped_column(image_key(), index=True)
     relation: Mapped[Relation] = mapped_column(sa.String)

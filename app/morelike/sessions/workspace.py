@@ -10,13 +10,16 @@ from morelike.attributes.tables import Attribute
 from morelike.library.library import Library
 from morelike.library.schemas import describe_progress, reads_words
 from morelike.library.tables import Image
+from morelike.sessions import check
 from morelike.sessions.cards import card_of
 from morelike.sessions.results import Result, Results, Showing, page
 from morelike.sessions.search import Search, open_search
+from morelike.sessions.settling import settling
 from morelike.sessions.tables import Constraint
 from morelike.web.shapes import LONGEST_LIST
 from morelike.web.workspace import TILES, Address, method_of
 
+_BEFORE_THE_LINE = 12
 METHODS = {
     "fewest": ("Fewest answers", "auto", "auto"),
     "more": ("Find more", "auto", "top"),
@@ -26,8 +29,8 @@ METHODS = {
 
 @dataclass(frozen=True)
 class View(Address):
-    mode: Literal["grid", "one"] = "grid"
-    show: Literal["results", "unanswered", "answers"] = "results"
+    mode: Literal["grid", "one", "check"] = "grid"
+    show: Literal["results", "line", "unanswered", "answers"] = "results"
 
 
 def workspace(
@@ -35,18 +38,23 @@ def workspace(
 ) -> dict[str, Any]:
     """`keep` lists the questions on the screen, which must not change under the user's hand."""
     search = open_search(library, session_id)
-    card = card_of(library, search.session)
+    card, counts = card_of(library, search.session), page(search, 0, 0, Showing(as_tiles=True))
+    start = max((counts.matches or 0) - _BEFORE_THE_LINE, 0) if view.show == "line" else 0
     return {
         "card": card,
-        "questions": _questions(search, keep),
+        "questions": _questions(search, view, keep),
+        "check": check.report(search),
+        "settling": settling(search),
+        "unused_answers": search.unused_answers(),
         "progress": describe_progress(card.collection),
         "methods": METHODS,
         "method": method_of(search.session, METHODS),
         "scales": scales_of(search),
         "constraints": _chips(search),
         "reads_words": reads_words(card.collection),
-        "matches": page(search, 0).matches,
-        **tiles(search, view, max(shown, TILES), 0),
+        "counts": counts,
+        **tiles(search, view, max(shown, TILES), start),
+        "start": start,
     }
 
 
@@ -74,10 +82,11 @@ def _chips(search: Search) -> list[tuple[Constraint, Order, Image]]:
     ]
 
 
-def _questions(search: Search, keep: Sequence[int]) -> list[Image]:
+def _questions(search: Search, view: View, keep: Sequence[int]) -> list[Image]:
     kept = [id for id in dict.fromkeys(keep) if id not in search.votes]
     questions = search.images(kept[: search.session.batch_size])
     if len(questions) < search.session.batch_size:
         rows = {image.row for image in questions}
-        questions += [image for image in search.batch() if image.row not in rows]
+        fresh = check.questions(search) if view.mode == "check" else search.batch()
+        questions += [image for image in fresh if image.row not in rows]
     return questions[: search.session.batch_size]

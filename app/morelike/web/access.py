@@ -1,7 +1,7 @@
 """Who may talk to the server, and how much they may send.
 
-There is no login, so the server listens on loopback only. A web page in the user's browser can
-still reach that, which is why the Host and Origin headers are checked.
+Without a token, the server listens on loopback only. A web page in the user's browser can still
+reach that, which is why the Host and Origin headers are checked.
 """
 
 import ipaddress
@@ -15,8 +15,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from morelike.errors import Forbidden
 from morelike.settings import Settings
 from morelike.web.errors import reply_to
+from morelike.web.prefix import own_path
+from morelike.web.signing_in import LINKS, challenge
 
 _FORM_OVERHEAD_BYTES = 100_000
+_OPEN_BYTES = 10_000
 _SAFETY_HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; object-src 'none'; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
@@ -49,15 +52,19 @@ class Guard:
             await send(message)
 
         request = Request(scope)
-        refusal = _refusal(request)
-        app = self._app if refusal is None else reply_to(request, refusal)
+        refusal = _refusal(request, has_token=self._settings.token is not None)
+        reply = reply_to(request, refusal) if refusal else challenge(request, self._settings)
+        app = reply or self._app
         await app(scope, self._within_limit(request, receive), send_safely)
 
     def _within_limit(self, request: Request, receive: Receive) -> Receive:
         """The framework's own limit replies in plain text, and not in our error shape."""
         megabytes, setting = self._settings.max_request_mb, "MORELIKE_MAX_REQUEST_MB"
         limit = megabytes * 1e6
-        if request.headers.get("content-type", "").lower().startswith("multipart/"):
+        if own_path(request.scope).startswith((LINKS, "/sign-in")):  # Anyone can send these.
+            megabytes, limit = _OPEN_BYTES / 1e6, _OPEN_BYTES
+            setting = ""
+        elif request.headers.get("content-type", "").lower().startswith("multipart/"):
             megabytes, setting = self._settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB"
             limit = megabytes * 1e6 + _FORM_OVERHEAD_BYTES
         declared, received = int(request.headers.get("content-length", 0)), 0
@@ -69,25 +76,31 @@ class Guard:
                 received += len(message.get("body", b""))
                 if received <= limit:
                     return message
-            raise HTTPException(
-                413, f"The request is larger than {megabytes:g} MB. Send less, or raise {setting}."
-            )
+            way_out = f"Send less, or raise {setting}" if setting else "Send less"
+            raise HTTPException(413, f"The request is larger than {megabytes:g} MB. {way_out}.")
 
         return receive_within_limit
 
 
-def _refusal(request: Request) -> Forbidden | None:
+def _refusal(request: Request, *, has_token: bool) -> Forbidden | None:
     host = request.headers.get("host", "")
-    if not is_loopback(re.sub(r":\d+$", "", host)):
+    # With a token, any name will do: a browser sends the cookie only to the one that set it.
+    if not has_token and not is_loopback(re.sub(r":\d+$", "", host)):
         return Forbidden(
-            f"The host name {host!r} is not this server's. Use 127.0.0.1 or localhost."
+            f"The host name {host!r} is not this server's. Use 127.0.0.1 or localhost, or set "
+            "MORELIKE_TOKEN."
         )
     if request.method in ("GET", "HEAD", "OPTIONS"):
         return None
-    own_origin = f"{request.scope['scheme']}://{host}"
-    foreign = request.headers.get("origin", own_origin).lower() != own_origin.lower()
-    if foreign or request.headers.get("sec-fetch-site", "none") not in ("same-origin", "none"):
-        return Forbidden(
-            "A page of another origin may not change anything here. Use morelike's own."
-        )
-    return None
+    own = [f"{request.scope['scheme']}://{host}"]
+    if has_token:  # A proxy may end TLS, and put its own name in another header.
+        names = (host, request.headers.get("x-forwarded-host", host))
+        own = [f"{scheme}://{name}" for scheme in ("http", "https") for name in names]
+    site = request.headers.get("sec-fetch-site", "none")
+    is_own = request.headers.get("origin", own[0]).lower() in map(str.lower, own)
+    if (is_own and site in ("same-origin", "none")) or (has_token and site == "same-origin"):
+        return None
+    return Forbidden(
+        "A page of another origin may not change anything here. Use morelike's own. A proxy must "
+        "pass the Host header on."
+    )

@@ -8,6 +8,7 @@ from fastapi.responses import JSONResponse
 from starlette.exceptions import HTTPException
 
 from morelike.errors import TooLarge, Unavailable, UserError, explain
+from morelike.web.prefix import own_path
 from morelike.web.templating import is_partial, render
 
 _FAULTS_NAMED = 3
@@ -23,12 +24,17 @@ def reply_to(request: Request, error: Exception) -> Response:
     # The message may quote input that is not valid Unicode.
     message = message.encode(errors="backslashreplace").decode()
     response: Response
-    if request.url.path.startswith("/api/"):
+    if own_path(request.scope).startswith("/api/"):
         response = JSONResponse({"error": {"code": code, "message": message}})
     elif is_partial(request):
         response = render("parts/notice.html", message=message)
     else:
-        response = render("error.html", title=HTTPStatus(status).phrase, message=message)
+        response = render(
+            "error.html",
+            title=HTTPStatus(status).phrase,
+            message=message,
+            guest=own_path(request.scope).startswith("/answer/"),
+        )
     response.status_code = status
     if isinstance(error, HTTPException):
         response.headers.update(error.headers or {})

@@ -10,22 +10,27 @@ from fastapi.staticfiles import StaticFiles
 from morelike import __version__
 from morelike.attributes import api as attributes_api
 from morelike.attributes import pages as attributes_pages
+from morelike.errors import Unavailable
 from morelike.library import api as library_api
 from morelike.library import pages as library_pages
 from morelike.library.background import Background
 from morelike.library.library import Library
 from morelike.resources import STATIC
 from morelike.sessions import api as sessions_api
-from morelike.sessions import exchange_api
+from morelike.sessions import exchange_api, exchange_pages, narrowing_pages
 from morelike.sessions import pages as sessions_pages
 from morelike.sessions.constraints import SessionOrigins
-from morelike.web import errors, overview
+from morelike.team import api as team_api
+from morelike.team import pages as team_pages
+from morelike.web import errors, overview, signing_in
 from morelike.web.access import Guard
+from morelike.web.prefix import Prefix
 from morelike.web.shapes import API, ErrorReply
 
 _ERRORS: dict[int | str, dict[str, Any]] = {
     status: {"model": ErrorReply, "description": description}
     for status, description in {
+        401: "The server has a token, and it was not sent as `Authorization: Bearer TOKEN`",
         403: "Refused: another host name, another origin, or a folder outside MORELIKE_ROOTS",
         404: "An unknown id in the URL",
         409: "A conflict with what is stored",
@@ -57,12 +62,19 @@ def create_app(library: Library) -> FastAPI:
     app.state.library, app.state.background = library, background
     app.state.origins = SessionOrigins(library)
     app.add_middleware(Guard, settings=library.settings)
+    app.add_middleware(Prefix, prefix=library.settings.path_prefix)
     errors.install(app)
 
     server = APIRouter(tags=["server"])
 
     @server.get("/health")
-    async def health() -> dict[str, str]:
+    def health() -> dict[str, str]:
+        """503 while the database cannot be reached."""
+        try:
+            with library.database.read():
+                pass
+        except Unavailable:  # Its message names the database, and this route needs no token.
+            raise Unavailable("The database cannot be reached. Check that it runs.") from None
         return {"status": "ok", "version": __version__}
 
     for router in (
@@ -71,10 +83,15 @@ def create_app(library: Library) -> FastAPI:
         sessions_api.router,
         attributes_api.router,
         exchange_api.router,
+        team_api.router,
     ):
         app.include_router(router, prefix=API, responses=_ERRORS)
     for router in (
         overview.router,
+        signing_in.router,
+        team_pages.router,
+        exchange_pages.router,
+        narrowing_pages.router,
         library_pages.router,
         attributes_pages.router,
         sessions_pages.router,

@@ -11,6 +11,7 @@ from morelike.library.pages import collection_tiles
 from morelike.library.schemas import describe_collection
 from morelike.library.tables import UNFINISHED
 from morelike.sessions.cards import recent_cards
+from morelike.sessions.holdings import holdings_of
 from morelike.web.context import TheLibrary
 from morelike.web.shapes import LONGEST_LIST, Id
 from morelike.web.templating import is_partial, render
@@ -40,13 +41,25 @@ def home(request: Request, library: TheLibrary) -> Response:
         scales=scales,
         total=total,
         encoders=ENCODERS,
+        signed_in=library.settings.token is not None,
     )
 
 
 @router.get("/collections/{collection_id}")
 def collection_page(collection_id: int, library: TheLibrary) -> Response:
     tiles = collection_tiles(library, collection_id, 0)
-    return render("collection.html", scales=_scales(library, LONGEST_LIST, collection_id), **tiles)
+    scales = _scales(library, LONGEST_LIST, collection_id)
+    imported = collections.get(library, collection_id).imported
+    return render("collection.html", scales=scales, encoders=ENCODERS, imported=imported, **tiles)
+
+
+@router.get("/collections/{collection_id}/remove")
+def before_removing(collection_id: int, library: TheLibrary) -> Response:
+    collection, holdings = (
+        collections.get(library, collection_id),
+        holdings_of(library, collection_id),
+    )
+    return render("remove.html", collection=collection, holdings=holdings)
 
 
 @router.get("/sessions")

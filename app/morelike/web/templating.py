@@ -11,6 +11,7 @@ from morelike.library.progress import time_left
 from morelike.library.schemas import picture_url
 from morelike.resources import TEMPLATES
 from morelike.storage.database import now
+from morelike.web.prefix import prefixed
 
 
 def _counted(number: int, singular: str, plural: str | None = None) -> str:
@@ -32,7 +33,9 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+_templates.globals.update(root=lambda: prefixed(""))
 _templates.filters.update(
+    percent="{:.0%}".format,
     ago=_ago,
     counted=_counted,
     number="{:,}".format,
@@ -58,5 +61,9 @@ def is_partial(request: Request) -> bool:
 
 def go_to(request: Request, url: str) -> Response:
     if is_partial(request):
-        return Response(status_code=204, headers={"HX-Redirect": url})
-    return RedirectResponse(url, 303)
+        return Response(status_code=204, headers={"HX-Redirect": prefixed(url)})
+    return RedirectResponse(prefixed(url), 303)
+
+
+def reload() -> Response:
+    return Response(status_code=204, headers={"HX-Refresh": "true"})

@@ -1,0 +1,143 @@
+"""The database, SQLite or PostgreSQL: its migrations and its transactions."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from filelock import FileLock
+
+from morelike.errors import Conflict, Unavailable, UserError
+from morelike.resources import MIGRATIONS
+from morelike.storage.database import Transaction
+
+
+class _Sqlite:
+    begin_reading = "BEGIN"
+    begin_writing = "BEGIN IMMEDIATE"
+    way_out = "Check that its disk has room and can be written to"
+
+    def __init__(self, path: Path) -> None:
+        self.name = str(path)
+        url = sa.URL.create("sqlite", database=str(path))
+        self.engine = sa.create_engine(url, connect_args={"timeout": 30}, max_overflow=-1)
+        sa.event.listen(self.engine, "connect", self._configure)
+
+    @staticmethod
+    def _configure(connection: Any, _record: Any) -> None:
+        connection.isolation_level = None  # We say BEGIN ourselves.
+        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+            connection.execute(f"PRAGMA {pragma}")
+
+
+class _Postgres:
+    begin_reading = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
+    # One writer at a time, as in SQLite, so that operations need no rules of their own.
+    begin_writing = "SELECT pg_advisory_xact_lock(hashtext('morelike'))"
+    way_out = "Check that it runs and has room, and that MORELIKE_DATABASE_URL is right"
+
+    def __init__(self, address: str) -> None:
+        try:
+            url = sa.make_url(address)
+        except (sa.exc.ArgumentError, ValueError):
+            url = None
+        if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+            raise UserError(
+                "MORELIKE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE. "
+                "Unset it to use SQLite."
+            )
+        self.name = url.set(query={}).render_as_string(hide_password=True)
+        url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
+        try:
+            self.engine = sa.create_engine(
+                url, max_overflow=-1, pool_pre_ping=True, isolation_level="READ COMMITTED"
+            )
+        except ImportError:
+            raise UserError("PostgreSQL needs morelike's postgres extra. Install it.") from None
+
+
+class Database:
+    def __init__(self, path: Path, url: str | None = None, *, may_be_new: bool = True) -> None:
+        """The SQLite file at `path`, unless there is a `url`."""
+        self._kind = _Postgres(url) if url else _Sqlite(path)
+        # Threads wait here in turn; SQLite's own waiting polls, and can starve one of them.
+        self._writer = threading.Lock()
+        with self._explaining_faults(), FileLock(path.with_suffix(".lock")):
+            self._migrate(may_be_new)
+
+    @contextmanager
+    def read(self) -> Iterator[Transaction]:
+        """One consistent view. Rows stay readable after the block."""
+        with self._transaction(self._kind.begin_reading) as db:
+            yield db
+
+    @contextmanager
+    def write(self) -> Iterator[Transaction]:
+        """All or nothing, and on the disk when the block ends."""
+        with self._writer, self._transaction(self._kind.begin_writing) as db:
+            yield db
+            db.commit()
+
+    def close(self) -> None:
+        self._kind.engine.dispose()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[Transaction]:
+        engine = self._kind.engine
+        with self._explaining_faults(), Transaction(engine, expire_on_commit=False) as db:
+            db.connection().exec_driver_sql(begin)
+            yield db
+
+    @contextmanager
+    def _explaining_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except sa.exc.IntegrityError:
+            raise  # A bug, which no user can mend.
+        except sa.exc.DataError as error:
+            raise UserError(
+                f"The database cannot hold that: {_reason(error)}. Change it."
+            ) from None
+        except (sa.exc.DatabaseError, sa.exc.InterfaceError) as error:
+            raise Unavailable(
+                f"The database {self._kind.name} cannot be used: {_reason(error)}. "
+                f"{self._kind.way_out}, then try again."
+            ) from error
+
+    def _migrate(self, may_be_new: bool) -> None:
+        config = Config()
+        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        with self._kind.engine.connect() as connection:
+            current = MigrationContext.configure(connection).get_current_revision()
+            if current == known[0]:
+                return
+            if current is None and not may_be_new:
+                raise Conflict(
+                    f"The database {self._kind.name} is empty, but the data folder holds "
+                    "collections of another. Check MORELIKE_DATABASE_URL. To change databases, "
+                    "use “morelike backup”, then “morelike restore” into a new folder."
+                )
+            if current is not None and current not in known:
+                raise Conflict(
+                    f"{self._kind.name} was written by a newer morelike. Upgrade morelike, or "
+                    "choose another folder with --data-dir."
+                )
+            if isinstance(self._kind, _Sqlite):
+                # With foreign keys on, rebuilding a table would delete the rows that refer to it.
+                connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
+            connection.exec_driver_sql(self._kind.begin_writing)
+            config.attributes["connection"] = connection
+            command.upgrade(config, "head")
+            connection.commit()
+        self.close()  # The next connection has foreign keys on again.
+
+
+def _reason(error: sa.exc.DBAPIError) -> str:
+    return str(error.orig).partition("\n")[0].rstrip(".")

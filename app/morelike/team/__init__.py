@@ -1,0 +1,1 @@
+"""Colleagues who only answer: their links, their questions, and how well they agree."""
