@@ -29,7 +29,7 @@ def test_scores_and_variances_are_those_of_the_gaussian_process():
     space = space_of(vectors)
     model = gaussian_process.learn(space, feedback_of(space, [0], rows[1:], classes[1:15] == 0))
     votes = np.where(classes[rows] == 0, 1, -1)
-    assert model.scores == pytest.approx(-2 + kernel[:, rows] @ inverse @ (votes + 2), abs=1e-3)
+    assert model.scores == pytest.approx(-1.9 + kernel[:, rows] @ inverse @ (votes + 2), abs=1e-3)
     variances = 1 - np.diag(kernel[:, rows] @ inverse @ kernel[rows])
     explained = model.explained(space, space.live)
     assert 1 - np.square(explained).sum(axis=0) == pytest.approx(variances, abs=1e-3)

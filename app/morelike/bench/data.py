@@ -64,7 +64,7 @@ def load(settings: Settings, source: Source, scratch: Library, show: ShowProgres
             scratch, source.path, "bench", source.table, encoder=source.encoder
         ).id
     else:
-        library, collection = _encoded(settings, source, show)
+        library, collection = encoded(settings, source, show)
         name = collection.name if source.path is None else "/".join(collection.root.parts[-2:])
         name += f" ({collection.encoder})"
         id = _copy(library, collection, source, scratch)
@@ -87,7 +87,7 @@ def _folder_as_class(path: str) -> dict[str, str]:
     return {CLASS: path.rpartition("/")[0]} if "/" in path else {}
 
 
-def _encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Library, Collection]:
+def encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Library, Collection]:
     library = own_library(settings)
     if source.path is None:
         collection = demo.add_demo(library)

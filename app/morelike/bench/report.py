@@ -30,7 +30,7 @@ class Series:
 
 def summarise(name: str, answers: Sequence[int], runs: Sequence[Run]) -> Series:
     measures = {}
-    for measure in runs[0]:
+    for measure in dict.fromkeys(measure for run in runs for measure in run):
         values = np.array([run[measure] for run in runs if measure in run], float)
         error = values.std(axis=0) / np.sqrt(max(len(values) - 1, 1))
         parts = (values.mean(axis=0), error, np.median(values, axis=0))
@@ -60,17 +60,18 @@ class Report:
         }
 
     def as_table(self) -> str:
-        """In Markdown, and lined up for a terminal."""
         rows = [["", "Runs", *(f"{measure} at {answers}" for measure, answers in self.columns)]]
         for series in self.series:
             cells = (_cell(series, *column) for column in self.columns)
             rows.append([series.name, str(series.runs), *cells])
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        rows.insert(1, ["-" * width for width in widths])
-        lines = ["| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows]
-        return "\n".join(
-            [self.title, "", *lines, "", "“At” counts answers. ± is a standard error."]
-        )
+        return f"{self.title}\n\n{markdown(rows)}\n\n“At” counts answers. ± is a standard error."
+
+
+def markdown(rows: list[list[str]]) -> str:
+    """Lined up for a terminal too."""
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    ruled = [rows[0], ["-" * width for width in widths], *rows[1:]]
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in ruled)
 
 
 def _cell(series: Series, measure: str, answers: int) -> str:

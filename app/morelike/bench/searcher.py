@@ -9,10 +9,12 @@ import numpy as np
 from morelike.bench.methods import NO_FEEDBACK, search_options
 from morelike.bench.report import Run
 from morelike.library.library import Library
-from morelike.sessions import labels, operations, results
+from morelike.sessions import check, labels, operations, results
 from morelike.sessions.operations import Query
 from morelike.sessions.search import Search, open_search
+from morelike.sessions.settling import settling
 
+MORE_ANSWERS = 50  # What stopping is measured against, and when the check is made.
 SCOPES = (10, 20, 30, 40, 50, 100)
 
 
@@ -23,6 +25,7 @@ class Habits:
     batch_size: int = 10
     wrong: float = 0.0  # The chance of each answer being wrong.
     every: int = 5  # Answers between two checkpoints.
+    stopping: bool = False  # Measure the advice to stop, and the check.
 
     @property
     def checkpoints(self) -> list[int]:
@@ -51,6 +54,7 @@ class Searcher:
         session_id = operations.start(library, self.collection_id, self.query, options).id
         slips = np.random.default_rng(self.seed).random(self.habits.answers) < self.habits.wrong
         figures: Run = defaultdict(list)
+        stopped_at, checked = None, {}
         given, seconds = 0, 0.0
         for checkpoint in self.checkpoints:
             while given < checkpoint:
@@ -58,13 +62,50 @@ class Searcher:
                 slipping = slips[given:checkpoint][: self.habits.at_once]
                 given += self._answer(library, session_id, slipping) or checkpoint - given
                 seconds += time.perf_counter() - began
-            found = self._measure(open_search(library, session_id))
+            found = self._measure(search := open_search(library, session_id))
+            if self.habits.stopping and stopped_at is None and settling(search).settled:
+                stopped_at = checkpoint
+            if self.habits.stopping and checkpoint == MORE_ANSWERS:
+                checked = self._check(library, session_id)
             found["ms"] = 1000 * seconds / max(given, 1)
             found["worse"] = found["MAP"] < (figures["MAP"] or [0])[0]
             for measure, value in found.items():
                 figures[measure].append(float(value))
+        if self.habits.stopping:
+            figures |= self._stopping(figures["MAP"], stopped_at, checked)
         operations.remove(library, session_id)
         return dict(figures)
+
+    def _stopping(
+        self, precisions: list[float], stopped_at: int | None, checked: dict[str, float]
+    ) -> Run:
+        """A stop counts only if there are enough answers after it to tell its cost."""
+        found = {"stopped": 0.0}
+        if stopped_at is not None and stopped_at + MORE_ANSWERS <= self.habits.answers:
+            then, later = np.interp(
+                [stopped_at, stopped_at + MORE_ANSWERS], self.checkpoints, precisions
+            )
+            found = {"stopped": 1.0, "stopped after": stopped_at, "cost of stopping": later - then}
+        return {measure: [value] * len(precisions) for measure, value in (found | checked).items()}
+
+    def _check(self, library: Library, session_id: int) -> dict[str, float]:
+        """Whether the check's intervals hold the truth. Its answers are taken back."""
+        search = open_search(library, session_id).exactly()
+        if (matching := search.ranking.matching) is None:
+            return {}
+        hits = np.isin(search.ids_at(np.arange(len(matching))), self.wanted)
+        check.begin(library, session_id)
+        if not (asked := check.questions(open_search(library, session_id))):
+            return {}
+        labels.give(library, session_id, [labels.Answer(i.id, i.id in self.wanted) for i in asked])
+        report = check.report(open_search(library, session_id))
+        labels.undo(library, session_id)
+        assert report is not None and report.precision and report.misses
+        precision, misses = hits[matching].mean(), hits[~matching].sum()
+        return {
+            "precision held": report.precision.low <= precision <= report.precision.high,
+            "misses held": report.misses.low <= misses <= report.misses.high,
+        }
 
     def _answer(self, library: Library, session_id: int, slips: np.ndarray) -> int:
         """Gives how many were answered: none if there is nothing left to ask."""

@@ -67,6 +67,8 @@ def compare_methods(
     )
     last, extra = habits.answers, ["held-out MAP"] * bool(hold_out) + ["worse"] * concepts.words
     columns = [("MAP", count) for count in sorted({0, 10, 30, last}) if count in habits.checkpoints]
+    if habits.stopping:
+        extra += ["stopped", "stopped after", "cost of stopping", "precision held", "misses held"]
     columns += [(measure, last) for measure in (*extra, "F1", "ms")]
     settings = asdict(concepts) | asdict(habits) | {"hold_out": hold_out, "seed": seed}
     title = f"Searching {data.name} by {concepts.column}: {len(names)} concepts"

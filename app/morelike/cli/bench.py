@@ -15,6 +15,7 @@ from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import Habits
+from morelike.cli.bench_speed import speed
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.cli.output import progress_bar, say, showing_progress
 from morelike.errors import UserError
@@ -22,6 +23,8 @@ from morelike.library.library import Library
 from morelike.settings import load_settings
 
 bench = Typer(rich_markup_mode=None)
+bench.command()(speed)
+
 _JOBS = min(os.cpu_count() or 1, 8)
 _OUT = Path("bench-results")
 
@@ -76,6 +79,9 @@ def search(
     at_once: AtOnce = 1,
     wrong: Wrong = 0,
     hold_out: Annotated[float, Option(min=0, max=0.9, help="The share never asked about.")] = 0,
+    stopping: Annotated[
+        bool, Option("--stopping", help="Test the advice to stop, and the check. Use 200 answers.")
+    ] = False,
     seed: Seed = 0,
     jobs: Jobs = _JOBS,
     out: Out = _OUT,
@@ -85,7 +91,7 @@ def search(
     """Searches from one picture or from words, with yes-or-no answers."""
     chosen = _search_methods(method or ["auto", "apal", "margin", "average-vector"])
     concepts = searches.Concepts(column, keywords, least, most, words)
-    habits = Habits(answers, at_once, max(10, at_once), wrong)
+    habits = Habits(answers, at_once, max(10, at_once), wrong, stopping=stopping)
     with _prepared(Source(path, table, encoder), jobs, out, data_dir) as prepared:
         found = searches.compare_methods(
             *prepared, chosen, concepts, habits, queries, hold_out, seed

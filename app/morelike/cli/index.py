@@ -1,5 +1,6 @@
 """morelike index"""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
@@ -7,9 +8,10 @@ from typer import Argument, Option
 
 from morelike.cli.options import DataDir, EncoderName, Json, Name
 from morelike.cli.output import print_collection, say, showing_progress
-from morelike.library import collections
+from morelike.library import cluster, collections
 from morelike.library.indexing import Indexer
 from morelike.library.library import Library
+from morelike.library.readers import on_this_machine
 from morelike.settings import load_settings
 
 
@@ -21,20 +23,25 @@ def index(
         list[str] | None,
         Option(metavar="GLOB", help="Leave out such names or paths. Repeatable, and remembered."),
     ] = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Encode on this Dask scheduler's workers.")
+    ] = None,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
     """Index a folder, or bring its collection up to date."""
     folder = collections.existing_folder(folder)
-    library = Library(load_settings(data_dir))
-    collection = collections.add_folder(
-        library, folder, name, encoder, exclude, may_encode_again=True
-    )
-    indexer = Indexer(library, collection.id)
-    try:
-        with showing_progress(library, collection.id):
-            indexer.run()
-    except KeyboardInterrupt:
-        say("Stopped. The same command carries on from here.")
-        raise
+    # First, so that a scheduler that cannot be reached changes nothing.
+    with cluster.connected(scheduler) if scheduler else nullcontext(on_this_machine) as reader:
+        library = Library(load_settings(data_dir))
+        collection = collections.add_folder(
+            library, folder, name, encoder, exclude, may_encode_again=True
+        )
+        indexer = Indexer(library, collection.id, reader=reader)
+        try:
+            with showing_progress(library, collection.id):
+                indexer.run()
+        except KeyboardInterrupt:
+            say("Stopped. The same command carries on from here.")
+            raise
     print_collection(library, collection.id, as_json, encoded=indexer.encoded)

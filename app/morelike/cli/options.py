@@ -19,7 +19,7 @@ DataDir = Annotated[
 Name = Annotated[str | None, Option(help="The collection's name. By default, the folder's.")]
 EncoderName = Annotated[
     str | None,
-    Option(help=f"One of {', '.join(ENCODERS)}. A new collection gets {DEFAULT_ENCODER}."),
+    Option(help=f"{', '.join(ENCODERS)} or hf:ORG/MODEL. By default, {DEFAULT_ENCODER}."),
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
 SessionId = Annotated[int | None, Option("--session", metavar="ID", help="A session's id.")]

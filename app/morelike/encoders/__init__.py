@@ -1,5 +1,6 @@
 """Pictures and words in, vectors out."""
 
+from morelike.encoders import hub
 from morelike.encoders.base import Encoder
 from morelike.encoders.classic import Classic
 from morelike.encoders.dinov2 import Dinov2
@@ -15,4 +16,6 @@ DEFAULT_ENCODER = Siglip2.name
 
 
 def encoder_named(name: str) -> type[Encoder]:
+    if name.startswith(hub.PREFIX):
+        return hub.encoder_of(name)
     return ENCODERS[check_choice("encoder", name, ENCODERS)]

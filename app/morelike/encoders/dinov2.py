@@ -49,7 +49,7 @@ class Dinov2(Encoder):
         return self._vision.run(patches((pixels / 255 - _MEAN) / _DEVIATION, _PATCH))
 
 
-def _build(weights: Path) -> bytes:
+def _build(weights: Path, _floats: bool) -> bytes:
     graph = Graph(weights, heads=6)
     x = graph.linear(INPUT, *graph.layer("embeddings.patch_embeddings.projection"))
     x = graph.op("Concat", graph.weight("embeddings.cls_token")[0], x, axis=0)

@@ -75,10 +75,12 @@ class Siglip2(Encoder):
         return Tokenizer.from_file(str(CHECKPOINT.file(_TOKENIZER, self._settings))).compile()
 
 
-def _build_vision(weights: Path) -> bytes:
+def _build_vision(weights: Path, floats: bool) -> bytes:
     graph = Graph(weights, heads=_HEADS)
     x = graph.linear(INPUT, *graph.layer("vision_model.embeddings.patch_embedding"))
-    x = graph.norm(_transformer(graph, x, "vision_model", _PATCHES), "vision_model.post_layernorm")
+    x = graph.norm(
+        _transformer(graph, x, "vision_model", _PATCHES, floats), "vision_model.post_layernorm"
+    )
 
     # One learnt query pools the patches.
     head = "vision_model.head"
@@ -93,22 +95,24 @@ def _build_vision(weights: Path) -> bytes:
     return graph.serialise((_PATCHES, 3 * 16 * 16), graph.op("Add", x, y))
 
 
-def _build_text(weights: Path) -> bytes:
+def _build_text(weights: Path, floats: bool) -> bytes:
     graph = Graph(weights, heads=_HEADS)
-    last = graph.token(_transformer(graph, INPUT, "text_model", _TEXT_TOKENS), _TEXT_TOKENS - 1)
+    last = graph.token(
+        _transformer(graph, INPUT, "text_model", _TEXT_TOKENS, floats), _TEXT_TOKENS - 1
+    )
     last = graph.norm(last, "text_model.final_layer_norm")
     output = graph.linear(last, *graph.layer("text_model.head"))
     return graph.serialise((_TEXT_TOKENS, _WIDTH), output)
 
 
-def _transformer(graph: Graph, x: str, tower: str, tokens: int) -> str:
+def _transformer(graph: Graph, x: str, tower: str, tokens: int, floats: bool) -> str:
     int8 = partial(graph.linear_int8, tokens=tokens)
     x = graph.op("Add", x, graph.weight(f"{tower}.embeddings.position_embedding.weight"))
     for index in range(_LAYERS):
         # The first layer stays in float32: a few of its channels dwarf the rest, and rounding
         # there does more harm than in all the other layers together.
-        linear = int8 if index else graph.linear
-        after_gelu = partial(int8, after_gelu=True) if index else graph.linear
+        linear = int8 if index and not floats else graph.linear
+        after_gelu = partial(int8, after_gelu=True) if index and not floats else graph.linear
         layer = f"{tower}.encoder.layers.{index}"
         projections = graph.stacked(*(f"{layer}.self_attn.{part}_proj" for part in "qkv"))
         y = linear(graph.norm(x, f"{layer}.layer_norm1"), *projections)

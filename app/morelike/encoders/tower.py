@@ -2,6 +2,8 @@
 
 import threading
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,32 +13,46 @@ from filelock import FileLock
 from morelike.encoders.base import Report, Vector, report_nothing
 from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
 from morelike.encoders.graph import INPUT
+from morelike.errors import Unavailable
 from morelike.settings import Settings
 from morelike.storage.files import write_whole
 
+_GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
+
+# From the weights, and whether to keep them all as floats.
+Build = Callable[[Path, bool], bytes]
+
 
 class Tower:
-    def __init__(
-        self, name: str, checkpoint: Checkpoint, build: Callable[[Path], bytes], settings: Settings
-    ) -> None:
+    def __init__(self, name: str, checkpoint: Checkpoint, build: Build, settings: Settings) -> None:
         """`name` keys the cached graph, so it must change whenever `build` does."""
-        self._path = settings.cache_dir / f"{name}-{checkpoint.revision[:12]}.onnx"
+        self._name = f"{name}-{checkpoint.revision[:12]}"
         self._checkpoint = checkpoint
         self._build = build
         self._settings = settings
         self._lock = threading.Lock()
         self._session: Any = None
 
+    @cached_property
+    def _gpu(self) -> str | None:
+        return None if self._settings.device == "cpu" else gpu_provider()
+
+    @property
+    def _path(self) -> Path:
+        return self._settings.cache_dir / f"{self._name}{'-float' if self._gpu else ''}.onnx"
+
     def load(self, report: Report = report_nothing) -> None:
         with self._lock:
             if self._session is None:
                 self.convert(report)
-                self._session = _open(self._path)
+                self._session = _open(self._path, self._gpu)
 
     def run(self, tokens: np.ndarray) -> Vector:
         """The unit-length output for one input of shape (tokens, width)."""
         self.load()
-        output = self._session.run(None, {INPUT: tokens})[0].ravel()
+        # DirectML takes one call at a time.
+        with self._lock if self._gpu == "DmlExecutionProvider" else nullcontext():
+            output = self._session.run(None, {INPUT: tokens})[0].ravel()
         return output / np.linalg.norm(output)
 
     def convert(self, report: Report) -> None:
@@ -48,16 +64,29 @@ class Tower:
         with FileLock(self._path.with_suffix(".lock")):
             if not self._path.exists():
                 self._checkpoint.verify(weights)
-                write_whole(self._path, self._build(weights))
+                write_whole(self._path, self._build(weights, self._gpu is not None))
 
 
-def _open(path: Path) -> Any:
+def gpu_provider() -> str | None:
     import onnxruntime  # Slow to import, and most commands never need it.
+
+    return next((p for p in _GPU_PROVIDERS if p in onnxruntime.get_available_providers()), None)
+
+
+def _open(path: Path, gpu: str | None) -> Any:
+    import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # The indexer runs a picture on each core.
-    return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
+    options.enable_mem_pattern = gpu != "DmlExecutionProvider"
+    session = onnxruntime.InferenceSession(path, options, providers=[gpu or "CPUExecutionProvider"])
+    if gpu and gpu not in session.get_providers():
+        raise Unavailable(
+            f"ONNX Runtime has {gpu}, but could not start it. Install the GPU's driver and "
+            "libraries, or set MORELIKE_DEVICE=cpu."
+        )
+    return session
 
 
 def patches(pixels: np.ndarray, side: int) -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from morelike.learning.feedback import Round
-from morelike.learning.gaussian_process import RIDGE, Posterior
+from morelike.learning.gaussian_process import LEAN, RIDGE, Posterior
 from morelike.learning.sorting import first
 
 _TARGETS = 400
@@ -20,12 +20,13 @@ _MOST_CANDIDATES = 20_000
 def select(round: Round) -> np.ndarray:
     model, space, candidates = round.model(), round.space, round.candidates
     assert isinstance(model, Posterior), "this selector needs the auto learner"
+    margins = abs(model.scores - LEAN)
     if len(candidates) > _MOST_CANDIDATES:  # Far from the boundary, there is no doubt.
-        nearest = np.argpartition(abs(model.scores[candidates]), _MOST_CANDIDATES)
+        nearest = np.argpartition(margins[candidates], _MOST_CANDIDATES)
         candidates = candidates[np.sort(nearest[:_MOST_CANDIDATES])]
     explained = model.explained(space, candidates)
     variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
-    wrong_side = ndtr(-abs(model.scores[candidates]) / (_SPREAD * np.sqrt(variances + RIDGE)))
+    wrong_side = ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
     doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
     drawn = round.random().choice(len(candidates), _TARGETS, p=doubt / doubt.sum())
     shortlist = np.union1d(drawn[:_SHORTLIST], first([-doubt], max(_SHORTLIST, round.size)))

@@ -13,7 +13,9 @@ from morelike.learning.space import Examples, Space
 
 RIDGE = 0.25  # Large enough that one wrong answer does not bend the model far.
 _OFFSET = -2.0  # Most pictures are not what the user wants, so no negative example is needed.
-_WORDS_WEIGHT = 0.6
+_OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
+# Added to every score. The offset pulls unasked pictures down, so too few would count as matches.
+LEAN = 0.1
 _LARGEST_BASIS = 400
 
 
@@ -34,7 +36,8 @@ class Posterior(Model):
 def learn(space: Space, feedback: Feedback) -> Posterior:
     examples, votes = feedback.examples(space)
     # What is believed before any answer. The answers correct it.
-    scores, residuals = np.full(len(space), _OFFSET), votes - _OFFSET
+    offset = _OFFSET if feedback.words is None else _OFFSET_WITH_WORDS
+    scores, residuals = np.full(len(space), offset + LEAN), votes - offset
     if feedback.words is not None:
         likeness = likeness_to_words(space, feedback.words)
         each = space.cached(("words", feedback.words.tobytes()), lambda: space.each_row(likeness))

@@ -11,6 +11,7 @@ from morelike.errors import UserError
 from morelike.library import collections
 from morelike.library.indexing import Indexer, Stopped
 from morelike.library.library import Library
+from morelike.library.readers import give_way
 from morelike.library.tables import UNFINISHED
 from morelike.storage.database import now
 
@@ -59,6 +60,7 @@ class Background:
             asked_before = now() - _HEAD_START
 
     def _work(self, collection_id: int) -> None:
+        give_way()
         try:
             # A user's error is stored with the collection, and shown from there.
             with suppress(Timeout, Stopped, UserError):

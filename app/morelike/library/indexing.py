@@ -1,24 +1,20 @@
 """Brings a collection up to date: scan its folder, encode what changed, prepare a generation."""
 
-import os
 import shutil
-import sys
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import closing, suppress
 
 import sqlalchemy as sa
 
 from morelike.encoders.base import Encoder
 from morelike.errors import NotFound, Unavailable, UserError, explain
-from morelike.library import collections, generations, reading
+from morelike.library import collections, generations
 from morelike.library.changes import Changes, Known, compare
 from morelike.library.library import Library
-from morelike.library.names import unescape
 from morelike.library.progress import Progress
+from morelike.library.readers import Job, Reader, on_this_machine
 from morelike.library.reading import NoPicture, Picture
 from morelike.library.recording import (
     Result,
@@ -34,7 +30,6 @@ from morelike.storage.database import in_parts
 
 _SECONDS_BETWEEN_COMMITS = 1.0
 _LARGEST_COMMIT = 200
-_NICENESS = 10
 _MOST_UNPREPARED = 20_000
 _PREPARING = "Working out which pictures belong together (%)"
 
@@ -43,21 +38,19 @@ class Stopped(Exception):
     """The program is ending. The next run carries on from the last commit."""
 
 
-def give_way() -> None:
-    """Let searches go first."""
-    if sys.platform == "linux":  # Elsewhere, this would slow the whole process.
-        with suppress(OSError):
-            os.nice(_NICENESS)
-
-
 class Indexer:
     def __init__(
-        self, library: Library, collection_id: int, stop: threading.Event | None = None
+        self,
+        library: Library,
+        collection_id: int,
+        stop: threading.Event | None = None,
+        reader: Reader = on_this_machine,
     ) -> None:
         self.encoded = 0
         self._library = library
         self._id = collection_id
         self._stop = stop or threading.Event()
+        self._reader = reader
         self._progress = Progress(library, collection_id)
 
     def run(self, *, wait: bool = True) -> None:
@@ -126,7 +119,6 @@ class Indexer:
         if not changes.to_read:
             return
         encoder = self._encoder(collection)
-        encoder.load(self._progress.report)
         with self._library.database.read() as db:
             stored = db.execute(
                 sa.select(Image.content_hash, Image.row, Image.fingerprint).where(
@@ -139,14 +131,19 @@ class Indexer:
                 if content and row is not None and mark is not None
             }
 
-        def read(file: File) -> Picture | NoPicture:
-            path = collection.root / unescape(file.path)
-            return reading.read(path, encoder, indexed, self._library.settings.max_megapixels)
+        paths, settings = [file.path for _, file in changes.to_read], self._library.settings
+        done, unprepared = files - len(paths), 0
 
-        done, unprepared = files - len(changes.to_read), 0
+        def paired(outcomes: Iterator[Picture | NoPicture]) -> Iterator[Result]:
+            for (image_id, file), outcome in zip(changes.to_read, outcomes, strict=True):
+                if self._stop.is_set():
+                    raise Stopped
+                yield image_id, file, outcome
+
         self._progress.report("Reading pictures", done, files)
-        with closing(self._in_parallel(changes.to_read, read)) as stream:
-            for results in _in_commits(stream):
+        job = Job(collection.root, paths, encoder, indexed, settings, self._progress.report)
+        with closing(self._reader(job)) as outcomes:
+            for results in _in_commits(paired(outcomes)):
                 record_results(self._library, collection, results, indexed)
                 self.encoded += sum(
                     isinstance(outcome, Picture) and outcome.vector is not None
@@ -201,23 +198,6 @@ class Indexer:
         outdated = [file.id for file in passed_over if file.id not in unchanged]
         record_scan(self._library, collection, changes, found.problems, outdated)
         return changes, len(found.files) - len(unchanged)
-
-    def _in_parallel(
-        self, files: list[tuple[int | None, File]], read: Callable[[File], Picture | NoPicture]
-    ) -> Generator[Result, None, None]:
-        """Results in the order of `files`, with a bounded look-ahead."""
-        workers = self._library.settings.workers
-        pool = ThreadPoolExecutor(workers, "encode", give_way)
-        ahead: deque[Future[Picture | NoPicture]] = deque()
-        try:
-            for index, (image_id, file) in enumerate(files):
-                if self._stop.is_set():
-                    raise Stopped
-                for _, later in files[index + len(ahead) : index + 4 * workers]:
-                    ahead.append(pool.submit(read, later))
-                yield image_id, file, ahead.popleft().result()
-        finally:
-            pool.shutdown(cancel_futures=True)
 
     def _prepare(self, collection: Collection) -> None:
         home = self._library.home(self._id)

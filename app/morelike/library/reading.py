@@ -42,9 +42,7 @@ def read(
                 return Picture(content_hash, _own_type(path, header))
             decoded = decoding.decode(file, max_megapixels)
     except NotAPicture as error:
-        return NoPicture(
-            str(error) if path.suffix.lower() in _PICTURE_SUFFIXES or raw.is_raw(path) else None
-        )
+        return NoPicture(str(error) if has_picture_suffix(path) else None)
     except (Unreadable, TooLarge) as error:
         return NoPicture(str(error))
     except OSError as error:
@@ -56,3 +54,7 @@ def read(
 
 def _own_type(path: Path, header: Header) -> Header:
     return replace(header, media_type=raw.MEDIA_TYPE) if raw.is_raw(path) else header
+
+
+def has_picture_suffix(path: Path) -> bool:
+    return path.suffix.lower() in _PICTURE_SUFFIXES or raw.is_raw(path)

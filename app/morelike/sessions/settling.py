@@ -8,9 +8,10 @@ from pydantic import BaseModel, Field
 from morelike.library.tables import UNFINISHED
 from morelike.sessions.search import Search
 
-OVER = 10  # Answers.
-_FEWEST_ANSWERS = 30
-_SETTLED_CHANGE = 0.05
+# Answers. Over fewer, a lull passes for the end while a whole group of matches is still unfound.
+OVER = 30
+_FEWEST_ANSWERS = 40
+_SETTLED_CHANGE = 0.08
 
 
 class Settling(BaseModel):
@@ -28,9 +29,15 @@ def settling(search: Search) -> Settling:
     def matches_after(count: int) -> np.ndarray | None:
         return replace(search.on(search.catalog), votes=dict(answers[:count])).ranking.matching
 
-    now, before = search.ranking.matching, matches_after(len(answers) - OVER)
-    if now is None or before is None:
+    now = search.ranking.matching
+    earlier = [matches_after(len(answers) - back) for back in (OVER, OVER // 2)]
+    changes = [
+        (now ^ then).sum() / max((now | then).sum(), 1)
+        for then in earlier
+        if now is not None and then is not None
+    ]
+    if len(changes) < len(earlier):
         return Settling(change=None, settled=False)
-    change = float((now ^ before).sum() / max((now | before).sum(), 1))
+    change = float(max(changes))
     quiet = len(answers) >= _FEWEST_ANSWERS and change <= _SETTLED_CHANGE
     return Settling(change=change, settled=quiet and search.collection.state not in UNFINISHED)

@@ -1,0 +1,124 @@
+"""The speed of indexing, decoding and rescanning."""
+
+import importlib.util
+import io
+import os
+import shutil
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from morelike.bench.searcher import average_precision
+from morelike.bench.speed.bench import Bench
+from morelike.bench.speed.timing import COMMAND, Comparison, run, seconds_of
+from morelike.encoders.siglip2 import CHECKPOINT, Siglip2
+from morelike.errors import UserError
+from morelike.library import collections, decoding, images
+from morelike.library.indexing import Indexer
+from morelike.library.library import Library
+
+_CAMERA_SIZE = (4000, 3000)
+_MODEL_INPUT = (224, 224)
+
+
+def check_baseline() -> None:
+    if importlib.util.find_spec("transformers") is None:
+        raise UserError(
+            "The baseline of indexing is transformers. Install morelike's torch extra, or name "
+            "the other parts with --only."
+        )
+
+
+def copy_of_sample(bench: Bench, name: str, count: int) -> tuple[Path, np.ndarray]:
+    """A flat folder of random pictures, and their classes in the order of their names."""
+    folder = bench.settings.data_dir / name
+    folder.mkdir()
+    chosen = np.random.default_rng(0).permutation(len(bench.files))[:count]
+    for number, index in enumerate(chosen):
+        shutil.copyfile(bench.files[index], folder / f"{number:07}{bench.files[index].suffix}")
+    return folder, bench.classes[chosen]
+
+
+def indexing(bench: Bench) -> list[Comparison]:
+    folder, classes = copy_of_sample(bench, "sample", bench.size(1000))
+    data_dir, output = bench.settings.data_dir / "indexed", bench.settings.data_dir / "theirs.npy"
+    Siglip2(bench.settings).load()  # Downloading and converting happen once, and are not timed.
+    script, env = Path(__file__).with_name("with_transformers.py"), bench.env(data_dir)
+    ours = seconds_of(partial(run, *COMMAND, "index", folder, env=env))
+    arguments = (script, folder, CHECKPOINT.repository, CHECKPOINT.revision, output)
+    theirs = seconds_of(partial(run, sys.executable, "-P", *arguments, env=env))
+    library = Library(bench.settings.apart(data_dir))
+    collection = collections.get(library, 1)
+    listed = sorted(images.listed(library, 1, len(classes))[1], key=lambda image: image.path)
+    vectors = library.vector_file(collection).read(collection.rows)[
+        np.array([i.row for i in listed])
+    ]
+    facts = {"MAP": _retrieval(vectors, classes), "its MAP": _retrieval(np.load(output), classes)}
+    what = f"Indexing {len(classes):,} pictures, whole command"
+    return [Comparison(what, ours, "transformers, float32", theirs, facts)]
+
+
+def _retrieval(vectors: np.ndarray, classes: np.ndarray) -> float:
+    """MAP by cosine, with every picture as a query."""
+    hits = classes[np.argsort(-vectors @ vectors.T, axis=1)[:, 1:]] == classes[:, None]
+    return float(np.mean([average_precision(row) for row in hits if row.any()]))
+
+
+def decoding_jpegs(bench: Bench) -> list[Comparison]:
+    jpegs = [_like_a_camera(file) for file in bench.files[:: len(bench.files) // 8 + 1]]
+
+    def ours(jpeg: bytes) -> Image.Image:
+        return decoding.decode(io.BytesIO(jpeg), bench.settings.max_megapixels).picture
+
+    def in_full(jpeg: bytes) -> Image.Image:
+        return Image.open(io.BytesIO(jpeg)).convert("RGB")
+
+    def each(decode: Callable[[bytes], Image.Image]) -> None:
+        for picture in map(decode, jpegs):
+            picture.resize(_MODEL_INPUT, Image.Resampling.BILINEAR)
+            decoding.as_jpeg(picture, decoding.THUMBNAIL_SIDE)
+
+    taken = [seconds_of(partial(each, decode), 5) / len(jpegs) for decode in (ours, in_full)]
+    facts = {"MB a file": round(sum(map(len, jpegs)) / len(jpegs) / 1e6, 1)}
+    return [
+        Comparison("Decoding a 12-megapixel JPEG", taken[0], "Pillow, in full", taken[1], facts)
+    ]
+
+
+def _like_a_camera(file: Path) -> bytes:
+    """Enlarged, with grain, so that the file has a photograph's size."""
+    with file.open("rb") as opened:
+        large = decoding.decode(opened, 500).picture.resize(_CAMERA_SIZE, Image.Resampling.BICUBIC)
+    grain = np.random.default_rng(0).normal(0, 4, (*_CAMERA_SIZE[::-1], 1)).astype(np.int16)
+    jpeg = io.BytesIO()
+    Image.fromarray((np.asarray(large) + grain).clip(0, 255).astype(np.uint8)).save(
+        jpeg, "JPEG", quality=90
+    )
+    return jpeg.getvalue()
+
+
+def rescanning(bench: Bench) -> list[Comparison]:
+    folder, count = bench.settings.data_dir / "many", bench.size(100_000)
+    for number in range(count):
+        if number % 200 == 0:
+            (album := folder / str(number // 5000) / str(number)).mkdir(parents=True)
+            picture = io.BytesIO()
+            Image.new("L", (8, 8), number // 200 % 256).save(picture, "BMP")
+        (album / f"{number}.bmp").write_bytes(picture.getvalue())
+    library = Library(bench.settings.apart(bench.settings.data_dir / "rescanned"))
+
+    def scan() -> None:
+        Indexer(library, collections.add_folder(library, folder, encoder="pixels").id).run()
+
+    def walk() -> None:
+        for parent, _, names in os.walk(folder):
+            for name in names:
+                os.stat(os.path.join(parent, name))
+
+    scan()
+    what = f"Rescanning {count:,} unchanged files"
+    return [Comparison(what, seconds_of(scan, 5), "os.walk with stat", seconds_of(walk, 5))]

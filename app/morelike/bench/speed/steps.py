@@ -1,0 +1,212 @@
+"""The speed of a step: one answer, then the next batch and the top 50, over HTTP.
+
+The collections are synthetic: mixes of real vectors.
+"""
+
+import csv
+import io
+import statistics
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from morelike.bench.searcher import average_precision
+from morelike.bench.speed.bench import Bench
+from morelike.bench.speed.files import copy_of_sample
+from morelike.bench.speed.server import Server, serving
+from morelike.bench.speed.timing import Comparison, seconds_of
+from morelike.errors import Conflict
+from morelike.learning.structure import in_chunks, to_unit_length
+from morelike.library import importing, working_set
+from morelike.library.indexing import Indexer
+from morelike.library.library import Library
+from morelike.sessions.search import open_search
+
+_ANSWERS = 50
+_TIMED = 7  # Steps of each session, around that many answers.
+_SESSIONS = 8
+_SHARES = (0.55, 0.3, 0.15)  # Of a real vector, another of its class, and any third.
+
+
+@dataclass(frozen=True)
+class _Synthetic:
+    id: int
+    vectors: np.ndarray
+    classes: np.ndarray  # An image's path is its index here.
+    seconds_to_prepare: float
+
+    def class_of(self, image: dict[str, str]) -> int:
+        return int(self.classes[int(image["path"])])
+
+
+def steps(bench: Bench, *, million: bool) -> list[Comparison]:
+    library = Library(bench.settings.apart(bench.settings.data_dir / "synthetic"))
+    small = _synthetic(bench, library, bench.size(100_000))
+    large = _synthetic(bench, library, bench.size(1_000_000)) if million else None
+    env, size = bench.env(library.settings.data_dir), f"{len(small.classes):,}"
+    with serving(env) as server:
+        bench.say("Timing steps")
+        idle, sessions = _search_steps(server, small)
+        order, memory = _order_steps(server, small), server.megabytes()
+        busy = _while_indexing(bench, server, small)
+        svc = statistics.median(_svc_step(library, small, session) for session in sessions[:3])
+    found = [
+        Comparison(f"A step at {size}", idle, "SVC on every row", svc, memory),
+        Comparison("A step while indexing runs", busy, "The same, idle", idle),
+    ]
+    if large is None:
+        return found
+    with serving(env) as server:
+        bench.say("Timing steps in the large collection")
+        step, sessions = _search_steps(server, large)
+        large_order, facts = _order_steps(server, large), _export_a_third(server, large)
+        memory = server.megabytes()
+    scores = np.mean([_precisions(library, large, session) for session in sessions], axis=0)
+    accuracy = {"average precision": float(scores[0]), "with exact scoring": float(scores[1])}
+    at, ours = f"at {len(large.classes):,}", f"Ours at {size}"
+    return [
+        *found,
+        Comparison(f"A step {at}", step, ours, idle, accuracy | memory),
+        Comparison(f"An attribute's step {at}", large_order, ours, order),
+        Comparison(f"Preparing {at}", large.seconds_to_prepare, ours, small.seconds_to_prepare),
+        Comparison(f"Exporting a third {at}", facts.pop("seconds"), "A step", step, facts),
+    ]
+
+
+def _synthetic(bench: Bench, library: Library, size: int) -> _Synthetic:
+    bench.say(f"Making and preparing {size:,} synthetic vectors")
+    real, random = bench.vectors(), np.random.default_rng(size)
+    file, by_class = bench.settings.data_dir / f"{size}.npy", np.argsort(bench.classes)
+    vectors = np.lib.format.open_memmap(file, "w+", np.float32, (size, real.shape[1]))
+    parents, counts = random.integers(len(real), size=size), np.bincount(bench.classes)
+    classes = bench.classes[parents]
+    for rows in in_chunks(np.arange(size)):
+        own = classes[rows]
+        alike = by_class[counts.cumsum()[own] - 1 - random.integers(counts[own])]
+        parts = (parents[rows], alike, random.integers(len(real), size=len(rows)))
+        shares = random.dirichlet(20 * np.array(_SHARES), len(rows)).astype(np.float32)
+        vectors[rows] = to_unit_length(np.einsum("nk,knd->nd", shares, real[np.array(parts)]))
+    id = importing.import_vectors(library, file, str(size)).id
+    del vectors
+    file.unlink()
+    seconds, (collection, _) = seconds_of(Indexer(library, id).run), library.catalog(id)
+    return _Synthetic(id, library.vector_file(collection).read(collection.rows), classes, seconds)
+
+
+def _start(server: Server, data: _Synthetic, index: int) -> tuple[int, int]:
+    """A session from that image, and the image's class."""
+    image = server.get(f"/collections/{data.id}/images?path={index}")["items"][0]
+    body = {"collection_id": data.id, "query": {"image_ids": [image["id"]]}}
+    return server.post("/sessions", body)["id"], data.class_of(image)
+
+
+def _search_steps(server: Server, data: _Synthetic) -> tuple[float, list[int]]:
+    taken, sessions = [], []
+    for index in range(_SESSIONS):
+        session, wanted = _start(server, data, index)
+        taken += _answer(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
+        sessions.append(session)
+    return statistics.median(taken), sessions
+
+
+def _answer(
+    server: Server, data: _Synthetic, session: int, is_wanted: Callable[[int], bool], count: int
+) -> list[float]:
+    route, taken = f"/sessions/{session}", list[float]()
+    batch = server.get(f"{route}/batch")["items"]
+    while batch and len(taken) < count:
+        label = {"image_id": batch[0]["id"], "relevant": is_wanted(data.class_of(batch[0]))}
+        began = time.perf_counter()
+        server.post(f"{route}/labels", {"labels": [label]})
+        batch = server.get(f"{route}/batch")["items"]
+        server.get(f"{route}/results?limit=50")
+        taken.append(time.perf_counter() - began)
+    return taken
+
+
+def _order_steps(server: Server, data: _Synthetic) -> float:
+    taken = []
+    for seed in range(2):
+        body = {"collection_id": data.id, "name": "class", "seed": seed}
+        route = f"/attributes/{server.post('/attributes', body)['id']}"
+        pair = server.get(f"{route}/pairs")["items"][0]
+        for count in range(_ANSWERS + _TIMED // 2):
+            gap = data.class_of(pair["left"]) - data.class_of(pair["right"])
+            answer = {"left_id": pair["left"]["id"], "right_id": pair["right"]["id"]}
+            answer["answer"] = "left" if gap > 0 else "right" if gap < 0 else "same"
+            began = time.perf_counter()
+            server.post(f"{route}/comparisons", {"comparisons": [answer]})
+            pair = server.get(f"{route}/pairs")["items"][0]
+            server.get(f"{route}/ranking?limit=50")
+            if count >= _ANSWERS - _TIMED // 2 - 1:
+                taken.append(time.perf_counter() - began)
+    return statistics.median(taken)
+
+
+def _while_indexing(bench: Bench, server: Server, data: _Synthetic) -> float:
+    """The server itself indexes, with the default encoder, on every core."""
+    folder, _ = copy_of_sample(bench, "busy", 3000)
+    server.reconnect()
+    route = f"/collections/{server.post('/collections', {'folder': str(folder)})['id']}"
+    while (state := server.get(route))["state"] == "indexing" and not state["images"]:
+        time.sleep(0.2)
+    taken = []
+    for index in range(_SESSIONS, _SESSIONS + 3):  # New queries, so that nothing is cached.
+        session, wanted = _start(server, data, index)
+        timed = _answer(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
+        if server.get(route)["state"] == "indexing":
+            taken += timed
+    server.raw("DELETE", route)
+    if not taken:
+        raise Conflict(
+            "Indexing ended before the steps were timed. Give a folder of more pictures."
+        )
+    return statistics.median(taken)
+
+
+def _svc_step(library: Library, data: _Synthetic, session: int) -> float:
+    from sklearn.svm import SVC
+
+    search = open_search(library, session)
+    answered = search.images([*search.session.image_ids, *search.votes][: _ANSWERS + 1])
+    examples = data.vectors[np.array([image.row for image in answered])]
+    relevant = [search.label_of(image.id) == "relevant" for image in answered]
+    return seconds_of(
+        lambda: np.argsort(-SVC(C=100).fit(examples, relevant).decision_function(data.vectors))
+    )
+
+
+def _precisions(library: Library, data: _Synthetic, session: int) -> list[float]:
+    """Of the whole list as it is paged: the working set's head and the rest, and all exactly."""
+    search = open_search(library, session)
+    exact, first = search.exactly(), search.whole.ids[0] if search.whole else 0
+    ranked = exact.ids_at(exact.ranking.first())
+    head = search.ids_at(search.ranking.first(working_set.HEAD))
+    wanted = data.classes[search.session.image_ids[0] - first]
+    paged = ranked[working_set.after_head(head, ranked)]
+    return [average_precision(data.classes[ids - first] == wanted) for ids in (paged, ranked)]
+
+
+def _export_a_third(server: Server, data: _Synthetic) -> dict[str, float]:
+    wanted = data.classes % 3 == 0
+    session, _ = _start(server, data, int(wanted.argmax()))
+    some = server.get(f"/collections/{data.id}/images?limit=400")["items"]
+    labels = [
+        {"image_id": image["id"], "relevant": data.class_of(image) % 3 == 0} for image in some
+    ]
+    server.post(f"/sessions/{session}/labels", {"labels": labels})
+    export = partial(server.raw, "GET", f"/sessions/{session}/export?format=csv")
+    began, table = time.perf_counter(), export()
+    seconds = time.perf_counter() - began
+    matches = server.get(f"/sessions/{session}/results?limit=0&exact=true")["matches"]
+    rows = np.unique([int(row["path"]) for row in csv.DictReader(io.StringIO(table.decode()))])
+    return {
+        "seconds": seconds,
+        "rows": len(rows),
+        "exact matches": matches,
+        "in the concept": int(wanted.sum()),
+        "recall": float(wanted[rows].sum() / wanted.sum()),
+    }

@@ -1,0 +1,83 @@
+"""morelike bench speed"""
+
+import json
+import tempfile
+from dataclasses import asdict
+from functools import cache
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument, Option
+
+from morelike.bench import data
+from morelike.bench.speed import files, steps, timing
+from morelike.bench.speed.bench import Bench
+from morelike.cli.options import DataDir, Json
+from morelike.cli.output import say, showing_progress
+from morelike.errors import UserError, check_choice
+from morelike.library import collections, images
+from morelike.library.names import unescape
+from morelike.library.reading import has_picture_suffix
+from morelike.library.scanning import scan
+from morelike.settings import load_settings
+
+_OF_FILES = {
+    "indexing": files.indexing,
+    "decoding": files.decoding_jpegs,
+    "rescan": files.rescanning,
+}
+_PARTS = (*_OF_FILES, "step", "million")
+
+
+def speed(
+    folder: Annotated[Path, Argument(help="Photographs, in a folder for each class.")],
+    only: Annotated[list[str] | None, Option(help=f"{', '.join(_PARTS)}. Repeatable.")] = None,
+    scale: Annotated[float, Option(min=0.001, max=10, help="Of every size.")] = 1,
+    out: Annotated[Path, Option(help="The folder for results.json and table.md.")] = Path(
+        "bench-results"
+    ),
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Speed, as ratios to baselines. “million” needs 15 GB in the temporary folder."""
+    parts = [check_choice("part", part, _PARTS) for part in only or _PARTS]
+    settings, root = load_settings(data_dir), collections.existing_folder(folder)
+    paths = [file.path for file in scan(root, [], []).files if has_picture_suffix(Path(file.path))]
+    names, classes = np.unique([path.rpartition("/")[0] for path in paths], return_inverse=True)
+    if len(names) < 3:
+        raise UserError(f"{folder} needs pictures in three subfolders or more, one for each class.")
+    if "indexing" in parts:
+        files.check_baseline()
+
+    @cache
+    def vectors() -> np.ndarray:
+        library, collection = data.encoded(settings, data.Source(root), showing_progress)
+        rows = {
+            i.path: i.row
+            for i in images.listed(library, collection.id, collection.rows + len(paths))[1]
+        }
+        if unread := [path for path in paths if path not in rows]:
+            raise UserError(
+                f"{unread[0]} is not indexed. Mend or remove it, and scan {folder} again."
+            )
+        return library.vector_file(collection).read(collection.rows)[
+            np.array([rows[p] for p in paths])
+        ]
+
+    out.mkdir(parents=True, exist_ok=True)
+    found = []
+    with tempfile.TemporaryDirectory(prefix="morelike-") as scratch:
+        pictures = [root / unescape(path) for path in paths]
+        bench = Bench(
+            settings.apart(Path(scratch).resolve()), pictures, classes, vectors, scale, say
+        )
+        for part in (part for part in _OF_FILES if part in parts):
+            say(f"Timing {part}")
+            found += _OF_FILES[part](bench)
+        if "step" in parts or "million" in parts:
+            found += steps.steps(bench, million="million" in parts)
+    document, table = json.dumps({"comparisons": [*map(asdict, found)]}), timing.as_table(found)
+    for name, text in (("results.json", document), ("table.md", table)):
+        (out / name).write_text(text + "\n", encoding="utf-8")
+    print(document if as_json else table)
