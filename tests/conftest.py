@@ -8,7 +8,8 @@ from hypothesis import settings as hypothesis_settings
 from morelike.library.library import Library
 from morelike.settings import Settings
 from morelike.web.factory import create_app
-from tests.support import Api, draw_digits, index
+from tests.postgres import running
+from tests.support import DATABASES, Api, draw_digits, index
 
 hypothesis_settings.register_profile(
     "seeded",
@@ -29,6 +30,7 @@ for name in list(os.environ):
 
 def pytest_addoption(parser):
     parser.addoption("--no-skips", action="store_true", help="fail a test that would be skipped")
+    parser.addoption("--postgres", action="store_true", help="put every library on PostgreSQL")
 
 
 @pytest.hookimpl(wrapper=True)
@@ -39,9 +41,19 @@ def pytest_runtest_makereport(item):
     return report
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with running() as server:
+        yield server
+
+
 @pytest.fixture
-def library(tmp_path):
-    opened = Library(Settings(data_dir=tmp_path / "data", roots=[tmp_path.parent]))
+def library(request, tmp_path):
+    data_dir = tmp_path / "data"
+    if request.config.getoption("--postgres"):
+        DATABASES[data_dir] = request.getfixturevalue("postgres").new_database()
+    url = DATABASES.get(data_dir)
+    opened = Library(Settings(data_dir=data_dir, database_url=url, roots=[tmp_path.parent]))
     yield opened
     opened.database.close()
 

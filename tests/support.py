@@ -1,6 +1,8 @@
 """What tests share: pictures, a REST client, and the real command."""
 
+import csv
 import io
+import json
 import os
 import re
 import subprocess
@@ -21,6 +23,7 @@ from morelike.library import collections, importing
 from morelike.library.indexing import Indexer
 from morelike.settings import Settings
 
+DATABASES = {}  # The URL of each data folder that is on PostgreSQL.
 ROOT = Path(__file__).parents[1]
 _INSTALLED = os.environ.get("MORELIKE_TEST_COMMAND")
 COMMAND = [_INSTALLED] if _INSTALLED else [sys.executable, "-m", "morelike"]
@@ -161,7 +164,7 @@ class Api:
 
     def answer_batch(self, session, is_wanted, first=None):
         batch = self.get(f"{session}/batch")["items"][:first]
-        self.label(session, {image["id"]: is_wanted(image) for image in batch})
+        self.label(session, {image["id"]: bool(is_wanted(image)) for image in batch})
         return batch
 
     def attribute(self, collection, **options):
@@ -189,8 +192,41 @@ class Api:
         gaps = np.triu(np.sign(levels[:, None] - levels))
         return (gaps > 0).sum() / abs(gaps).sum()
 
+    def send_file(self, route, content, status=200, **params):
+        files = {"file": ("answers.csv", content)}
+        reply = self.client.post(f"/api/v1{route}", files=files, params=params)
+        assert reply.status_code == status, reply.text
+        return reply.json()
+
+    def download(self, route, **params):
+        reply = self.client.get(f"/api/v1{route}", params=params)
+        assert reply.status_code == 200, reply.text
+        return reply.content
+
+    def table(self, taught, **params):
+        text = self.download(f"{taught}/export", **params).decode()
+        return list(csv.DictReader(io.StringIO(text, newline="")))
+
+    def taught(self, collection, query, rounds=3, **options):
+        """A session for the class of the query's image."""
+        session = self.start(collection, query["id"], **options)
+        for _ in range(rounds):
+            self.answer_batch(session, lambda image: class_of(image) == class_of(query))
+        return session
+
     def upload(self, content):
         return self.client.post("/api/v1/uploads", files={"file": ("picture", content)})
+
+
+def env_of(data_dir, more=None):
+    url = DATABASES.get(Path(data_dir))
+    return os.environ | ({"MORELIKE_DATABASE_URL": url} if url else {}) | (more or {})
+
+
+def printed(*arguments, data_dir):
+    done = run(*arguments, "--json", data_dir=data_dir)
+    assert done.returncode == 0, done.stderr
+    return json.loads(done.stdout)
 
 
 def run(*arguments, data_dir, env=None):
@@ -198,7 +234,7 @@ def run(*arguments, data_dir, env=None):
         [*COMMAND, *map(str, arguments), "--data-dir", str(data_dir)],
         capture_output=True,
         text=True,
-        env=os.environ | (env or {}),
+        env=env_of(data_dir, env),
         cwd=tempfile.gettempdir(),
     )
 
@@ -214,7 +250,7 @@ def serving(data_dir, *arguments, env=None):
                 [*command, "--data-dir", str(data_dir)],
                 stderr=output,
                 cwd=scratch,
-                env=os.environ | (env or {}),
+                env=env_of(data_dir, env),
             )
         try:
             until(lambda: "http://" in log.read_text() or process.poll() is not None)
@@ -222,7 +258,7 @@ def serving(data_dir, *arguments, env=None):
             url = re.search(r"http://[^/]+", log.read_text())[0]
             with httpx2.Client(base_url=url, timeout=300, trust_env=False) as client:
                 api = Api(client)
-                api.url, api.process = url, process
+                api.url, api.process, api.log = url, process, log
                 api.get("/health")
                 yield api
         finally:

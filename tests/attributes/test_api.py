@@ -92,7 +92,7 @@ def test_questions_and_order_depend_on_the_answers_alone(api, library, digits, l
         api.answer_pairs(attribute, digit_of, first=1)
     afresh = open_order(Library(library.settings), api.get(attribute)["id"])
     pairs = [(pair["left"]["id"], pair["right"]["id"]) for pair in api.items(f"{attribute}/pairs")]
-    assert [(a.id, b.id) for a, b in Questions(afresh, None).pairs()] == pairs
+    assert [(a.id, b.id) for a, b in Questions(afresh).pairs()] == pairs
     assert dict(zip(*afresh.ranking(), strict=True)) == scores_of(api, attribute)
 
 
@@ -102,7 +102,7 @@ def test_what_degal_sets_aside_is_kept_with_the_answer_that_closes_a_round(api, 
     api.grade(attribute, {i["id"]: 1 + (digit_of(i) > 0) for i in [images[0], *images[40::19]]})
 
     def now():
-        return Questions(open_order(library, api.get(attribute)["id"]), None)
+        return Questions(open_order(library, api.get(attribute)["id"]))
 
     for _ in range(4):
         api.grade(attribute, {api.items(f"{attribute}/batch")[0]["id"]: 2})

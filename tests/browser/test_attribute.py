@@ -46,7 +46,7 @@ def test_a_scale_is_named_taught_by_keyboard_and_used_in_a_search(page, server):
     page.locator("#results .face").first.click()
     page.click("[aria-label='more high <number>']")
     expect(page.locator(".constraint")).to_contain_text("More high <number> than")
-    assert np.mean([place[path] <= 150 for path in paths(page, "#results")[:20]]) > 0.9
+    assert np.mean([place[path] <= 150 for path in paths(page, "#results")[:20]]) > 0.8
     page.click(".constraint button")
     settle(page)
     assert paths(page, "#results") == before

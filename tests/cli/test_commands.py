@@ -1,16 +1,9 @@
-import json
 import socket
 
 import numpy as np
 import pytest
 
-from tests.support import class_of, put, run
-
-
-def printed(*arguments, data_dir):
-    done = run(*arguments, "--json", data_dir=data_dir)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+from tests.support import class_of, printed, put, run
 
 
 def test_index_and_search_print_one_json_document(tmp_path, digits_folder):
@@ -40,7 +33,8 @@ def test_bad_input_is_one_sentence_on_standard_error(library, digits, digits_fol
             (("search", name, "--image", text), "not a picture"),
             (("import", text, "--name", name), "already holds"),
             (("serve", "--port", taken.getsockname()[1]), "already in use"),
-            (("serve", "--host", "0.0.0.0"), "no login"),
+            (("export",), "either --session"),
+            (("apply", text, name), "not a whole morelike model"),
         ]:
             done = run(*arguments, data_dir=library.settings.data_dir)
             assert (done.returncode, done.stdout, done.stderr.count("\n")) == (1, "", 1), (
@@ -49,7 +43,7 @@ def test_bad_input_is_one_sentence_on_standard_error(library, digits, digits_fol
             assert cause in done.stderr
 
 
-@pytest.mark.parametrize("name", ["MORELIKE_TOKEN", "MORELIKE_MAX_UPLOAD_MB"])
+@pytest.mark.parametrize("name", ["MORELIKE_DATABASE_URL", "MORELIKE_MAX_UPLOAD_MB"])
 def test_a_setting_that_cannot_be_honoured_is_named(tmp_path, folder, name):
     done = run("index", folder, data_dir=tmp_path, env={name: "plenty"})
     assert done.returncode == 1 and done.stderr.startswith(name)

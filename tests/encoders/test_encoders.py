@@ -121,3 +121,10 @@ def test_a_failed_download_offers_the_classic_encoder_which_then_works(tmp_path,
         "images: 1"
         in run("index", folder, "--encoder", "classic", data_dir=tmp_path / "data").stdout
     )
+
+
+def test_the_float_graph_that_a_gpu_gets_gives_the_same_vectors(tmp_path, monkeypatch):
+    eight_bits = load("siglip2").encode(TEMPLE)
+    monkeypatch.setattr("morelike.encoders.tower.gpu_provider", lambda: "CPUExecutionProvider")
+    floats = siglip2.Siglip2(Settings(cache_dir=tmp_path)).encode(TEMPLE)
+    assert 0.99 < floats @ eight_bits < 0.99999

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 from morelike.encoders import siglip2
 from morelike.library.library import Library
+from morelike.sessions.results import page
 from morelike.sessions.search import open_search
 from tests.encoders.test_encoders import FLOWER, TEMPLE
 from tests.support import (
@@ -100,7 +101,7 @@ def test_batch_and_results_depend_on_the_answers_alone(api, library, digits, lea
     assert state_of(api, session) == (batch, results)
     afresh = open_search(Library(library.settings), api.get(session)["id"])
     assert [image.id for image in afresh.batch()] == ids(batch)
-    assert [item.score for item in afresh.results(300).items] == [r["score"] for r in results]
+    assert [item.score for item in page(afresh, 300).items] == [r["score"] for r in results]
 
 
 def test_annotators_vote_and_undo_apart(api, digits):

@@ -30,7 +30,7 @@ def test_constraints_combine_steer_the_batch_and_can_be_removed(api, plane, lear
     session = api.start(1, 1, learner=learner)
     before = api.get(f"{session}/results")
     given = [constrain(api, session, 1, "less"), constrain(api, session, 2, "more")]
-    assert (np.sign(plane(top(api, session))) == [-1, 1]).all()
+    assert (plane(top(api, session)) * [-1, 1] > -0.1).all()  # Constraints are soft.
     assert (plane(api.items(f"{session}/batch")) * [-1, 1] > -0.3).all()
     assert api.get(f"{session}/results")["total"] == 400
     assert constrain(api, session, 2, "same") == given[1]
@@ -56,7 +56,7 @@ def test_a_constraint_follows_its_attribute_and_goes_with_it(api, plane):
     constrain(api, session, 3, "more")
     assert top(api, session) == before
     api.grade(attribute, {i["id"]: round(100 - 10 * plane([i])[0, 0]) for i in api.images(1)[:30]})
-    assert (plane(top(api, session))[:, 0] < 0).all()
+    assert plane(top(api, session))[:, 0].max() < 0.1 < plane(before)[:, 0].max()
     api("DELETE", attribute, status=204)
     assert api.items(f"{session}/constraints") == [] and top(api, session) == before
 
@@ -76,8 +76,13 @@ def test_sorting_orders_the_matches_and_leaves_the_rest(api, plane):
 
 
 @pytest.mark.parametrize("learner", ["auto", "paper"])
-def test_an_attribute_from_a_session_asks_about_its_results_and_reranks_them(api, plane, learner):
-    session = api.start(1, 1)
+def test_an_attribute_from_a_session_asks_about_its_results_and_reranks_them(api, library, learner):
+    points = np.random.default_rng(0).normal(size=(400, 8))
+
+    def plane(images):
+        return points[np.array(ids(images)) - 1]
+
+    session = api.start(import_array(library, points), 1)
     best = set(ids(api.items(f"{session}/results")[:50]))
     attribute = api.attribute(1, session_id=1, learner=learner)
     for _ in range(6):

@@ -13,6 +13,10 @@ from morelike.storage.database import Table
 def test_the_migrations_give_the_tables_that_the_code_declares(library):
     with library.database.read() as db:
         assert compare_metadata(MigrationContext.configure(db.connection()), Table.metadata) == []
+
+
+def test_sqlite_checks_keys_and_syncs_every_commit(tmp_path):
+    with Database(tmp_path / "db").read() as db:
         for pragma, value in (("foreign_keys", 1), ("synchronous", 2), ("journal_mode", "wal")):
             assert db.connection().exec_driver_sql(f"PRAGMA {pragma}").scalar() == value
 

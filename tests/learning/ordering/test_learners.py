@@ -42,7 +42,10 @@ def test_a_warm_start_takes_fewer_steps_to_the_same_result(learner, monkeypatch)
     cold = learner(SPACE, now, None)
     cold_steps = len(steps)
     assert np.array_equal(learner(SPACE, now, start).scores, cold.scores)
-    assert len(steps) - cold_steps < cold_steps
+    assert len(steps) - cold_steps <= cold_steps
+    steps.clear()
+    learner(SPACE, now, cold)
+    assert len(steps) == 1 < cold_steps
 
 
 def test_cross_validation_regularises_noise_more_than_a_clean_hard_order():
@@ -93,7 +96,7 @@ def test_a_flipped_answer_is_the_one_most_at_odds(grades):
     levels = VECTORS[:, 0]
     low, high = levels.argmin(), levels.argmax()
     if grades:
-        judgements = judgements_of(graded=[high, *np.setdiff1d(range(40), high)], levels=levels)
+        judgements = judgements_of(graded=[high, *np.setdiff1d(range(120), high)], levels=levels)
         judgements.values[0] = judgements.values.min()
     else:
         judgements = judgements_of(

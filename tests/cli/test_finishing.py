@@ -1,0 +1,81 @@
+import shutil
+
+import numpy as np
+
+from tests.support import printed, put, run, serving
+
+
+def test_export_fills_a_folder_and_never_overwrites(api, library, digits, digits_folder, tmp_path):
+    matches = [row["path"] for row in api.table(api.taught(1, api.images(1)[0]))]
+    for format in ("copies", "links", "csv"):
+        command = ("export", "--session", 1, "--format", format, "--out", tmp_path / format)
+        assert run(*command, data_dir=library.settings.data_dir).returncode == 0
+        again = run(*command, data_dir=library.settings.data_dir)
+        assert again.returncode == 1 and "already" in again.stderr
+    for path in matches:
+        assert (tmp_path / "copies" / path).read_bytes() == (digits_folder / path).read_bytes()
+        assert (tmp_path / "links" / path).readlink() == digits_folder / path
+
+
+def test_a_saved_model_gives_the_same_matches_in_a_new_data_folder(
+    api, library, digits, digits_folder, tmp_path
+):
+    matches = [row["path"] for row in api.table(api.taught(1, api.images(1)[100]))]
+    run(
+        "export",
+        "--session",
+        1,
+        "--model",
+        "--out",
+        tmp_path / "m.json",
+        data_dir=library.settings.data_dir,
+    )
+    applied = printed("apply", tmp_path / "m.json", digits_folder, data_dir=tmp_path / "new")
+    assert [item["path"] for item in applied["items"]] == matches
+
+
+def test_answers_lists_the_rows_that_it_leaves_out(api, library, digits, tmp_path):
+    api.start(1, 1)
+    table = put(tmp_path, "t.csv", b"path,label\n0/0010.png,yes\nabsent.png,no\n")
+    done = printed(
+        "answers", table, "--session", 1, "--skip-unmatched", data_dir=library.settings.data_dir
+    )
+    assert done["imported"] == 1 and done["unmatched"][0]["path"] == "absent.png"
+
+
+def test_a_collection_is_moved_encoded_again_and_removed(api, library, folder, tmp_path):
+    data_dir = library.settings.data_dir
+    put(folder, "a.png", 1), put(folder, "b.png", 2)
+    printed("index", folder, "--encoder", "pixels", data_dir=data_dir)
+    api.label(api.start(1, 1), {2: False})
+    shutil.move(folder, tmp_path / "moved")
+    assert (
+        printed("collections", "move", "pictures", tmp_path / "moved", data_dir=data_dir)["encoded"]
+        == 0
+    )
+    assert (
+        printed("collections", "encoder", "pictures", "classic", data_dir=data_dir)["encoded"] == 2
+    )
+    refused = run("collections", "remove", "pictures", data_dir=data_dir)
+    assert refused.returncode == 1 and "Like a.png (answers: 1)" in refused.stderr
+    run("collections", "remove", "pictures", "--yes", data_dir=data_dir)
+    assert printed("collections", "list", data_dir=data_dir)["total"] == 0
+
+
+def test_updated_vectors_keep_their_answers_and_a_backup_holds_them(api, library, tmp_path):
+    data_dir, vectors, table = library.settings.data_dir, tmp_path / "v.npy", tmp_path / "t.csv"
+    command = ("import", vectors, "--name", "mine", "--table", table, "--encoder", "pixels")
+    random = np.random.default_rng(0).random((5, 256))
+    np.save(vectors, random[:3]), table.write_text("path\na\nb\nc\n")
+    printed(*command, data_dir=data_dir)
+    upload = api.upload(put(tmp_path, "u.png", 1).read_bytes()).json()["id"]
+    api.label(session := api.start(1, query={"upload_ids": [upload]}), {2: True, 3: False})
+    np.save(vectors, random[3:]), table.write_text("path\nb\nd\n")
+    assert printed(*command, "--update", data_dir=data_dir)["images"] == 4
+    results = api.get(f"{session}/results")
+    assert results["items"][0]["path"] == "b"
+    assert run("backup", tmp_path / "copy", data_dir=data_dir).returncode == 0
+    assert run("restore", tmp_path / "copy", data_dir=tmp_path / "new").returncode == 0
+    with serving(tmp_path / "new") as restored:
+        restored.settled(1)
+        assert restored.get(f"{session}/results") == results

@@ -1,0 +1,82 @@
+import json
+import socket
+import subprocess
+import sys
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import distributed
+import pytest
+
+from morelike.errors import Unavailable
+from morelike.library import cluster, collections, images
+from morelike.library.readers import Job
+from tests.support import COMMAND, draw_digits, env_of, index, put, run, until
+
+
+@contextmanager
+def dask(program, *arguments):
+    command = [sys.executable, "-m", f"distributed.cli.dask_{program}", "--host", "127.0.0.1"]
+    command += ["--no-dashboard", "--dashboard-address", "127.0.0.1:0", *map(str, arguments)]
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL) as process:
+        try:
+            yield process
+        finally:
+            process.kill()
+
+
+@pytest.fixture
+def workers(tmp_path):
+    """A scheduler's address, and its two workers."""
+    file = tmp_path / "scheduler.json"
+    with ExitStack() as stack:
+        stack.enter_context(dask("scheduler", "--port", 0, "--scheduler-file", file))
+        until(lambda: file.exists() and file.read_text().endswith("}"))
+        address = json.loads(file.read_text())["address"]
+        options = ("--nthreads", 1, "--no-nanny", "--local-directory", tmp_path)
+        started = [stack.enter_context(dask("worker", address, *options)) for _ in range(2)]
+        with distributed.Client(address) as client:
+            client.wait_for_workers(2, timeout=120)
+        yield address, started
+
+
+def vectors_by_path(library, name):
+    collection = collections.named(library, name)
+    vectors = library.vector_file(collection).read(collection.rows)
+    listed = images.listed(library, collection.id, 10_000)[1]
+    return [(image.path, vectors[image.row].tobytes()) for image in listed]
+
+
+def test_workers_give_the_local_vectors_even_if_one_is_killed(library, folder, workers):
+    address, (victim, _) = workers
+    draw_digits(folder, 1000), put(folder, "broken.jpg", b"")
+    index(library, folder, "local", "classic")
+    data_dir = library.settings.data_dir
+    command = [*COMMAND, "index", folder, "--name", "far", "--encoder", "classic", "--json"]
+    command += ["--scheduler", address, "--data-dir", data_dir]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=env_of(data_dir)) as process:
+        until(lambda: len(collections.every(library)) == 2 and collections.get(library, 2).rows)
+        victim.kill()
+        assert collections.get(library, 2).rows < 1000
+        done = json.loads(process.stdout.read())
+    assert (done["images"], done["encoded"], done["skipped"]) == (1000, 1000, 1)
+    assert vectors_by_path(library, "far") == vectors_by_path(library, "local")
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs /proc")
+def test_a_worker_that_cannot_see_the_folder_is_named(library, folder, workers, monkeypatch):
+    put(folder, "only-here.png", 1)
+    monkeypatch.chdir(folder)  # So this path leads to the folder in our process alone.
+    root, encoder = Path("/proc/self/cwd"), library.encoder("pixels")
+    job = Job(root, ["only-here.png"], encoder, (), library.settings, lambda *_: None)
+    with cluster.connected(workers[0]) as read, pytest.raises(Unavailable, match="cannot see only"):
+        next(read(job))
+
+
+def test_a_scheduler_that_does_not_answer_changes_nothing(library, folder):
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
+        done = run("index", folder, "--scheduler", address, data_dir=library.settings.data_dir)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1) and address in done.stderr
+    assert collections.every(library) == []

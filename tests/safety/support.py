@@ -1,0 +1,117 @@
+"""Trials that run briefly with the tests, and at length in .ci/slow."""
+
+import itertools
+import random
+import re
+import subprocess
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx2
+import numpy as np
+
+from morelike.library import collections, decoding, images
+from morelike.library.library import Library
+from morelike.storage.database import now
+from tests.support import COMMAND, Api, env_of, printed, put, serving, until
+
+
+def memory_of(process, kind):
+    """In bytes."""
+    return 1024 * int(
+        re.search(rf"{kind}:\s*(\d+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+    )
+
+
+def check_vectors(library, encoder):
+    """Every vector belongs to its picture. Gives how many there are."""
+    found = 0
+    for collection in collections.every(library):
+        for image in images.listed(library, collection.id, 10**6)[1]:
+            with (collection.root / image.path).open("rb") as file:
+                own = library.encoder(encoder).encode(decoding.decode(file, 500).picture)
+            assert np.array_equal(
+                library.vector_file(collection).read(collection.rows)[image.row], own
+            )
+            found += 1
+    return found
+
+
+def kill_while_indexing(library, folder, kills):
+    chance, data_dir, seeds, killed = (
+        random.Random(0),
+        library.settings.data_dir,
+        itertools.count(),
+        0,
+    )
+    command = ["index", folder, "--encoder", "pixels"]
+
+    def at_work():
+        return any(c.requested_at > asked for c in collections.every(library))
+
+    while killed < kills:
+        for seed in itertools.islice(seeds, 250):
+            put(folder, f"{seed % 400}.png", seed)  # New files, and then edited ones.
+        asked = now()
+        with subprocess.Popen(
+            [*COMMAND, *command, "--data-dir", data_dir],
+            env=env_of(data_dir),
+            stderr=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+        ) as process:
+            until(at_work)
+            time.sleep(chance.uniform(0, 0.9))
+            process.kill()
+        killed += collections.get(Library(library.settings), 1).state != "ready"
+        assert printed(*command, data_dir=data_dir)["images"] == len([*folder.iterdir()])
+        assert check_vectors(library, "pixels") == len([*folder.iterdir()])
+
+
+def kill_while_answering(data_dir, kills):
+    chance, acknowledged = random.Random(0), {}
+    for _ in range(kills + 1):
+        with serving(data_dir) as server:
+            for session, answers in acknowledged.items():
+                stored = {a["image_id"]: a["relevant"] for a in server.items(f"{session}/labels")}
+                assert answers.items() <= stored.items() and len(stored) % 2 == 0
+            session, answers = server.start(1, 1), {}
+            acknowledged[session] = answers
+
+            def answer(server=server, session=session, answers=answers):
+                for id in range(2, 300, 2):
+                    server.label(session, given := {id: id % 3 == 0, id + 1: False})
+                    answers.update(given)
+
+            with ThreadPoolExecutor() as pool:
+                answering = pool.submit(answer)
+                until(answers.copy)
+                time.sleep(chance.uniform(0, 0.3))
+                server.process.kill()
+                assert isinstance(answering.exception(), httpx2.TransportError)
+
+
+def answer_at_once(server, clients, seconds):
+    """Clients share sessions in twos, and each answers under its own name. Gives how many did."""
+    sessions, end = (
+        [server.start(1, 1 + n) for n in range(clients // 2)],
+        time.monotonic() + seconds,
+    )
+
+    def client(number):
+        with httpx2.Client(base_url=server.url, timeout=300, trust_env=False) as connection:
+            api, session, given = Api(connection), sessions[number // 2], {}
+            while time.monotonic() < end and (batch := api.get(f"{session}/batch")["items"]):
+                api.label(
+                    session,
+                    answer := {batch[0]["id"]: batch[0]["id"] % 4 == 0},
+                    annotator=str(number),
+                )
+                given |= answer
+                api.get(f"{session}/results", limit=50)
+            stored = [a for a in api.items(f"{session}/labels") if a["annotator"] == str(number)]
+            assert {a["image_id"]: a["relevant"] for a in stored} == given
+            return len(given)
+
+    with ThreadPoolExecutor(clients) as pool:
+        return sum(pool.map(client, range(clients)))

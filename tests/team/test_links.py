@@ -1,0 +1,95 @@
+import re
+from collections import Counter
+
+import pytest
+
+from morelike.team.agreement import agreement
+from morelike.team.subjects import Vote
+from tests.support import digit_of
+
+
+def link(api, taught, name, **terms):
+    return api.post(f"{taught}/links", {"name": name, **terms}, status=201)["url"]
+
+
+def answer(api, url, choice, times=1):
+    page = api.client.get(url).text
+    for _ in range(times):
+        number = re.search(r'data-question="(\d+)"', page)[1]
+        page = api.client.post(f"{url}/answer", data={"question": number, "choice": choice}).text
+    return page
+
+
+def test_the_page_shows_instructions_and_progress_and_nothing_of_the_server(
+    api, digits, digits_folder
+):
+    url = link(api, api.start(1, 1), "one", instructions="Only <b>round</b> ones", questions=4)
+    page = answer(api, url, "yes") + api.client.get(url).text
+    assert "Only &lt;b&gt;round" in page and "1 of 4 answered" in page
+    assert not re.search(rf"\.png|/api/|/sessions|/collections|{digits_folder.name}", page)
+    assert "That is all" in answer(api, url, "no", 3)
+    assert "3 of 4 answered" in api.client.post(f"{url}/undo").text
+
+
+@pytest.mark.parametrize("kind", ["session", "attribute"])
+def test_a_share_of_questions_goes_to_several_and_every_vote_is_exported(api, digits, kind):
+    taught, choice = (api.start(1, 1), "no") if kind == "session" else (api.attribute(1), "same")
+    first, second = (link(api, taught, name, questions=20, overlap=0.25) for name in ("one", "two"))
+    answer(api, first, choice, 20), answer(api, second, choice, 20)
+    assert Counter(row["annotator"] for row in api.table(taught, scope="answers")) == {
+        "one": 20,
+        "two": 20,
+    }
+    agreed = api.get(f"{taught}/agreement")
+    assert (agreed["shared"], agreed["agreement"]) == (5, 1)
+
+
+def test_sides_are_shuffled_and_an_answer_goes_to_the_side_that_was_shown(api, digits):
+    attribute = api.attribute(1)
+    url = link(api, attribute, "one")
+    digits_by_preview = {
+        api.download(f"/images/{i['id']}/preview"): digit_of(i) for i in api.images(1)
+    }
+    for number in range(1, 31):
+        api.client.get(url)
+        left, right = (
+            digits_by_preview[api.client.get(f"{url}/questions/{number}/{side}").content]
+            for side in ("left", "right")
+        )
+        answer(api, url, "left" if left > right else "right" if left < right else "same")
+    assert {c["left_id"] < c["right_id"] for c in api.items(f"{attribute}/comparisons")} == {
+        True,
+        False,
+    }
+    assert api.accuracy(attribute, digit_of) > 0.65
+
+
+def test_a_name_has_one_link_at_a_time_and_revoking_keeps_its_answers(api, digits):
+    session = api.start(1, 1)
+    answer(api, link(api, session, "one"), "no")
+    assert "already" in api.refusal(409, "POST", f"{session}/links", {"name": "one"})
+    api("DELETE", "/links/1")
+    link(api, session, "one")
+    assert [each["url"] is None for each in api.items(f"{session}/links")] == [True, False]
+    assert len(api.items(f"{session}/labels")) == 1
+
+
+def test_a_fault_names_no_file_to_a_colleague(api, digits, library):
+    url = link(api, api.start(1, 1), "one")
+    api.client.get(url)
+    with library.database.write() as db:
+        db.connection().exec_driver_sql("UPDATE collections SET folder = '/unplugged'")
+    reply = api.client.get(f"{url}/questions/1/left")
+    assert reply.status_code == 404 and ".png" not in reply.text
+
+
+def test_alpha_is_that_of_krippendorffs_formula():
+    # Units (a, a), (a, b), (b, b, b): 2 of 7 coincidences differ, with 3 a's and 4 b's.
+    units = [(0, 0), (0, 1), (1, 1, 1), (1, None)]
+    votes = [
+        Vote((u, u), str(who), value)
+        for u, unit in enumerate(units)
+        for who, value in enumerate(unit)
+    ]
+    found = agreement(votes)
+    assert found.shared == 3 and found.alpha == pytest.approx(1 - (7 - 1) * 1 / (3 * 4))
