@@ -1,6 +1,7 @@
 """The little that the examples need to call morelike's REST API. Standard library only."""
 
 import json
+import os
 import sys
 import urllib.error
 import urllib.request
@@ -18,6 +19,8 @@ class Client:
             data=None if body is None else json.dumps(body).encode(),
             headers={"Content-Type": "application/json"},
         )
+        if token := os.environ.get("MORELIKE_TOKEN"):
+            request.add_unredirected_header("Authorization", f"Bearer {token}")
         try:
             with urllib.request.urlopen(request) as reply:
                 return json.load(reply)
