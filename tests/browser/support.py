@@ -1,4 +1,20 @@
-from playwright.sync_api import expect
+import os
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+
+@contextmanager
+def chromium():
+    names = [os.environ.get("MORELIKE_TEST_CHROMIUM", "chromium")]
+    names += ["chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("Chromium is not on PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 def settle(page):

@@ -4,6 +4,7 @@ import itertools
 import random
 import re
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,7 +15,23 @@ import numpy as np
 from morelike.library import collections, decoding, images
 from morelike.library.library import Library
 from morelike.storage.database import now
-from tests.support import COMMAND, Api, env_of, printed, put, serving, until
+from tests.support import (
+    COMMAND,
+    Api,
+    digit_of,
+    encoded,
+    env_of,
+    noise,
+    printed,
+    put,
+    serving,
+    until,
+)
+
+CHECKS = (
+    "not_a_server_error,status_code_conformance,"
+    "content_type_conformance,response_schema_conformance"
+)
 
 
 def memory_of(process, kind):
@@ -115,3 +132,32 @@ def answer_at_once(server, clients, seconds):
 
     with ThreadPoolExecutor(clients) as pool:
         return sum(pool.map(client, range(clients)))
+
+
+def fuzz(library, folder, examples, phases):
+    with serving(library.settings.data_dir, env={"MORELIKE_ROOTS": str(folder)}) as server:
+        session, attribute = server.taught(1, server.images(1)[0]), server.attribute(1)
+        server.answer_pairs(attribute, digit_of), server.upload(encoded(noise(1)))
+        server.post(f"{session}/check"), server.post(f"{session}/links", {"name": "one"})
+        # Real ids, so that requests get past the look-up. Removing comes last, and takes any id.
+        ids = ("collection_id", "session_id", "attribute_id", "image_id", "upload_id", "id")
+        (folder / "schemathesis.toml").write_text(
+            "[parameters]\n" + "".join(f'"path.{id}" = 1\n' for id in ids)
+        )
+        command = [sys.executable, "-m", "schemathesis.cli", "run", f"{server.url}/openapi.json"]
+        command += [
+            "--checks",
+            CHECKS,
+            "--max-examples",
+            str(examples),
+            "--phases",
+            phases,
+            "--seed",
+            "0",
+        ]
+        for which in ("--exclude-method", "--include-method"):
+            done = subprocess.run(
+                [*command, which, "DELETE"], cwd=folder, capture_output=True, text=True
+            )
+            assert done.returncode == 0, done.stdout[-6000:] + done.stderr
+            (folder / "schemathesis.toml").unlink(missing_ok=True)

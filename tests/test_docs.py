@@ -1,0 +1,101 @@
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import typer
+
+from morelike import cli
+from morelike.encoders import ENCODERS, siglip2
+from morelike.learning import methods
+from morelike.learning.ordering import methods as ordering
+from morelike.settings import Settings
+from tests.support import ROOT, need_model, put, run, serving
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def text_of(*names):
+    return "".join((ROOT / f"docs/{name}.md").read_text() for name in names)
+
+
+def blocks(text, language="sh"):
+    return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
+
+
+def commands(group, words=()):
+    for name, command in group.commands.items():
+        yield (*words, name), command
+        if hasattr(command, "commands"):
+            yield from commands(command, (*words, name))
+
+
+@pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
+def test_the_examples_run(tmp_path):
+    """Those marked `console` need Docker, a cluster, the data sets or a terminal of their own."""
+    need_model(siglip2.CHECKPOINT)
+    for seed, name in enumerate(["a.png", "b.png", "cat.jpg", "holiday/beach.jpg", "c.tif"]):
+        put(tmp_path, f"Pictures/{name}", seed), put(tmp_path, f"Scans/{name}", seed + 2)
+    put(tmp_path, "mine.py", blocks(text_of("benchmarks"), "python")[0].encode())
+    data_dir = tmp_path / "data"
+    env = os.environ | {
+        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+        "MORELIKE_DATA_DIR": str(data_dir),
+        "no_proxy": "127.0.0.1",
+    }
+    assert run("index", tmp_path / "Pictures", data_dir=data_dir).returncode == 0
+    with serving(data_dir) as server:
+        script = "".join(blocks(text_of("api", "commands", "deployment", "benchmarks")))
+        script = script.replace("~/", f"{tmp_path}/").replace("http://127.0.0.1:8000", server.url)
+        done = subprocess.run(
+            ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        assert "Imported answers: 2" in done.stdout and f"{tmp_path}/Scans/" in done.stdout
+    assert (tmp_path / "matches/a.png").is_symlink()
+    assert "mine:nearest" in (tmp_path / "bench-results/table.md").read_text()
+
+
+def test_every_command_line_in_the_docs_has_real_commands_and_flags():
+    known = dict(commands(typer.main.get_command(cli._app)))
+    lines = [
+        line.split("#")[0].split()
+        for page in PAGES
+        for block in blocks(page.read_text(), "(?:sh|console)")
+        for line in re.findall(r"(?:^| )morelike (.*)", block.replace("\\\n", ""), re.MULTILINE)
+    ]
+    assert len(lines) > 15
+    for words in lines:
+        command = known.get(tuple(words[:2])) or known[words[0],]
+        flags = {flag for parameter in command.params for flag in parameter.opts}
+        assert {word for word in words if word.startswith("--")} <= flags, words
+
+
+def test_every_route_is_in_the_docs_and_no_other(client):
+    routes = {
+        f"{method.upper()} {re.sub('{.*?}', '{id}', path.removeprefix('/api/v1'))}"
+        for path, by_method in client.get("/openapi.json").json()["paths"].items()
+        for method in by_method
+    }
+    assert set(re.findall(r"`((?:GET|POST|PATCH|DELETE) /.*?)`", text_of("api"))) == routes
+
+
+def test_every_command_flag_setting_and_method_is_in_the_docs():
+    names = [f"`MORELIKE_{name.upper()}`" for name in Settings.model_fields]
+    names += [f"`{name}`" for name in (*ENCODERS, *methods.SELECTORS, *ordering.SELECTORS)]
+    for words, command in commands(typer.main.get_command(cli._app)):
+        names += [" ".join(words), *(o for p in command.params for o in p.opts if "--" in o)]
+    text = text_of("commands", "methods", "benchmarks")
+    assert [name for name in names if name not in text] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_link_leads_somewhere(page):
+    for path, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.is_file(), path
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"\W+", "-", heading.lower()) for heading in headings]
