@@ -9,20 +9,27 @@ from tests.browser.support import paths, route_of, settle
 from tests.support import digit_of, put, serving
 
 
+def answer_until(page, selector):
+    for _ in range(80):
+        if page.locator(selector).count():
+            return
+        tally = page.inner_text("#tally")
+        page.keyboard.press("y" if paths(page, ".card.current")[0].startswith("0/") else "n")
+        expect(page.locator("#tally")).not_to_have_text(tally)
+        settle(page)
+    pytest.fail(f"{selector} never came")
+
+
 def test_from_a_query_to_a_downloaded_zip(page, server, digits_folder):
     page.goto("/collections/1")
     page.locator("button.face").first.click()
     session = route_of(page)
     page.keyboard.press("m")
     page.wait_for_url("**mode=one**")
-    while not page.locator(".settled").count():
-        page.keyboard.press("y" if paths(page, ".card.current")[0].startswith("0/") else "n")
-        settle(page)
+    answer_until(page, ".settled")
     page.click("#begin-check")
     page.wait_for_url("**mode=check")
-    while not page.locator("#report").count():
-        page.keyboard.press("y" if paths(page, ".card.current")[0].startswith("0/") else "n")
-        settle(page)
+    answer_until(page, "#report")
     expect(page.locator("#report")).to_contain_text("100%")
     page.locator("#line + .tile [name=line_after]").click()
     settle(page)

@@ -1,10 +1,13 @@
+import gzip
 import json
 import os
+import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from tests.support import ROOT, run, serving
+from tests.support import COMMAND, ROOT, run, serving
 
 # Kept between runs, for encoding the photographs takes most of the time.
 DATA_DIR = Path(os.environ.get("MORELIKE_TEST_DATA_DIR", ROOT / ".slow-data"))
@@ -45,3 +48,59 @@ def collection(server, data_sets):
     for each in made:
         if each["encoder"] is None:
             server("DELETE", f"/collections/{each['id']}")
+
+
+@pytest.fixture(scope="session")
+def fashion(tmp_path_factory):
+    """Fashion-MNIST's 10,000 test pictures, as vectors of pixels and a table."""
+    source, folder = Path("/usr/share/datasets/fashion-mnist"), tmp_path_factory.mktemp("data")
+    if not source.is_dir():
+        pytest.skip("Debian's dataset-fashion-mnist is not installed")
+    pixels, labels = (
+        np.frombuffer(gzip.decompress((source / name).read_bytes()), np.uint8, offset=header)
+        for name, header in (("t10k-images-idx3-ubyte.gz", 16), ("t10k-labels-idx1-ubyte.gz", 8))
+    )
+    (folder := folder / "fashion-mnist").mkdir()
+    np.save(folder / "vectors.npy", pixels.reshape(len(labels), -1))
+    rows = (f"{row},{label}\n" for row, label in enumerate(labels))
+    (folder / "table.csv").write_text("path,class\n" + "".join(rows))
+    return folder
+
+
+@pytest.fixture
+def bench(request, data_sets):
+    """Runs `morelike bench` on a data set, keeps its files, and gives its figures."""
+
+    def run_bench(command, data_set, *options, name="", program=COMMAND):
+        folder = data_sets / data_set
+        if data_set == "fashion":
+            folder = request.getfixturevalue("fashion")
+        data = [folder / "images" if (folder / "images").is_dir() else folder / "vectors.npy"]
+        if command != "speed" and "--degrade" not in options:
+            data += ["--table", folder / "table.csv"]
+            data += ["--levels", folder / "levels.csv"] * (command in ("order", "degal"))
+        out = ROOT / "bench-results" / f"{request.node.name.removeprefix('test_')}{name}"
+        arguments = [*program, "bench", command, *data, *options, "--out", out]
+        done = subprocess.run(
+            [*map(str, arguments), "--data-dir", DATA_DIR], capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stderr
+        print(f"\n{out.name}: {done.stdout}")
+        return Figures(json.loads((out / "results.json").read_text()))
+
+    return run_bench
+
+
+class Figures(dict):
+    def __call__(self, method, measure, answers=None, kind="mean"):
+        series = next(series for series in self["series"] if series["name"] == method)
+        at = -1 if answers is None else series["answers"].index(answers)
+        return series["measures"][measure][kind][at]
+
+
+@pytest.fixture
+def with_torch():
+    """A Python that has morelike with its torch extra."""
+    if not (python := os.environ.get("MORELIKE_TEST_REFERENCE_PYTHON")):
+        pytest.skip("MORELIKE_TEST_REFERENCE_PYTHON names no Python with transformers")
+    return python

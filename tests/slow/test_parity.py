@@ -1,5 +1,5 @@
 import json
-import os
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -10,6 +10,7 @@ import pytest
 from morelike.encoders import dinov2, siglip2
 from morelike.library.decoding import decode
 from morelike.settings import Settings
+from tests.support import class_of
 
 pytestmark = pytest.mark.slow
 
@@ -30,16 +31,14 @@ PHRASES = [
     ids=["siglip2", "dinov2"],
 )
 def test_vectors_agree_with_transformers(
-    data_sets, tmp_path, encoder, checkpoint, processor, pictures, phrases
+    data_sets, with_torch, tmp_path, encoder, checkpoint, processor, pictures, phrases
 ):
-    if not (python := os.environ.get("MORELIKE_TEST_REFERENCE_PYTHON")):
-        pytest.skip("MORELIKE_TEST_REFERENCE_PYTHON names no Python with transformers")
     every = sorted(map(str, (data_sets / "corel5k/images").glob("*/*.jpg")))
     files = np.random.default_rng(2026).choice(every, pictures, replace=False).tolist()
     job = {"files": files, "phrases": phrases, "processor": processor, **vars(checkpoint)}
     job["output"] = str(tmp_path / "reference.npy")
     script = Path(__file__).with_name("reference.py")
-    subprocess.run([python, "-P", script], input=json.dumps(job), text=True, check=True)
+    subprocess.run([with_torch, "-P", script], input=json.dumps(job), text=True, check=True)
     ours = encoder(Settings())
 
     def encode(path):
@@ -55,3 +54,22 @@ def test_vectors_agree_with_transformers(
                 f"\n{ours.name}, {len(part)} {kind}: mean {part.mean():.4f}, least {part.min():.4f}"
             )
             assert part.mean() >= 0.99 and part.min() >= 0.98
+
+
+@pytest.mark.parametrize("model", ["facebook/dinov2-small", "microsoft/resnet-50"])
+def test_a_model_of_the_hub_indexes_and_searches(data_sets, with_torch, tmp_path, model):
+    classes = sorted((data_sets / "corel5k/images").iterdir())[::20]
+    for folder in classes:
+        (copy := tmp_path / "pictures" / folder.name).mkdir(parents=True)
+        for file in sorted(folder.iterdir())[:5]:
+            shutil.copy(file, copy)
+
+    def morelike(*arguments):
+        options = ["--json", "--data-dir", tmp_path / "data"]
+        return json.loads(
+            subprocess.check_output([with_torch, "-m", "morelike", *arguments, *options])
+        )
+
+    assert morelike("index", tmp_path / "pictures", "--encoder", f"hf:{model}")["images"] == 15
+    found = morelike("search", "pictures", "--image", file)["items"]
+    assert found[0]["path"] == f"{folder.name}/{file.name}" and class_of(found[1]) == folder.name

@@ -1,0 +1,22 @@
+"""The experiments of both papers. docs/benchmarks.md says which of their claims hold."""
+
+import pytest
+
+from tests.slow.test_search_bench import SEED
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize(
+    ("name", "options"), [("usps", ()), ("corel5k", ("--encoder", "classic", "--each", 2))]
+)
+def test_apal_paper(bench, name, options):
+    found = bench("apal", name, *options)
+    assert found("apal, k = 10", "P@100", 20) > found("margin, k = 10", "P@100", 20)
+
+
+@pytest.mark.parametrize(("name", "options"), [("pubfig", ()), ("osr", ("--encoder", "gist"))])
+def test_degal_paper(bench, name, options):
+    found = bench("degal", name, *SEED, *options, "--sweeps", "--trials", 3)
+    for method in (series["name"] for series in found["series"]):
+        assert found(method, "accuracy") > found(method, "accuracy", 32), method

@@ -1,0 +1,17 @@
+import jinja2
+import pytest
+from jinja2 import nodes
+
+from morelike.resources import TEMPLATES
+
+_BUILT_IN = {*jinja2.defaults.DEFAULT_NAMESPACE, "caller", "root", "super"}
+
+
+@pytest.mark.parametrize("name", jinja2.FileSystemLoader(TEMPLATES).list_templates())
+def test_a_template_has_every_macro_that_it_calls(name):
+    """A call in a rare branch would otherwise fail only when a user gets there."""
+    tree = jinja2.Environment().parse((TEMPLATES / name).read_text())
+    known = {macro.name for macro in tree.find_all(nodes.Macro)} | _BUILT_IN
+    known.update(*(imported.names for imported in tree.find_all(nodes.FromImport)))
+    called = (call.node for call in tree.find_all(nodes.Call))
+    assert {node.name for node in called if isinstance(node, nodes.Name)} <= known
