@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from PIL.Image import Image, Resampling
 from safetensors import safe_open
-from tokenizers import CompiledTokenizer, Tokenizer
+from tokenizers import Tokenizer
 
 from morelike.encoders.base import Encoder, Report, Vector, Words, report_nothing
 from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
@@ -59,9 +59,7 @@ class Siglip2(Encoder):
 
     def _read(self, text: str) -> Words:
         self._text.load()
-        ids = self._tokenizer.encode(
-            text.lower(), add_special_tokens=False, padding=None, truncation=None
-        ).ids
+        ids = self._tokenizer.encode(text.lower(), add_special_tokens=False).ids
         kept = [*ids[: _TEXT_TOKENS - 1], _END]
         kept += [_PAD] * (_TEXT_TOKENS - len(kept))
         # The table is half of the model, so it stays on disk.
@@ -71,8 +69,11 @@ class Siglip2(Encoder):
         return Words(self._text.run(tokens), cut=len(ids) >= _TEXT_TOKENS)
 
     @cached_property
-    def _tokenizer(self) -> CompiledTokenizer:
-        return Tokenizer.from_file(str(CHECKPOINT.file(_TOKENIZER, self._settings))).compile()
+    def _tokenizer(self) -> Tokenizer:
+        tokenizer = Tokenizer.from_file(str(CHECKPOINT.file(_TOKENIZER, self._settings)))
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        return tokenizer
 
 
 def _build_vision(weights: Path, floats: bool) -> bytes:
