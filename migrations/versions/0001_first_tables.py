@@ -11,6 +11,12 @@ _NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
 
 def upgrade() -> None:
     op.create_table(
+        "pairing",
+        sa.Column("id", _NUMBER, nullable=False),
+        sa.Column("mark", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_pairing")),
+    )
+    op.create_table(
         "collections",
         sa.Column("id", _NUMBER, nullable=False),
         sa.Column("name", sa.String(), nullable=False),

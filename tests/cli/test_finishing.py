@@ -2,7 +2,7 @@ import shutil
 
 import numpy as np
 
-from tests.support import printed, put, run, serving
+from tests.support import encoded, noise, printed, put, run, serving
 
 
 def test_export_fills_a_folder_and_never_overwrites(api, library, digits, digits_folder, tmp_path):
@@ -79,3 +79,14 @@ def test_updated_vectors_keep_their_answers_and_a_backup_holds_them(api, library
     with serving(tmp_path / "new") as restored:
         restored.settled(1)
         assert restored.get(f"{session}/results") == results
+
+
+def test_a_restore_that_cannot_be_whole_is_refused(api, library, tmp_path):
+    api.upload(encoded(noise(1)))
+    data_dir, copy = library.settings.data_dir, tmp_path / "copy"
+    assert run("backup", copy, data_dir=data_dir).returncode == 0
+    assert "has been used" in run("restore", copy, data_dir=data_dir).stderr
+    next((copy / "uploads").iterdir()).unlink()
+    assert "could not be read" in run("restore", copy, data_dir=tmp_path / "new").stderr
+    (copy / "morelike.sqlite").write_bytes(b"")
+    assert "not a backup" in run("restore", copy, data_dir=tmp_path / "new").stderr

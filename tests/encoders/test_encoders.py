@@ -65,7 +65,7 @@ def tiny_tower(tmp_path, weight, sha256=None):
     file.parent.mkdir()
     save_file({"layer.weight": weight, "layer.bias": np.zeros(len(weight), np.float32)}, file)
 
-    def build(weights):
+    def build(weights, floats):
         graph = Graph(weights, heads=1)
         output = graph.linear_int8(INPUT, *graph.layer("layer"), tokens=4)
         return graph.serialise((4, weight.shape[1]), output)

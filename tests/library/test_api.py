@@ -32,10 +32,10 @@ def test_a_folder_is_added_in_the_background_renamed_and_removed(api, folder, li
 @pytest.mark.parametrize(
     ("change", "status", "cause"),
     [
-        ({"folder": "/no/such/folder"}, 422, "There is no folder"),
-        ({"folder": __file__}, 422, "is a file"),
+        ({"folder": "{}/absent"}, 422, "There is no folder"),
+        ({"folder": "{}/a.png"}, 422, "is a file"),
         ({"folder": "relative"}, 422, "full path"),
-        ({"folder": "/a\0b"}, 422, "not valid"),
+        ({"folder": "{}/a\0b"}, 422, "not valid"),
         ({"folder": "/"}, 403, "MORELIKE_ROOTS"),
         ({"encoder": "clip"}, 422, "siglip2, dinov2, classic, gist, pixels"),
         ({"name": " "}, 422, "1 to 200 characters"),
@@ -43,7 +43,9 @@ def test_a_folder_is_added_in_the_background_renamed_and_removed(api, folder, li
     ],
 )
 def test_a_bad_folder_is_refused_and_changes_nothing(api, folder, change, status, cause):
-    assert cause in api.refusal(status, "POST", "/collections", {"folder": str(folder)} | change)
+    (folder / "a.png").touch()
+    body = {key: value.format(folder) for key, value in ({"folder": "{}"} | change).items()}
+    assert cause in api.refusal(status, "POST", "/collections", body)
     assert api.get("/collections") == {"total": 0, "items": []}
 
 

@@ -81,3 +81,17 @@ def test_bad_input_names_its_cause_and_changes_nothing(
 def test_a_file_that_is_not_npy_is_refused(library, tmp_path):
     with pytest.raises(UserError, match=r"numpy\.save"):
         importing.import_vectors(library, put(tmp_path, "v.npy", b"1,2\n3,4\n5,6\n"), "v")
+
+
+def test_a_root_given_later_keeps_the_ids_and_a_wrong_one_is_refused(
+    api, library, folder, tmp_path
+):
+    files = [put(folder, f"{number}.png", number) for number in range(3)]
+    table = put(tmp_path, "t.csv", "\n".join(map(str, ["path", *files])).encode())
+    import_array(library, np.eye(3), table=table)
+    importing.update(library, tmp_path / "vectors.npy", "vectors", table, folder)
+    assert [(i["id"], i["path"]) for i in api.images(1)] == [(n + 1, f"{n}.png") for n in range(3)]
+    np.save(tmp_path / "more.npy", np.ones((1, 3)))
+    put(tmp_path, "t.csv", b"path\nnew.png"), put(tmp_path, "other/new.png", 9)
+    with pytest.raises(UserError, match="does not hold the pictures"):
+        importing.update(library, tmp_path / "more.npy", "vectors", table, tmp_path / "other")

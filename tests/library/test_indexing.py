@@ -1,5 +1,6 @@
 import os
 import shutil
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -14,7 +15,8 @@ from morelike.errors import Conflict, Unavailable
 from morelike.library import collections, decoding, images, indexing
 from morelike.library.indexing import Indexer, Stopped
 from morelike.library.names import escape, unescape
-from tests.support import encoded, index, noise, put
+from tests.safety.support import check_vectors
+from tests.support import COMMAND, draw_digits, encoded, env_of, index, noise, put
 
 
 def listed(library, collection):
@@ -223,3 +225,37 @@ def test_a_new_revision_of_an_encoder_encodes_again(library, folder, monkeypatch
     index(library, folder)
     monkeypatch.setattr(Pixels, "revision", "2")
     assert index(library, folder).encoded == 3
+
+
+@pytest.mark.parametrize("year", [1601, 1960, 2300])
+def test_a_file_of_any_date_is_indexed(library, folder, year):
+    os.utime(put(folder, "a.png", 1), (0, (year - 1970) * 31_556_952))
+    assert [index(library, folder).encoded for _ in range(2)] == [1, 0]
+
+
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
+def test_a_broken_exif_block_does_no_harm(library, folder, format):
+    put(folder, "a", encoded(noise(1), format, exif=b"Exif\0\0II*\0"))
+    assert index(library, folder).encoded == 1
+
+
+def test_the_encoder_is_not_changed_while_the_pictures_are_away(api, library, folder):
+    file = put(folder, "a.png", 1)
+    index(library, folder), file.unlink()
+    assert "plug" in api.refusal(409, "PATCH", "/collections/1", {"encoder": "classic"})
+    assert api.get("/collections/1")["encoder"] == "pixels" and len(api.images(1)) == 1
+
+
+def test_a_disk_that_fills_while_indexing_is_named_and_loses_nothing(library, folder):
+    resource = pytest.importorskip("resource")
+    data_dir = library.settings.data_dir
+    command = ["index", draw_digits(folder, 600), "--encoder", "pixels"]
+    done = subprocess.run(
+        [*COMMAND, *command, "--data-dir", data_dir],
+        capture_output=True,
+        text=True,
+        env=env_of(data_dir),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500_000, 500_000)),
+    )
+    assert done.returncode == 1 and "has room" in done.stderr and "Traceback" not in done.stderr
+    assert index(library, folder).state == "ready" and check_vectors(library, "pixels") == 600

@@ -60,3 +60,11 @@ def test_a_raw_and_a_jpeg_of_one_name_share_a_tile_and_both_are_exported(api, li
     for page in ("/collections/1", session):
         assert 'alt="a.dng"' not in api.client.get(page).text
     assert {row["path"] for row in api.table(session)} == {"A.JPG", "a.dng", "b.png"}
+
+
+def test_a_raw_file_that_loses_its_jpeg_gets_its_own_vector_back(api, library, folder):
+    put(folder, "a.dng", dng(noise(1, (160, 120)))), put(folder, "a.jpg", encoded(noise(2), "JPEG"))
+    index(library, folder)
+    (folder / "a.jpg").rename(folder / "b.jpg")
+    assert index(library, folder).encoded == 1
+    assert [image["path"] for image in api.items(f"{api.start(1, 2)}/batch")] == ["a.dng"]

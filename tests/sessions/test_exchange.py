@@ -164,3 +164,31 @@ def test_a_model_that_does_not_fit_is_refused(api, library, digits, folder):
             ]
         )
     assert api.get("/sessions")["total"] == 1
+
+
+def test_a_quote_that_is_never_closed_imports_nothing(api, digits):
+    table = b'path,label,note\n0001.png,no,\n0002.png,no,"big\n0003.png,no,\n'
+    assert "Line 3" in api.send_file(f"{api.start(1, 1)}/import", table, 422)["error"]["message"]
+
+
+def test_a_title_may_be_the_name_of_a_column(api, digits):
+    table = b"Picture,\npath,label\n0001.png,no\n"
+    assert api.send_file(f"{api.start(1, 1)}/import", table)["imported"] == 1
+
+
+def test_a_name_means_the_collections_own_picture_and_not_a_models(api, library, digits, folder):
+    model = api.download(f"{api.start(1, 1)}/model")
+    put(folder, "z/0000.png", 1), put(folder, "a.png", 2), put(folder, " a.png", 3)
+    index(library, folder)
+    session = f"/sessions/{api.send_file('/collections/2/models', model, 201)['session']['id']}"
+    api.send_file(f"{session}/import", b"path,label\n0000.png,no")
+    assert [row["path"] for row in api.table(session, scope="answers")] == ["z/0000.png"]
+    assert "by a space" in str(api.send_file(f"{session}/import", b"path,label\n a.png,no", 422))
+
+
+def test_no_to_a_folded_tile_holds_for_its_identical_copies(api, library, folder):
+    for number, seed in enumerate([1, 2, 2, 3]):
+        put(folder, f"{number}.png", seed)
+    api.label(session := api.start(index(library, folder).id, 1, fold=True), {2: False})
+    api("PATCH", session, {"cutoff": 4})
+    assert [row["path"] for row in api.table(session)] == ["0.png", "3.png"]

@@ -59,3 +59,10 @@ def test_a_data_folder_is_not_opened_with_another_database(postgres, shared):
     for url in (None, postgres.new_database()):
         with pytest.raises(Conflict, match="collections of another"):
             Library(Settings(data_dir=shared, database_url=url))
+
+
+def test_a_database_is_not_opened_with_another_data_folder(shared, tmp_path, digits_folder):
+    printed("index", digits_folder, "--encoder", "pixels", data_dir=tmp_path / "own")
+    for folder, cause in (("new", "another data folder"), ("own", "collections of another")):
+        with pytest.raises(Conflict, match=cause):
+            Library(Settings(data_dir=tmp_path / folder, database_url=DATABASES[shared]))

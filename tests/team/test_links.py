@@ -1,11 +1,12 @@
 import re
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from morelike.team.agreement import agreement
 from morelike.team.subjects import Vote
-from tests.support import digit_of
+from tests.support import digit_of, import_array
 
 
 def link(api, taught, name, **terms):
@@ -93,3 +94,42 @@ def test_alpha_is_that_of_krippendorffs_formula():
     ]
     found = agreement(votes)
     assert found.shared == 3 and found.alpha == pytest.approx(1 - (7 - 1) * 1 / (3 * 4))
+
+
+def answered_by(api, session, name):
+    return [row["path"] for row in api.table(session, scope="answers") if row["annotator"] == name]
+
+
+def test_a_link_asks_only_what_the_session_would(api, digits):
+    api.label(session := api.start(1, 1), dict.fromkeys(range(2, 9), True))
+    url = link(api, session, "one", overlap=0.5)
+    api.client.get(url)  # Its first questions are drawn before the filter is set.
+    api("PATCH", session, {"filters": {"folder": "3"}})
+    assert "8 of 100" in answer(api, url, "no", 8)
+    assert {path[0] for path in answered_by(api, session, "one")} == {"3"}
+
+
+def test_a_waiting_question_that_joins_the_query_is_passed_over(api, digits):
+    url, asked = link(api, session := api.start(1, 1), "one"), api.items(f"{session}/batch")[0]
+    api.client.get(url)
+    api("PATCH", session, {"query": {"image_ids": [1, asked["id"]]}})
+    assert "2 of 100" in answer(api, url, "no", 2)
+
+
+def test_a_link_undoes_only_its_own_answers(api, digits):
+    answer(api, url := link(api, session := api.start(1, 1), "one"), "no")
+    api.label(session, {299: False, 300: False}, annotator="one")
+    api.client.post(f"{url}/undo"), api.client.post(f"{url}/undo")
+    assert [label["image_id"] for label in api.items(f"{session}/labels")] == [299, 300]
+
+
+def test_with_small_batches_no_more_is_shared_than_was_asked_for(api, digits):
+    session = api.start(1, 1, batch_size=1)
+    for name in ("one", "two"):
+        answer(api, link(api, session, name, overlap=0), "no", 6)
+    assert api.get(f"{session}/agreement")["shared"] == 0
+
+
+def test_vectors_with_no_pictures_get_no_link(api, library):
+    session = api.start(import_array(library, np.eye(5)), 1)
+    assert "no pictures" in api.refusal(409, "POST", f"{session}/links", {"name": "one"})

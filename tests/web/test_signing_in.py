@@ -123,7 +123,7 @@ def test_every_address_that_is_given_out_has_the_prefix(library, digits, sent):
     pages += [session, f"{session}/pictures/2", f"{session}/filters", attribute, "/together?id=1"]
     for path in [*pages, f"/colleagues{session}", link.removeprefix("/team/pictures")]:
         reply = client.get(sent + path)
-        addresses = re.findall(r'="(/[^"]*)"', reply.text)
+        addresses = re.findall(r'(?<!value)="(/[^"]*)"', reply.text)
         assert reply.status_code == 200 and addresses, path
         assert [a for a in addresses if not a.startswith("/team/pictures/")] == [], path
     assert client.get(f"{sent}/static/icon.svg").status_code == 200

@@ -24,9 +24,10 @@ def export(library: Library, attribute_id: int, scope: Scope) -> Export:
         def answers() -> Iterator[Sequence[Any]]:
             paths = list(paths_of(library, [id for answer in order.answers for id in answer.shown]))
             for answer, left, right in zip(order.answers, paths[::2], paths[1::2], strict=True):
-                given: tuple[Any, ...] = (left, right, answer.side, None, None)
                 if answer.is_grade:
-                    given = (None, None, None, left, answer.value or "skip")
+                    given: tuple[Any, ...] = (None, None, None, left, answer.value or "skip")
+                else:
+                    given = (left, right, answer.side, None, None)
                 yield *given, answer.annotator, in_utc(answer.created_at)
 
         columns = ["left", "right", "answer", "path", "grade", "annotator", "time"]

@@ -40,10 +40,11 @@ def degrade(settings: Settings, source: Source, quality: str) -> Source:
     if source.path is None or source.path.is_file():
         raise UserError("--degrade changes pictures, so it needs a folder of them.")
     root = collections.existing_folder(source.path)
-    name = f"{quality}-{hashlib.sha256(bytes(root)).hexdigest()[:8]}"
+    files = scan(root, [], [settings.data_dir]).files
+    # Other files get other levels, so their copies need another folder.
+    name = f"{quality}-{hashlib.sha256(repr((root, files)).encode()).hexdigest()[:8]}"
     folder = settings.data_dir / "bench" / "degraded" / name
     random, rows = np.random.default_rng(0), []
-    files = scan(root, [], [settings.data_dir]).files
     for index in random.permutation(len(files)):
         level, target = int(random.integers(_LEVELS)), folder / f"{index}.jpg"
         if target.exists() or _write(root / unescape(files[index].path), target, change, level):

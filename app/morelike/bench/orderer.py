@@ -90,7 +90,9 @@ class Orderer:
                     done = self._compare(library, id, random.random(most) < self.habits.wrong)
                 given += done or checkpoint - given
                 seconds += time.perf_counter() - began
-            order = open_order(library, id)
+            order, began = open_order(library, id), time.perf_counter()
+            order.ranker()  # Timed, for the next question will find this fit in the cache.
+            seconds += time.perf_counter() - began
             ids, scores = (order.only(self.split.tested) if self.split else order).ranking()
             figures["accuracy"].append(accuracy(np.array([self.levels[i] for i in ids]), scores))
             figures["ms"].append(1000 * seconds / max(given - self.checkpoints[0], 1))

@@ -62,7 +62,10 @@ class Searcher:
                 slipping = slips[given:checkpoint][: self.habits.at_once]
                 given += self._answer(library, session_id, slipping) or checkpoint - given
                 seconds += time.perf_counter() - began
-            found = self._measure(search := open_search(library, session_id))
+            search, began = open_search(library, session_id), time.perf_counter()
+            _ = search.model  # Timed, for the next batch will find this fit in the cache.
+            seconds += time.perf_counter() - began
+            found = self._measure(search)
             if self.habits.stopping and stopped_at is None and settling(search).settled:
                 stopped_at = checkpoint
             if self.habits.stopping and checkpoint == MORE_ANSWERS:

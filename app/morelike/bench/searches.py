@@ -56,6 +56,8 @@ def compare_methods(
         for name, ids in groups.items()
     }
     names = random.permutation([name for name in groups if examples[name]]).tolist()
+    if not names:
+        raise UserError("--hold-out leaves no picture to query with. Make it smaller.")
     asked = []
     for index in range(queries):
         turn, name = index // len(names), names[index % len(names)]

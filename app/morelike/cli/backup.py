@@ -31,7 +31,7 @@ def restore(
     data_dir: DataDir = None,
 ) -> None:
     """Fill a new data folder, and its database, from a backup."""
-    if not (source / DATABASE).is_file():
+    if not (source / DATABASE).is_file() or (source / DATABASE).stat().st_size == 0:
         raise UserError(f"{source} is not a backup, for it has no {DATABASE}. Check its path.")
     settings = load_settings(data_dir)
     # Opening a database may migrate it, and the backup must stay as it is.

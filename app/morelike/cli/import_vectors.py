@@ -6,11 +6,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from morelike.cli.options import DataDir, Json
-from morelike.cli.output import print_collection, showing_progress
+from morelike.cli.output import print_collection, say, showing_progress
 from morelike.library import importing
 from morelike.library.indexing import Indexer
 from morelike.library.library import Library
 from morelike.settings import load_settings
+
+_FEWEST_FOR_DIRECTIONS = 4
 
 
 def import_vectors(
@@ -33,4 +35,6 @@ def import_vectors(
     collection = operation(library, vectors, name, table, root, encoder)
     with showing_progress(library, collection.id):
         Indexer(library, collection.id).run()
+    if library.vector_file(collection).read(collection.rows).shape[1] < _FEWEST_FOR_DIRECTIONS:
+        say("The default learner compares directions. For so few numbers, choose the “paper” one.")
     print_collection(library, collection.id, as_json)

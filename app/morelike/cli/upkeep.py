@@ -11,7 +11,7 @@ from morelike.cli.options import DataDir, Json
 from morelike.cli.output import print_collection, printable, say, showing_progress
 from morelike.errors import UserError
 from morelike.library import collections as stored
-from morelike.library import upkeep
+from morelike.library import examples, upkeep
 from morelike.library.indexing import Indexer
 from morelike.library.library import Library
 from morelike.library.schemas import describe_collection
@@ -70,7 +70,11 @@ def move(name: Name, folder: Path, as_json: Json = False, data_dir: DataDir = No
 def encoder(name: Name, encoder: str, as_json: Json = False, data_dir: DataDir = None) -> None:
     """Encode every picture again, with another encoder. Answers are kept."""
     library, id = _open(name, data_dir)
-    upkeep.change_encoder(library, id, encoder)
+    if stranded := examples.count_stranded(library, upkeep.change_encoder(library, id, encoder)):
+        say(
+            f"Pictures that came with saved models, and lie elsewhere: {stranded:,}. Their answers "
+            "are kept, but count only with the encoder that they were taught on."
+        )
     _index(library, id, as_json)
 
 

@@ -67,10 +67,16 @@ class Sheet:
             folder = fetch(db, Collection, collection_id).folder
             query = sa.select(Image.path, Image.id).where(Image.collection_id == collection_id)
             # A present image comes last, and so wins over a missing one with its path.
-            known = dict(db.execute(query.order_by(Image.missing.desc(), Image.id)).all())
+            query = query.order_by(Image.missing.desc(), Image.id)
+            known = dict(db.execute(query.where(~Image.guest)).all())
+            guests = dict(db.execute(query.where(Image.guest)).all())
         self._found = {path: known.get(path, "") for path in paths}
         if loose := [path for path, id in self._found.items() if not id]:
-            self._found |= _match_loosely(loose, known, folder)
+            for path, found in _match_loosely(loose, known, folder).items():
+                self._found[path] = found if isinstance(found, int) else guests.get(path, found)
+        for path in known:  # Cells are read without the spaces round them.
+            if path != (bare := path.strip()) and bare in known:
+                self._found[bare] = "it fits two names that differ only by a space"
 
     def image_id(self, record: Record, heading: str) -> int | None:
         found = self._found[path := record.cells[heading]]

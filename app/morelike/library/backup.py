@@ -11,9 +11,9 @@ from morelike.errors import Conflict
 from morelike.library import collections
 from morelike.library.library import Library
 from morelike.library.names import escape
-from morelike.library.tables import Collection
+from morelike.library.tables import Collection, Upload
 from morelike.storage.copying import copy_tables
-from morelike.storage.files import flush
+from morelike.storage.files import flush, write_whole
 
 
 def back_up(library: Library, destination: Path) -> None:
@@ -38,9 +38,9 @@ def back_up(library: Library, destination: Path) -> None:
 
 def copy_into(source: Library, target: Library) -> None:
     """`target` must hold nothing yet."""
-    if collections.every(target):
-        raise Conflict("The data folder already has collections. Restore into a new one.")
     with source.database.read() as reading, target.database.write() as db:
+        if any(db.scalar(sa.select(table.id).limit(1)) for table in (Collection, Upload)):
+            raise Conflict("The data folder has been used. Restore into a new one.")
         copy_tables(reading, db)
         # Files come second: they are on the disk before the database knows of them, and rows
         # and uploads never change.
@@ -49,8 +49,6 @@ def copy_into(source: Library, target: Library) -> None:
                 source.vector_file(collection).copy(collection.rows, target.vector_file(collection))
             collection.generation = None
             collections.mark_due(collection)
-        uploads = source.settings.data_dir / "uploads"
-        if uploads.exists():
-            unfinished = shutil.ignore_patterns(".*")
-            copied = target.settings.data_dir / "uploads"
-            shutil.copytree(uploads, copied, ignore=unfinished, dirs_exist_ok=True)
+        for name in db.scalars(sa.select(Upload.content_hash).distinct()):
+            content = (source.settings.data_dir / "uploads" / name).read_bytes()
+            write_whole(target.settings.data_dir / "uploads" / name, content)

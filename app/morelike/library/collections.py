@@ -61,6 +61,8 @@ def add_folder(
                     f"Give another name to keep both, or run “morelike index --encoder {encoder}” "
                     "on the folder to replace its vectors."
                 )
+            with library.database.read() as db:
+                require_files_in(db, known, folder)
             library.encoder(encoder).load()  # Keep the old vectors if the model cannot be had.
 
     with library.database.write() as db:
@@ -185,6 +187,15 @@ def sample_of_files(db: Transaction, collection: Collection) -> Sequence[tuple[s
     query = sa.select(Image.path, Image.size).where(Image.collection_id == collection.id)
     query = query.where(Image.size.is_not(None)).order_by(Image.missing, Image.fingerprint)
     return db.execute(query.limit(_FILES_THAT_PROVE_A_MOVE)).all()
+
+
+def require_files_in(db: Transaction, collection: Collection, folder: Path) -> None:
+    sample = sample_of_files(db, collection)
+    if sample and not found_in(folder, sample):
+        raise Conflict(
+            f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
+            f"{sample[0][0]}. Give the folder that such paths lie below, or plug in its drive."
+        )
 
 
 def found_in(folder: Path, files: Sequence[tuple[str, int | None]]) -> int:

@@ -108,6 +108,10 @@ def _opened(file: BinaryIO) -> Iterator[Image.Image]:
         raise _unidentified(file) from None
     except UserError:
         raise
+    except MemoryError:
+        raise Unreadable(
+            "There is not enough memory to read it. Free some, and try again."
+        ) from None
     except Exception as error:  # Pillow's decoders raise many kinds on a damaged file.
         raise Unreadable(f"The picture is damaged or cut short ({error}).") from error
 
@@ -129,9 +133,14 @@ def _turn(picture: Image.Image) -> Image.Transpose | None:
     if picture.format == "TIFF":
         return None  # Pillow turns these itself.
     try:
-        return _TURNS.get(picture.getexif().get(ExifTags.Base.Orientation, 1))
-    except (SyntaxError, ValueError):
-        return None  # Viewers show a picture whose EXIF block is broken.
+        return _TURNS.get(_exif(picture).get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Pillow raises many kinds. Viewers show a picture whose EXIF is broken.
+        return None
+
+
+def _exif(picture: Image.Image) -> Image.Exif:
+    # A PNG's own method would decode all of it, before its size has been checked.
+    return Image.Image.getexif(picture)
 
 
 def _header(picture: Image.Image, size: tuple[int, int]) -> Header:
@@ -145,7 +154,7 @@ def _header(picture: Image.Image, size: tuple[int, int]) -> Header:
 def _shot(picture: Image.Image) -> tuple[datetime | None, str | None]:
     """When it was taken, and with which camera, as far as its EXIF block can be read."""
     try:
-        exif, tags = picture.getexif(), ExifTags.Base
+        exif, tags = _exif(picture), ExifTags.Base
         found = dict(exif) | exif.get_ifd(ExifTags.IFD.Exif)
     except Exception:  # Pillow raises many kinds, and the picture itself is fine.
         return None, None

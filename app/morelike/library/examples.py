@@ -13,7 +13,7 @@ from morelike.library import images
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Guest, Image
 from morelike.library.vectors import FLOAT, fingerprint
-from morelike.storage.database import Transaction, in_parts
+from morelike.storage.database import Transaction, count, in_parts
 
 SavedText = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
 Index = Annotated[int, Field(ge=0)]  # Into the file's pictures or attributes.
@@ -66,7 +66,7 @@ class Examples:
         if stored is None:
             raise Conflict(
                 f"{image.path} has been answered, but has no vector from this encoder. Wait until "
-                "indexing ends, bring its file back, or take that answer back."
+                "indexing ends, bring its file or the earlier encoder back, or take that answer back."
             )
         return np.frombuffer(stored, FLOAT)
 
@@ -139,3 +139,12 @@ def _vector(picture: SavedPicture, dimensions: int) -> np.ndarray:
     except ValueError:
         pass
     raise UserError(f"The model's vector of {picture.path} is damaged. Save the model again.")
+
+
+def count_stranded(library: Library, collection: Collection) -> int:
+    """Guests whose vectors are of another encoder. They count again if it comes back."""
+    query = sa.select(Guest).where(
+        Guest.collection_id == collection.id, Guest.encoding != collection.encoding
+    )
+    with library.database.read() as db:
+        return count(db, query)

@@ -52,9 +52,10 @@ class Export:
         found = [(path, self.collection.root / unescape(path)) for path in paths]
         gone = [path for path, file in found if not (file.is_file() and os.access(file, os.R_OK))]
         if gone:
+            way_out = "export csv or paths" if self.collection.imported else "scan the folder again"
             raise Conflict(
-                f"{len(gone):,} of the files, such as {gone[0]}, are gone or cannot be read. Plug "
-                "in their drive, or scan the collection again."
+                f"{len(gone):,} of the files, such as {gone[0]}, are gone or cannot be read. Bring "
+                f"them back, or {way_out}."
             )
         return found
 

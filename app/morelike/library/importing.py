@@ -17,6 +17,7 @@ from morelike.learning.structure import to_unit_length
 from morelike.library import collections, decoding, raw
 from morelike.library.library import Library
 from morelike.library.names import checked_name, escape, unescape
+from morelike.library.scanning import stamp_of
 from morelike.library.spreadsheet import read_table
 from morelike.library.tables import Collection, Image, PassedOver
 from morelike.library.vectors import VectorFile, fingerprint
@@ -108,9 +109,13 @@ def update(
             )
         without_picture = _find_pictures(images, root) if root else {}
         with library.database.read() as db:
+            if root and root != known_root:
+                collections.require_files_in(db, collection, root)
             columns = sa.select(Image.id, Image.path, Image.fingerprint, Image.row)
             stored = db.execute(columns.where(Image.collection_id == id, ~Image.guest)).all()
         ids = {path: image_id for image_id, path, _, _ in stored}
+        if root and collection.folder is None:  # Paths were stored as they were typed.
+            ids = {_relative(root, path) or path: image_id for path, image_id in ids.items()}
         rows = {mark: row for _, _, mark, row in stored if mark is not None and row is not None}
         chunks = _chunks(vectors, collection.encoder)
         total = _append_distinct(target, collection.rows, rows, chunks, images)
@@ -201,21 +206,25 @@ def read_paths(table: Path, root: Path | None) -> list[Columns]:
     for record in records:
         where = f"Line {record.line} of {table}"
         details = dict(record.cells)
-        path = details.pop("path").replace("\\", "/")
+        path = details.pop("path")
+        if root is None or "\\" not in path or not os.path.isfile(root / unescape(path)):
+            path = path.replace("\\", "/")
         if not path or "\0" in path:
             raise UserError(f"{where} has no valid path. Give each row one.")
         if root is not None:
-            path = _below(root, path, where)
+            if (relative := _relative(root, path)) is None:
+                raise UserError(f"{where} names {path!r}, which is not below {root}. Check --root.")
+            path = relative
         if lines.setdefault(path, record.line) != record.line:
             raise UserError(f"{where} repeats {path!r} from line {lines[path]}. Paths must differ.")
         images.append({"path": path, "details": details or None})
     return images
 
 
-def _below(root: Path, path: str, where: str) -> str:
+def _relative(root: Path, path: str) -> str | None:
     full = Path(os.path.realpath(path) if os.path.isabs(path) else root / posixpath.normpath(path))
     if not full.is_relative_to(root) or ".." in full.parts:
-        raise UserError(f"{where} names {path!r}, which is not below {root}. Check --root.")
+        return None
     return full.relative_to(root).as_posix()
 
 
@@ -230,7 +239,7 @@ def _find_pictures(images: list[Columns], root: Path) -> dict[str, str]:
                 raise decoding.Unreadable("It is not a file.")
             with raw.open_picture(path) as file:
                 image.update(asdict(decoding.read_header(file)))
-            image.update(size=status.st_size, mtime_ns=status.st_mtime_ns)
+            image.update(size=status.st_size, mtime_ns=stamp_of(status))
         except (OSError, decoding.Unreadable) as error:
             cause = f"{explain(error)}." if isinstance(error, OSError) else error
             reasons[image["path"]] = f"{cause} Its vector is searched, and its tile shows its name."

@@ -71,7 +71,8 @@ class Indexer:
             if not collection.imported:
                 self._check_vectors(collection)
                 self._index(collection)
-                pair_raw_files(self._library, collection)
+                if pair_raw_files(self._library, collection):
+                    self._index(collection)
             with updating(self._library, collection) as (_, current):
                 current.state = "preparing"
             self._prepare(collection)

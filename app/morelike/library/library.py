@@ -34,9 +34,7 @@ class Library:
                 "Choose another with --data-dir."
             ) from error
         url = settings.database_url.get_secret_value() if settings.database_url else None
-        # A new database would give out the same ids, and its indexer would clear those folders.
-        unused = not any(settings.data_dir.glob("collections/*/vectors-*"))
-        self.database = Database(settings.data_dir / DATABASE, url, may_be_new=unused)
+        self.database = Database(settings.data_dir / DATABASE, url)
         self._encoders: dict[str, Encoder] = {}
         self._cataloguers: LRUCache[int, Cataloguer] = LRUCache(_OPEN_COLLECTIONS)
         self._catalog_lock = threading.Lock()

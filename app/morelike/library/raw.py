@@ -11,7 +11,36 @@ from morelike.library.decoding import Unreadable
 
 MEDIA_TYPE = "image/x-dcraw"
 # Most of these open as a TIFF, but would show only a tiny preview or raw sensor values.
-_SUFFIXES = {".arw", ".cr2", ".cr3", ".dng", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".srw"}
+_SUFFIXES = {
+    *(
+        ".3fr",
+        ".arw",
+        ".cr2",
+        ".cr3",
+        ".crw",
+        ".dcr",
+        ".dng",
+        ".erf",
+        ".iiq",
+        ".kdc",
+        ".mef",
+        ".mos",
+    ),
+    *(
+        ".mrw",
+        ".nef",
+        ".nrw",
+        ".orf",
+        ".pef",
+        ".raf",
+        ".rw2",
+        ".rwl",
+        ".sr2",
+        ".srf",
+        ".srw",
+        ".x3f",
+    ),
+}
 _ORIENTATIONS = {3: 3, 5: 8, 6: 6}  # From LibRaw's flip to EXIF's.
 _HEADER_BYTES = 2**19
 

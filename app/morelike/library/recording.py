@@ -114,25 +114,33 @@ def _store_vectors(
     return {content: (rows[mark], mark) for content, mark in marks.items()}
 
 
-def pair_raw_files(library: Library, collection: Collection) -> None:
-    """A RAW file takes the tile and the row of the JPEG that has its name."""
+def pair_raw_files(library: Library, collection: Collection) -> bool:
+    """A RAW file takes the tile and the row of the JPEG that has its name.
+
+    Gives whether any has lost its JPEG, and so has to be encoded again.
+    """
     listed = listed_images(collection.id)
     columns = (Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of)
     with library.database.read() as db:
         is_raw = (Image.media_type == raw.MEDIA_TYPE) | Image.companion_of.is_not(None)
         raws = db.execute(listed.where(is_raw).with_only_columns(*columns)).all()
         if not raws:
-            return
+            return False
         query = listed.where(Image.media_type == "image/jpeg").with_only_columns(*columns)
         jpegs = {jpeg.path.rpartition(".")[0].lower(): jpeg for jpeg in db.execute(query)}
     changes = []
     for image in raws:
-        jpeg = jpegs.get(image.path.rpartition(".")[0].lower(), image)
-        wanted = {"row": jpeg.row, "fingerprint": jpeg.fingerprint}
-        wanted["companion_of"] = None if jpeg.id == image.id else jpeg.id
-        if (wanted["row"], wanted["companion_of"]) != (image.row, image.companion_of):
+        jpeg = jpegs.get(image.path.rpartition(".")[0].lower())
+        if jpeg is None or jpeg.id == image.id:
+            if image.companion_of is not None:
+                changes.append(
+                    {"id": image.id, "row": None, "fingerprint": None, "companion_of": None}
+                )
+        elif (jpeg.row, jpeg.id) != (image.row, image.companion_of):
+            wanted = {"row": jpeg.row, "fingerprint": jpeg.fingerprint, "companion_of": jpeg.id}
             changes.append({"id": image.id, **wanted})
     if changes:
         with updating(library, collection) as (db, current):
             version = {"version": current.next_version()}
             db.execute(sa.update(Image), [change | version for change in changes])
+    return any(change["row"] is None for change in changes)

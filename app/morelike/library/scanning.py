@@ -62,7 +62,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 found.problems[path] = f"The {kind} ({explain(error)})."
                 continue
             if stat.S_ISREG(status.st_mode):
-                found.files.append(File(path, status.st_size, status.st_mtime_ns))
+                found.files.append(File(path, status.st_size, stamp_of(status)))
             elif os.path.realpath(entry.path) in ours:
                 continue
             elif stat.S_ISDIR(status.st_mode) and entry.is_symlink():
@@ -72,6 +72,11 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 pending.appendleft((f"{path}/", entry.path))
     found.files.sort()
     return found
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """It is only ever compared. Dates such as 1601 would not fit the database's 64 bits."""
+    return status.st_mtime_ns % 2**63
 
 
 def is_hidden(name: str) -> bool:

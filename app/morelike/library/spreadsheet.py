@@ -48,8 +48,9 @@ def parse_table(content: bytes, name: str, keys: Collection[str]) -> list[Record
     except UnicodeDecodeError:
         raise UserError(f"The table {name} is not UTF-8 text. Save it as “CSV UTF-8”.") from None
     above, separator, headings = _find_header(name, lines, keys)
-    reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True)
-    records = []
+    # Unless it is strict, a quote that is never closed swallows the rows after it.
+    reader = csv.reader(lines[above + 1 :], delimiter=separator, skipinitialspace=True, strict=True)
+    records, line = [], above + 1
     try:
         for row in reader:
             line, cells = above + 1 + reader.line_num, [_unguarded(cell.strip()) for cell in row]
@@ -62,8 +63,9 @@ def parse_table(content: bytes, name: str, keys: Collection[str]) -> list[Record
                 named = itertools.zip_longest(headings, cells, fillvalue="")
                 records.append(Record(line, {heading: cell for heading, cell in named if heading}))
     except csv.Error as error:
-        line = above + 1 + reader.line_num
-        raise UserError(f"Line {line} of {name} is not valid CSV ({error}).") from None
+        raise UserError(
+            f"Line {line + 1} of {name} is not valid CSV ({error}). Check its quotes."
+        ) from None
     return records
 
 
@@ -72,16 +74,19 @@ def _unguarded(cell: str) -> str:
 
 
 def _find_header(name: str, lines: list[str], keys: Collection[str]) -> tuple[int, str, list[str]]:
+    found = []
     for above, line in enumerate(lines[:_TITLE_LINES]):
         for separator in _SEPARATORS:
             start = line[: csv.field_size_limit()]
             cells = next(csv.reader([start], delimiter=separator, skipinitialspace=True), [])
-            headings = [cell.strip().lower() for cell in cells]
-            if not set(keys) & set(headings):
-                continue
-            for heading, times in Counter(filter(None, headings)).items():
-                if times > 1:
-                    raise UserError(f"{name} has two columns named “{heading}”. Rename one.")
-            return above, separator, headings
+            if set(keys) & set(headings := [cell.strip().lower() for cell in cells]):
+                found.append((above, separator, headings))
+    if found:
+        # A title may be one such word alone.
+        header = next((each for each in found if sum(map(bool, each[2])) > 1), found[0])
+        for heading, times in Counter(filter(None, header[2])).items():
+            if times > 1:
+                raise UserError(f"{name} has two columns named “{heading}”. Rename one.")
+        return header
     wanted = " or ".join(f"“{key}”" for key in keys)
     raise UserError(f"The table {name} has no column named {wanted}. Add one, with that heading.")

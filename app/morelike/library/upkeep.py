@@ -21,12 +21,7 @@ def point_at(library: Library, collection_id: int, folder: Path) -> Collection:
                 f"“{collection.name}” has no folder. Give it one with “morelike import --update "
                 "--root”."
             )
-        sample = collections.sample_of_files(db, collection)
-        if sample and not collections.found_in(folder, sample):
-            raise Conflict(
-                f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
-                f"{sample[0][0]}. Give the folder that such paths lie below."
-            )
+        collections.require_files_in(db, collection, folder)
         collection.folder = escape(folder)
         collections.mark_due(collection)
         return collection
@@ -39,7 +34,7 @@ def check_encoder(library: Library, collection: Collection, encoder: str) -> Non
             f"“{collection.name}” holds imported vectors, which morelike cannot make again. "
             "Import the new ones under another name."
         )
-    if collection.rows:
+    if collection.rows and encoder != collection.encoder:
         library.encoder(encoder).load()  # Keep the old vectors if the model cannot be had.
 
 

@@ -142,8 +142,12 @@ class Search:
         """Of the catalog's listed images."""
         assert self.catalog is not None
         groups = np.full(len(self.catalog.ids), OPEN, np.int8)
+        rejected = self.catalog.mask_of(self._voted(-1))
+        if (in_tiles := bool(self.session.fold) | (self.catalog.companion_of > 0)).any():
+            # A "no" to a tile holds for the files in it that have the very same vector.
+            rejected |= in_tiles & np.isin(self.catalog.rows, self.catalog.rows[rejected])
+        groups[rejected] = NOT_RELEVANT
         groups[self.catalog.mask_of(self._voted(+1))] = RELEVANT
-        groups[self.catalog.mask_of(self._voted(-1))] = NOT_RELEVANT
         groups[self.catalog.mask_of(self.session.image_ids)] = QUERY
         return groups[self.catalog.listed]
 

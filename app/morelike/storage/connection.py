@@ -15,6 +15,7 @@ from filelock import FileLock
 
 from morelike.errors import Conflict, Unavailable, UserError
 from morelike.resources import MIGRATIONS
+from morelike.storage import pairing
 from morelike.storage.database import Transaction
 
 
@@ -63,13 +64,15 @@ class _Postgres:
 
 
 class Database:
-    def __init__(self, path: Path, url: str | None = None, *, may_be_new: bool = True) -> None:
+    def __init__(self, path: Path, url: str | None = None) -> None:
         """The SQLite file at `path`, unless there is a `url`."""
         self._kind = _Postgres(url) if url else _Sqlite(path)
         # Threads wait here in turn; SQLite's own waiting polls, and can starve one of them.
         self._writer = threading.Lock()
         with self._explaining_faults(), FileLock(path.with_suffix(".lock")):
-            self._migrate(may_be_new)
+            self._migrate()
+            with self.write() as db:
+                pairing.check(db, path.parent, self._kind.name, lies_in_folder=url is None)
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -110,7 +113,7 @@ class Database:
                 f"{self._kind.way_out}, then try again."
             ) from error
 
-    def _migrate(self, may_be_new: bool) -> None:
+    def _migrate(self) -> None:
         config = Config()
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
@@ -118,12 +121,6 @@ class Database:
             current = MigrationContext.configure(connection).get_current_revision()
             if current == known[0]:
                 return
-            if current is None and not may_be_new:
-                raise Conflict(
-                    f"The database {self._kind.name} is empty, but the data folder holds "
-                    "collections of another. Check MORELIKE_DATABASE_URL. To change databases, "
-                    "use “morelike backup”, then “morelike restore” into a new folder."
-                )
             if current is not None and current not in known:
                 raise Conflict(
                     f"{self._kind.name} was written by a newer morelike. Upgrade morelike, or "

@@ -3,12 +3,15 @@
 import sqlalchemy as sa
 
 from morelike.storage.database import Table, Transaction
+from morelike.storage.pairing import Pairing
 
 _ROWS_AT_ONCE = 2000
 
 
 def copy_tables(source: Transaction, target: Transaction) -> None:
     for table in Table.metadata.sorted_tables:
+        if table is Pairing.__table__:  # The copy has a data folder of its own.
+            continue
         rows = source.execute(table.select().execution_options(yield_per=_ROWS_AT_ONCE))
         for some in rows.mappings().partitions():
             target.execute(table.insert(), [dict(row) for row in some])

@@ -18,7 +18,7 @@ _AHEAD = 3  # So that the next pictures are loaded before they are needed.
 @dataclass(frozen=True)
 class Turn:
     waiting: list[Question]
-    answered: int
+    answered: list[Question]
 
 
 def turn_of(library: Library, link: Link) -> Turn:
@@ -28,14 +28,18 @@ def turn_of(library: Library, link: Link) -> Turn:
     done = {vote.key for vote in votes if vote.annotator == link.name}
     with library.database.read() as db:
         own, others = _given(db, link)
-    waiting = [question for question in own if question.key not in done]
-    if (wanted := min(_AHEAD - len(waiting), link.questions - len(own))) > 0:
+    # The owner may have filtered a picture out since, or put it into the query.
+    askable = subject.askable({*others, *(each.key for each in (*own, *votes))})
+    askable -= done
+    waiting = [question for question in own if question.key in askable]
+    answered = [question for question in own if question.key in done]
+    if (wanted := min(_AHEAD, link.questions - len(answered)) - len(waiting)) > 0:
         seen = done | {question.key for question in own}
         fresh = subject.fresh((seen | others) - {vote.key for vote in votes})
-        keys = _choose(link, len(own), wanted, fresh, _shared(votes, others, seen))
-        own = _hand_out(library, link, len(own), keys)
-        waiting = [question for question in own if question.key not in done]
-    return Turn(waiting, len(own) - len(waiting))
+        shared = [key for key in _shared(votes, others, seen) if key in askable]
+        keys = _choose(link, len(own), wanted, fresh, shared)
+        waiting += _hand_out(library, link, len(own), keys)[len(own) :]
+    return Turn(waiting, answered)
 
 
 def question(library: Library, link: Link, number: int) -> Question:
@@ -68,11 +72,12 @@ def _shared(votes: list[Vote], others: set[Key], seen: set[Key]) -> list[Key]:
 
 
 def _choose(link: Link, given: int, wanted: int, fresh: list[Key], shared: list[Key]) -> list[Key]:
-    keys = []
+    keys, only_shared = [], not fresh
     for number in range(given, given + wanted):
         is_due = int((number + 1) * link.overlap) > int(number * link.overlap)
-        if source := (shared or fresh) if is_due else (fresh or shared):
-            keys.append(source.pop(0))
+        if not (source := shared if shared and (is_due or only_shared) else fresh):
+            break  # The next turn draws more.
+        keys.append(source.pop(0))
     return keys
 
 

@@ -11,6 +11,7 @@ from morelike.errors import Conflict, NotFound, TooLarge, UserError
 from morelike.library.library import Library
 from morelike.library.names import checked_name
 from morelike.library.options import Taught
+from morelike.library.tables import Collection
 from morelike.sessions.tables import Session
 from morelike.storage.database import Transaction, fetch
 from morelike.team.subjects import Kind
@@ -35,6 +36,11 @@ def make(library: Library, kind: Kind, id: int, terms: Terms) -> Link:
     if not 1 <= terms.questions <= MOST_QUESTIONS:
         raise UserError(f"A link asks from 1 to {MOST_QUESTIONS:,} questions.")
     with library.database.write() as db:
+        if fetch(db, Collection, taught(db, kind, id).collection_id).folder is None:
+            raise Conflict(
+                "These vectors have no pictures to show a colleague. Add them with “morelike "
+                "import --update --root”."
+            )
         if any(other.name == link.name and not other.revoked for other in _of(db, kind, id)):
             raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
         link.update({"session_id" if kind == "sessions" else "attribute_id": id})

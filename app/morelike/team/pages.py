@@ -72,9 +72,8 @@ def _link(secret: str, library: TheLibrary) -> Iterator[Link]:
         raise Unavailable("The server cannot be used just now. Try again later.") from None
     try:
         yield link
-    except (
-        UserError
-    ) as error:  # Our messages name files and folders, which a colleague may not see.
+    except UserError as error:
+        # Our messages name files and folders, which a colleague may not see.
         raise type(error)(
             "That did not work. Reload the page, or tell the link's sender."
         ) from None
@@ -99,8 +98,8 @@ def act_by_link(
     subject = subject_of(library, link)
     if verb == "answer":
         subject.answer(asking.question(library, link, question), choice, link.name)
-    elif verb == "undo" and asking.turn_of(library, link).answered:
-        subject.undo(link.name)
+    elif verb == "undo" and (answered := asking.turn_of(library, link).answered):
+        subject.take_back(answered[-1], link.name)
     return render("parts/answer_workspace.html", **_turn(library, link))
 
 

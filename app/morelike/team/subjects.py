@@ -7,6 +7,7 @@ from morelike.attributes import answers
 from morelike.attributes.order import open_order
 from morelike.attributes.questions import questions_about
 from morelike.errors import check_choice
+from morelike.library.catalog import Catalog
 from morelike.library.library import Library
 from morelike.sessions import labels
 from morelike.sessions.constraints import SessionOrigins
@@ -41,8 +42,12 @@ class SessionSubject:
         relevant = words[check_choice("answer", choice, words)]
         labels.give(self.library, self.id, [labels.Answer(question.left_id, relevant, annotator)])
 
-    def undo(self, annotator: str) -> None:
-        labels.undo(self.library, self.id, annotator)
+    def askable(self, keys: set[Key]) -> set[Key]:
+        search = open_search(self.library, self.id)
+        return _listed(search.whole, keys) - {(id, id) for id in search.session.image_ids}
+
+    def take_back(self, question: Question, annotator: str) -> None:
+        labels.take_back(self.library, self.id, question.left_id, annotator)
 
 
 @dataclass(frozen=True)
@@ -65,8 +70,19 @@ class AttributeSubject:
         given = answers.Comparison(question.left_id, question.right_id, side, annotator)
         answers.compare(self.library, self.id, [given], SessionOrigins(self.library))
 
-    def undo(self, annotator: str) -> None:
-        answers.undo(self.library, [self.id], annotator)
+    def askable(self, keys: set[Key]) -> set[Key]:
+        return _listed(open_order(self.library, self.id).whole, keys)
+
+    def take_back(self, question: Question, annotator: str) -> None:
+        answers.take_back(self.library, self.id, question.key, annotator)
+
+
+def _listed(catalog: Catalog | None, keys: set[Key]) -> set[Key]:
+    if catalog is None:
+        return set()
+    mask = catalog.mask_of([id for key in keys for id in key]) & catalog.present
+    listed = set(catalog.ids[mask].tolist())
+    return {key for key in keys if listed.issuperset(key)}
 
 
 Subject = SessionSubject | AttributeSubject

@@ -29,6 +29,6 @@ class RequestLog:
 def _route(scope: Scope) -> str:
     route = getattr(scope.get("route"), "path", "(no route)")
     for name, value in scope.get("path_params", {}).items():
-        if name.endswith("_id") and value.isdecimal():
+        if name.endswith("id") and value.isdecimal():
             route = route.replace(f"{{{name}}}", value[:20])
     return route

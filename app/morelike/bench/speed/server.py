@@ -6,7 +6,6 @@ import re
 import subprocess
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any
 
 from morelike.bench.speed.timing import COMMAND
@@ -16,7 +15,7 @@ from morelike.web.shapes import API
 
 class Server:
     def __init__(self, port: int, process_id: int) -> None:
-        self._port, self._process_id = port, process_id
+        self._port, self.process_id = port, process_id
         self.reconnect()
 
     def reconnect(self) -> None:
@@ -39,12 +38,6 @@ class Server:
 
     def post(self, route: str, body: object) -> Any:
         return json.loads(self.raw("POST", route, body))
-
-    def megabytes(self) -> dict[str, float]:
-        """What it holds besides mapped files, where the system tells."""
-        status = Path(f"/proc/{self._process_id}/status")
-        found = re.search(r"RssAnon:\s*(\d+)", status.read_text()) if status.exists() else None
-        return {"MB of memory": round(int(found[1]) / 1000)} if found else {}
 
 
 @contextmanager

@@ -5,6 +5,7 @@ The collections are synthetic: mixes of real vectors.
 
 import csv
 import io
+import os
 import statistics
 import time
 from collections.abc import Callable
@@ -16,6 +17,7 @@ import numpy as np
 from morelike.bench.searcher import average_precision
 from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.files import copy_of_sample
+from morelike.bench.speed.memory import watching
 from morelike.bench.speed.server import Server, serving
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.errors import Conflict
@@ -37,6 +39,7 @@ class _Synthetic:
     vectors: np.ndarray
     classes: np.ndarray  # An image's path is its index here.
     seconds_to_prepare: float
+    memory: dict[str, float]  # While preparing.
 
     def class_of(self, image: dict[str, str]) -> int:
         return int(self.classes[int(image["path"])])
@@ -49,8 +52,9 @@ def steps(bench: Bench, *, million: bool) -> list[Comparison]:
     env, size = bench.env(library.settings.data_dir), f"{len(small.classes):,}"
     with serving(env) as server:
         bench.say("Timing steps")
-        idle, sessions = _search_steps(server, small)
-        order, memory = _order_steps(server, small), server.megabytes()
+        with watching(server.process_id) as memory:
+            idle, sessions = _search_steps(server, small)
+            order = _order_steps(server, small)
         busy = _while_indexing(bench, server, small)
         svc = statistics.median(_svc_step(library, small, session) for session in sessions[:3])
     found = [
@@ -59,19 +63,25 @@ def steps(bench: Bench, *, million: bool) -> list[Comparison]:
     ]
     if large is None:
         return found
-    with serving(env) as server:
+    with serving(env) as server, watching(server.process_id) as memory:
         bench.say("Timing steps in the large collection")
         step, sessions = _search_steps(server, large)
         large_order, facts = _order_steps(server, large), _export_a_third(server, large)
-        memory = server.megabytes()
     scores = np.mean([_precisions(library, large, session) for session in sessions], axis=0)
-    accuracy = {"average precision": float(scores[0]), "with exact scoring": float(scores[1])}
+    names = ("average precision", "with exact scoring", "share of the exact top 1,000")
+    accuracy = dict(zip(names, scores.tolist(), strict=True))
     at, ours = f"at {len(large.classes):,}", f"Ours at {size}"
     return [
         *found,
         Comparison(f"A step {at}", step, ours, idle, accuracy | memory),
         Comparison(f"An attribute's step {at}", large_order, ours, order),
-        Comparison(f"Preparing {at}", large.seconds_to_prepare, ours, small.seconds_to_prepare),
+        Comparison(
+            f"Preparing {at}",
+            large.seconds_to_prepare,
+            ours,
+            small.seconds_to_prepare,
+            large.memory,
+        ),
         Comparison(f"Exporting a third {at}", facts.pop("seconds"), "A step", step, facts),
     ]
 
@@ -92,8 +102,11 @@ def _synthetic(bench: Bench, library: Library, size: int) -> _Synthetic:
     id = importing.import_vectors(library, file, str(size)).id
     del vectors
     file.unlink()
-    seconds, (collection, _) = seconds_of(Indexer(library, id).run), library.catalog(id)
-    return _Synthetic(id, library.vector_file(collection).read(collection.rows), classes, seconds)
+    with watching(os.getpid()) as memory:
+        seconds = seconds_of(Indexer(library, id).run)
+    collection, _ = library.catalog(id)
+    stored = library.vector_file(collection).read(collection.rows)
+    return _Synthetic(id, stored, classes, seconds, memory)
 
 
 def _start(server: Server, data: _Synthetic, index: int) -> tuple[int, int]:
@@ -180,14 +193,18 @@ def _svc_step(library: Library, data: _Synthetic, session: int) -> float:
 
 
 def _precisions(library: Library, data: _Synthetic, session: int) -> list[float]:
-    """Of the whole list as it is paged: the working set's head and the rest, and all exactly."""
+    """Of the whole list as it is paged: the working set's head and the rest, and all exactly.
+
+    Past its head the first list is exact too, so the third figure says how good that head is.
+    """
     search = open_search(library, session)
     exact, first = search.exactly(), search.whole.ids[0] if search.whole else 0
     ranked = exact.ids_at(exact.ranking.first())
     head = search.ids_at(search.ranking.first(working_set.HEAD))
     wanted = data.classes[search.session.image_ids[0] - first]
     paged = ranked[working_set.after_head(head, ranked)]
-    return [average_precision(data.classes[ids - first] == wanted) for ids in (paged, ranked)]
+    precisions = [average_precision(data.classes[ids - first] == wanted) for ids in (paged, ranked)]
+    return [*precisions, float(np.isin(ranked[: len(head)], head).mean())]
 
 
 def _export_a_third(server: Server, data: _Synthetic) -> dict[str, float]:

@@ -7,6 +7,7 @@ from morelike.learning.ordering.judgements import Judgements
 from morelike.learning.space import Space
 
 _COMPARED = 500
+_FEW = 3  # A side with so few grades says little, for one of them may be the slip.
 _MOST_FITS = 30
 _FITTED_ANSWERS = 3000  # In all fits together; with many answers, each fit leaves more out.
 
@@ -42,8 +43,12 @@ def discord(space: Space, judgements: Judgements) -> np.ndarray:
                 found[index] = -value * gap if value else abs(gap) - 1
             else:
                 beyond = np.sign(levels - value) * (scores[a] - scores[graded])
-                sides = [
-                    beyond[side].mean() for side in (levels < value, levels > value) if side.any()
-                ]
-                found[index] = max(sides, default=0)
+                found[index] = max(
+                    (
+                        beyond[side].sum() / (side.sum() + _FEW)
+                        for side in (levels < value, levels > value)
+                        if side.any()
+                    ),
+                    default=0,
+                )
     return found
