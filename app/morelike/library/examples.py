@@ -66,7 +66,7 @@ class Examples:
         if stored is None:
             raise Conflict(
                 f"{image.path} has been answered, but has no vector from this encoder. Wait until "
-                "indexing ends, bring its file or the earlier encoder back, or take that answer back."
+                "indexing ends, bring back its file or its encoder, or take that answer back."
             )
         return np.frombuffer(stored, FLOAT)
 

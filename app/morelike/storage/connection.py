@@ -71,8 +71,11 @@ class Database:
         self._writer = threading.Lock()
         with self._explaining_faults(), FileLock(path.with_suffix(".lock")):
             self._migrate()
-            with self.write() as db:
-                pairing.check(db, path.parent, self._kind.name, lies_in_folder=url is None)
+            with self.read() as db:
+                is_paired = pairing.holds(db, path.parent)
+            if not is_paired:
+                with self.write() as db:
+                    pairing.make(db, path.parent, self._kind.name, lies_in_folder=url is None)
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:

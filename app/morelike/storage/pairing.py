@@ -14,6 +14,8 @@ from morelike.errors import Conflict
 from morelike.storage.database import Table, Transaction
 from morelike.storage.files import write_whole
 
+_FILE = "pairing"
+
 
 class Pairing(Table):
     """It has one row."""
@@ -23,13 +25,15 @@ class Pairing(Table):
     mark: Mapped[str]
 
 
-def check(db: Transaction, folder: Path, name: str, *, lies_in_folder: bool) -> None:
-    """Pair the two if neither has another partner. Call it in a write."""
-    file = folder / "pairing"
-    of_folder = file.read_text().strip() if file.exists() else None
+def holds(db: Transaction, folder: Path) -> bool:
+    mark = _mark_of(folder)
+    return mark is not None and mark == db.scalar(sa.select(Pairing.mark))
+
+
+def make(db: Transaction, folder: Path, name: str, *, lies_in_folder: bool) -> None:
+    """Pair the two, unless either has another partner."""
+    file, of_folder = folder / _FILE, _mark_of(folder)
     of_database = db.scalar(sa.select(Pairing.mark))
-    if of_database is not None and of_database == of_folder:
-        return
     if of_folder is not None and any(folder.glob("collections/*/vectors-*")):
         raise Conflict(
             f"{folder} holds collections of another database than {name}. Check --data-dir and "
@@ -45,3 +49,7 @@ def check(db: Transaction, folder: Path, name: str, *, lies_in_folder: bool) -> 
     write_whole(file, (mark := of_database or uuid.uuid4().hex).encode())
     if of_database is None:
         db.add(Pairing(mark=mark))
+
+
+def _mark_of(folder: Path) -> str | None:
+    return (folder / _FILE).read_text().strip() if (folder / _FILE).exists() else None

@@ -29,7 +29,7 @@ def turn_of(library: Library, link: Link) -> Turn:
     with library.database.read() as db:
         own, others = _given(db, link)
     # The owner may have filtered a picture out since, or put it into the query.
-    askable = subject.askable({*others, *(each.key for each in (*own, *votes))})
+    askable = subject.askable(others | {each.key for each in own} | {vote.key for vote in votes})
     askable -= done
     waiting = [question for question in own if question.key in askable]
     answered = [question for question in own if question.key in done]

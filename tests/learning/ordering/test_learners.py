@@ -108,3 +108,12 @@ def test_a_flipped_answer_is_the_one_most_at_odds(grades):
 
 def test_movement_is_the_share_of_pairs_reordered():
     assert diagnosis.share_reordered(np.arange(4.0), np.array([1.0, 0, 2, 3])) == 1 / 6
+
+
+def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
+    pairs, shares = [(row, (7 * row + 1) % 120) for row in range(100)], []
+    within = VECTORS[:, 0] - np.array([VECTORS[c == CLASSES, 0].mean() for c in CLASSES])
+    for levels in (CLASSES, within):
+        implied = pairs_of(judgements_of(pairs, levels=levels))
+        shares.append(graph_ranker._graph_share(implied.points(SPACE), implied))
+    assert shares[1] < 0.1 and shares[0] > shares[1]
