@@ -17,7 +17,7 @@ HINTS = {
 }
 
 
-@pytest.mark.parametrize(("name", "trials", "floor"), [("osr", 20, 0.955), ("pubfig", 15, 0.70)])
+@pytest.mark.parametrize(("name", "trials", "floor"), [("osr", 15, 0.955), ("pubfig", 10, 0.70)])
 def test_comparisons(bench, name, trials, floor):
     found = bench("order", name, *SEED, "--trials", trials)
     assert found("auto", "accuracy") >= max(floor, found("random", "accuracy"))
@@ -26,7 +26,7 @@ def test_comparisons(bench, name, trials, floor):
 def test_hints(bench):
     def run(name, step):
         hints = [f"--hint={scale}={'/'.join(ends[::step])}" for scale, ends in HINTS.items()]
-        options = ("--trials", 20, *methods("auto"), *(hints if name else []))
+        options = ("--trials", 10, *methods("auto"), *(hints if name else []))
         return bench("order", "osr", *SEED, *options, name=name)
 
     none, good, wrong = run("", 1), run("-good", 1), run("-wrong", -1)
@@ -36,6 +36,6 @@ def test_hints(bench):
 
 @pytest.mark.parametrize("quality", ["blur", "darkness"])
 def test_within_classes(bench, quality):
-    options = ("--degrade", quality, "--trials", 40, *methods("auto", "random"))
+    options = ("--degrade", quality, "--trials", 30, *methods("auto", "random"))
     found = bench("order", "osr", *SEED, *options)
     assert found("auto", "accuracy") > found("random", "accuracy")

@@ -11,12 +11,14 @@ pytestmark = pytest.mark.slow
     ("name", "options"), [("usps", ()), ("corel5k", ("--encoder", "classic", "--each", 2))]
 )
 def test_apal_paper(bench, name, options):
-    found = bench("apal", name, *options)
+    found = bench("apal", name, *options, "--batch-size", 10, "--batch-size", 20)
     assert found("apal, k = 10", "P@100", 20) > found("margin, k = 10", "P@100", 20)
 
 
 @pytest.mark.parametrize(("name", "options"), [("pubfig", ()), ("osr", ("--encoder", "gist"))])
 def test_degal_paper(bench, name, options):
-    found = bench("degal", name, *SEED, *options, "--sweeps", "--trials", 3)
-    for method in (series["name"] for series in found["series"]):
-        assert found(method, "accuracy") > found(method, "accuracy", 32), method
+    sweeps = ("--sweeps", "--method", "degal", "--trials", 2)
+    for part, more in (("", ()), ("-sweeps", sweeps)):
+        found = bench("degal", name, *SEED, *options, *more, name=part)
+        for method in (series["name"] for series in found["series"]):
+            assert found(method, "accuracy") > found(method, "accuracy", 32), method

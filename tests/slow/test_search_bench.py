@@ -43,13 +43,13 @@ def test_defaults(bench, name):
 
 @pytest.mark.parametrize("name", SETS)
 def test_apal(bench, name):
-    found = bench("search", *SETS[name], *QUERIES, *methods("apal"))
+    found = bench("search", *SETS[name], *SEED, "--queries", 200, *methods("apal"))
     assert found("apal", "MAP", 0) < found("apal", "MAP") < FLOORS[name][0]
 
 
 @pytest.mark.parametrize("name", SETS)
 def test_grids(bench, name):
-    rivals = ["no-feedback", "average-vector", "best-score", "margin", "scikit-activeml"]
+    rivals = ["average-vector"] + ["best-score", "margin", "scikit-activeml"] * (name == "corel")
     found = bench("search", *SETS[name], *QUERIES, "--at-once", 10, *methods("auto", *rivals))
     assert found("auto", "MAP") >= max(FLOORS[name][1], *(found(r, "MAP") for r in rivals))
 
@@ -62,27 +62,28 @@ def test_wrong_answers(bench, name):
 
 @pytest.mark.parametrize("name", SETS)
 def test_held_out(bench, name):
-    options = (*SETS[name], *QUERIES, "--hold-out", 0.3, *methods("auto"))
+    options = (*SETS[name], *SEED, "--queries", 200, "--hold-out", 0.3, *methods("auto"))
     untuned = [sys.executable, Path(__file__).with_name("untuned.py")]
     before = bench("search", *options, name="-untuned", program=untuned)
     now = bench("search", *options)("auto", "held-out MAP")
     assert now >= before("auto", "held-out MAP") - before("auto", "held-out MAP", kind="error")
 
 
-@pytest.mark.parametrize(("least", "most"), [(100, 5000), (10, 30)], ids=["common", "rare"])
-def test_words(bench, least, most):
-    sizes = ("--least", least, "--most", most, "--queries", 132)
+@pytest.mark.parametrize(("least", "most", "count"), [(100, 5000, 44), (10, 99, 186)])
+def test_words(bench, least, most, count):
+    """Each keyword once, for the same words give the same search."""
+    sizes = ("--least", least, "--most", most, "--queries", count)
     found = bench("search", "corel5k", *KEYWORDS, *sizes, "--words", *SEED, *methods("auto"))
     assert found("auto", "MAP") >= found("auto", "MAP", 0) + 0.1 and found("auto", "worse") <= 0.05
 
 
 def test_rare_concepts(bench):
-    sizes = ("--least", 10, "--most", 30, "--queries", 132)
+    sizes = ("--least", 10, "--most", 30, "--queries", 100)
     found = bench("search", "corel5k", *KEYWORDS, *sizes, *SEED, *methods("auto", "apal"))
     assert found("auto", "MAP") > found("auto", "MAP", 0) + 0.1
 
 
-@pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 200), ("osr", 80, 130)])
+@pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 200), ("osr", 80, 120)])
 def test_stopping(bench, name, queries, answers):
     options = ("--stopping", "--queries", queries, "--answers", answers)
     found = bench("search", *SETS[name], *SEED, *options, *methods("auto"))

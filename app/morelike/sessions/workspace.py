@@ -19,7 +19,7 @@ from morelike.sessions.tables import Constraint
 from morelike.web.shapes import LONGEST_LIST
 from morelike.web.workspace import TILES, Address, method_of
 
-_BEFORE_THE_LINE = 12
+_BEFORE_THE_LINE = 10
 METHODS = {
     "fewest": ("Fewest answers", "auto", "auto"),
     "more": ("Find more", "auto", "top"),

@@ -33,9 +33,7 @@ class _Belief:
     def gain_of_pairs(self) -> np.ndarray:
         variance = _of_differences(self._own) + NOISE
         # A pair whose answer is all but certain teaches nothing.
-        open_question = np.exp(
-            -np.square(self._scores[:, None] - self._scores) / variance
-        )
+        open_question = np.exp(-np.square(self._scores[:, None] - self._scores) / variance)
         return _of_differences(self._targets @ self._targets.T) / variance * open_question
 
     def observe(self, a: int, b: int | None = None) -> None:
