@@ -9,6 +9,7 @@ from scipy import optimize
 from morelike.learning.ordering import diagnosis, graph_ranker, newton, ranking_svm
 from morelike.learning.ordering.judgements import pairs_of
 from morelike.learning.ordering.methods import LEARNERS
+from morelike.learning.structure import Points, to_unit_length
 from tests.learning.ordering.support import CLASSES, SPACE, VECTORS, judgements_of
 from tests.learning.support import blobs, space_of
 
@@ -111,9 +112,11 @@ def test_movement_is_the_share_of_pairs_reordered():
 
 
 def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
-    pairs, shares = [(row, (7 * row + 1) % 120) for row in range(100)], []
-    within = VECTORS[:, 0] - np.array([VECTORS[c == CLASSES, 0].mean() for c in CLASSES])
-    for levels in (CLASSES, within):
+    random, pairs = np.random.default_rng(0), [(row, (7 * row + 1) % 120) for row in range(60)]
+    centres, own = random.normal(size=(4, 200))[CLASSES], random.normal(size=(240, 200))
+    own[:, 0] *= 8
+    points, shares = Points(*map(to_unit_length, (centres + own, centres)), np.ones(240)), []
+    for levels in (CLASSES, own[:, 0]):
         implied = pairs_of(judgements_of(pairs, levels=levels))
-        shares.append(graph_ranker._graph_share(implied.points(SPACE), implied))
-    assert shares[1] < 0.1 and shares[0] > shares[1]
+        shares.append(graph_ranker._graph_share(points[implied.rows], implied))
+    assert shares[0] > 0.6 and shares[1] < 0.1
