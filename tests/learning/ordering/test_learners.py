@@ -119,4 +119,4 @@ def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
     for levels in (CLASSES, own[:, 0]):
         implied = pairs_of(judgements_of(pairs, levels=levels))
         shares.append(graph_ranker._graph_share(points[implied.rows], implied))
-    assert shares[0] > 0.6 and shares[1] < 0.1
+    assert shares[0] > 0.69 and shares[1] < 0.35

@@ -18,6 +18,7 @@ NOISE = 1 / (2 * _C)  # The variance of an answer, where that of each weight is 
 # The graph's share of the kernel. It helps a quality that follows what pictures show, and hurts one
 # that varies among alike pictures, such as blur. The answers say which this is.
 _GRAPH_SHARES = np.array([0.7, 0.0])
+_SHARE_PRIOR = np.array([2 / 3, 1 / 3])
 _MOST_PAIRS_WEIGHED = 200
 # The hint is one more feature. Its weight starts at the first, and may move by about the second.
 _HINT_TRUST, _HINT_DOUBT = 0.1, 0.3
@@ -79,11 +80,14 @@ def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> 
 
 def _graph_share(points: Points, pairs: Pairs) -> float:
     """The mean of the shares, each weighted by how likely it makes the answers."""
+    if not pairs.signs.any():
+        return float(_SHARE_PRIOR @ _GRAPH_SHARES)
     some = pairs[np.random.default_rng(0).permutation(len(pairs))[:_MOST_PAIRS_WEIGHED]]
     plain, smooth = (d @ d.T for d in map(some.differences, (points.unit, points.smooth)))
-    evidence = np.zeros(len(_GRAPH_SHARES))
+    evidence = np.log(_SHARE_PRIOR)
     for index, share in enumerate(_GRAPH_SHARES):
         kernel = (1 - share) * plain + share * smooth + NOISE * np.eye(len(some))
         misfit = some.signs @ np.linalg.solve(kernel, some.signs)
-        evidence[index] -= (misfit + np.linalg.slogdet(kernel)[1]) / 2
+        # At the kernel's best scale, so that only its shape counts.
+        evidence[index] -= (len(some) * np.log(misfit + 1e-9) + np.linalg.slogdet(kernel)[1]) / 2
     return float(softmax(evidence) @ _GRAPH_SHARES)
