@@ -13,7 +13,9 @@ from morelike.learning.sorting import first
 
 _TARGETS = 400
 _SHORTLIST = 100
-_SPREAD = 0.3  # Of the model's own deviation, which overstates how far scores will move.
+_SPREAD = 0.45  # Of the model's own deviation, which overstates how far scores will move.
+# Of an answer to come. With the learner's larger ridge, a grid would repeat its own questions.
+_NOISE = 0.05
 _MOST_CANDIDATES = 20_000
 
 
@@ -39,7 +41,7 @@ def select(round: Round) -> np.ndarray:
     covariance -= explained[:, shortlist].T @ explained[:, both]
     picks: list[int] = []
     for _ in range(round.size):
-        noisy_variance = np.maximum(covariance.diagonal(), 0) + RIDGE
+        noisy_variance = np.maximum(covariance.diagonal(), 0) + _NOISE
         gain = doubt[shortlist] * (np.square(covariance[:, len(rows) :]) @ draws) / noisy_variance
         gain[picks] = -1
         pick = int(np.argmax(gain))

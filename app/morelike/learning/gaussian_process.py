@@ -11,7 +11,7 @@ from scipy import linalg
 from morelike.learning.feedback import Feedback, Model, likeness_to_words
 from morelike.learning.space import Examples, Space
 
-RIDGE = 0.25  # Large enough that one wrong answer does not bend the model far.
+RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
 _OFFSET = -2.0  # Most pictures are not what the user wants, so no negative example is needed.
 _OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
 # Added to every score. The offset pulls unasked pictures down, so too few would count as matches.
