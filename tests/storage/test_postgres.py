@@ -3,7 +3,7 @@ import pytest
 from morelike.errors import Conflict
 from morelike.library.library import Library
 from morelike.settings import Settings
-from tests.support import DATABASES, class_of, printed, run, serving
+from tests.support import DATABASES, class_of, ids, printed, run, serving
 
 
 @pytest.fixture
@@ -28,7 +28,8 @@ def history(*servers):
 def test_two_servers_act_as_one_and_outlast_a_crash_of_the_database(postgres, shared):
     with serving(shared) as first, serving(shared) as second:
         assert history(first, second) == history(first)
-        first.label("/sessions/1", {300: False})
+        last, later = ids(first.items("/sessions/1/batch"))[:2]
+        first.label("/sessions/1", {last: False})
         labels = second.items("/sessions/1/labels")
         postgres.stop()
         try:
@@ -39,7 +40,7 @@ def test_two_servers_act_as_one_and_outlast_a_crash_of_the_database(postgres, sh
             postgres.start()
         for server in (first, second):
             assert server.items("/sessions/1/labels") == labels and len(labels) == 16
-        assert second.label("/sessions/1", {299: False})["labels"]["total"] == 17
+        assert second.label("/sessions/1", {later: False})["labels"]["total"] == 17
 
 
 def test_a_backup_moves_between_the_two_databases(postgres, shared, tmp_path):
