@@ -2,7 +2,7 @@ import io
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms, ImageOps
+from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from morelike.errors import TooLarge
 from morelike.library.decoding import Unreadable, decode, read_header
@@ -52,6 +52,13 @@ def test_a_colour_profile_is_applied_and_a_broken_one_ignored():
     red = Image.new("RGB", (4, 4), "red")
     assert shown(encoded(red, icc_profile=swapped))[0, 0] == pytest.approx([0, 255, 0], abs=3)
     assert shown(encoded(red, icc_profile=b"nonsense"))[0, 0].tolist() == [255, 0, 0]
+
+
+@pytest.mark.parametrize(("gamma", "grey"), [(100_000, 188), (45_455, 128), (0, 128)])
+def test_the_gamma_of_a_png_is_applied(gamma, grey):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", gamma.to_bytes(4))
+    assert (shown(encoded(Image.new("L", (4, 4), 128), pnginfo=chunks)) == grey).all()
 
 
 def test_an_animation_shows_its_first_frame():

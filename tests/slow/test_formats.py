@@ -1,4 +1,4 @@
-"""Public samples of picture formats, against what Chromium shows of them."""
+"""Public samples of picture formats, against what Chromium, or else plain Pillow, shows of them."""
 
 import base64
 import io
@@ -39,12 +39,13 @@ def test_every_sample_is_indexed_and_shown_as_a_browser_shows_it(data_sets, libr
                 Image.open(io.BytesIO(api.download(f"/images/{image['id']}/{kind}")))
                 for kind in ("thumbnail", "preview")
             ]
-            if image["path"].endswith((".tif", ".tiff", ".heic")):  # Chromium cannot show these.
-                assert all(np.ptp(small(picture)) > 2 for picture in ours), image["path"]
-                continue
-            content = base64.b64encode(api.download(f"/images/{image['id']}/file")).decode()
-            drawn = base64.b64decode(page.evaluate(_DRAW, f"data:;base64,{content}"))
-            theirs = Image.open(io.BytesIO(drawn))
+            content = api.download(f"/images/{image['id']}/file")
+            if not image["path"].endswith((".tif", ".tiff", ".heic")):  # Chromium can't show these.
+                source = f"data:;base64,{base64.b64encode(content).decode()}"
+                content = base64.b64decode(page.evaluate(_DRAW, source))
+            theirs = Image.open(io.BytesIO(content))
+            if theirs.mode.startswith("I;16"):
+                theirs = Image.fromarray(np.uint8(np.asarray(theirs) / 257))
             assert theirs.size == (image["width"], image["height"]), image["path"]
             gaps[image["path"]] = max(abs(small(p) - small(theirs)).mean() for p in ours)
     print(f"\n{len(gaps)} compared. The largest mean difference, of 255: {max(gaps.values()):.1f}")

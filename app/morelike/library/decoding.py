@@ -86,7 +86,8 @@ def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SI
             source.load()
             header, turn = _header(source, size), _turn(source)
             picture = _in_eight_bits(source).reduce(max(1, min(source.size) // (2 * shorter_side)))
-        picture = _in_srgb_on_white(picture, source.info.get("icc_profile"))
+        gamma = None if "srgb" in source.info else source.info.get("gamma")
+        picture = _in_srgb_on_white(picture, source.info.get("icc_profile"), gamma)
         return Decoded(header, picture if turn is None else picture.transpose(turn))
 
 
@@ -94,7 +95,9 @@ def as_jpeg(picture: Image.Image, longer_side: int) -> bytes:
     small = picture.copy()
     small.thumbnail((longer_side, longer_side))
     content = io.BytesIO()
-    small.save(content, "JPEG", quality=85, comment=b"")
+    # An icon is shown enlarged, where colours at half the resolution would run together.
+    subsampling = "4:4:4" if max(small.size) < ENCODER_SIDE else "4:2:0"
+    small.save(content, "JPEG", quality=85, subsampling=subsampling, comment=b"")
     return content.getvalue()
 
 
@@ -189,7 +192,9 @@ def _in_eight_bits(picture: Image.Image) -> Image.Image:
     return picture.convert("L" if picture.mode == "1" else "RGB")
 
 
-def _in_srgb_on_white(picture: Image.Image, profile: bytes | None) -> Image.Image:
+def _in_srgb_on_white(
+    picture: Image.Image, profile: bytes | None, gamma: float | None
+) -> Image.Image:
     alpha = picture.getchannel("A") if picture.mode.endswith("A") else None
     if alpha is not None:
         picture = picture.convert(picture.mode[:-1])
@@ -199,6 +204,10 @@ def _in_srgb_on_white(picture: Image.Image, profile: bytes | None) -> Image.Imag
             source = io.BytesIO(profile)
             picture = ImageCms.profileToProfile(picture, source, _SRGB, outputMode="RGB") or picture
     picture = picture.convert("RGB")
+    if gamma and not profile and abs(2.2 * gamma - 1) > 0.05:  # A PNG's; 1 / 2.2 stands for sRGB.
+        light = np.linspace(0, 1, 256) ** (1 / gamma)
+        srgb = np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
+        picture = picture.point(np.rint(255 * srgb).astype(int).tolist() * 3)
     if alpha is None:
         return picture
     return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)

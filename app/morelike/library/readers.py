@@ -16,7 +16,7 @@ from morelike.library.names import unescape
 from morelike.library.reading import NoPicture, Picture
 from morelike.settings import Settings
 
-_NICENESS = 19
+_NICENESS = 10  # At the lowest priority, indexing would all but stop on a busy machine.
 _Pending = TypeVar("_Pending")
 
 
