@@ -49,7 +49,7 @@ def test_the_image_installs_and_every_service_becomes_healthy(tmp_path, postgres
             env[name] = value.replace("$PATH", env["PATH"])
 
     draw_digits(tmp_path / "pictures", 10)
-    services = yaml.safe_load(localised("docker-compose.yml"))["services"]
+    services = yaml.load(localised("docker-compose.yml"), yaml.BaseLoader)["services"]
     env |= services["server"]["environment"] | {"MORELIKE_TOKEN": "a-token-for-the-tests"}
     with ExitStack() as stack:
         for name in ("database", "scheduler", "worker", "server"):
