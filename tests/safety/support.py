@@ -21,8 +21,8 @@ from tests.support import (
     digit_of,
     encoded,
     env_of,
+    index,
     noise,
-    printed,
     put,
     serving,
     until,
@@ -56,12 +56,8 @@ def check_vectors(library, encoder):
 
 
 def kill_while_indexing(library, folder, kills):
-    chance, data_dir, seeds, killed = (
-        random.Random(0),
-        library.settings.data_dir,
-        itertools.count(),
-        0,
-    )
+    chance, data_dir, seeds = random.Random(0), library.settings.data_dir, itertools.count()
+    killed, longest_wait = 0, 0.5
     command = ["index", folder, "--encoder", "pixels"]
 
     def at_work():
@@ -78,10 +74,13 @@ def kill_while_indexing(library, folder, kills):
             stdout=subprocess.DEVNULL,
         ) as process:
             until(at_work)
-            time.sleep(chance.uniform(0, 0.9))
+            time.sleep(chance.uniform(0, longest_wait))
             process.kill()
-        killed += collections.get(Library(library.settings), 1).state != "ready"
-        assert printed(*command, data_dir=data_dir)["images"] == len([*folder.iterdir()])
+        reopened = Library(library.settings)
+        in_time = collections.get(reopened, 1).state != "ready"
+        killed += in_time
+        longest_wait *= 1.05 if in_time else 0.7  # So kills span a whole run, on any machine.
+        index(reopened, folder)
         assert check_vectors(library, "pixels") == len([*folder.iterdir()])
 
 

@@ -1,5 +1,6 @@
 """The `morelike` command."""
 
+import gc
 import sys
 
 import typer
@@ -35,6 +36,7 @@ _app.add_typer(bench, name="bench")
 
 
 def main() -> None:
+    gc.freeze()  # The modules stay for good, so no collection need walk through them.
     try:
         _app(prog_name="morelike")
     except UserError as error:

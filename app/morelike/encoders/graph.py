@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from onnx import TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
 INPUT = "input"
@@ -19,10 +18,13 @@ class Graph:
     """Each method adds nodes, and returns the name of the value that they compute."""
 
     def __init__(self, weights: Path, *, heads: int) -> None:
+        import onnx  # Slow to import, and a graph is built only once.
+
+        self._onnx = onnx
         self._weights: Any = safe_open(weights, "np")
         self._heads = heads
         self._nodes: list[Any] = []
-        self._constants: list[TensorProto] = []
+        self._constants: list[Any] = []
 
     def weight(self, name: str) -> np.ndarray:
         return self._weights.get_tensor(name)
@@ -83,11 +85,12 @@ class Graph:
         return self.op("Add", self.op("Mul", product, token_scale), bias)
 
     def serialise(self, input_shape: tuple[int, int], output: str) -> bytes:
+        helper, floats = self._onnx.helper, self._onnx.TensorProto.FLOAT
         graph = helper.make_graph(
             self._nodes,
             "tower",
-            [helper.make_tensor_value_info(INPUT, TensorProto.FLOAT, input_shape)],
-            [helper.make_tensor_value_info(output, TensorProto.FLOAT, None)],
+            [helper.make_tensor_value_info(INPUT, floats, input_shape)],
+            [helper.make_tensor_value_info(output, floats, None)],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME, 1)]
@@ -103,12 +106,13 @@ class Graph:
     ) -> list[str]:
         sources = [x if isinstance(x, str) else self._constant(x) for x in inputs]
         names = [f"{kind}_{len(self._nodes)}_{index}" for index in range(outputs)]
-        self._nodes.append(helper.make_node(kind, sources, names, domain=domain, **attributes))
+        node = self._onnx.helper.make_node(kind, sources, names, domain=domain, **attributes)
+        self._nodes.append(node)
         return names
 
     def _constant(self, array: np.ndarray) -> str:
         name = f"constant_{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array, name))
+        self._constants.append(self._onnx.numpy_helper.from_array(array, name))
         return name
 
 

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize
 from scipy.special import expit
 
 from morelike.learning.ordering.judgements import pairs_of
@@ -36,6 +35,8 @@ def fit_sigmoid(s: np.ndarray, signs: np.ndarray) -> Sigmoid:
         return -np.sum(targets * np.log(np.maximum(chances, 1e-12))) / len(s)
 
     start = Sigmoid()
+    from scipy import optimize  # Slow to import, and the defaults never need it.
+
     found = optimize.minimize(
         loss, np.log([start.slope, start.tie]), method="L-BFGS-B", bounds=[(-5, 12), (-8, 4)]
     )
