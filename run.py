@@ -20,33 +20,35 @@ PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = HERE / "requirements.lock"
 
 
-def install(extras: str) -> None:
+def install(*extras: str) -> None:
     wanted = hashlib.sha256(
         LOCK.read_bytes() + (HERE / "pyproject.toml").read_bytes() + bytes(HERE)
     )
-    stamp = VENV / f"installed{extras}-{wanted.hexdigest()[:16]}"
-    if stamp.exists() and PYTHON.exists():
+    stamps = [VENV / f"installed-{part}-{wanted.hexdigest()[:16]}" for part in ("app", *extras)]
+    if all(path.exists() for path in (PYTHON, *stamps)):
         return
     print("Installing morelike into .venv. This takes a minute, once.", file=sys.stderr)
     # Debian's Python cannot put pip into a new environment, but its own pip can install there.
     own_pip = importlib.util.find_spec("ensurepip") is not None
     venv.create(VENV, with_pip=own_pip, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
-    arguments = ["install", "--quiet", "--constraint", LOCK.name, "--editable", f".{extras}"]
+    project = f".[{','.join(extras)}]" if extras else "."
+    arguments = ["install", "--quiet", "--constraint", LOCK.name, "--editable", project]
     if subprocess.call([*map(str, pip), *arguments], cwd=HERE, stdout=sys.stderr):
         sys.exit("pip could not install morelike. Its message is above.")
-    stamp.touch()
+    for stamp in stamps:
+        stamp.touch()
 
 
 def main(arguments: list[str]) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit("morelike needs Python 3.11 or later.")
     if arguments[:1] == ["test"]:
-        install("[test]")
+        install("test")
         os.chdir(HERE)
         command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
     else:
-        install("")
+        install()
         command = [str(PYTHON), "-P", "-m", "morelike", *arguments]
     if os.name == "nt":
         sys.exit(subprocess.call(command))

@@ -22,6 +22,7 @@ from sklearn.datasets import load_digits
 from morelike.library import collections, importing
 from morelike.library.indexing import Indexer
 from morelike.settings import Settings
+from tests import forked
 
 DATABASES = {}  # The URL of each data folder that is on PostgreSQL.
 ROOT = Path(__file__).parents[1]
@@ -223,20 +224,19 @@ def env_of(data_dir, more=None):
     return os.environ | ({"MORELIKE_DATABASE_URL": url} if url else {}) | (more or {})
 
 
-def printed(*arguments, data_dir):
-    done = run(*arguments, "--json", data_dir=data_dir)
+def printed(*arguments, data_dir, env=None):
+    done = run(*arguments, "--json", data_dir=data_dir, env=env)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
 
 
 def run(*arguments, data_dir, env=None):
-    return subprocess.run(
-        [*COMMAND, *map(str, arguments), "--data-dir", str(data_dir)],
-        capture_output=True,
-        text=True,
-        env=env_of(data_dir, env),
-        cwd=tempfile.gettempdir(),
-    )
+    arguments = [*map(str, arguments), "--data-dir", str(data_dir)]
+    place = {"env": env_of(data_dir, env), "cwd": tempfile.gettempdir()}
+    # Libraries read some variables as they are imported.
+    if forked.AVAILABLE and not env and not _INSTALLED:
+        return forked.run(arguments, **place)
+    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, **place)
 
 
 @contextmanager

@@ -1,4 +1,3 @@
-import os
 import xml.etree.ElementTree as xml
 
 import numpy as np
@@ -10,9 +9,9 @@ from tests.support import printed, run
 
 @pytest.fixture
 def bench(tmp_path, digits_folder):
-    def measure(command, *arguments):
-        source = (digits_folder, "--encoder", "pixels", "--out", tmp_path / "out")
-        found = printed("bench", command, *source, *arguments, data_dir=tmp_path)
+    def measure(command, *arguments, jobs=1, env=None):
+        source = (digits_folder, "--encoder", "pixels", "--jobs", jobs, "--out", tmp_path / "out")
+        found = printed("bench", command, *source, *arguments, data_dir=tmp_path, env=env)
         return {series["name"]: series["measures"] for series in found["series"]}
 
     return measure
@@ -24,27 +23,18 @@ def methods(*names):
 
 def test_it_is_seeded_whatever_the_jobs_and_writes_its_files(bench, tmp_path):
     options = ("--queries", 6, "--answers", 10, "--hold-out", 0.3, *methods("auto", "no-feedback"))
-    one, two = (bench("search", *options, "--jobs", jobs) for jobs in (1, 2))
+    one, two = (bench("search", *options, jobs=jobs) for jobs in (1, 2))
     assert one["auto"]["MAP"] == two["auto"]["MAP"]
     assert one["auto"]["held-out MAP"]["mean"][-1] > one["no-feedback"]["held-out MAP"]["mean"][-1]
     assert xml.parse(tmp_path / "out/curves.svg").findall(".//{*}polygon")
     assert "no-feedback" in (tmp_path / "out/table.md").read_text()
 
 
-def test_a_selector_of_ones_own_and_scikit_activeml_run(bench, tmp_path, monkeypatch):
+def test_a_selector_of_ones_own_and_scikit_activeml_run(bench, tmp_path):
     code = "def top(s): return s.candidates[(-s.scores[s.candidates]).argsort()][: s.size]"
     (tmp_path / "mine.py").write_text(code)
-    monkeypatch.setenv("PYTHONPATH", str(tmp_path), prepend=os.pathsep)
-    found = bench(
-        "search",
-        "--queries",
-        2,
-        "--answers",
-        5,
-        "--jobs",
-        1,
-        *methods("mine:top", "top", "scikit-activeml"),
-    )
+    options = ("--queries", 2, "--answers", 5, *methods("mine:top", "top", "scikit-activeml"))
+    found = bench("search", *options, env={"PYTHONPATH": str(tmp_path)})
     assert found["mine:top"]["MAP"] == found["top"]["MAP"] != found["scikit-activeml"]["MAP"]
 
 
