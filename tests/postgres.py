@@ -25,7 +25,8 @@ class Postgres:
         self._run("initdb", "--auth=trust", "--username=owner", "--encoding=UTF8", "--no-sync")
 
     def start(self):
-        options = f"-h 127.0.0.1 -p {self._port} -k {self._folder}"
+        # Tests crash the server and never the machine, so its files need no syncing (-F).
+        options = f"-F -h 127.0.0.1 -p {self._port} -k {self._folder}"
         self._run("pg_ctl", "start", "--options", options, "--log", f"{self._folder}/log")
 
     def stop(self):
