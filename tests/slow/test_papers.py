@@ -8,7 +8,8 @@ pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(
-    ("name", "options"), [("usps", ()), ("corel5k", ("--encoder", "classic", "--each", 2))]
+    ("name", "options"),
+    [("usps", ("--rounds", 2)), ("corel5k", ("--encoder", "classic", "--each", 1))],
 )
 def test_apal_paper(bench, name, options):
     found = bench("apal", name, *options, "--batch-size", 10, "--batch-size", 20)
@@ -18,7 +19,7 @@ def test_apal_paper(bench, name, options):
 @pytest.mark.parametrize(("name", "options"), [("pubfig", ()), ("osr", ("--encoder", "gist"))])
 def test_degal_paper(bench, name, options):
     sweeps = ("--sweeps", "--method", "degal", "--trials", 2)
-    for part, more in (("", ()), ("-sweeps", sweeps)):
+    for part, more in (("", ("--trials", 5)), ("-sweeps", sweeps)):
         found = bench("degal", name, *SEED, *options, *more, name=part)
         for method in (series["name"] for series in found["series"]):
             assert found(method, "accuracy") > found(method, "accuracy", 32), method

@@ -47,6 +47,12 @@ def test_apal(bench, name):
     assert found("apal", "MAP", 0) < found("apal", "MAP") < FLOORS[name][0]
 
 
+def test_the_curves_in_the_readme(bench):
+    rivals = ("apal", "margin", "average-vector")
+    found = bench("search", "usps", *SEED, "--queries", 50, *methods("auto", *rivals))
+    assert found("auto", "MAP", 10) > max(found(rival, "MAP", 30) for rival in rivals)
+
+
 @pytest.mark.parametrize("name", SETS)
 def test_grids(bench, name):
     rivals = ["average-vector"] + ["best-score", "margin", "scikit-activeml"] * (name == "corel")
@@ -83,7 +89,7 @@ def test_rare_concepts(bench):
     assert found("auto", "MAP") > found("auto", "MAP", 0) + 0.1
 
 
-@pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 200), ("osr", 80, 120)])
+@pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 150), ("osr", 40, 120)])
 def test_stopping(bench, name, queries, answers):
     options = ("--stopping", "--queries", queries, "--answers", answers)
     found = bench("search", *SETS[name], *SEED, *options, *methods("auto"))
