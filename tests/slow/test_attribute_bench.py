@@ -30,6 +30,20 @@ def test_hints(bench):
         return bench("order", "osr", *SEED, *options, name=name)
 
     none, good, wrong = run("", 1), run("-good", 1), run("-wrong", -1)
+    # Ten comparisons already order OSR's eight classes, and from then on these hints add nothing.
+    assert good("auto", "accuracy", 0) > 0.65
+    for hinted in (good, wrong):
+        assert hinted("auto", "accuracy") >= none("auto", "accuracy") - 0.01
+
+
+def test_hints_about_blur(bench):
+    def run(name, *hint):
+        options = ("--degrade", "blur", "--trials", 30, *methods("auto"), *hint)
+        return bench("order", "osr", *SEED, *options, name=name)
+
+    none = run("")
+    good = run("-good", "--hint=blur=a blurry photo/a sharp photo")
+    wrong = run("-wrong", "--hint=blur=a sharp photo/a blurry photo")
     assert good("auto", "accuracy", 10) > none("auto", "accuracy", 10)
     assert wrong("auto", "accuracy") >= none("auto", "accuracy") - 0.01
 
