@@ -132,8 +132,6 @@ def test_axe_finds_no_serious_violation_on_any_page(page, server, tmp_path, sche
     ]
     page.emulate_media(color_scheme=scheme)
     found, options = [], {"resultTypes": ["violations"], "preload": False}
-    if scheme == "dark":
-        options["runOnly"] = ["cat.color"]  # Nothing else differs.
 
     def inspect(what, part=None):
         violations = Axe().run(page, part, options).response["violations"]
