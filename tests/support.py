@@ -224,6 +224,10 @@ def env_of(data_dir, more=None):
     return os.environ | ({"MORELIKE_DATABASE_URL": url} if url else {}) | (more or {})
 
 
+def methods(*names):
+    return [word for name in names for word in ("--method", name)]
+
+
 def printed(*arguments, data_dir, env=None):
     done = run(*arguments, "--json", data_dir=data_dir, env=env)
     assert done.returncode == 0, done.stderr

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from morelike.bench.orderer import accuracy
-from tests.support import printed, run
+from tests.support import methods, printed, run
 
 
 @pytest.fixture
@@ -15,10 +15,6 @@ def bench(tmp_path, digits_folder):
         return {series["name"]: series["measures"] for series in found["series"]}
 
     return measure
-
-
-def methods(*names):
-    return [part for name in names for part in ("--method", name)]
 
 
 def test_it_is_seeded_whatever_the_jobs_and_writes_its_files(bench, tmp_path):

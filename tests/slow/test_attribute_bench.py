@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.slow.test_search_bench import SEED, methods
+from tests.slow.test_search_bench import SEED
+from tests.support import methods
 
 pytestmark = pytest.mark.slow
 
@@ -23,33 +24,30 @@ def test_comparisons(bench, name, trials, floor):
     assert found("auto", "accuracy") >= max(floor, found("random", "accuracy"))
 
 
-def test_hints(bench):
-    def run(name, step):
-        hints = [f"--hint={scale}={'/'.join(ends[::step])}" for scale, ends in HINTS.items()]
-        options = ("--trials", 10, *methods("auto"), *(hints if name else []))
-        return bench("order", "osr", *SEED, *options, name=name)
+def with_hints(bench, hints, *options):
+    """The defaults with no hint, with `hints`, and with each of them reversed."""
+    found = [bench("order", "osr", *SEED, *options, *methods("auto", "random"))]
+    for name, step in (("-good", 1), ("-wrong", -1)):
+        given = [f"--hint={scale}={'/'.join(ends[::step])}" for scale, ends in hints.items()]
+        found.append(bench("order", "osr", *SEED, *options, *methods("auto"), *given, name=name))
+        assert found[-1]("auto", "accuracy") >= found[0]("auto", "accuracy") - 0.01
+    return found
 
-    none, good, wrong = run("", 1), run("-good", 1), run("-wrong", -1)
+
+def test_hints_about_scenes(bench):
+    _, good, _ = with_hints(bench, HINTS, "--trials", 10)
     # Ten comparisons already order OSR's eight classes, and from then on these hints add nothing.
     assert good("auto", "accuracy", 0) > 0.65
-    for hinted in (good, wrong):
-        assert hinted("auto", "accuracy") >= none("auto", "accuracy") - 0.01
 
 
-def test_hints_about_blur(bench):
-    def run(name, *hint):
-        options = ("--degrade", "blur", "--trials", 30, *methods("auto"), *hint)
-        return bench("order", "osr", *SEED, *options, name=name)
-
-    none = run("")
-    good = run("-good", "--hint=blur=a blurry photo/a sharp photo")
-    wrong = run("-wrong", "--hint=blur=a sharp photo/a blurry photo")
+@pytest.mark.parametrize(
+    ("quality", "ends"),
+    [
+        ("blur", ("a blurry photo", "a sharp photo")),
+        ("darkness", ("a dark photo", "a bright photo")),
+    ],
+)
+def test_within_classes(bench, quality, ends):
+    none, good, _ = with_hints(bench, {quality: ends}, "--degrade", quality, "--trials", 30)
+    assert none("auto", "accuracy") > none("random", "accuracy")
     assert good("auto", "accuracy", 10) > none("auto", "accuracy", 10)
-    assert wrong("auto", "accuracy") >= none("auto", "accuracy") - 0.01
-
-
-@pytest.mark.parametrize("quality", ["blur", "darkness"])
-def test_within_classes(bench, quality):
-    options = ("--degrade", quality, "--trials", 30, *methods("auto", "random"))
-    found = bench("order", "osr", *SEED, *options)
-    assert found("auto", "accuracy") > found("random", "accuracy")

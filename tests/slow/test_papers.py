@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("usps", ("--rounds", 2)), ("corel5k", ("--encoder", "classic", "--each", 1))],
+    [("usps", ()), ("corel5k", ("--encoder", "classic", "--each", 2))],
 )
 def test_apal_paper(bench, name, options):
     found = bench("apal", name, *options, "--batch-size", 10, "--batch-size", 20)

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support import methods
+
 pytestmark = pytest.mark.slow
 
 SEED = ("--seed", 2027)
@@ -27,10 +29,6 @@ FLOORS = {
 }
 
 
-def methods(*names):
-    return [word for name in names for word in ("--method", name)]
-
-
 @pytest.mark.parametrize("name", SETS)
 def test_defaults(bench, name):
     answers = ("--answers", 50 if name in ("corel", "osr") else 30)
@@ -43,7 +41,7 @@ def test_defaults(bench, name):
 
 @pytest.mark.parametrize("name", SETS)
 def test_apal(bench, name):
-    found = bench("search", *SETS[name], *SEED, "--queries", 200, *methods("apal"))
+    found = bench("search", *SETS[name], *QUERIES, *methods("apal"))
     assert found("apal", "MAP", 0) < found("apal", "MAP") < FLOORS[name][0]
 
 
