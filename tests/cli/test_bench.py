@@ -1,9 +1,13 @@
+import json
 import xml.etree.ElementTree as xml
 
 import numpy as np
 import pytest
 
+from morelike.bench.methods import search_options
 from morelike.bench.orderer import accuracy
+from morelike.bench.report import Report, summarise
+from morelike.errors import UserError
 from tests.support import methods, printed, run
 
 
@@ -27,23 +31,48 @@ def test_it_is_seeded_whatever_the_jobs_and_writes_its_files(bench, tmp_path):
 
 
 def test_a_selector_of_ones_own_and_scikit_activeml_run(bench, tmp_path):
-    code = "def top(s): return s.candidates[(-s.scores[s.candidates]).argsort()][: s.size]"
+    code = "def top(s): print(1); return s.candidates[(-s.scores[s.candidates]).argsort()][:s.size]"
     (tmp_path / "mine.py").write_text(code)
     options = ("--queries", 2, "--answers", 5, *methods("mine:top", "top", "scikit-activeml"))
     found = bench("search", *options, env={"PYTHONPATH": str(tmp_path)})
     assert found["mine:top"]["MAP"] == found["top"]["MAP"] != found["scikit-activeml"]["MAP"]
 
 
+def test_a_faulty_selector_is_located_and_the_finished_methods_are_kept(tmp_path):
+    (tmp_path / "mine.py").write_text("def broken(s):\n    return s.candidates[10**9]")
+    np.save(tmp_path / "v.npy", np.random.default_rng(0).normal(size=(40, 8)))
+    rows = (f"{'train' if row < 30 else 'val'}/{row}.jpg,{row % 3}\n" for row in range(40))
+    (tmp_path / "t.csv").write_text("path,label\n" + "".join(rows))
+    data = (tmp_path / "v.npy", "--table", tmp_path / "t.csv", "--out", tmp_path / "out")
+    options = ("--queries", 1, "--answers", 2, "--stopping", *methods("margin", "mine:broken"))
+    env = {"PYTHONPATH": str(tmp_path)}
+    done = run("bench", "search", *data, *options, data_dir=tmp_path, env=env)
+    assert done.returncode == 1 and "IndexError" in done.stderr and "mine.py:2" in done.stderr
+    (kept,) = json.loads((tmp_path / "out/results.json").read_text())["series"]
+    assert (kept["name"], kept["learner"]) == ("margin", "paper")
+    assert "(train, val)" in done.stdout and "± 0.000" not in done.stdout
+    assert "folder is its class" in done.stderr and "--answers 90" in done.stderr
+
+
+def test_a_table_by_round_gives_each_batch_size_its_own_round():
+    runs = [{"P@20": [0.1, 0.2, 0.3]}]
+    series = [summarise(f"k = {k}", "paper", [0, k, 2 * k], runs) for k in (3, 6)]
+    assert Report("", {}, series, [("P@20", 1)], by_round=True).as_table().count("0.300") == 2
+
+
 def test_the_papers_experiments_run_every_method(bench):
-    assert len(bench("apal", "--each", 1, "--rounds", 1, "--batch-size", 3)) == 6
+    found = bench("apal", "--each", 1, "--rounds", 1, "--batch-size", 3)
+    rounds, mean = (found["apal, k = 3"][measure]["mean"] for measure in ("round ms", "ms"))
+    assert len(found) == 6 and sum(rounds) == pytest.approx(6 * mean[-1])
     assert len(bench("degal", "--trials", 1, "--answers", 5)) == 7
     curve = bench("order", "--trials", 2, *methods("auto"))["auto"]["accuracy"]["mean"]
     assert curve[0] == 0.5 and curve[-1] > 0.7
 
 
-def test_an_unknown_method_is_refused_with_the_known_ones(tmp_path):
-    done = run("bench", "search", "--method", "best", data_dir=tmp_path)
-    assert done.returncode == 1 and "quire" in done.stderr
+@pytest.mark.parametrize(("name", "way_out"), [("best", "quire"), ("paper/auto", "--method auto")])
+def test_a_method_that_cannot_run_is_refused_with_a_way_out(name, way_out):
+    with pytest.raises(UserError, match=way_out):
+        search_options(name)
 
 
 def test_speed_gives_each_time_with_its_baseline(tmp_path, digits_folder):

@@ -16,6 +16,12 @@ def test_apal_paper(bench, name, options):
     assert found("apal, k = 10", "P@100", 20) > found("margin, k = 10", "P@100", 20)
 
 
+def test_time_of_a_round(bench):
+    """The paper's table 1. One process, so that no method waits for another's memory."""
+    found = bench("apal", "usps", "--batch-size", 5, "--rounds", 1, "--each", 5, "--jobs", 1)
+    assert found("apal, k = 5", "P@100") > found("apal, k = 5", "P@100", 5)
+
+
 @pytest.mark.parametrize(("name", "options"), [("pubfig", ()), ("osr", ("--encoder", "gist"))])
 def test_degal_paper(bench, name, options):
     sweeps = ("--sweeps", "--method", "degal", "--trials", 2)

@@ -37,6 +37,7 @@ class Labelled:
     collection_id: int
     ids: np.ndarray  # (n,), ascending
     columns: dict[str, list[str]]  # The table's, by lower-cased heading.
+    table_lacks_classes: bool  # So that the folders stand in for them.
 
     def column(self, name: str) -> list[str]:
         if name.lower() not in self.columns:
@@ -75,7 +76,9 @@ def load(settings: Settings, source: Source, scratch: Library, show: ShowProgres
     rows = [_folder_as_class(image.path) | (image.details or {}) for image in images]
     headings = dict.fromkeys(heading for row in rows for heading in row)
     columns = {heading: [row.get(heading, "") for row in rows] for heading in headings}
-    return Labelled(name, id, np.array([image.id for image in images]), columns)
+    unnamed = CLASS in columns and not any(CLASS in (image.details or {}) for image in images)
+    ids = np.array([image.id for image in images])
+    return Labelled(name, id, ids, columns, unnamed and source.table is not None)
 
 
 def own_library(settings: Settings) -> Library:
@@ -91,6 +94,11 @@ def encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Lib
     library = own_library(settings)
     if source.path is None:
         collection = demo.add_demo(library)
+        if source.encoder not in (None, collection.encoder):
+            raise UserError(
+                f"The demo is encoded with {collection.encoder}. Leave --encoder out, or name a "
+                "folder of pictures."
+            )
     else:
         folder = collections.existing_folder(source.path)
         wanted = (escape(folder), source.encoder or DEFAULT_ENCODER)

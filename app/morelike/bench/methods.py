@@ -53,4 +53,6 @@ def _split(method: str, with_auto: tuple[str, ...]) -> tuple[str, str]:
     """A paper's selector goes with the paper's learner, unless another is named."""
     learner, _, selector = method.rpartition("/")
     learner = learner or ("auto" if selector in with_auto or ":" in selector else "paper")
+    if (learner, selector) == ("paper", "auto"):
+        raise UserError("The auto selector needs the auto learner. Use --method auto.")
     return check_choice("learner", learner, ("auto", "paper")), selector

@@ -74,6 +74,10 @@ class Orderer:
         first = len(self.split.first) if self.split else 0
         return [first + count for count in self.habits.checkpoints]
 
+    @property
+    def learner(self) -> str:
+        return str(order_options(self.method, {}).learner)
+
     def run(self, library: Library) -> Run:
         options = order_options(self.method, self.degal_settings)
         options = replace(options, name="bench", batch_size=self.habits.batch_size, seed=self.seed)

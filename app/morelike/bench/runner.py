@@ -4,7 +4,7 @@ import multiprocessing
 import shutil
 import signal
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from typing import Protocol
 from threadpoolctl import threadpool_limits
 
 from morelike.bench.report import Run, Series, summarise
-from morelike.errors import Unavailable
+from morelike.errors import Unavailable, UserError
 from morelike.library.library import Library
 from morelike.settings import Settings
 
@@ -25,19 +25,34 @@ class User(Protocol):
     @property
     def checkpoints(self) -> list[int]: ...
 
+    @property
+    def learner(self) -> str: ...
+
     def run(self, library: Library) -> Run: ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class Runner:
     scratch: Library
     jobs: int
     progress: Callable[[str, int, int], None]
+    cut_short_by: BaseException | None = None
 
     def run(self, groups: dict[str, Sequence[User]]) -> list[Series]:
-        """The figures do not depend on the number of jobs."""
+        """A fault or Ctrl-C leaves the groups that were finished. `jobs` changes no figure."""
+        found = []
+        try:
+            for series in self._each(groups):
+                found.append(series)
+        except (UserError, KeyboardInterrupt) as error:
+            if not found:
+                raise
+            self.cut_short_by = error
+        return found
+
+    def _each(self, groups: dict[str, Sequence[User]]) -> Iterator[Series]:
         self.scratch.database.close()  # So that its file is whole, to be copied.
-        total, done, found = sum(map(len, groups.values())), 0, []
+        total, done = sum(map(len, groups.values())), 0
         with tempfile.TemporaryDirectory(prefix="morelike-") as copies:
             pool = ProcessPoolExecutor(
                 min(self.jobs, total),
@@ -52,7 +67,8 @@ class Runner:
                     for run in results:
                         runs.append(run)
                         self.progress(name, done := done + 1, total)
-                    found.append(summarise(name, groups[name][0].checkpoints, runs))
+                    first = groups[name][0]
+                    yield summarise(name, first.learner, first.checkpoints, runs)
             except BrokenProcessPool:
                 raise Unavailable(
                     "A benchmark process died, perhaps for lack of memory or of room in the "
@@ -60,7 +76,6 @@ class Runner:
                 ) from None
             finally:
                 pool.shutdown(cancel_futures=True)
-        return found
 
 
 def _open_copy(settings: Settings, copies: str) -> None:

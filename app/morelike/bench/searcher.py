@@ -1,5 +1,6 @@
 """A simulated user who searches, through the operations that the pages call."""
 
+import importlib
 import time
 from collections import defaultdict
 from dataclasses import dataclass, replace
@@ -12,9 +13,10 @@ from morelike.library.library import Library
 from morelike.sessions import check, labels, operations, results
 from morelike.sessions.operations import Query
 from morelike.sessions.search import Search, open_search
-from morelike.sessions.settling import settling
+from morelike.sessions.settling import FEWEST_ANSWERS, settling
 
 MORE_ANSWERS = 50  # What stopping is measured against, and when the check is made.
+LEAST_ANSWERS_TO_TEST_STOPPING = FEWEST_ANSWERS + MORE_ANSWERS
 SCOPES = (10, 20, 30, 40, 50, 100)
 
 
@@ -47,16 +49,23 @@ class Searcher:
     def checkpoints(self) -> list[int]:
         return self.habits.checkpoints
 
+    @property
+    def learner(self) -> str:
+        return str(search_options(self.method).learner)
+
     def run(self, library: Library) -> Run:
+        if self.learner == "paper":
+            importlib.import_module("sklearn.svm")  # Now, or the first fit's time would hold it.
         options = replace(
             search_options(self.method), batch_size=self.habits.batch_size, seed=self.seed
         )
         session_id = operations.start(library, self.collection_id, self.query, options).id
         slips = np.random.default_rng(self.seed).random(self.habits.answers) < self.habits.wrong
         figures: Run = defaultdict(list)
-        stopped_at, checked = None, {}
+        stopped_at, checked = None, None
         given, seconds = 0, 0.0
         for checkpoint in self.checkpoints:
+            seconds_before = seconds
             while given < checkpoint:
                 began = time.perf_counter()
                 slipping = slips[given:checkpoint][: self.habits.at_once]
@@ -68,14 +77,16 @@ class Searcher:
             found = self._measure(search)
             if self.habits.stopping and stopped_at is None and settling(search).settled:
                 stopped_at = checkpoint
-            if self.habits.stopping and checkpoint == MORE_ANSWERS:
+            if self.habits.stopping and checkpoint >= MORE_ANSWERS and checked is None:
                 checked = self._check(library, session_id)
             found["ms"] = 1000 * seconds / max(given, 1)
+            if self.habits.every == self.habits.batch_size:
+                found["round ms"] = 1000 * (seconds - seconds_before)
             found["worse"] = found["MAP"] < (figures["MAP"] or [0])[0]
             for measure, value in found.items():
                 figures[measure].append(float(value))
         if self.habits.stopping:
-            figures |= self._stopping(figures["MAP"], stopped_at, checked)
+            figures |= self._stopping(figures["MAP"], stopped_at, checked or {})
         operations.remove(library, session_id)
         return dict(figures)
 

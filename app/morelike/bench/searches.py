@@ -8,7 +8,7 @@ import numpy as np
 from morelike.bench.data import CLASS, Labelled
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner, User
-from morelike.bench.searcher import SCOPES, Habits, Searcher
+from morelike.bench.searcher import Habits, Searcher
 from morelike.errors import UserError
 from morelike.sessions.operations import Query
 
@@ -73,7 +73,9 @@ def compare_methods(
         extra += ["stopped", "stopped after", "cost of stopping", "precision held", "misses held"]
     columns += [(measure, last) for measure in (*extra, "F1", "ms")]
     settings = asdict(concepts) | asdict(habits) | {"hold_out": hold_out, "seed": seed}
-    title = f"Searching {data.name} by {concepts.column}: {len(names)} concepts"
+    settings["concepts"] = sorted(names)
+    some = ", ".join(sorted(names)[:3]) + ", …" * (len(names) > 3)
+    title = f"Searching {data.name} by {concepts.column}: {len(names)} concepts ({some})"
     return Report(title, settings, series, columns)
 
 
@@ -99,10 +101,8 @@ def apal_paper(
                 Searcher(data.collection_id, method, *pair, _NONE, habits, seed)
                 for seed, pair in enumerate(asked)
             ]
-    first = batch_sizes[0]
-    columns = [("P@20", count * first) for count in range(2, rounds + 2)]
-    columns += [(f"P@{scope}", 2 * first) for scope in SCOPES[::4] + SCOPES[-1:]]
-    columns += [("P@20", (rounds + 1) * size) for size in batch_sizes[1:]]
-    columns += [("ms", 2 * first)]
+    columns = [("P@20", round) for round in range(1, rounds + 1)]
+    columns += [(measure, 1) for measure in ("P@10", "P@50", "P@100", "round ms")]
     settings = {"batch_sizes": list(batch_sizes), "rounds": rounds, "queries_of_each_class": each}
-    return Report(f"APAL's experiment on {data.name}", settings, runner.run(groups), columns)
+    title = f"APAL's experiment on {data.name}"
+    return Report(title, settings, runner.run(groups), columns, by_round=True)

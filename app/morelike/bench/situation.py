@@ -3,7 +3,9 @@
 import importlib
 import os
 import sys
+import traceback
 from collections.abc import Callable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from typing import Any
 
@@ -56,7 +58,8 @@ def _load(name: str) -> Callable[[Situation], Any]:
     if os.getcwd() not in sys.path:
         sys.path.append(os.getcwd())
     try:
-        return getattr(importlib.import_module(module), function)
+        with redirect_stdout(sys.stderr):  # Standard output is the figures' alone.
+            return getattr(importlib.import_module(module), function)
     except Exception as error:
         raise UserError(
             f"The selector {name} cannot be loaded ({error!r}). Name it as module:function, with "
@@ -69,9 +72,14 @@ def _ask(name: str, own: Callable[[Situation], Any], situation: Situation) -> np
         if isinstance(array, np.ndarray):
             array.flags.writeable = False  # Some are cached, and shared with other methods.
     try:
-        rows = np.asarray(own(situation))
+        with redirect_stdout(sys.stderr):
+            rows = np.asarray(own(situation))
     except Exception as error:
-        raise UserError(f"The selector {name} raised {error!r}. Mend it, and run again.") from None
+        frames = traceback.extract_tb(error.__traceback__)[1:]
+        path = "".join(f", at {os.path.basename(f.filename)}:{f.lineno}" for f in frames[:5])
+        raise UserError(
+            f"The selector {name} raised {error!r}{path}. Mend it, and run again."
+        ) from None
     fits = rows.shape == (situation.size,) and rows.dtype.kind in "iu"
     if not fits or np.isin(situation.candidates, rows).sum() != situation.size:
         raise UserError(

@@ -3,8 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +13,7 @@ from morelike.bench import curves, data, degraded, methods, orders, searches
 from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
-from morelike.bench.searcher import Habits
+from morelike.bench.searcher import LEAST_ANSWERS_TO_TEST_STOPPING, Habits
 from morelike.cli.bench_speed import speed
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.cli.output import progress_bar, say, showing_progress
@@ -92,11 +91,17 @@ def search(
     chosen = _search_methods(method or ["auto", "apal", "margin", "average-vector"])
     concepts = searches.Concepts(column, keywords, least, most, words)
     habits = Habits(answers, at_once, max(10, at_once), wrong, stopping=stopping)
-    with _prepared(Source(path, table, encoder), jobs, out, data_dir) as prepared:
-        found = searches.compare_methods(
-            *prepared, chosen, concepts, habits, queries, hold_out, seed
+    if stopping and answers < LEAST_ANSWERS_TO_TEST_STOPPING:
+        say(f"--stopping needs --answers {LEAST_ANSWERS_TO_TEST_STOPPING} or more to count a stop.")
+
+    def experiment(runner: Runner, found: Labelled) -> Report:
+        if column.lower() == data.CLASS:
+            _say_if_folders_are_classes(found)
+        return searches.compare_methods(
+            runner, found, chosen, concepts, habits, queries, hold_out, seed
         )
-    _publish(found, out, as_json)
+
+    _measure(experiment, Source(path, table, encoder), jobs, out, as_json, data_dir)
 
 
 @bench.command()
@@ -129,11 +134,15 @@ def order(
     if degrade:
         source, column = degraded.degrade(load_settings(data_dir), source, degrade), [degrade]
     habits = Habits(answers, at_once, max(5, at_once), wrong)
-    with _prepared(source, jobs, out, data_dir) as prepared:
-        scales = orders.scales_of(prepared[1], levels, column or [])
+
+    def experiment(runner: Runner, found: Labelled) -> Report:
+        if levels or not column:
+            _say_if_folders_are_classes(found)
+        scales = orders.scales_of(found, levels, column or [])
         hints = orders.read_hints(hint or [], scales)
-        found = orders.compare_methods(*prepared, chosen, scales, hints, habits, trials, seed)
-    _publish(found, out, as_json)
+        return orders.compare_methods(runner, found, chosen, scales, hints, habits, trials, seed)
+
+    _measure(experiment, source, jobs, out, as_json, data_dir)
 
 
 @bench.command()
@@ -152,9 +161,12 @@ def apal(
 ) -> None:
     """The APAL paper's experiment: precision by scope, by round and by batch size."""
     chosen = _search_methods(method or [*searches.APAL_METHODS])
-    with _prepared(Source(path, table, encoder), jobs, out, data_dir) as prepared:
-        found = searches.apal_paper(*prepared, chosen, batch_size or [10, 15, 20], rounds, each)
-    _publish(found, out, as_json)
+
+    def experiment(runner: Runner, found: Labelled) -> Report:
+        _say_if_folders_are_classes(found)
+        return searches.apal_paper(runner, found, chosen, batch_size or [10, 15, 20], rounds, each)
+
+    _measure(experiment, Source(path, table, encoder), jobs, out, as_json, data_dir)
 
 
 @bench.command()
@@ -176,10 +188,15 @@ def degal(
 ) -> None:
     """The DEGAL paper's experiment: grades on half the pictures, accuracy on the rest."""
     chosen = _order_methods(method or [*orders.DEGAL_METHODS])
-    with _prepared(Source(path, table, encoder), jobs, out, data_dir) as prepared:
-        scales = orders.scales_of(prepared[1], levels, column or [])
-        found = orders.degal_paper(*prepared, chosen, scales, answers, trials, seed, sweeps=sweeps)
-    _publish(found, out, as_json)
+
+    def experiment(runner: Runner, found: Labelled) -> Report:
+        _say_if_folders_are_classes(found)
+        scales = orders.scales_of(found, levels, column or [])
+        return orders.degal_paper(
+            runner, found, chosen, scales, answers, trials, seed, sweeps=sweeps
+        )
+
+    _measure(experiment, Source(path, table, encoder), jobs, out, as_json, data_dir)
 
 
 # A bad name is refused before any picture is encoded.
@@ -195,23 +212,40 @@ def _order_methods(names: list[str]) -> list[str]:
     return names
 
 
-@contextmanager
-def _prepared(
-    source: Source, jobs: int, out: Path, data_dir: Path | None
-) -> Iterator[tuple[Runner, Labelled]]:
+def _say_if_folders_are_classes(found: Labelled) -> None:
+    if found.table_lacks_classes:
+        say(
+            "The table has no “class” column, so each picture's folder is its class. "
+            "If the table holds the classes, give their column that name."
+        )
+
+
+def _measure(
+    experiment: Callable[[Runner, Labelled], Report],
+    source: Source,
+    jobs: int,
+    out: Path,
+    as_json: bool,
+    data_dir: Path | None,
+) -> None:
     settings = load_settings(data_dir)
     out.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=out).close()  # Better to fail now than after an hour.
     with tempfile.TemporaryDirectory(prefix="morelike-") as folder:
         scratch = Library(settings.apart(Path(folder)))
         labelled = data.load(settings, source, scratch, showing_progress)
         with progress_bar() as show:
-            yield Runner(scratch, jobs, show), labelled
+            report = experiment(runner := Runner(scratch, jobs, show), labelled)
+    _publish(report, out, as_json)
+    if runner.cut_short_by is not None:
+        say("The benchmark was cut short, so they hold only the methods that were finished.")
+        raise runner.cut_short_by
 
 
 def _publish(report: Report, out: Path, as_json: bool) -> None:
     document = json.dumps(report.as_json())
+    print(document if as_json else report.as_table())  # First, so that a full disk loses nothing.
     files = {"results.json": document, "table.md": report.as_table()}
     for name, text in (files | {"curves.svg": curves.draw(report)}).items():
         (out / name).write_text(text + "\n", encoding="utf-8")
-    print(document if as_json else report.as_table())
     say(f"The figures, the table and the curves are in {out}.")

@@ -10,7 +10,7 @@ from morelike.sessions.search import Search
 
 # Answers. Over fewer, a lull passes for the end while a whole group of matches is still unfound.
 OVER = 30
-_FEWEST_ANSWERS = 40
+FEWEST_ANSWERS = 40
 _SETTLED_CHANGE = 0.08
 
 
@@ -39,5 +39,5 @@ def settling(search: Search) -> Settling:
     if len(changes) < len(earlier):
         return Settling(change=None, settled=False)
     change = float(max(changes))
-    quiet = len(answers) >= _FEWEST_ANSWERS and change <= _SETTLED_CHANGE
+    quiet = len(answers) >= FEWEST_ANSWERS and change <= _SETTLED_CHANGE
     return Settling(change=change, settled=quiet and search.collection.state not in UNFINISHED)
