@@ -66,7 +66,7 @@ def test_wrong_answers(bench, name):
 
 @pytest.mark.parametrize("name", SETS)
 def test_held_out(bench, name):
-    options = (*SETS[name], *SEED, "--queries", 100, "--hold-out", 0.3, *methods("auto"))
+    options = (*SETS[name], *QUERIES, "--hold-out", 0.3, *methods("auto"))
     untuned = [sys.executable, Path(__file__).with_name("untuned.py")]
     before = bench("search", *options, name="-untuned", program=untuned)
     now = bench("search", *options)("auto", "held-out MAP")
