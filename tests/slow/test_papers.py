@@ -25,7 +25,7 @@ def test_time_of_a_round(bench):
 @pytest.mark.parametrize(("name", "options"), [("pubfig", ()), ("osr", ("--encoder", "gist"))])
 def test_degal_paper(bench, name, options):
     sweeps = ("--sweeps", "--method", "degal", "--trials", 2)
-    for part, more in (("", ("--trials", 5)), ("-sweeps", sweeps)):
+    for part, more in (("", ("--trials", 10)), ("-sweeps", sweeps)):
         found = bench("degal", name, *SEED, *options, *more, name=part)
         for method in (series["name"] for series in found["series"]):
             assert found(method, "accuracy") > found(method, "accuracy", 32), method

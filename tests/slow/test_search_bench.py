@@ -87,7 +87,7 @@ def test_rare_concepts(bench):
     assert found("auto", "MAP") > found("auto", "MAP", 0) + 0.1
 
 
-@pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 150), ("osr", 40, 120)])
+@pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 200), ("osr", 80, 120)])
 def test_stopping(bench, name, queries, answers):
     options = ("--stopping", "--queries", queries, "--answers", answers)
     found = bench("search", *SETS[name], *SEED, *options, *methods("auto"))
