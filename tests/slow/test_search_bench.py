@@ -25,7 +25,7 @@ FLOORS = {
     "corel": (0.77, 0.74, 0.65),
     "keywords": (0.66, 0.64, 0.57),
     "osr": (0.97, 0.95, 0.91),
-    "fashion": (0.6, 0.6, 0.5),
+    "fashion": (0.77, 0.75, 0.71),
 }
 
 
@@ -82,8 +82,8 @@ def test_words(bench, least, most, count):
 
 
 def test_rare_concepts(bench):
-    sizes = ("--least", 10, "--most", 30, "--queries", 100)
-    found = bench("search", "corel5k", *KEYWORDS, *sizes, *SEED, *methods("auto", "apal"))
+    sizes = ("--least", 10, "--most", 30)
+    found = bench("search", "corel5k", *KEYWORDS, *sizes, *QUERIES, *methods("auto", "apal"))
     assert found("auto", "MAP") > found("auto", "MAP", 0) + 0.1
 
 
