@@ -37,7 +37,7 @@ def test_the_examples_run(tmp_path):
     """Those marked `console` need Docker, a cluster, the data sets or a terminal of their own."""
     need_model(siglip2.CHECKPOINT)
     for seed, name in enumerate(["a.png", "b.png", "cat.jpg", "holiday/beach.jpg", "c.tif"]):
-        put(tmp_path, f"Pictures/{name}", seed), put(tmp_path, f"Scans/{name}", seed + 2)
+        put(tmp_path, f"Pictures/{name}", seed), put(tmp_path, f"Scans/{name}", seed + 1)
     put(tmp_path, "mine.py", blocks(text_of("benchmarks"), "python")[0].encode())
     data_dir = tmp_path / "data"
     env = os.environ | {
@@ -53,7 +53,9 @@ def test_the_examples_run(tmp_path):
             ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True
         )
         assert done.returncode == 0, done.stderr
-        assert "Imported answers: 2" in done.stdout and f"{tmp_path}/Scans/" in done.stdout
+        assert "Imported answers: 2" in done.stdout
+        # It is a copy of b.png, which the examples answer with yes.
+        assert f"{tmp_path}/Scans/a.png\n" in done.stdout
     assert (tmp_path / "matches/a.png").is_symlink()
     assert "mine:nearest" in (tmp_path / "bench-results/table.md").read_text()
 

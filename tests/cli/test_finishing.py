@@ -34,6 +34,16 @@ def test_a_saved_model_gives_the_same_matches_in_a_new_data_folder(
     assert [item["path"] for item in applied["items"]] == matches
 
 
+def test_an_empty_export_says_so(api, library, digits):
+    api.start(1, 1)
+    command = ("export", "--session", 1, "--scope")
+    empty, full = (
+        run(*command, scope, data_dir=library.settings.data_dir) for scope in ("answers", "all")
+    )
+    assert (empty.returncode, empty.stdout.split()) == (0, ["path,label,annotator,time"])
+    assert "is empty" in empty.stderr and "is empty" not in full.stderr
+
+
 def test_answers_lists_the_rows_that_it_leaves_out(api, library, digits, tmp_path):
     api.start(1, 1)
     table = put(tmp_path, "t.csv", b"path,label\n0/0010.png,yes\nabsent.png,no\n")

@@ -84,6 +84,8 @@ def write(export: Export, format: str, out: Path | None) -> None:
         _write_file(exporting.download(export, cast(exporting.Format, format)), out)
     if out is not None:
         say(f"Exported {export.total:,} to {out}.")
+    elif not export.total:
+        say("The result is empty. Another --scope may hold more.")
 
 
 def _write_file(download: Download, out: Path | None) -> None:
