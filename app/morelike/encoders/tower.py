@@ -76,7 +76,7 @@ def gpu_provider() -> str | None:
 def _open(path: Path, gpu: str | None) -> Any:
     import onnxruntime
 
-    onnxruntime.disable_telemetry_events()
+    onnxruntime.disable_telemetry_events()  # Windows's own builds ignore ORT_DISABLE_TELEMETRY.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # The indexer runs a picture on each core.
     options.enable_mem_pattern = gpu != "DmlExecutionProvider"

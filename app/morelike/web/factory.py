@@ -57,6 +57,8 @@ def create_app(library: Library) -> FastAPI:
         lifespan=lifespan,
         docs_url=None,  # These load from another host; /docs has its own copy.
         redoc_url=None,
+        # FastAPI would hand paths and error messages to any OpenTelemetry exporter that is set up.
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.library, app.state.background = library, background
