@@ -9,8 +9,8 @@ import typer
 
 from morelike import cli
 from morelike.encoders import ENCODERS, siglip2
-from morelike.learning import methods
 from morelike.learning.ordering import methods as ordering
+from morelike.learning.relevance import methods
 from morelike.settings import Settings
 from tests.support import ROOT, need_model, put, run, serving
 

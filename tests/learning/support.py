@@ -1,9 +1,9 @@
 import numpy as np
 
-from morelike.learning.cache import Cache
-from morelike.learning.feedback import Feedback
-from morelike.learning.preparation import prepare
-from morelike.learning.space import Space, blocks_of
+from morelike.learning.geometry.cache import Cache
+from morelike.learning.geometry.preparation import prepare
+from morelike.learning.geometry.space import Space, blocks_of
+from morelike.learning.relevance.feedback import Feedback
 
 
 def blobs(size=240, dimensions=12, seed=0):

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morelike.learning.feedback import Round
-from morelike.learning.methods import LEARNERS, SELECTORS
+from morelike.learning.relevance.feedback import Round
+from morelike.learning.relevance.methods import LEARNERS, SELECTORS
 from tests.learning.support import blobs, feedback_of, space_of
 
 pytestmark = pytest.mark.parametrize(

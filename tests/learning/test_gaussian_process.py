@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from morelike.learning import gaussian_process, preparation
+from morelike.learning.geometry import preparation
+from morelike.learning.relevance import gaussian_process
 from tests.learning.support import blobs, feedback_of, space_of, squared_distances
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from morelike.learning import neighbours, preparation
+from morelike.learning.geometry import neighbours, preparation
 from morelike.library import working_set
 from tests.support import average_precision, ids, import_array
 

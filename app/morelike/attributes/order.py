@@ -8,11 +8,11 @@ from functools import cached_property
 import numpy as np
 
 from morelike.attributes.tables import Attribute, Judgement, log_of
+from morelike.learning.geometry.sorting import first
 from morelike.learning.ordering import diagnosis
 from morelike.learning.ordering.judgements import Judgements
 from morelike.learning.ordering.methods import LEARNERS
 from morelike.learning.ordering.ranker import Ranker, fit
-from morelike.learning.sorting import first
 from morelike.library import images
 from morelike.library.catalog import NO_ROW, Catalog, Ids
 from morelike.library.library import Library

@@ -5,11 +5,11 @@ from functools import partial
 
 from morelike.bench import situation
 from morelike.errors import UserError, check_choice
-from morelike.learning import methods as searches
-from morelike.learning import recommend
 from morelike.learning.ordering import degal
 from morelike.learning.ordering import methods as orders
 from morelike.learning.ordering.partners import selector_from
+from morelike.learning.relevance import methods as searches
+from morelike.learning.relevance import recommend
 from morelike.library.options import Options
 
 NO_FEEDBACK = "no-feedback"

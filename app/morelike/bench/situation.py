@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from morelike.errors import UserError
-from morelike.learning import feedback
+from morelike.learning.geometry.space import Space
 from morelike.learning.ordering import ranker
 from morelike.learning.ordering.partners import selector_from
-from morelike.learning.space import Space
+from morelike.learning.relevance import feedback
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from morelike.learning.space import Space
+from morelike.learning.geometry.space import Space
 
 NO_ROW = -1
 Ids = Sequence[int] | np.ndarray

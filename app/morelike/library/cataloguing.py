@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.learning.cache import Cache
-from morelike.learning.space import Block, Space, blocks_of, place
-from morelike.learning.structure import Structure, outline
+from morelike.learning.geometry.cache import Cache
+from morelike.learning.geometry.space import Block, Space, blocks_of, place
+from morelike.learning.geometry.structure import Structure, outline
 from morelike.library import generations
 from morelike.library.catalog import NO_ROW, Catalog
 from morelike.library.tables import Collection, Guest, Image

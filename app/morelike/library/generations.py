@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from morelike.learning.preparation import prepare
-from morelike.learning.structure import Cells, Points, Structure
+from morelike.learning.geometry.preparation import prepare
+from morelike.learning.geometry.structure import Cells, Points, Structure
 from morelike.storage.files import flush, write_whole
 
 # Generations can be rebuilt, so one of another format is simply prepared again.

@@ -13,7 +13,7 @@ import sqlalchemy as sa
 
 from morelike.encoders import encoder_named
 from morelike.errors import Conflict, UserError, explain
-from morelike.learning.structure import to_unit_length
+from morelike.learning.geometry.structure import to_unit_length
 from morelike.library import collections, decoding, raw
 from morelike.library.library import Library
 from morelike.library.names import checked_name, escape, unescape

@@ -10,8 +10,8 @@ from functools import partial
 
 import numpy as np
 
-from morelike.learning.space import Block, Space
-from morelike.learning.structure import Cells, Points
+from morelike.learning.geometry.space import Block, Space
+from morelike.learning.geometry.structure import Cells, Points
 from morelike.library.catalog import NO_ROW, Catalog, Ids
 
 EXACT_UP_TO = 120_000  # Rows.

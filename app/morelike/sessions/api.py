@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from morelike.errors import NotFound
-from morelike.learning.constraints import Relation
+from morelike.learning.relevance.constraints import Relation
 from morelike.library.filters import Filters
 from morelike.library.options import Options
 from morelike.library.schemas import ImageReply, describe_image

@@ -10,7 +10,7 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from morelike.errors import Conflict
-from morelike.learning import sampling_check
+from morelike.learning.relevance import sampling_check
 from morelike.library.library import Library
 from morelike.library.tables import Image
 from morelike.sessions.ranking import OPEN

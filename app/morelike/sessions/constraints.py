@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from morelike.attributes import operations as attributes
 from morelike.attributes.tables import Attribute
 from morelike.errors import NotFound, TooLarge, UserError
-from morelike.learning.constraints import Relation
+from morelike.learning.relevance.constraints import Relation
 from morelike.library import images
 from morelike.library.library import Library
 from morelike.sessions.search import open_search

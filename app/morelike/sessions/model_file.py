@@ -6,7 +6,7 @@ from pydantic import BaseModel, ValidationError, model_validator
 
 from morelike.attributes.saving import SavedAnswer, SavedAttribute, SavedOptions
 from morelike.errors import Conflict, UserError
-from morelike.learning.constraints import Relation
+from morelike.learning.relevance.constraints import Relation
 from morelike.library.examples import Index, Saved, SavedEncoder, SavedPicture, SavedText
 from morelike.library.filters import Filters
 

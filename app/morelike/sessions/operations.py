@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from morelike.attributes import operations as attributes
 from morelike.attributes.tables import Attribute
 from morelike.errors import TooLarge, UserError
-from morelike.learning.methods import DEFAULT_SELECTORS, SELECTORS
+from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.library import collections, images, uploads
 from morelike.library.filters import Filters
 from morelike.library.library import Library

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, File, Form, Request, Response, UploadFil
 from pydantic import Field
 
 from morelike.errors import NotFound
-from morelike.learning.constraints import Relation
+from morelike.learning.relevance.constraints import Relation
 from morelike.library import uploads
 from morelike.library.options import Options
 from morelike.sessions import check, constraints, labels, operations, results

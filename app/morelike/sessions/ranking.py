@@ -5,8 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
-from morelike.learning.constraints import log_chance_of_relevance
-from morelike.learning.sorting import first
+from morelike.learning.geometry.sorting import first
+from morelike.learning.relevance.constraints import log_chance_of_relevance
 
 QUERY, RELEVANT, OPEN, NOT_RELEVANT = range(4)
 _FEWEST_BEST = 10

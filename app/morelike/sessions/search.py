@@ -8,9 +8,9 @@ import numpy as np
 from PIL.Image import Image as Picture
 
 from morelike.attributes.order import Order, open_order
-from morelike.learning.constraints import log_chance_of_meeting
-from morelike.learning.feedback import Feedback, Model, Round, fit
-from morelike.learning.methods import LEARNERS, SELECTORS
+from morelike.learning.relevance.constraints import log_chance_of_meeting
+from morelike.learning.relevance.feedback import Feedback, Model, Round, fit
+from morelike.learning.relevance.methods import LEARNERS, SELECTORS
 from morelike.library import collections, filters, images, uploads
 from morelike.library.catalog import NO_ROW, Catalog
 from morelike.library.library import Library

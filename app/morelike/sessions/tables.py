@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
 from morelike.attributes.tables import attribute_key
-from morelike.learning.constraints import Relation
+from morelike.learning.relevance.constraints import Relation
 from morelike.library.options import Taught
 from morelike.library.tables import image_key
 from morelike.storage.answer_log import AnswerLog, Entry

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize
 
+from morelike.learning.geometry.structure import Points, to_unit_length
 from morelike.learning.ordering import diagnosis, graph_ranker, newton, ranking_svm
 from morelike.learning.ordering.judgements import pairs_of
 from morelike.learning.ordering.methods import LEARNERS
-from morelike.learning.structure import Points, to_unit_length
 from tests.learning.ordering.support import CLASSES, SPACE, VECTORS, judgements_of
 from tests.learning.support import blobs, space_of
 

@@ -21,7 +21,7 @@ from morelike.bench.speed.memory import watching
 from morelike.bench.speed.server import Server, serving
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.errors import Conflict
-from morelike.learning.structure import in_chunks, to_unit_length
+from morelike.learning.geometry.structure import in_chunks, to_unit_length
 from morelike.library import importing, working_set
 from morelike.library.indexing import Indexer
 from morelike.library.library import Library

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from morelike.learning.diverse import kernel_angle
+from morelike.learning.geometry.angles import kernel_angle
+from morelike.learning.geometry.structure import to_unit_length
 from morelike.learning.ordering.ranker import Picks, Round
-from morelike.learning.structure import to_unit_length
 
 
 def diverse_picks(round: Round, candidates: np.ndarray, costs: np.ndarray) -> Picks:

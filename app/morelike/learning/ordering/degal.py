@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from morelike.learning.geometry.structure import to_unit_length
 from morelike.learning.ordering.expected_gradient import gradients_of
 from morelike.learning.ordering.levels import levels_of
 from morelike.learning.ordering.ranker import NO_ROWS, Picks, Round
-from morelike.learning.structure import to_unit_length
 
 ALPHA = np.pi / 4
 KAPPA = 5

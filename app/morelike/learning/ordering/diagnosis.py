@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from morelike.learning.geometry.space import Space
 from morelike.learning.ordering import graph_ranker
 from morelike.learning.ordering.judgements import Judgements
-from morelike.learning.space import Space
 
 _COMPARED = 500
 _FEW = 3  # A side with so few grades says little, for one of them may be the slip.

@@ -6,12 +6,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import softmax
 
-from morelike.learning.feedback import likeness_to_words
+from morelike.learning.geometry.space import Space, likeness_to_words
+from morelike.learning.geometry.structure import Points
 from morelike.learning.ordering.judgements import Judgements, Pairs, pairs_of
 from morelike.learning.ordering.newton import Problem, in_own_span, solve
 from morelike.learning.ordering.ranker import Ranker
-from morelike.learning.space import Space
-from morelike.learning.structure import Points
 
 _C = 2.0
 NOISE = 1 / (2 * _C)  # The variance of an answer, where that of each weight is 1 before any.

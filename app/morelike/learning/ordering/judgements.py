@@ -4,8 +4,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morelike.learning.space import Space
-from morelike.learning.structure import Points
+from morelike.learning.geometry.space import Space
+from morelike.learning.geometry.structure import Points
 
 _MOST_GRADED_PAIRS = 500_000
 _PAIRS_AT_ONCE = 4096

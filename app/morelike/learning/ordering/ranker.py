@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from morelike.learning.geometry.space import Space
+from morelike.learning.geometry.structure import Points
 from morelike.learning.ordering.judgements import Judgements
-from morelike.learning.space import Space
-from morelike.learning.structure import Points
 
 NO_ROWS = np.zeros(0, int)
 

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from morelike.learning.geometry.space import Space
+from morelike.learning.geometry.structure import Points
 from morelike.learning.ordering.judgements import Judgements, pairs_of
 from morelike.learning.ordering.newton import Problem, in_own_span, solve
 from morelike.learning.ordering.ranker import Ranker
-from morelike.learning.space import Space
-from morelike.learning.structure import Points
 
 C_CHOICES = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
 _USUAL_C = 1.0

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morelike.learning.feedback import Round, after_nearest_neighbours
+from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 
 @after_nearest_neighbours

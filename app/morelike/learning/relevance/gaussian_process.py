@@ -8,8 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from morelike.learning.feedback import Feedback, Model, likeness_to_words
-from morelike.learning.space import Examples, Space
+from morelike.learning.geometry.space import Examples, Space, likeness_to_words
+from morelike.learning.relevance.feedback import Feedback, Model
 
 RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
 _OFFSET = -2.0  # Most pictures are not what the user wants, so no negative example is needed.

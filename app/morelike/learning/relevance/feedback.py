@@ -5,8 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from morelike.learning.space import Examples, Space
-from morelike.learning.structure import Points
+from morelike.learning.geometry.space import Examples, Space
 
 
 @dataclass(frozen=True)
@@ -100,9 +99,3 @@ def after_nearest_neighbours(select: Selector) -> Selector:
         return select(round)
 
     return selector
-
-
-def likeness_to_words(space: Space, words: np.ndarray) -> Callable[[Points], np.ndarray]:
-    """Similarity to the words, in standard deviations above the collection's mean."""
-    spread = max(float((space.structure.landmarks @ words).std()), 1e-6)
-    return lambda points: points.radius * (points.unit @ words) / spread

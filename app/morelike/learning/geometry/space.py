@@ -6,8 +6,8 @@ from functools import partial
 
 import numpy as np
 
-from morelike.learning.cache import Cache, Value
-from morelike.learning.structure import (
+from morelike.learning.geometry.cache import Cache, Value
+from morelike.learning.geometry.structure import (
     CHUNK,
     NEIGHBOURS,
     OWN_SHARE,
@@ -221,3 +221,9 @@ def _smoothed(structure: Structure, unit: np.ndarray) -> np.ndarray:
     if cosines.max() > 0.9999:  # A copy of one of them.
         return nearest[0].copy()
     return OWN_SHARE * unit + (1 - OWN_SHARE) * nearest.mean(axis=0)
+
+
+def likeness_to_words(space: Space, words: np.ndarray) -> Callable[[Points], np.ndarray]:
+    """Similarity to the words, in standard deviations above the collection's mean."""
+    spread = max(float((space.structure.landmarks @ words).std()), 1e-6)
+    return lambda points: points.radius * (points.unit @ words) / spread

@@ -9,8 +9,8 @@ regression's mean and variance. So it is exact on the whole collection, and need
 
 import numpy as np
 
-from morelike.learning.feedback import Round, after_nearest_neighbours
-from morelike.learning.space import Examples, squared_distances
+from morelike.learning.geometry.space import Examples, squared_distances
+from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 LAMBDA = 1.0
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from morelike.learning.feedback import Feedback, Model, likeness_to_words
-from morelike.learning.space import Space, squared_distances
+from morelike.learning.geometry.space import Space, likeness_to_words, squared_distances
+from morelike.learning.relevance.feedback import Feedback, Model
 
 _C = 100
 _FAR_ABOVE_ANY = 100  # Standard deviations of likeness to the words.

@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from morelike.learning.structure import in_chunks, sample_of, to_unit_length
+from morelike.learning.geometry.structure import in_chunks, sample_of, to_unit_length
 
 CELL_SIZE = 700
 _PROBES = 5

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from morelike.learning.feedback import Feedback, Model
-from morelike.learning.space import Space
-from morelike.learning.structure import Points, to_unit_length
+from morelike.learning.geometry.space import Space
+from morelike.learning.geometry.structure import Points, to_unit_length
+from morelike.learning.relevance.feedback import Feedback, Model
 
 
 def average_vector(space: Space, feedback: Feedback) -> Model:

@@ -5,7 +5,7 @@ Tong and Chang, "Support vector machine active learning for image retrieval", 20
 
 import numpy as np
 
-from morelike.learning.feedback import Round, after_nearest_neighbours
+from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 
 @after_nearest_neighbours

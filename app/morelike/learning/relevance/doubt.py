@@ -7,9 +7,9 @@ experiment design", 1996, aimed at the pictures whose side of the boundary is st
 import numpy as np
 from scipy.special import ndtr
 
-from morelike.learning.feedback import Round
-from morelike.learning.gaussian_process import LEAN, RIDGE, Posterior
-from morelike.learning.sorting import first
+from morelike.learning.geometry.sorting import first
+from morelike.learning.relevance.feedback import Round
+from morelike.learning.relevance.gaussian_process import LEAN, RIDGE, Posterior
 
 _TARGETS = 400
 _SHORTLIST = 100

@@ -9,8 +9,8 @@ classification", 2006. With w = π (1 − π), a batch S is grown greedily to lo
 import numpy as np
 from scipy.special import expit
 
-from morelike.learning.feedback import Round, after_nearest_neighbours
-from morelike.learning.space import squared_distances
+from morelike.learning.geometry.space import squared_distances
+from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 POOL = 500  # The least certain candidates.
 _LAMBDA = 0.01

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from morelike.learning.constraints import log_chance_of_relevance
-from morelike.learning.feedback import Round
+from morelike.learning.relevance.constraints import log_chance_of_relevance
+from morelike.learning.relevance.feedback import Round
 
 
 def select(round: Round) -> np.ndarray:

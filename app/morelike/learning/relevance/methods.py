@@ -1,6 +1,6 @@
 """The learners and selectors of a search, by the names that users give."""
 
-from morelike.learning import (
+from morelike.learning.relevance import (
     apal,
     at_random,
     diverse,
@@ -13,7 +13,7 @@ from morelike.learning import (
     svm,
     top,
 )
-from morelike.learning.feedback import Learner, Selector
+from morelike.learning.relevance.feedback import Learner, Selector
 
 LEARNERS: dict[str, Learner] = {"auto": gaussian_process.learn, "paper": svm.learn}
 SELECTORS: dict[str, Selector] = {

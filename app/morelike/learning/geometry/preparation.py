@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from morelike.learning import neighbours
-from morelike.learning.structure import (
+from morelike.learning.geometry import neighbours
+from morelike.learning.geometry.structure import (
     CHUNK,
     NEIGHBOURS,
     OWN_SHARE,

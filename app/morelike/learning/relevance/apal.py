@@ -9,8 +9,8 @@ Equation numbers are the paper's.
 import numpy as np
 from scipy.special import expit
 
-from morelike.learning.feedback import Round, after_nearest_neighbours
-from morelike.learning.space import Space, squared_distances
+from morelike.learning.geometry.space import Space, squared_distances
+from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 _BETA = 0.9
 

@@ -3,14 +3,11 @@
 Brinker, "Incorporating diversity in active learning with support vector machines", 2003.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 
-from morelike.learning.feedback import Round, after_nearest_neighbours
-from morelike.learning.space import squared_distances
-
-_LAMBDA = 0.5
+from morelike.learning.geometry.angles import kernel_angle
+from morelike.learning.geometry.space import squared_distances
+from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 
 @after_nearest_neighbours
@@ -25,19 +22,3 @@ def select(round: Round) -> np.ndarray:
     margins = abs(round.batch_scores()[round.candidates])
     picks = kernel_angle(margins, lambda at: cosines(round.candidates[at]), round.size, nearest)
     return round.candidates[picks]
-
-
-def kernel_angle(
-    costs: np.ndarray,
-    cosines: Callable[[int], np.ndarray],
-    size: int,
-    nearest: np.ndarray | float = 0.0,
-) -> list[int]:
-    """Each pick has the least λ · cost + (1 − λ) · its largest |cosine| to an earlier pick."""
-    picks: list[int] = []
-    for _ in range(size):
-        total = _LAMBDA * costs + (1 - _LAMBDA) * nearest
-        total[picks] = np.inf
-        picks.append(int(np.argmin(total)))
-        nearest = np.maximum(nearest, abs(cosines(picks[-1])))
-    return picks

@@ -1,0 +1,1 @@
+"""The shape of a collection: its centre, neighbour graph and kernels. All methods build on it."""

@@ -1,0 +1,1 @@
+"""Learners and selectors for yes-or-no answers: APAL, its baselines, and the defaults."""
