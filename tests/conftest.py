@@ -5,7 +5,7 @@ from fastapi.testclient import TestClient
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from morelike.library.library import Library
+from morelike.index.library import Library
 from morelike.settings import Settings
 from morelike.web.factory import create_app
 from tests.postgres import running

@@ -19,8 +19,9 @@ import pytest
 from PIL import Image
 from sklearn.datasets import load_digits
 
-from morelike.library import collections, importing
-from morelike.library.indexing import Indexer
+from morelike.exchange import vector_import
+from morelike.ingest import folders
+from morelike.ingest.indexing import Indexer
 from morelike.settings import Settings
 from tests import forked
 
@@ -59,10 +60,10 @@ def draw_digits(folder, number):
 
 def index(library, folder, name=None, encoder="pixels", **options):
     """The indexed collection, with how many pictures this run `encoded`."""
-    id = collections.add_folder(library, folder, name, encoder, **options).id
+    id = folders.add_folder(library, folder, name, encoder, **options).id
     indexer = Indexer(library, id)
     indexer.run()
-    collection = collections.get(library, id)
+    collection = folders.get(library, id)
     collection.encoded = indexer.encoded
     return collection
 
@@ -70,7 +71,7 @@ def index(library, folder, name=None, encoder="pixels", **options):
 def import_array(library, vectors, name="vectors", **options):
     file = library.settings.data_dir.parent / f"{name}.npy"
     np.save(file, vectors)
-    id = importing.import_vectors(library, file, name, **options).id
+    id = vector_import.import_vectors(library, file, name, **options).id
     Indexer(library, id).run()
     return id
 

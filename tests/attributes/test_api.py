@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from morelike.attributes.order import open_order
-from morelike.attributes.questions import Questions
 from morelike.encoders import siglip2
-from morelike.library.library import Library
+from morelike.index.library import Library
+from morelike.teaching.attributes.order import open_order
+from morelike.teaching.attributes.questions import Questions
 from tests.encoders.test_encoders import FLOWER, TEMPLE
 from tests.support import (
     class_of,

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 
-from morelike.library import collections
+from morelike.ingest import folders
 from tests.support import ROOT, class_of, run, serving
 
 
@@ -27,7 +27,7 @@ def test_it_indexes_a_folder_and_answers_survive_being_killed(tmp_path, digits_f
 
 def test_it_resumes_unfinished_indexing_and_sees_what_a_command_adds(library, digits_folder):
     data_dir = library.settings.data_dir
-    collections.add_folder(library, digits_folder / "1", encoder="pixels")
+    folders.add_folder(library, digits_folder / "1", encoder="pixels")
     with serving(data_dir) as api:
         assert api.settled(1)["images"] == 30
         assert run("index", digits_folder, "--encoder", "pixels", data_dir=data_dir).returncode == 0

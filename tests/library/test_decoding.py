@@ -5,7 +5,7 @@ import pytest
 from PIL import Image, ImageCms, ImageOps, PngImagePlugin
 
 from morelike.errors import TooLarge
-from morelike.library.decoding import Unreadable, decode, read_header
+from morelike.media.decoding import Unreadable, decode, read_header
 from tests.support import encoded, noise
 
 

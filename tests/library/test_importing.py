@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from morelike.errors import UserError
-from morelike.library import collections, importing
+from morelike.exchange import vector_import
+from morelike.ingest import folders
 from tests.support import import_array, put
 
 VECTORS = np.float32([[0, 1], [1, 0], [1, 1]])
@@ -71,7 +72,7 @@ def test_bad_input_names_its_cause_and_changes_nothing(
     options = {"table": table(tmp_path, text), "root": folder} if text else {}
     with pytest.raises(UserError, match=message):
         import_array(library, vectors, **options)
-    assert not collections.every(library)
+    assert not folders.every(library)
     assert not [
         *library.settings.data_dir.rglob("*.part"),
         *library.settings.data_dir.rglob("*.f32"),
@@ -80,7 +81,7 @@ def test_bad_input_names_its_cause_and_changes_nothing(
 
 def test_a_file_that_is_not_npy_is_refused(library, tmp_path):
     with pytest.raises(UserError, match=r"numpy\.save"):
-        importing.import_vectors(library, put(tmp_path, "v.npy", b"1,2\n3,4\n5,6\n"), "v")
+        vector_import.import_vectors(library, put(tmp_path, "v.npy", b"1,2\n3,4\n5,6\n"), "v")
 
 
 def test_a_root_given_later_keeps_the_ids_and_a_wrong_one_is_refused(
@@ -89,9 +90,9 @@ def test_a_root_given_later_keeps_the_ids_and_a_wrong_one_is_refused(
     files = [put(folder, f"{number}.png", number) for number in range(3)]
     table = put(tmp_path, "t.csv", "\n".join(map(str, ["path", *files])).encode())
     import_array(library, np.eye(3), table=table)
-    importing.update(library, tmp_path / "vectors.npy", "vectors", table, folder)
+    vector_import.update(library, tmp_path / "vectors.npy", "vectors", table, folder)
     assert [(i["id"], i["path"]) for i in api.images(1)] == [(n + 1, f"{n}.png") for n in range(3)]
     np.save(tmp_path / "more.npy", np.ones((1, 3)))
     put(tmp_path, "t.csv", b"path\nnew.png"), put(tmp_path, "other/new.png", 9)
     with pytest.raises(UserError, match="does not hold the pictures"):
-        importing.update(library, tmp_path / "more.npy", "vectors", table, tmp_path / "other")
+        vector_import.update(library, tmp_path / "more.npy", "vectors", table, tmp_path / "other")

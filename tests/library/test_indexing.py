@@ -10,11 +10,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from morelike.collections import images
 from morelike.encoders.pixels import Pixels
 from morelike.errors import Conflict, Unavailable
-from morelike.library import collections, decoding, images, indexing
-from morelike.library.indexing import Indexer, Stopped
-from morelike.library.names import escape, unescape
+from morelike.ingest import folders, indexing
+from morelike.ingest.indexing import Indexer, Stopped
+from morelike.media import decoding
+from morelike.names import escape, unescape
 from tests.safety.support import check_vectors
 from tests.support import COMMAND, draw_digits, encoded, env_of, index, noise, put
 
@@ -189,13 +191,13 @@ def test_interrupted_indexing_is_searchable_and_resumes(library, api, folder, mo
     stop, record = threading.Event(), indexing.record_results
     monkeypatch.setattr(indexing, "_LARGEST_COMMIT", 10)
     monkeypatch.setattr(indexing, "record_results", lambda *a: (record(*a), stop.set()))
-    id = collections.add_folder(library, folder, encoder="pixels").id
+    id = folders.add_folder(library, folder, encoder="pixels").id
     with pytest.raises(Stopped):
         Indexer(library, id, stop).run()
     done = api.images(id)
     assert 1 <= len(done) <= 10 and api.get(f"/collections/{id}")["state"] == "indexing"
     assert len(api.items(f"{api.start(id, done[0]['id'])}/results")) == len(done)
-    with library.vector_file(collections.get(library, id)).path.open("ab") as file:
+    with library.vector_file(folders.get(library, id)).path.open("ab") as file:
         file.write(b"what a crash leaves")
     collection = index(library, folder)
     assert collection.encoded == 40 - len(done)
@@ -208,9 +210,9 @@ def test_a_failed_write_is_reported_and_the_next_scan_mends_it(library, folder, 
 
     fill(folder, 3)
     with monkeypatch.context() as patch, pytest.raises(Unavailable, match="No space left"):
-        patch.setattr("morelike.library.vectors.VectorFile.append", full)
+        patch.setattr("morelike.index.vectors.VectorFile.append", full)
         index(library, folder)
-    assert collections.named(library, "pictures").state == "failed"
+    assert folders.named(library, "pictures").state == "failed"
     assert_vectors_belong_to_their_pictures(library, index(library, folder))
 
 

@@ -12,8 +12,10 @@ from pathlib import Path
 import httpx2
 import numpy as np
 
-from morelike.library import collections, decoding, images
-from morelike.library.library import Library
+from morelike.collections import images
+from morelike.index.library import Library
+from morelike.ingest import folders
+from morelike.media import decoding
 from morelike.storage.database import now
 from tests.support import (
     COMMAND,
@@ -44,7 +46,7 @@ def memory_of(process, kind):
 def check_vectors(library, encoder):
     """Every vector belongs to its picture. Gives how many there are."""
     found = 0
-    for collection in collections.every(library):
+    for collection in folders.every(library):
         for image in images.listed(library, collection.id, 10**6)[1]:
             with (collection.root / image.path).open("rb") as file:
                 own = library.encoder(encoder).encode(decoding.decode(file, 500).picture)
@@ -61,7 +63,7 @@ def kill_while_indexing(library, folder, kills):
     command = ["index", folder, "--encoder", "pixels"]
 
     def at_work():
-        return any(c.requested_at > asked for c in collections.every(library))
+        return any(c.requested_at > asked for c in folders.every(library))
 
     while killed < kills:
         for seed in itertools.islice(seeds, 250):
@@ -77,7 +79,7 @@ def kill_while_indexing(library, folder, kills):
             time.sleep(chance.uniform(0, longest_wait))
             process.kill()
         reopened = Library(library.settings)
-        in_time = collections.get(reopened, 1).state != "ready"
+        in_time = folders.get(reopened, 1).state != "ready"
         killed += in_time
         longest_wait *= 1.05 if in_time else 0.7  # So kills span a whole run, on any machine.
         index(reopened, folder)

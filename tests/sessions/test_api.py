@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morelike.encoders import siglip2
-from morelike.library.library import Library
-from morelike.sessions.results import page
-from morelike.sessions.search import open_search
+from morelike.index.library import Library
+from morelike.teaching.sessions.results import page
+from morelike.teaching.sessions.search import open_search
 from tests.encoders.test_encoders import FLOWER, TEMPLE
 from tests.support import (
     average_precision,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from morelike.library import collections
+from morelike.ingest import folders
 from tests.support import class_of, encoded, ids, import_array, index, noise, put
 
 
@@ -33,7 +33,7 @@ def test_it_settles_late_and_never_while_indexing(api, library, zeros):
         api.answer_batch(zeros, lambda image: class_of(image) == "0")
     assert api.get(f"{zeros}/settling")["settled"]
     with library.lock(1):
-        collections.request_scan(library, 1)
+        folders.request_scan(library, 1)
         assert not api.get(f"{zeros}/settling")["settled"]
 
 

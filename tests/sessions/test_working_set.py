@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
+from morelike.index import working_set
 from morelike.learning.geometry import neighbours, preparation
-from morelike.library import working_set
 from tests.support import average_precision, ids, import_array
 
 SIZE, CLASSES = 6000, 30

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from morelike.encoders import dinov2, siglip2
-from morelike.library.decoding import decode
+from morelike.media.decoding import decode
 from morelike.settings import Settings
 from tests.support import class_of
 

@@ -4,8 +4,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from morelike.team.agreement import agreement
-from morelike.team.subjects import Vote
+from morelike.teaching.team.agreement import agreement
+from morelike.teaching.team.subjects import Vote
 from tests.support import digit_of, import_array
 
 

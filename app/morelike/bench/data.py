@@ -9,13 +9,14 @@ from pathlib import Path
 
 import numpy as np
 
+from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import DEFAULT_ENCODER
 from morelike.errors import UserError
-from morelike.library import collections, demo, importing
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
-from morelike.library.names import escape
-from morelike.library.tables import Collection, Image, listed_images
+from morelike.exchange import vector_import
+from morelike.index.library import Library
+from morelike.ingest import demo, folders
+from morelike.ingest.indexing import Indexer
+from morelike.names import escape
 from morelike.settings import Settings
 
 CLASS = "class"
@@ -61,7 +62,7 @@ def load(settings: Settings, source: Source, scratch: Library, show: ShowProgres
         if source.table is None:
             raise UserError("Vectors need --table, with a “path” column and their labels.")
         name = f"{source.path.resolve().parent.name}/{source.path.name}"
-        id = importing.import_vectors(
+        id = vector_import.import_vectors(
             scratch, source.path, "bench", source.table, encoder=source.encoder
         ).id
     else:
@@ -100,30 +101,30 @@ def encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Lib
                 "folder of pictures."
             )
     else:
-        folder = collections.existing_folder(source.path)
+        folder = folders.existing_folder(source.path)
         wanted = (escape(folder), source.encoder or DEFAULT_ENCODER)
         users = Library(settings)
-        for known in collections.every(users):
+        for known in folders.every(users):
             if (known.folder, known.encoder) == wanted and known.state == "ready":
                 return users, known
         name = f"{wanted[0][-180:]!r} {wanted[1]}"[-200:]
-        collection = collections.add_folder(library, folder, name, wanted[1])
+        collection = folders.add_folder(library, folder, name, wanted[1])
     with show(library, collection.id):
         Indexer(library, collection.id).run()
-    return library, collections.get(library, collection.id)
+    return library, folders.get(library, collection.id)
 
 
 def _copy(library: Library, collection: Collection, source: Source, scratch: Library) -> int:
     """The collection's vectors, in the order of the table or else of their paths."""
-    collections.require_pictures(collection)
+    folders.require_pictures(collection)
     with library.database.read() as db:
         query = listed_images(collection.id).with_only_columns(Image.path, Image.row)
         rows = dict(db.execute(query.order_by(Image.path)).all())
-    images: list[importing.Columns] = [
+    images: list[vector_import.Columns] = [
         {"path": path, "details": _demo_class(source, path)} for path in rows
     ]
     if source.table is not None:
-        images = importing.read_paths(source.table, collection.root)
+        images = vector_import.read_paths(source.table, collection.root)
         if unknown := [image["path"] for image in images if image["path"] not in rows]:
             raise UserError(
                 f"{len(unknown):,} paths of {source.table}, such as {unknown[0]!r}, are not "
@@ -131,7 +132,7 @@ def _copy(library: Library, collection: Collection, source: Source, scratch: Lib
             )
     vectors = library.vector_file(collection).read(collection.rows)
     vectors = vectors[np.array([rows[image["path"]] for image in images])]
-    return importing.store(scratch, "bench", vectors, images, encoder=collection.encoder).id
+    return vector_import.store(scratch, "bench", vectors, images, encoder=collection.encoder).id
 
 
 def _demo_class(source: Source, path: str) -> dict[str, str] | None:

@@ -11,9 +11,10 @@ from PIL.Image import Image
 
 from morelike.bench.data import Source
 from morelike.errors import UserError, check_choice
-from morelike.library import collections, decoding
-from morelike.library.names import unescape
-from morelike.library.scanning import scan
+from morelike.ingest import folders
+from morelike.ingest.scanning import scan
+from morelike.media import decoding
+from morelike.names import unescape
 from morelike.settings import Settings
 from morelike.storage.files import write_whole
 
@@ -39,7 +40,7 @@ def degrade(settings: Settings, source: Source, quality: str) -> Source:
     change = QUALITIES[check_choice("quality", quality, QUALITIES)]
     if source.path is None or source.path.is_file():
         raise UserError("--degrade changes pictures, so it needs a folder of them.")
-    root = collections.existing_folder(source.path)
+    root = folders.existing_folder(source.path)
     files = scan(root, [], [settings.data_dir]).files
     # Other files get other levels, so their copies need another folder.
     name = f"{quality}-{hashlib.sha256(repr((root, files)).encode()).hexdigest()[:8]}"

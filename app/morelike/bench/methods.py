@@ -10,7 +10,7 @@ from morelike.learning.ordering import methods as orders
 from morelike.learning.ordering.partners import selector_from
 from morelike.learning.relevance import methods as searches
 from morelike.learning.relevance import recommend
-from morelike.library.options import Options
+from morelike.teaching.options import Options
 
 NO_FEEDBACK = "no-feedback"
 # These pick pictures by their true classes, so the simulated user does it, and no selector.

@@ -6,15 +6,15 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from morelike.attributes import answers, operations
-from morelike.attributes.order import open_order
-from morelike.attributes.questions import questions_about
-from morelike.attributes.tables import Attribute, Side
 from morelike.bench.methods import PEEKING, order_options
 from morelike.bench.report import Run
 from morelike.bench.searcher import Habits
-from morelike.library.library import Library
+from morelike.index.library import Library
 from morelike.storage.database import Transaction
+from morelike.teaching.attributes import answers, operations
+from morelike.teaching.attributes.order import open_order
+from morelike.teaching.attributes.questions import questions_about
+from morelike.teaching.attributes.tables import Attribute, Side
 
 _FIRST_OF_EACH_CLASS = 4
 _IMBALANCE = 0.9

@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from pathlib import Path
 
-from morelike.attributes.operations import Hint
 from morelike.bench.data import CLASS, Labelled
 from morelike.bench.orderer import Orderer, Split
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner, User
 from morelike.bench.searcher import Habits
 from morelike.errors import UserError
-from morelike.library.spreadsheet import read_table
+from morelike.exchange.spreadsheet import read_table
+from morelike.teaching.attributes.operations import Hint
 
 Scales = Mapping[str, dict[int, float]]  # For each attribute, each image's level.
 DEGAL_METHODS = (

@@ -15,7 +15,7 @@ from threadpoolctl import threadpool_limits
 
 from morelike.bench.report import Run, Series, summarise
 from morelike.errors import Unavailable, UserError
-from morelike.library.library import Library
+from morelike.index.library import Library
 from morelike.settings import Settings
 
 _library: Library  # A worker's own.

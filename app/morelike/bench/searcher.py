@@ -9,11 +9,11 @@ import numpy as np
 
 from morelike.bench.methods import NO_FEEDBACK, search_options
 from morelike.bench.report import Run
-from morelike.library.library import Library
-from morelike.sessions import check, labels, operations, results
-from morelike.sessions.operations import Query
-from morelike.sessions.search import Search, open_search
-from morelike.sessions.settling import FEWEST_ANSWERS, settling
+from morelike.index.library import Library
+from morelike.teaching.sessions import check, labels, operations, results
+from morelike.teaching.sessions.operations import Query
+from morelike.teaching.sessions.search import Search, open_search
+from morelike.teaching.sessions.settling import FEWEST_ANSWERS, settling
 
 MORE_ANSWERS = 50  # What stopping is measured against, and when the check is made.
 LEAST_ANSWERS_TO_TEST_STOPPING = FEWEST_ANSWERS + MORE_ANSWERS

@@ -10,7 +10,7 @@ from morelike.bench.report import Report
 from morelike.bench.runner import Runner, User
 from morelike.bench.searcher import Habits, Searcher
 from morelike.errors import UserError
-from morelike.sessions.operations import Query
+from morelike.teaching.sessions.operations import Query
 
 APAL_METHODS = ("margin", "diverse", "fisher", "quire", "one-by-one", "apal")
 _NONE = np.zeros(0, int)

@@ -5,13 +5,13 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.attributes.importing import import_answers
 from morelike.cli.options import AttributeId, DataDir, Json, SessionId, one_of
 from morelike.cli.output import say
-from morelike.library.library import Library
-from morelike.library.spreadsheet import read_file
-from morelike.sessions.importing import import_labels
+from morelike.exchange.spreadsheet import read_file
+from morelike.index.library import Library
 from morelike.settings import load_settings
+from morelike.teaching.attributes.importing import import_answers
+from morelike.teaching.sessions.importing import import_labels
 
 
 def answers(

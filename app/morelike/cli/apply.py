@@ -6,20 +6,21 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.attributes import operations as attributes
 from morelike.cli import exporting
 from morelike.cli.options import DataDir
 from morelike.cli.output import bring_up_to_date, say, showing_progress, summary
+from morelike.collections.filters import Filters
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError
-from morelike.library import collections
-from morelike.library.filters import Filters
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
-from morelike.library.names import escape, printable_name
-from morelike.library.spreadsheet import read_file
-from morelike.sessions import model_file, operations, saving
+from morelike.exchange import model_file, saved_models
+from morelike.exchange.spreadsheet import read_file
+from morelike.index.library import Library
+from morelike.ingest import folders
+from morelike.ingest.indexing import Indexer
+from morelike.names import escape, printable_name
 from morelike.settings import load_settings
+from morelike.teaching.attributes import operations as attributes
+from morelike.teaching.sessions import operations
 
 
 def apply(
@@ -40,16 +41,16 @@ def apply(
     )
     library = Library(load_settings(data_dir))
     if os.path.isdir(os.path.expanduser(folder)) or os.sep in folder:
-        collection_id = _indexed(library, collections.existing_folder(folder), saved.encoder.name)
+        collection_id = _indexed(library, folders.existing_folder(folder), saved.encoder.name)
     else:
-        collection_id = collections.named(library, folder).id
+        collection_id = folders.named(library, folder).id
         bring_up_to_date(library, collection_id)
     if saved.session and unfiltered:
         saved.session.filters = Filters()
     elif saved.session and (filters := saved.session.filters.stored()):
         say(f"The model keeps only pictures that meet {filters}. --unfiltered drops that.")
 
-    session, scales = saving.load(library, collection_id, saved)
+    session, scales = saved_models.load(library, collection_id, saved)
     ids = (session.id, None) if session else (None, scales[0].id)
     try:
         exporting.write(exporting.export_of(library, ids[0], ids[1], scope), format, out)
@@ -65,10 +66,10 @@ def apply(
 
 def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
     """The folder's collection with that encoder. One with another encoder is left as it is."""
-    every = collections.every(library)
+    every = folders.every(library)
     fitting = [c for c in every if (c.folder, c.encoder) == (escape(folder), encoder)]
     if fitting:
-        id = collections.request_scan(library, fitting[0].id).id
+        id = folders.request_scan(library, fitting[0].id).id
     elif encoder not in ENCODERS:  # A file must not make us download a model of its choice.
         way_out = f"Index it with --encoder {encoder}" if encoder else "Import its vectors"
         raise UserError(
@@ -78,7 +79,7 @@ def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
         taken, name = {c.name for c in every}, printable_name(escape(folder.name))[:180]
         names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
         free = next(each for each in names if each not in taken)
-        id = collections.add_folder(library, folder, free, encoder).id
+        id = folders.add_folder(library, folder, free, encoder).id
     with showing_progress(library, id):
         Indexer(library, id).run()
     say(summary(library, id))

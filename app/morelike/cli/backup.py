@@ -10,8 +10,8 @@ from typer import Argument
 from morelike.cli.options import DataDir
 from morelike.cli.output import printable
 from morelike.errors import UserError
-from morelike.library import backup as copies
-from morelike.library.library import DATABASE, Library
+from morelike.exchange import backup as copies
+from morelike.index.library import DATABASE, Library
 from morelike.settings import load_settings
 
 

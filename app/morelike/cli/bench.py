@@ -18,7 +18,7 @@ from morelike.cli.bench_speed import speed
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.cli.output import progress_bar, say, showing_progress
 from morelike.errors import UserError
-from morelike.library.library import Library
+from morelike.index.library import Library
 from morelike.settings import load_settings
 
 bench = Typer(rich_markup_mode=None)

@@ -15,11 +15,12 @@ from morelike.bench.speed import files, steps, timing
 from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import say, showing_progress
+from morelike.collections import images
 from morelike.errors import UserError, check_choice
-from morelike.library import collections, images
-from morelike.library.names import unescape
-from morelike.library.reading import has_picture_suffix
-from morelike.library.scanning import scan
+from morelike.ingest import folders
+from morelike.ingest.reading import has_picture_suffix
+from morelike.ingest.scanning import scan
+from morelike.names import unescape
 from morelike.settings import load_settings
 
 _OF_FILES = {
@@ -42,7 +43,7 @@ def speed(
 ) -> None:
     """Speed, as ratios to baselines. “million” needs 15 GB in the temporary folder."""
     parts = [check_choice("part", part, _PARTS) for part in only or _PARTS]
-    settings, root = load_settings(data_dir), collections.existing_folder(folder)
+    settings, root = load_settings(data_dir), folders.existing_folder(folder)
     paths = [file.path for file in scan(root, [], []).files if has_picture_suffix(Path(file.path))]
     names, classes = np.unique([path.rpartition("/")[0] for path in paths], return_inverse=True)
     if len(names) < 3:

@@ -6,19 +6,18 @@ from typing import Annotated, Any, cast, get_args
 
 from typer import Option
 
-from morelike.attributes import exporting as attributes
 from morelike.cli.options import AttributeId, DataDir, SessionId, one_of
 from morelike.cli.output import bring_up_to_date, say
 from morelike.errors import UserError, check_choice
-from morelike.library import copying, exporting
-from morelike.library.exporting import Download, Export
-from morelike.library.library import Library
-from morelike.sessions import exporting as sessions
-from morelike.sessions import saving
+from morelike.exchange import formats, local_files, saved_models
+from morelike.exchange.formats import Download, Export
+from morelike.index.library import Library
 from morelike.settings import load_settings
+from morelike.teaching.attributes import exporting as attributes
+from morelike.teaching.sessions import exporting as sessions
 
 _FOLDERS = ("copies", "links")
-FORMATS = (*get_args(exporting.Format), *_FOLDERS)
+FORMATS = (*get_args(formats.Format), *_FOLDERS)
 Out = Annotated[Path | None, Option(help="A new file or folder. By default, standard output.")]
 Scope = Annotated[
     str | None,
@@ -50,8 +49,8 @@ def export(
     elif scope or format:
         raise UserError("A model has one format, and holds all the answers. Give --model alone.")
     else:
-        save = saving.save_session if session else saving.save_attribute
-        _write_file(saving.download(save(library, taught.id)), out)
+        save = saved_models.save_session if session else saved_models.save_attribute
+        _write_file(saved_models.download(save(library, taught.id)), out)
 
 
 def export_of(
@@ -79,9 +78,9 @@ def chosen_format(format: str | None, out: Path | None, as_json: bool) -> str:
 
 def write(export: Export, format: str, out: Path | None) -> None:
     if out is not None and format in _FOLDERS:
-        copying.fill_folder(export, out, links=format == "links")
+        local_files.fill_folder(export, out, links=format == "links")
     else:
-        _write_file(exporting.download(export, cast(exporting.Format, format)), out)
+        _write_file(formats.download(export, cast(formats.Format, format)), out)
     if out is not None:
         say(f"Exported {export.total:,} to {out}.")
     elif not export.total:
@@ -92,4 +91,4 @@ def _write_file(download: Download, out: Path | None) -> None:
     if out is None:
         sys.stdout.buffer.writelines(download.pieces)
     else:
-        copying.write_new(out, download.pieces)
+        local_files.write_new(out, download.pieces)

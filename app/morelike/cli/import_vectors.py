@@ -7,9 +7,9 @@ from typer import Argument, Option
 
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import print_collection, say, showing_progress
-from morelike.library import importing
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
+from morelike.exchange import vector_import
+from morelike.index.library import Library
+from morelike.ingest.indexing import Indexer
 from morelike.settings import load_settings
 
 _FEWEST_FOR_DIRECTIONS = 4
@@ -31,7 +31,7 @@ def import_vectors(
 ) -> None:
     """Make a collection from your own vectors."""
     library = Library(load_settings(data_dir))
-    operation = importing.update if update else importing.import_vectors
+    operation = vector_import.update if update else vector_import.import_vectors
     collection = operation(library, vectors, name, table, root, encoder)
     with showing_progress(library, collection.id):
         Indexer(library, collection.id).run()

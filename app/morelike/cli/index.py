@@ -8,10 +8,10 @@ from typer import Argument, Option
 
 from morelike.cli.options import DataDir, EncoderName, Json, Name
 from morelike.cli.output import print_collection, say, showing_progress
-from morelike.library import cluster, collections
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
-from morelike.library.readers import on_this_machine
+from morelike.index.library import Library
+from morelike.ingest import cluster, folders
+from morelike.ingest.indexing import Indexer
+from morelike.ingest.readers import on_this_machine
 from morelike.settings import load_settings
 
 
@@ -30,11 +30,11 @@ def index(
     data_dir: DataDir = None,
 ) -> None:
     """Index a folder, or bring its collection up to date."""
-    folder = collections.existing_folder(folder)
+    folder = folders.existing_folder(folder)
     # First, so that a scheduler that cannot be reached changes nothing.
     with cluster.connected(scheduler) if scheduler else nullcontext(on_this_machine) as reader:
         library = Library(load_settings(data_dir))
-        collection = collections.add_folder(
+        collection = folders.add_folder(
             library, folder, name, encoder, exclude, may_encode_again=True
         )
         indexer = Indexer(library, collection.id, reader=reader)

@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-from morelike.attributes import operations as attributes
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.errors import UserError
-from morelike.library.library import Library
-from morelike.library.options import Taught
-from morelike.sessions import operations as sessions
+from morelike.index.library import Library
+from morelike.teaching.attributes import operations as attributes
+from morelike.teaching.options import Taught
+from morelike.teaching.sessions import operations as sessions
 
 DataDir = Annotated[
     Path | None,

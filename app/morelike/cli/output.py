@@ -12,13 +12,14 @@ from filelock import Timeout
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
+from morelike.collections import images
+from morelike.collections.tables import UNFINISHED
 from morelike.errors import UserError
-from morelike.library import collections, images
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
-from morelike.library.progress import time_left
-from morelike.library.schemas import describe_collection, describe_progress
-from morelike.library.tables import UNFINISHED
+from morelike.index.library import Library
+from morelike.ingest import folders
+from morelike.ingest.indexing import Indexer
+from morelike.ingest.progress import time_left
+from morelike.web.replies import describe_collection, describe_progress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _SKIPPED_NAMED = 5
@@ -35,7 +36,7 @@ def printable(text: str) -> str:
 
 def print_collection(library: Library, collection_id: int, as_json: bool, **extra: int) -> None:
     if as_json:
-        collection = describe_collection(library, collections.get(library, collection_id))
+        collection = describe_collection(library, folders.get(library, collection_id))
         print(json.dumps(collection.model_dump(mode="json") | extra))
     else:
         print(printable(summary(library, collection_id, **extra)))
@@ -47,7 +48,7 @@ def print_collection(library: Library, collection_id: int, as_json: bool, **extr
 
 
 def summary(library: Library, collection_id: int, **extra: int) -> str:
-    collection = collections.get(library, collection_id)
+    collection = folders.get(library, collection_id)
     counts = images.counts(library, collection_id) | extra
     parts = [
         f"{name.replace('_', ' ')}: {number:,}"
@@ -59,10 +60,10 @@ def summary(library: Library, collection_id: int, **extra: int) -> str:
 
 def bring_up_to_date(library: Library, collection_id: int) -> None:
     """Finish what a stopped run or a restored backup left, or say that another process is at it."""
-    if collections.get(library, collection_id).state in UNFINISHED:
+    if folders.get(library, collection_id).state in UNFINISHED:
         with showing_progress(library, collection_id), suppress(Timeout, UserError):
             Indexer(library, collection_id).run(wait=False)
-    collection = collections.get(library, collection_id)
+    collection = folders.get(library, collection_id)
     if collection.state != "ready":
         say(
             collection.failure
@@ -86,7 +87,7 @@ def watch(library: Library, collection_id: int, stop: threading.Event) -> None:
     """Show a collection's progress until its work ends."""
     with progress_bar() as show, suppress(UserError):
         while not stop.wait(0.25):
-            progress = describe_progress(collections.get(library, collection_id))
+            progress = describe_progress(folders.get(library, collection_id))
             if progress is None:
                 return
             show(progress.activity, progress.done, progress.total, progress.seconds_left)

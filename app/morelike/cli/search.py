@@ -10,13 +10,14 @@ from typer import Argument, Option
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import printable, say
 from morelike.errors import UserError, explain
-from morelike.library import collections, decoding
-from morelike.library.library import Library
-from morelike.library.raw import open_picture
-from morelike.sessions import results
-from morelike.sessions.schemas import describe_results
-from morelike.sessions.search import search_once
+from morelike.index.library import Library
+from morelike.ingest import folders
+from morelike.media import decoding
+from morelike.media.raw import open_picture
 from morelike.settings import load_settings
+from morelike.teaching.sessions import results
+from morelike.teaching.sessions.schemas import describe_results
+from morelike.teaching.sessions.search import search_once
 from morelike.web.shapes import LONGEST_LIST
 
 
@@ -33,7 +34,7 @@ def search(
     if bool(image) == bool(text):
         raise UserError("Give either --image FILE or --text WORDS.")
     library = Library(load_settings(data_dir))
-    found = collections.named(library, collection)
+    found = folders.named(library, collection)
     query = _read(image, library.settings.max_megapixels) if image else text
     listed = results.page(search_once(library, found.id, query), limit)
     if text and library.read_words(found, text).cut:

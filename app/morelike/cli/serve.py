@@ -16,8 +16,8 @@ from typer import Argument, Option
 from morelike.cli.options import DataDir, EncoderName, Name
 from morelike.cli.output import say, summary, watch
 from morelike.errors import UserError, explain
-from morelike.library import collections
-from morelike.library.library import Library
+from morelike.index.library import Library
+from morelike.ingest import folders
 from morelike.settings import Settings, load_settings
 from morelike.web.access import is_loopback
 from morelike.web.factory import create_app
@@ -38,7 +38,7 @@ def serve(
     if folder is None and (name or encoder):
         raise UserError("--name and --encoder describe a folder. Give the folder too.")
     settings = load_settings(data_dir)
-    folder = folder and collections.existing_folder(folder)
+    folder = folder and folders.existing_folder(folder)
     with _listen(host, port) as listener:  # First, so that a port in use changes nothing.
         address, port = listener.getsockname()[:2]
         url = f"http://[{address}]:{port}/" if ":" in address else f"http://{address}:{port}/"
@@ -46,7 +46,7 @@ def serve(
         url = f"{url[:-1]}{settings.path_prefix}/"
         library = Library(settings if is_loopback(address) else _for_others(settings))
         if folder is not None:
-            id = collections.add_folder(library, folder, name, encoder, may_encode_again=True).id
+            id = folders.add_folder(library, folder, name, encoder, may_encode_again=True).id
             url += f"collections/{id}"
         say(f"morelike is at {url} (Ctrl+C stops it)")
         stop = threading.Event()

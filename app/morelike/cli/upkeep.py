@@ -10,13 +10,14 @@ from typer import Argument, Context, Option, Typer, confirm
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import print_collection, printable, say, showing_progress
 from morelike.errors import UserError
-from morelike.library import collections as stored
-from morelike.library import examples, upkeep
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
-from morelike.library.schemas import describe_collection
-from morelike.sessions.holdings import holdings_of
+from morelike.exchange import saved_pictures
+from morelike.index.library import Library
+from morelike.ingest import folders as stored
+from morelike.ingest import upkeep
+from morelike.ingest.indexing import Indexer
 from morelike.settings import load_settings
+from morelike.teaching.sessions.holdings import holdings_of
+from morelike.web.replies import describe_collection
 
 collections = Typer(rich_markup_mode=None)
 Name = Annotated[str, Argument(help="The collection's name.")]
@@ -70,7 +71,9 @@ def move(name: Name, folder: Path, as_json: Json = False, data_dir: DataDir = No
 def encoder(name: Name, encoder: str, as_json: Json = False, data_dir: DataDir = None) -> None:
     """Encode every picture again, with another encoder. Answers are kept."""
     library, id = _open(name, data_dir)
-    if stranded := examples.count_stranded(library, upkeep.change_encoder(library, id, encoder)):
+    if stranded := saved_pictures.count_stranded(
+        library, upkeep.change_encoder(library, id, encoder)
+    ):
         say(
             f"Pictures that came with saved models, and lie elsewhere: {stranded:,}. Their answers "
             "are kept, but count only with the encoder that they were taught on."

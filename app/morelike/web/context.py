@@ -4,8 +4,8 @@ from typing import Annotated
 
 from fastapi import Depends, Request
 
-from morelike.library.background import Background
-from morelike.library.library import Library
+from morelike.index.library import Library
+from morelike.ingest.background import Background
 
 
 async def _library(request: Request) -> Library:

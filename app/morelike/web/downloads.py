@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import UploadFile
 from fastapi.responses import Response, StreamingResponse
 
-from morelike.library.exporting import Download
+from morelike.exchange.formats import Download
 
 _TYPES = ("text/csv", "application/json", "text/plain", "application/zip")
 A_DOWNLOAD: dict[str, Any] = {

@@ -8,22 +8,24 @@ from fastapi import APIRouter, FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from morelike import __version__
-from morelike.attributes import api as attributes_api
-from morelike.attributes import pages as attributes_pages
 from morelike.errors import Unavailable
-from morelike.library import api as library_api
-from morelike.library import pages as library_pages
-from morelike.library.background import Background
-from morelike.library.library import Library
+from morelike.index.library import Library
+from morelike.ingest.background import Background
 from morelike.resources import STATIC
-from morelike.sessions import api as sessions_api
-from morelike.sessions import exchange_api, exchange_pages, narrowing_pages
-from morelike.sessions import pages as sessions_pages
-from morelike.sessions.constraints import SessionOrigins
-from morelike.team import api as team_api
-from morelike.team import pages as team_pages
-from morelike.web import errors, overview, signing_in
+from morelike.teaching.sessions.constraints import SessionOrigins
+from morelike.web import errors, signing_in
 from morelike.web.access import Guard
+from morelike.web.api import attributes as attributes_api
+from morelike.web.api import collections as library_api
+from morelike.web.api import exchange as exchange_api
+from morelike.web.api import links as team_api
+from morelike.web.api import sessions as sessions_api
+from morelike.web.pages import attributes as attributes_pages
+from morelike.web.pages import colleagues as team_pages
+from morelike.web.pages import collections as library_pages
+from morelike.web.pages import exchange as exchange_pages
+from morelike.web.pages import narrowing, overview
+from morelike.web.pages import sessions as sessions_pages
 from morelike.web.prefix import Prefix
 from morelike.web.shapes import API, ErrorReply
 
@@ -93,7 +95,7 @@ def create_app(library: Library) -> FastAPI:
         signing_in.router,
         team_pages.router,
         exchange_pages.router,
-        narrowing_pages.router,
+        narrowing.router,
         library_pages.router,
         attributes_pages.router,
         sessions_pages.router,

@@ -7,11 +7,11 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from morelike.library.progress import time_left
-from morelike.library.schemas import picture_url
+from morelike.ingest.progress import time_left
 from morelike.resources import TEMPLATES
 from morelike.storage.database import now
 from morelike.web.prefix import prefixed
+from morelike.web.replies import picture_url
 
 
 def _counted(number: int, singular: str, plural: str | None = None) -> str:

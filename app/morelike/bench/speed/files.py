@@ -15,11 +15,13 @@ from PIL import Image
 from morelike.bench.searcher import average_precision
 from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.timing import COMMAND, Comparison, run, seconds_of
+from morelike.collections import images
 from morelike.encoders.siglip2 import CHECKPOINT, Siglip2
 from morelike.errors import UserError
-from morelike.library import collections, decoding, images
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
+from morelike.index.library import Library
+from morelike.ingest import folders
+from morelike.ingest.indexing import Indexer
+from morelike.media import decoding
 
 _CAMERA_SIZE = (4000, 3000)
 _MODEL_INPUT = (224, 224)
@@ -52,7 +54,7 @@ def indexing(bench: Bench) -> list[Comparison]:
     arguments = (script, folder, CHECKPOINT.repository, CHECKPOINT.revision, output)
     theirs = seconds_of(partial(run, sys.executable, "-P", *arguments, env=env))
     library = Library(bench.settings.apart(data_dir))
-    collection = collections.get(library, 1)
+    collection = folders.get(library, 1)
     listed = sorted(images.listed(library, 1, len(classes))[1], key=lambda image: image.path)
     vectors = library.vector_file(collection).read(collection.rows)[
         np.array([i.row for i in listed])
@@ -112,7 +114,7 @@ def rescanning(bench: Bench) -> list[Comparison]:
     library = Library(bench.settings.apart(bench.settings.data_dir / "rescanned"))
 
     def scan() -> None:
-        Indexer(library, collections.add_folder(library, folder, encoder="pixels").id).run()
+        Indexer(library, folders.add_folder(library, folder, encoder="pixels").id).run()
 
     def walk() -> None:
         for parent, _, names in os.walk(folder):

@@ -21,11 +21,12 @@ from morelike.bench.speed.memory import watching
 from morelike.bench.speed.server import Server, serving
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.errors import Conflict
+from morelike.exchange import vector_import
+from morelike.index import working_set
+from morelike.index.library import Library
+from morelike.ingest.indexing import Indexer
 from morelike.learning.geometry.structure import in_chunks, to_unit_length
-from morelike.library import importing, working_set
-from morelike.library.indexing import Indexer
-from morelike.library.library import Library
-from morelike.sessions.search import open_search
+from morelike.teaching.sessions.search import open_search
 
 _ANSWERS = 50
 _TIMED = 7  # Steps of each session, around that many answers.
@@ -99,7 +100,7 @@ def _synthetic(bench: Bench, library: Library, size: int) -> _Synthetic:
         parts = (parents[rows], alike, random.integers(len(real), size=len(rows)))
         shares = random.dirichlet(20 * np.array(_SHARES), len(rows)).astype(np.float32)
         vectors[rows] = to_unit_length(np.einsum("nk,knd->nd", shares, real[np.array(parts)]))
-    id = importing.import_vectors(library, file, str(size)).id
+    id = vector_import.import_vectors(library, file, str(size)).id
     del vectors
     file.unlink()
     with watching(os.getpid()) as memory:

@@ -1,0 +1,146 @@
+"""The tables of collections, their images, and uploads."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column
+
+from morelike.names import unescape
+from morelike.storage.database import IDS_NEVER_REUSED, Table, now
+
+State = Literal["indexing", "preparing", "failed", "ready"]
+UNFINISHED: tuple[State, ...] = ("indexing", "preparing")
+
+
+def collection_key() -> sa.ForeignKey:
+    return sa.ForeignKey("collections.id", ondelete="CASCADE")
+
+
+def image_key() -> sa.ForeignKey:
+    return sa.ForeignKey("images.id", ondelete="CASCADE")
+
+
+class Collection(Table):
+    __tablename__ = "collections"
+    __table_args__ = IDS_NEVER_REUSED
+
+    name: Mapped[str] = mapped_column(unique=True)
+    folder: Mapped[str | None]  # Escaped; None for imported vectors with no pictures.
+    imported: Mapped[bool] = mapped_column(default=False)
+    encoder: Mapped[str | None]
+    encoder_revision: Mapped[str | None]
+    excludes: Mapped[list[str]] = mapped_column(sa.JSON, default=list)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    store: Mapped[str]  # Names the vector file. Each encoder gets a new one.
+    rows: Mapped[int] = mapped_column(default=0)  # How many of its rows are committed.
+    generation: Mapped[str | None]
+    version: Mapped[int] = mapped_column(default=0)  # Counts changes to the images and rows.
+    prepared_version: Mapped[int] = mapped_column(default=0)
+
+    state: Mapped[State] = mapped_column(sa.String, default="indexing")
+    requested_at: Mapped[datetime] = mapped_column(default=now)  # Of the latest scan.
+    failure: Mapped[str | None]
+    activity: Mapped[str | None]
+    done: Mapped[int] = mapped_column(default=0)
+    to_do: Mapped[int] = mapped_column(default=0)
+    seconds_left: Mapped[float | None]
+
+    @property
+    def root(self) -> Path:
+        assert self.folder is not None
+        return Path(unescape(self.folder))
+
+    @property
+    def encoding(self) -> str:
+        """Vectors can be compared only if this is the same."""
+        return f"{self.encoder} {self.encoder_revision}"
+
+    def next_version(self) -> int:
+        self.version += 1
+        return self.version
+
+
+class Image(Table):
+    __tablename__ = "images"
+    __table_args__ = (
+        sa.Index(None, "collection_id", "missing", "id", "row"),
+        sa.Index(None, "collection_id", "version"),
+        # Not unique: a missing image keeps its path when another one moves there.
+        sa.Index(None, "collection_id", "path"),
+        sa.Index(None, "collection_id", "fingerprint"),
+        IDS_NEVER_REUSED,
+    )
+
+    collection_id: Mapped[int] = mapped_column(collection_key())
+    path: Mapped[str]  # Escaped, and relative to the collection's folder.
+    missing: Mapped[bool] = mapped_column(default=False)
+    guest: Mapped[bool] = mapped_column(default=False)  # See Guest. It counts as missing too.
+    version: Mapped[int] = mapped_column(default=0)  # The collection's, when this last changed.
+    companion_of: Mapped[int | None]  # Of a RAW file: the id of the JPEG whose tile it shares.
+    # Images with one vector share one row. None while the image waits for a new encoder.
+    row: Mapped[int | None]
+    fingerprint: Mapped[int | None]  # Of the vector.
+    content_hash: Mapped[str | None]
+    size: Mapped[int | None]
+    mtime_ns: Mapped[int | None]
+    width: Mapped[int | None]
+    height: Mapped[int | None]
+    media_type: Mapped[str | None]
+    taken_at: Mapped[datetime | None]  # By the camera's clock.
+    camera: Mapped[str | None]
+    # The other columns of an imported table.
+    details: Mapped[dict[str, str] | None] = mapped_column(sa.JSON(none_as_null=True))
+
+    @property
+    def has_picture(self) -> bool:
+        return self.media_type is not None
+
+    @property
+    def stamp(self) -> str:
+        """Changes when the picture does, so that thumbnails can be kept for ever."""
+        return self.content_hash or f"{self.id}-{self.mtime_ns}"
+
+
+def listed_images(collection_id: int) -> sa.Select[Image]:
+    """The images that can be shown and searched."""
+    return sa.select(Image).where(
+        Image.collection_id == collection_id, ~Image.missing, Image.row.is_not(None)
+    )
+
+
+class Guest(Table):
+    """The vector of a picture that a saved model was taught with, and that lies elsewhere.
+
+    It has an image that is never listed, so that its answers are like any others.
+    """
+
+    __tablename__ = "guests"
+
+    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    image_id: Mapped[int] = mapped_column(image_key(), index=True)
+    encoding: Mapped[str]
+    vector: Mapped[bytes]
+
+
+class PassedOver(Table):
+    """A file that is not an image: a skipped picture if it has a reason, else something else."""
+
+    __tablename__ = "passed_over"
+    __table_args__ = (sa.UniqueConstraint("collection_id", "path"),)
+
+    collection_id: Mapped[int] = mapped_column(collection_key())
+    path: Mapped[str]
+    size: Mapped[int | None]
+    mtime_ns: Mapped[int | None]
+    reason: Mapped[str | None]
+
+
+class Upload(Table):
+    __tablename__ = "uploads"
+    __table_args__ = IDS_NEVER_REUSED
+
+    content_hash: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)

@@ -1,0 +1,150 @@
+"""The pictures of a saved model: each with its vector, so that it can teach in any collection."""
+
+import base64
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+import sqlalchemy as sa
+from pydantic import BaseModel, ConfigDict, Field
+
+from morelike.collections import images
+from morelike.collections.tables import Collection, Guest, Image
+from morelike.errors import Conflict, UserError
+from morelike.index.library import Library
+from morelike.index.vectors import FLOAT, fingerprint
+from morelike.storage.database import Transaction, count, in_parts
+
+SavedText = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
+Index = Annotated[int, Field(ge=0)]  # Into the file's pictures or attributes.
+
+
+class Saved(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+
+class SavedEncoder(Saved):
+    name: SavedText | None  # None for imported vectors.
+    revision: SavedText | None
+    dimensions: int
+
+
+class SavedPicture(Saved):
+    path: SavedText
+    content_hash: SavedText | None  # SHA-256 of the file.
+    vector: str  # Little-endian float32, in base64.
+
+
+class Examples:
+    """Gathers the pictures that a model refers to."""
+
+    def __init__(self, library: Library, collection: Collection) -> None:
+        self._library, self._collection = library, collection
+        self._vectors = library.vector_file(collection).read(collection.rows)
+        self._indices: dict[int, int] = {}
+        self.pictures: list[SavedPicture] = []
+        self.encoder = encoder_of(library, collection)
+
+    def add(self, path: str, content_hash: str | None, vector: np.ndarray) -> int:
+        text = base64.b64encode(vector.astype(FLOAT).tobytes()).decode()
+        self.pictures.append(SavedPicture(path=path, content_hash=content_hash, vector=text))
+        return len(self.pictures) - 1
+
+    def indices(self, ids: Sequence[int]) -> list[int]:
+        with self._library.database.read() as db:
+            new = [id for id in dict.fromkeys(ids) if id not in self._indices]
+            for image in images.with_ids(db, self._collection.id, new):
+                vector = self._vector_of(db, image)
+                self._indices[image.id] = self.add(image.path, image.content_hash, vector)
+        return [self._indices[id] for id in ids]
+
+    def _vector_of(self, db: Transaction, image: Image) -> np.ndarray:
+        if image.row is not None and image.row < len(self._vectors):
+            return self._vectors[image.row]
+        fitting = Guest.encoding == self._collection.encoding
+        stored = db.scalar(sa.select(Guest.vector).where(Guest.image_id == image.id, fitting))
+        if stored is None:
+            raise Conflict(
+                f"{image.path} has been answered, but has no vector from this encoder. Wait until "
+                "indexing ends, bring back its file or its encoder, or take that answer back."
+            )
+        return np.frombuffer(stored, FLOAT)
+
+
+def encoder_of(library: Library, collection: Collection) -> SavedEncoder:
+    dimensions = library.vector_file(collection).read(collection.rows).shape[1]
+    revision = collection.encoder_revision
+    return SavedEncoder(name=collection.encoder, revision=revision, dimensions=dimensions)
+
+
+def check_encoder(saved: SavedEncoder, own: SavedEncoder, collection: str) -> None:
+    if saved == own:
+        return
+    theirs, ours = (e.name or f"imported vectors of {e.dimensions} numbers" for e in (saved, own))
+    if theirs == ours:
+        theirs, ours = f"{theirs} ({saved.revision})", f"{ours} ({own.revision})"
+    raise Conflict(
+        f"The model was taught on {theirs}, but “{collection}” has {ours}, and the two cannot be "
+        "compared. Use a collection with the model's encoder, or bring the answers in as a CSV."
+    )
+
+
+def ids_of(
+    db: Transaction, collection: Collection, pictures: Sequence[SavedPicture], dimensions: int
+) -> list[int]:
+    """Each picture's image: one with its content or its vector, or else a new guest."""
+    vectors = [_vector(picture, dimensions) for picture in pictures]
+    marks = [fingerprint(vector) for vector in vectors]
+    hashes = [picture.content_hash for picture in pictures if picture.content_hash]
+    guests = sa.select(Guest.image_id).where(Guest.encoding == collection.encoding)
+    usable = sa.select(Image).where(
+        Image.collection_id == collection.id, Image.row.is_not(None) | Image.id.in_(guests)
+    )
+    known: dict[object, list[Image]] = {}
+    for column, keys in ((Image.content_hash, hashes), (Image.fingerprint, marks)):
+        for part in in_parts(keys):
+            for image in db.scalars(usable.where(column.in_(part))):
+                known.setdefault(getattr(image, column.key), []).append(image)
+
+    ids: list[int] = []
+    for picture, vector, mark in zip(pictures, vectors, marks, strict=True):
+        fitting = known.get(picture.content_hash, []) + known.get(mark, [])
+        if not fitting:
+            fitting = known[mark] = [_add_guest(db, collection, picture, vector)]
+        ids.append(min(fitting, key=lambda i: (i.missing, i.path != picture.path, i.id)).id)
+    return ids
+
+
+def _add_guest(
+    db: Transaction, collection: Collection, picture: SavedPicture, vector: np.ndarray
+) -> Image:
+    image = Image(collection_id=collection.id, path=picture.path, missing=True, guest=True)
+    image.content_hash, image.fingerprint = picture.content_hash, fingerprint(vector)
+    db.add(image)
+    db.flush()
+    guest = Guest(collection_id=collection.id, image_id=image.id, encoding=collection.encoding)
+    guest.vector = vector.tobytes()
+    db.add(guest)
+    # Guests have no say in a generation, so one that is up to date stays so.
+    collection.prepared_version += collection.prepared_version == collection.version
+    collection.next_version()
+    return image
+
+
+def _vector(picture: SavedPicture, dimensions: int) -> np.ndarray:
+    try:
+        vector = np.frombuffer(base64.b64decode(picture.vector, validate=True), FLOAT)
+        if len(vector) == dimensions and np.isfinite(vector).all():
+            return vector
+    except ValueError:
+        pass
+    raise UserError(f"The model's vector of {picture.path} is damaged. Save the model again.")
+
+
+def count_stranded(library: Library, collection: Collection) -> int:
+    """Guests whose vectors are of another encoder. They count again if it comes back."""
+    query = sa.select(Guest).where(
+        Guest.collection_id == collection.id, Guest.encoding != collection.encoding
+    )
+    with library.database.read() as db:
+        return count(db, query)

@@ -1,0 +1,1 @@
+"""A collection's vectors, on the disk and in memory."""

@@ -1,0 +1,87 @@
+"""One data folder, opened: its database, its files, and what is kept in memory of them."""
+
+import threading
+from pathlib import Path
+
+import numpy as np
+from cachetools import LRUCache
+from filelock import FileLock
+
+from morelike.collections.tables import Collection, Image, listed_images
+from morelike.encoders import encoder_named
+from morelike.encoders.base import Encoder, Words
+from morelike.errors import TooLarge, UserError, explain
+from morelike.index.catalog import Catalog
+from morelike.index.cataloguing import Cataloguer
+from morelike.index.vectors import VectorFile
+from morelike.names import escape
+from morelike.settings import Settings
+from morelike.storage.connection import Database
+from morelike.storage.database import fetch
+
+DATABASE = "morelike.sqlite"
+_OPEN_COLLECTIONS = 3
+
+
+class Library:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            (settings.data_dir / "locks").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(
+                f"The data folder {settings.data_dir} cannot be used ({explain(error)}). "
+                "Choose another with --data-dir."
+            ) from error
+        url = settings.database_url.get_secret_value() if settings.database_url else None
+        self.database = Database(settings.data_dir / DATABASE, url)
+        self._encoders: dict[str, Encoder] = {}
+        self._cataloguers: LRUCache[int, Cataloguer] = LRUCache(_OPEN_COLLECTIONS)
+        self._catalog_lock = threading.Lock()
+
+    def encoder(self, name: str) -> Encoder:
+        if name not in self._encoders:
+            self._encoders.setdefault(name, encoder_named(name)(self.settings))
+        return self._encoders[name]
+
+    def encoder_for_query(self, collection: Collection) -> Encoder:
+        if collection.encoder is None:
+            raise UserError(
+                f"“{collection.name}” holds imported vectors, so it has no encoder for words or "
+                "outside pictures. Search with one of its own images."
+            )
+        return self.encoder(collection.encoder)
+
+    def read_words(self, collection: Collection, text: str) -> Words:
+        if len(text) > self.settings.max_text_length:
+            raise TooLarge(
+                f"The text has {len(text):,} characters, and the limit is "
+                f"{self.settings.max_text_length:,}. Shorten it."
+            )
+        return self.encoder_for_query(collection).encode_words(escape(text))
+
+    def home(self, collection_id: int) -> Path:
+        """The folder of all that is stored about a collection outside the database."""
+        return self.settings.data_dir / "collections" / str(collection_id)
+
+    def vector_file(self, collection: Collection) -> VectorFile:
+        return VectorFile(self.home(collection.id) / f"vectors-{collection.store}.f32")
+
+    def lock(self, collection_id: int) -> FileLock:
+        """Only its holder may write the collection's images, vectors and generations."""
+        return FileLock(self.settings.data_dir / "locks" / f"{collection_id}.lock")
+
+    def live_rows(self, collection_id: int) -> np.ndarray:
+        """Of the vector file."""
+        with self.database.read() as db:
+            rows = db.scalars(listed_images(collection_id).with_only_columns(Image.row))
+            return np.flatnonzero(np.bincount(np.fromiter(rows, np.int64)))
+
+    def catalog(self, collection_id: int) -> tuple[Collection, Catalog | None]:
+        """The collection as it is now. It has no catalog while it has no picture to search."""
+        with self._catalog_lock:
+            cataloguer = self._cataloguers.setdefault(collection_id, Cataloguer())
+        with cataloguer.lock, self.database.read() as db:
+            collection = fetch(db, Collection, collection_id)
+            file, home = self.vector_file(collection), self.home(collection_id)
+            return collection, cataloguer.catalog(db, collection, file, home)

@@ -1,0 +1,1 @@
+"""Brings pictures in: scanning folders, encoding, uploads, and the background work for it."""

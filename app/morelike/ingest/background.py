@@ -1,0 +1,69 @@
+"""The server's indexing threads."""
+
+import logging
+import threading
+from contextlib import suppress
+from datetime import timedelta
+
+from filelock import Timeout
+
+from morelike.collections.tables import UNFINISHED
+from morelike.errors import UserError
+from morelike.index.library import Library
+from morelike.ingest import folders
+from morelike.ingest.indexing import Indexer, Stopped
+from morelike.ingest.readers import give_way
+from morelike.storage.database import now
+
+_log = logging.getLogger(__name__)
+_PATROL_SECONDS = 2
+# A command that has just asked for a scan is about to do it itself.
+_HEAD_START = timedelta(seconds=10)
+
+
+class Background:
+    """Indexes what it is told to, and takes up what a stopped process left unfinished."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._stop = threading.Event()
+        self._lock = threading.Lock()
+        self._threads: dict[int, threading.Thread] = {}
+        self._patrol = threading.Thread(target=self._keep_patrolling, daemon=True)
+
+    def start(self) -> None:
+        self._patrol.start()
+
+    def index(self, collection_id: int) -> None:
+        with self._lock:
+            self._threads = {id: t for id, t in self._threads.items() if t.is_alive()}
+            if collection_id not in self._threads and not self._stop.is_set():
+                thread = threading.Thread(target=self._work, args=(collection_id,), daemon=True)
+                self._threads[collection_id] = thread
+                thread.start()
+
+    def stop(self) -> None:
+        self._stop.set()
+        with self._lock:
+            threads = [self._patrol, *self._threads.values()]
+        for thread in threads:
+            thread.join(timeout=5)
+
+    def _keep_patrolling(self) -> None:
+        asked_before = now()
+        while not self._stop.is_set():
+            with suppress(UserError):  # The database may be usable again next time.
+                for collection in folders.every(self._library):
+                    if collection.state in UNFINISHED and collection.requested_at <= asked_before:
+                        self.index(collection.id)
+            self._stop.wait(_PATROL_SECONDS)
+            asked_before = now() - _HEAD_START
+
+    def _work(self, collection_id: int) -> None:
+        give_way()
+        try:
+            # A user's error is stored with the collection, and shown from there.
+            with suppress(Timeout, Stopped, UserError):
+                Indexer(self._library, collection_id, self._stop).run(wait=False)
+        except Exception:
+            _log.exception("Indexing collection %d failed", collection_id)

@@ -1,0 +1,78 @@
+"""Compares a scan with what is stored: what stayed, moved, changed, came and went."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from morelike.ingest.scanning import File
+from morelike.names import unescape
+
+
+class Known(NamedTuple):
+    id: int
+    path: str
+    size: int | None
+    mtime_ns: int | None
+    content_hash: str | None
+    missing: bool
+    row: int | None
+
+
+@dataclass
+class Changes:
+    found: list[tuple[int, File]] = field(default_factory=list)  # Moved, touched, or back again.
+    vanished: list[int] = field(default_factory=list)
+    to_read: list[tuple[int | None, File]] = field(default_factory=list)  # None for a new image.
+
+
+def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Changes:
+    """An id follows its content first, and its path second."""
+    known = sorted(known, key=lambda image: image.missing)  # Present images have first claim.
+    unclaimed = {image.id: image for image in known}
+    owners: dict[str, Known] = {}
+
+    def claim(file: File, candidates: Sequence[Known]) -> None:
+        free = [image for image in candidates if image.id in unclaimed]
+        if free and file.path not in owners:
+            owners[file.path] = unclaimed.pop(free[0].id)
+
+    by_path = defaultdict(list)
+    for image in known:
+        by_path[image.path].append(image)
+    for file in files:
+        claim(file, [image for image in by_path[file.path] if image[1:4] == file])
+
+    # Only a file with the size of a lost image can be that image, so few need hashing here.
+    by_content = defaultdict(list)
+    for image in unclaimed.values():
+        by_content[image.content_hash].append(image)
+    sizes = {image.size for image in unclaimed.values()}
+    suspects = [file for file in files if file.path not in owners and file.size in sizes]
+    hashes = {file: _hash(root / unescape(file.path)) for file in suspects}
+    for file, content in hashes.items():
+        claim(file, [image for image in by_path[file.path] if image.content_hash == content])
+    for file, content in hashes.items():
+        claim(file, by_content[content])
+    same_content = set(owners)
+
+    changes = Changes()
+    for file in files:
+        claim(file, by_path[file.path])  # What is left at a known path has been edited.
+        owner = owners.get(file.path)
+        if owner is None or file.path not in same_content or owner.row is None:
+            changes.to_read.append((owner and owner.id, file))
+        elif owner.missing or owner[1:4] != file:
+            changes.found.append((owner.id, file))
+    changes.vanished = [image.id for image in unclaimed.values() if not image.missing]
+    return changes
+
+
+def _hash(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+    except OSError:
+        return ""  # Reading the picture will fail too, and give the reason.

@@ -1,0 +1,132 @@
+"""Reads files on a Dask cluster's workers, with the same code as on this machine.
+
+Workers only decode and encode. Dask schedules them, and gives a lost worker's files to another.
+"""
+
+import logging
+import os
+import socket
+import threading
+import time
+from collections.abc import Generator, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from morelike import __version__
+from morelike.encoders import encoder_named
+from morelike.encoders.base import Encoder
+from morelike.errors import Unavailable, UserError
+from morelike.ingest import reading
+from morelike.ingest.readers import Job, Reader, started_ahead
+from morelike.ingest.reading import NoPicture, Picture
+from morelike.names import escape, unescape
+from morelike.settings import load_settings
+
+_CONNECT_SECONDS = 10
+_SECONDS_WITHOUT_WORKERS = 60
+_AHEAD_A_THREAD = 8
+_LEAST_AHEAD = 64  # For workers that join later.
+_CARRIES_ON = "The same command then carries on from here."
+
+_one_encoder = threading.Lock()
+
+
+@contextmanager
+def connected(address: str) -> Iterator[Reader]:
+    try:
+        import distributed
+    except ImportError:
+        raise UserError("--scheduler needs morelike's cluster extra. Install it.") from None
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We say what went wrong.
+    try:
+        client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
+    except Exception:  # Its kind depends on what is wrong with the address.
+        raise Unavailable(
+            f"No Dask scheduler answers at {address}. Check that one runs there, and give its "
+            "address as tcp://HOST:8786."
+        ) from None
+    try:
+        yield lambda job: _read_on(client, job)
+    finally:
+        client.close()
+
+
+def _read_on(client: Any, job: Job) -> Generator[Picture | NoPicture, None, None]:
+    from distributed import KilledWorker
+
+    about = (job.encoder.name, f"{__version__} {job.encoder.revision}", job.settings.max_megapixels)
+
+    def start(path: str) -> Any:
+        return client.submit(_read_in_worker, job.root, path, *about, pure=False)
+
+    job.report("Waiting for the workers", 0, 0)
+    try:
+        most = max(_AHEAD_A_THREAD * _threads_of(client), _LEAST_AHEAD)
+        for path, future in started_ahead(job.paths, start, most):
+            try:
+                outcome = _result(client, future)
+            except KilledWorker:
+                outcome = NoPicture("Each worker that read it died, perhaps for lack of memory.")
+            yield _judged(job, path, outcome)
+    except UserError:
+        raise
+    except Exception as error:  # Dask raises many kinds, and passes on those of its workers.
+        raise Unavailable(
+            f"The cluster failed ({error!r:.200}). Check that its scheduler runs, and that each "
+            f"worker has morelike {__version__}. {_CARRIES_ON}"
+        ) from error
+
+
+def _threads_of(client: Any) -> int:
+    deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
+    while not (threads := sum(client.nthreads().values())):
+        if time.monotonic() > deadline:
+            raise Unavailable(f"The scheduler has no workers. Start some. {_CARRIES_ON}")
+        time.sleep(0.5)
+    return threads
+
+
+def _result(client: Any, future: Any) -> Picture | NoPicture | str:
+    while True:
+        with suppress(TimeoutError):
+            return future.result(timeout=5)
+        _threads_of(client)
+
+
+def _judged(job: Job, path: str, outcome: Picture | NoPicture | str) -> Picture | NoPicture:
+    if not isinstance(outcome, str):
+        return outcome
+    if os.access(job.root / unescape(path), os.R_OK):
+        raise Unavailable(
+            f"The worker on {outcome} cannot see {path} in {escape(job.root)}. Mount the folder at "
+            f"that same path on every worker, for its user to read. {_CARRIES_ON}"
+        )
+    return NoPicture("The file is gone, or cannot be read.")
+
+
+def _read_in_worker(
+    root: Path, path: str, encoder_name: str, release: str, max_megapixels: float
+) -> Picture | NoPicture | str:
+    """Gives the name of this machine if the file cannot be seen from it."""
+    if not os.access(file := root / unescape(path), os.R_OK):
+        return socket.gethostname()
+    try:
+        with _one_encoder:
+            encoder = _loaded(encoder_name)
+    except UserError as error:
+        raise Unavailable(f"On the worker on {socket.gethostname()}: {error}") from None
+    if (own := f"{__version__} {encoder.revision}") != release:
+        raise Unavailable(
+            f"The worker on {socket.gethostname()} has morelike and model {own}, not {release}. "
+            "Install the same on every machine."
+        )
+    return reading.read(file, encoder, (), max_megapixels)
+
+
+@cache
+def _loaded(name: str) -> Encoder:
+    encoder = encoder_named(name)(load_settings())
+    encoder.load()
+    return encoder

@@ -1,0 +1,36 @@
+"""A part of a picture, as an upload that a query can use."""
+
+import io
+import math
+from collections.abc import Sequence
+
+from PIL.Image import Image as Picture
+
+from morelike.collections import images, pictures
+from morelike.collections.tables import Upload
+from morelike.errors import NotFound, UserError
+from morelike.index.library import Library
+from morelike.ingest import uploads
+
+
+def source(library: Library, image_id: int | None, upload_id: int | None) -> Picture:
+    try:
+        if image_id is not None and upload_id is None:
+            return pictures.large(library, images.get(library, image_id))
+        if upload_id is not None and image_id is None:
+            return uploads.large(library, upload_id)
+    except NotFound as error:
+        raise UserError(str(error)) from None  # Its id was not in the address.
+    raise UserError("Give either image_id or upload_id.")
+
+
+def crop(library: Library, picture: Picture, box: Sequence[float]) -> Upload:
+    """`box` is left, top, right and bottom, as shares of the sides."""
+    if not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
+        raise UserError("The part is empty, or reaches outside the picture. Choose it again.")
+    left, top, right, bottom = (at * side for at, side in zip(box, picture.size * 2, strict=True))
+    part = picture.crop((math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)))
+    part.info.clear()  # It is upright and in sRGB already.
+    content = io.BytesIO()
+    part.save(content, "PNG", compress_level=1)
+    return uploads.add(library, content.getvalue())

@@ -1,0 +1,67 @@
+"""Reads many files at once, on this machine's cores. cluster.py does the same on other machines."""
+
+import os
+import sys
+from collections import deque
+from collections.abc import Callable, Container, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from morelike.encoders.base import Encoder, Report
+from morelike.ingest import reading
+from morelike.ingest.reading import NoPicture, Picture
+from morelike.names import unescape
+from morelike.settings import Settings
+
+_NICENESS = 10  # At the lowest priority, indexing would all but stop on a busy machine.
+_Pending = TypeVar("_Pending")
+
+
+@dataclass(frozen=True)
+class Job:
+    root: Path
+    paths: Sequence[str]  # Escaped.
+    encoder: Encoder
+    known_hashes: Container[str]
+    settings: Settings
+    report: Report
+
+
+# Gives each file's outcome, in the order of the job's paths.
+Reader = Callable[[Job], Generator[Picture | NoPicture, None, None]]
+
+
+def give_way() -> None:
+    """Let searches go before this thread."""
+    if sys.platform == "linux":  # Elsewhere, this would slow the whole process.
+        with suppress(OSError):
+            os.nice(_NICENESS)
+
+
+def on_this_machine(job: Job) -> Generator[Picture | NoPicture, None, None]:
+    def read(path: str) -> Picture | NoPicture:
+        file = job.root / unescape(path)
+        return reading.read(file, job.encoder, job.known_hashes, job.settings.max_megapixels)
+
+    job.encoder.load(job.report)
+    pool = ThreadPoolExecutor(job.settings.workers, "encode", give_way)
+    try:
+        for _, future in started_ahead(
+            job.paths, lambda path: pool.submit(read, path), 4 * job.settings.workers
+        ):
+            yield future.result()
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def started_ahead(
+    paths: Sequence[str], start: Callable[[str], _Pending], most: int
+) -> Iterator[tuple[str, _Pending]]:
+    """The look-ahead is bounded, so that results never pile up in memory."""
+    ahead: deque[_Pending] = deque()
+    for index, path in enumerate(paths):
+        ahead.extend(map(start, paths[index + len(ahead) : index + most]))
+        yield path, ahead.popleft()

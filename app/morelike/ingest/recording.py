@@ -1,0 +1,147 @@
+"""Writes what a scan found into a collection. Only the holder of its lock may."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import asdict
+
+import numpy as np
+import sqlalchemy as sa
+
+from morelike.collections import pictures
+from morelike.collections.tables import Collection, Image, PassedOver, listed_images
+from morelike.index.library import Library
+from morelike.index.vectors import fingerprint
+from morelike.ingest.changes import Changes
+from morelike.ingest.reading import NoPicture, Picture
+from morelike.ingest.scanning import File
+from morelike.media import raw
+from morelike.storage.database import Transaction
+
+# A file, the image that it is known as, and what reading it gave.
+Result = tuple[int | None, File, Picture | NoPicture]
+
+
+class Superseded(Exception):
+    """The collection was removed, moved or given another encoder while it was being indexed."""
+
+
+@contextmanager
+def updating(library: Library, begun: Collection) -> Iterator[tuple[Transaction, Collection]]:
+    """A write to the collection, if it still is what it was when the work began."""
+    with library.database.write() as db:
+        current = db.get(Collection, begun.id)
+        if current is None or (current.store, current.folder) != (begun.store, begun.folder):
+            raise Superseded
+        yield db, current
+
+
+def record_scan(
+    library: Library,
+    collection: Collection,
+    changes: Changes,
+    problems: dict[str, str],
+    outdated: Sequence[int],
+) -> None:
+    """Apply all that needs no decoding. `outdated` are ids of passed-over files to forget."""
+    with updating(library, collection) as (db, current):
+        found = [{"id": id, "missing": False, **file._asdict()} for id, file in changes.found]
+        vanished = [{"id": id, "missing": True} for id in changes.vanished]
+        for updates in (found, vanished):
+            if updates:
+                version = {"version": current.next_version()}
+                db.execute(sa.update(Image), [update | version for update in updates])
+        if outdated:
+            forget = sa.delete(PassedOver).where(PassedOver.id == sa.bindparam("outdated"))
+            db.connection().execute(forget, [{"outdated": id} for id in outdated])
+        db.add_all(
+            PassedOver(collection_id=collection.id, path=path, reason=reason)
+            for path, reason in problems.items()
+        )
+
+
+def record_results(
+    library: Library,
+    collection: Collection,
+    results: Sequence[Result],
+    indexed: dict[str, tuple[int, int]],
+) -> None:
+    """`indexed` gives the row and the fingerprint of each content hash that needed no encoding."""
+    for _, _, outcome in results:
+        if isinstance(outcome, Picture) and outcome.thumbnail:
+            pictures.store_thumbnail(
+                library, collection.id, outcome.content_hash, outcome.thumbnail
+            )
+
+    with updating(library, collection) as (db, current):
+        encoded = [o for _, _, o in results if isinstance(o, Picture)]
+        places = _store_vectors(library, db, current, encoded)
+        for image_id, file, outcome in results:
+            image = db.get_one(Image, image_id) if image_id else None
+            if isinstance(outcome, NoPicture):
+                db.add(PassedOver(collection_id=current.id, **file._asdict(), **asdict(outcome)))
+                if image is not None and not image.missing:
+                    image.missing, image.version = True, current.next_version()
+                continue
+            if image is None:
+                image = Image(collection_id=current.id)
+                db.add(image)
+            for column, value in (file._asdict() | asdict(outcome.header)).items():
+                setattr(image, column, value)
+            content = image.content_hash = outcome.content_hash
+            image.row, image.fingerprint = places.get(content) or indexed[content]
+            image.missing, image.version = False, current.next_version()
+
+
+def _store_vectors(
+    library: Library, db: Transaction, collection: Collection, read: Sequence[Picture]
+) -> dict[str, tuple[int, int]]:
+    """Add the vectors that are new. Gives the row and the fingerprint of each content hash."""
+    vectors = {p.content_hash: p.vector for p in read if p.vector is not None}
+    marks = {content: fingerprint(vector) for content, vector in vectors.items()}
+    stored = db.execute(
+        sa.select(Image.fingerprint, Image.row).where(
+            Image.collection_id == collection.id, Image.fingerprint.in_(marks.values())
+        )
+    )
+    rows = {mark: row for mark, row in stored if row is not None}
+    new: list[np.ndarray] = []
+    for content, mark in marks.items():
+        if mark not in rows:
+            rows[mark] = collection.rows + len(new)
+            new.append(vectors[content])
+    if new:
+        library.vector_file(collection).append(collection.rows, np.array(new))
+        collection.rows += len(new)
+    return {content: (rows[mark], mark) for content, mark in marks.items()}
+
+
+def pair_raw_files(library: Library, collection: Collection) -> bool:
+    """A RAW file takes the tile and the row of the JPEG that has its name.
+
+    Gives whether any has lost its JPEG, and so has to be encoded again.
+    """
+    listed = listed_images(collection.id)
+    columns = (Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of)
+    with library.database.read() as db:
+        is_raw = (Image.media_type == raw.MEDIA_TYPE) | Image.companion_of.is_not(None)
+        raws = db.execute(listed.where(is_raw).with_only_columns(*columns)).all()
+        if not raws:
+            return False
+        query = listed.where(Image.media_type == "image/jpeg").with_only_columns(*columns)
+        jpegs = {jpeg.path.rpartition(".")[0].lower(): jpeg for jpeg in db.execute(query)}
+    changes = []
+    for image in raws:
+        jpeg = jpegs.get(image.path.rpartition(".")[0].lower())
+        if jpeg is None or jpeg.id == image.id:
+            if image.companion_of is not None:
+                changes.append(
+                    {"id": image.id, "row": None, "fingerprint": None, "companion_of": None}
+                )
+        elif (jpeg.row, jpeg.id) != (image.row, image.companion_of):
+            wanted = {"row": jpeg.row, "fingerprint": jpeg.fingerprint, "companion_of": jpeg.id}
+            changes.append({"id": image.id, **wanted})
+    if changes:
+        with updating(library, collection) as (db, current):
+            version = {"version": current.next_version()}
+            db.execute(sa.update(Image), [change | version for change in changes])
+    return any(change["row"] is None for change in changes)

@@ -1,0 +1,91 @@
+"""Lists the files below a folder, without opening any."""
+
+import fnmatch
+import os
+import stat
+from collections import deque
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from morelike.errors import Unavailable, explain
+from morelike.names import escape
+
+_SYSTEM_NAMES = {"@eadir", "$recycle.bin", "#recycle", "__macosx", "system volume information"}
+
+
+class File(NamedTuple):
+    path: str  # Escaped, and relative to the folder.
+    size: int
+    mtime_ns: int
+
+
+@dataclass
+class Scan:
+    files: list[File] = field(default_factory=list)
+    problems: dict[str, str] = field(default_factory=dict)  # The reason, by path.
+
+
+def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Scan:
+    """Files in order of their paths. Links are followed, but no folder is read twice."""
+    found = Scan()
+    patterns = [pattern.replace("\\", "/").removeprefix("./").rstrip("/") for pattern in excludes]
+    ours = {str(folder) for folder in own_folders}
+    seen = {str(parent) for parent in root.parents}  # A link up the tree is a loop, too.
+    pending = deque([("", str(root))])
+    while pending:
+        prefix, folder = pending.popleft()
+        if folder in seen:
+            found.problems[prefix[:-1]] = "The link leads to a folder that is already covered."
+            continue
+        seen.add(folder)
+        try:
+            with os.scandir(folder) as listing:
+                entries = sorted(listing, key=lambda entry: entry.name)
+        except OSError as error:
+            if not prefix:
+                raise Unavailable(
+                    f"The folder {escape(root)} cannot be read ({explain(error)}). If it is on "
+                    "a drive, plug that in and scan again. No answer is lost."
+                ) from error
+            found.problems[prefix[:-1]] = f"The folder cannot be read ({explain(error)})."
+            continue
+        for entry in entries:
+            path = prefix + escape(entry.name)
+            if is_hidden(entry.name) or (patterns and _is_excluded(entry.name, path, patterns)):
+                continue
+            try:
+                status = entry.stat()
+            except OSError as error:
+                kind = "link leads nowhere" if entry.is_symlink() else "file cannot be read"
+                found.problems[path] = f"The {kind} ({explain(error)})."
+                continue
+            if stat.S_ISREG(status.st_mode):
+                found.files.append(File(path, status.st_size, stamp_of(status)))
+            elif os.path.realpath(entry.path) in ours:
+                continue
+            elif stat.S_ISDIR(status.st_mode) and entry.is_symlink():
+                # Links go last, so that pictures keep their real paths.
+                pending.append((f"{path}/", os.path.realpath(entry.path)))
+            elif stat.S_ISDIR(status.st_mode):
+                pending.appendleft((f"{path}/", entry.path))
+    found.files.sort()
+    return found
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """It is only ever compared. Dates such as 1601 would not fit the database's 64 bits."""
+    return status.st_mtime_ns % 2**63
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith(".") or name.lower() in _SYSTEM_NAMES
+
+
+def _is_excluded(name: str, path: str, patterns: list[str]) -> bool:
+    return any(
+        fnmatch.fnmatchcase(text.lower(), pattern.lower())
+        for pattern in patterns
+        for text in (name, path)
+    )

@@ -1,1 +1,0 @@
-"""Collections: scanning, decoding, thumbnails and the vector store."""

@@ -1,0 +1,1 @@
+"""Reads one file: its pixels, its date and its camera."""

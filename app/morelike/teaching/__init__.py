@@ -1,0 +1,1 @@
+"""What users teach. The modules here are the core that every kind of subject shares."""

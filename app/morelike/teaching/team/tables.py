@@ -1,0 +1,44 @@
+"""The tables of answer links, and of the questions that they have shown."""
+
+from datetime import datetime
+
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column
+
+from morelike.collections.tables import image_key
+from morelike.storage.database import IDS_NEVER_REUSED, Table, now
+from morelike.teaching.attributes.tables import attribute_key
+from morelike.teaching.sessions.tables import session_key
+
+
+class Link(Table):
+    """To one session or one attribute."""
+
+    __tablename__ = "links"
+    __table_args__ = IDS_NEVER_REUSED
+
+    session_id: Mapped[int | None] = mapped_column(session_key(), index=True)
+    attribute_id: Mapped[int | None] = mapped_column(attribute_key(), index=True)
+    name: Mapped[str]  # The annotator of its answers.
+    instructions: Mapped[str]
+    questions: Mapped[int]  # How many it asks.
+    overlap: Mapped[float]  # The share of them that someone else gets too.
+    secret: Mapped[str] = mapped_column(unique=True)
+    revoked: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
+class Question(Table):
+    """Stored, because a link may see and answer only what it was given."""
+
+    __tablename__ = "questions"
+    __table_args__ = (sa.UniqueConstraint("link_id", "number"),)
+
+    link_id: Mapped[int] = mapped_column(sa.ForeignKey("links.id", ondelete="CASCADE"))
+    number: Mapped[int]  # From 1, within the link.
+    left_id: Mapped[int] = mapped_column(image_key(), index=True)
+    right_id: Mapped[int] = mapped_column(image_key(), index=True)  # The same, for a label.
+
+    @property
+    def key(self) -> tuple[int, int]:
+        return min(self.left_id, self.right_id), max(self.left_id, self.right_id)

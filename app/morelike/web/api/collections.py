@@ -1,0 +1,207 @@
+"""REST routes of collections, images and uploads."""
+
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Response, UploadFile
+from fastapi.responses import FileResponse
+from pydantic import BaseModel, Field
+
+from morelike.collections import filters, images, pictures
+from morelike.collections.tables import Image
+from morelike.encoders import ENCODERS
+from morelike.errors import check_choice
+from morelike.ingest import cropping, folders, roots, upkeep, uploads
+from morelike.media import decoding
+from morelike.names import checked_name
+from morelike.web.context import TheBackground, TheLibrary
+from morelike.web.replies import (
+    CollectionReply,
+    ImageReply,
+    describe_collection,
+    describe_image,
+)
+from morelike.web.shapes import Body, Id, Listing, Stretch, Text
+
+router = APIRouter(tags=["collections"])
+_A_PICTURE: dict[str, Any] = {
+    "response_class": Response,
+    "responses": {200: {"content": {"image/*": {}}}},
+}
+
+
+class NewCollection(Body):
+    folder: Text
+    name: Text | None = None
+    encoder: Text | None = None
+
+
+class CollectionChange(Body):
+    name: Text | None = None
+    folder: Text | None = Field(None, description="Where its folder has moved to")
+    encoder: Text | None = Field(None, description="Encodes every picture again. Answers stay")
+
+
+class NewCrop(Body):
+    image_id: Id | None = None
+    upload_id: Id | None = None
+    box: Annotated[list[float], Field(min_length=4, max_length=4)] = Field(
+        description="Left, top, right and bottom, from 0 to 1"
+    )
+
+
+class SkippedReply(BaseModel):
+    path: str
+    reason: str | None
+
+
+class UploadReply(BaseModel):
+    id: int
+
+
+@router.get("/collections")
+def list_collections(library: TheLibrary, stretch: Stretch) -> Listing[CollectionReply]:
+    every = folders.every(library)
+    items = [describe_collection(library, collection) for collection in stretch.of(every)]
+    return Listing(total=len(every), items=items)
+
+
+@router.post("/collections", status_code=202)
+def add_collection(
+    body: NewCollection, library: TheLibrary, background: TheBackground
+) -> CollectionReply:
+    """Index a folder in the background. A folder that is already known is scanned again."""
+    folder = roots.allowed_folder(library.settings, body.folder)
+    if body.encoder is not None:  # Other models are for the command line: they are downloads.
+        check_choice("encoder", body.encoder, ENCODERS)
+    collection = folders.add_folder(library, folder, body.name, body.encoder)
+    background.index(collection.id)
+    return describe_collection(library, collection)
+
+
+@router.get("/collections/{collection_id}")
+def get_collection(collection_id: int, library: TheLibrary) -> CollectionReply:
+    return describe_collection(library, folders.get(library, collection_id))
+
+
+@router.patch("/collections/{collection_id}")
+def change_collection(
+    collection_id: int, body: CollectionChange, library: TheLibrary, background: TheBackground
+) -> CollectionReply:
+    known = folders.get(library, collection_id)
+    # Checked first, so that a refusal changes nothing.
+    folder = None if body.folder is None else roots.allowed_folder(library.settings, body.folder)
+    if body.encoder is not None:
+        upkeep.check_encoder(library, known, check_choice("encoder", body.encoder, ENCODERS))
+    if body.name is not None and checked_name(body.name) != known.name:
+        with library.database.read() as db:
+            folders.free_name(db, checked_name(body.name))
+    if folder is not None:
+        upkeep.point_at(library, collection_id, folder)
+    if body.encoder is not None:
+        upkeep.change_encoder(library, collection_id, body.encoder)
+    if body.name is not None:
+        folders.rename(library, collection_id, body.name)
+    background.index(collection_id)
+    return get_collection(collection_id, library)
+
+
+@router.delete("/collections/{collection_id}", status_code=204)
+def remove_collection(collection_id: int, library: TheLibrary) -> None:
+    """Forget the collection, with all its answers. Its pictures are not touched."""
+    folders.remove(library, collection_id)
+
+
+@router.post("/collections/{collection_id}/scan", status_code=202)
+def scan_collection(
+    collection_id: int, library: TheLibrary, background: TheBackground
+) -> CollectionReply:
+    """Look for new, changed, moved and vanished files."""
+    collection = folders.request_scan(library, collection_id)
+    background.index(collection_id)
+    return describe_collection(library, collection)
+
+
+@router.get("/collections/{collection_id}/images")
+def list_images(
+    collection_id: int, library: TheLibrary, stretch: Stretch, path: str | None = None
+) -> Listing[ImageReply]:
+    """In order of id. `path` looks one up."""
+    total, found = images.listed(library, collection_id, stretch.limit, stretch.offset, path)
+    return Listing(total=total, items=[describe_image(image) for image in found])
+
+
+@router.get("/collections/{collection_id}/skipped")
+def list_skipped(
+    collection_id: int, library: TheLibrary, stretch: Stretch
+) -> Listing[SkippedReply]:
+    total, found = images.skipped(library, collection_id, stretch.limit, stretch.offset)
+    return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
+
+
+@router.get("/collections/{collection_id}/facets")
+def get_facets(collection_id: int, library: TheLibrary) -> filters.Facets:
+    """What a session can filter by."""
+    return filters.facets(library, collection_id)
+
+
+@router.get("/images/{image_id}")
+def get_image(image_id: int, library: TheLibrary) -> ImageReply:
+    return describe_image(images.get(library, image_id))
+
+
+@router.get("/images/{image_id}/thumbnail", **_A_PICTURE)
+def get_thumbnail(image_id: int, library: TheLibrary, v: str = "") -> Response:
+    """An upright sRGB JPEG of at most 400 pixels a side."""
+    image = images.get(library, image_id)
+    return _jpeg(pictures.thumbnail(library, image), image, v)
+
+
+@router.get("/images/{image_id}/preview", **_A_PICTURE)
+def get_preview(image_id: int, library: TheLibrary, v: str = "") -> Response:
+    """An upright sRGB JPEG of at most 2,000 pixels a side."""
+    image = images.get(library, image_id)
+    return _jpeg(pictures.preview(library, image), image, v)
+
+
+@router.get("/images/{image_id}/file", **_A_PICTURE)
+def get_file(image_id: int, library: TheLibrary) -> Response:
+    """The original's bytes."""
+    image = images.get(library, image_id)
+    return FileResponse(
+        pictures.original(library, image),
+        media_type=image.media_type,
+        filename=image.path.rpartition("/")[2],
+        content_disposition_type="inline",
+        headers={"Cache-Control": "no-cache"},
+    )
+
+
+@router.post("/uploads", status_code=201)
+def add_upload(file: UploadFile, library: TheLibrary) -> UploadReply:
+    """Store a picture for use in a query."""
+    return UploadReply(id=uploads.add(library, file.file.read()).id)
+
+
+@router.post("/crops", status_code=201)
+def add_crop(body: NewCrop, library: TheLibrary) -> UploadReply:
+    """Store a part of an image or of an upload, as a new upload."""
+    source = cropping.source(library, body.image_id, body.upload_id)
+    return UploadReply(id=cropping.crop(library, source, body.box).id)
+
+
+@router.get("/uploads/{upload_id}/thumbnail", **_A_PICTURE)
+def get_upload_thumbnail(upload_id: int, library: TheLibrary) -> Response:
+    return Response(uploads.thumbnail(library, upload_id), media_type="image/jpeg")
+
+
+@router.get("/uploads/{upload_id}/preview", **_A_PICTURE)
+def get_upload_preview(upload_id: int, library: TheLibrary) -> Response:
+    content = decoding.as_jpeg(uploads.large(library, upload_id), decoding.PREVIEW_SIDE)
+    return Response(content, media_type="image/jpeg")
+
+
+def _jpeg(content: bytes, image: Image, version: str) -> Response:
+    """A URL that names the picture's content can be kept for ever."""
+    lasting = version and image.stamp.startswith(version)
+    caching = "private, max-age=31536000, immutable" if lasting else "no-cache"
+    return Response(content, media_type="image/jpeg", headers={"Cache-Control": caching})

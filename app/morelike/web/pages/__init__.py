@@ -1,0 +1,1 @@
+"""The pages. Their routes are private, and change with the templates."""
