@@ -63,7 +63,7 @@ def index(library, folder, name=None, encoder="pixels", **options):
     id = folders.add_folder(library, folder, name, encoder, **options).id
     indexer = Indexer(library, id)
     indexer.run()
-    collection = folders.get(library, id)
+    collection = library.collection(id)
     collection.encoded = indexer.encoded
     return collection
 

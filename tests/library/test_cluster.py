@@ -10,7 +10,7 @@ import pytest
 
 from morelike.collections import images
 from morelike.errors import Unavailable
-from morelike.ingest import cluster, folders
+from morelike.ingest import cluster
 from morelike.ingest.readers import Job
 from tests.support import COMMAND, draw_digits, env_of, index, put, run, until
 
@@ -42,7 +42,7 @@ def workers(tmp_path):
 
 
 def vectors_by_path(library, name):
-    collection = folders.named(library, name)
+    collection = library.collection_named(name)
     vectors = library.vector_file(collection).read(collection.rows)
     listed = images.listed(library, collection.id, 10_000)[1]
     return [(image.path, vectors[image.row].tobytes()) for image in listed]
@@ -56,9 +56,9 @@ def test_workers_give_the_local_vectors_even_if_one_is_killed(library, folder, w
     command = [*COMMAND, "index", folder, "--name", "far", "--encoder", "classic", "--json"]
     command += ["--scheduler", address, "--data-dir", data_dir]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=env_of(data_dir)) as process:
-        until(lambda: len(folders.every(library)) == 2 and folders.get(library, 2).rows)
+        until(lambda: len(library.collections()) == 2 and library.collection(2).rows)
         victim.kill()
-        assert folders.get(library, 2).rows < 1000
+        assert library.collection(2).rows < 1000
         done = json.loads(process.stdout.read())
     assert (done["images"], done["encoded"], done["skipped"]) == (1000, 1000, 1)
     assert vectors_by_path(library, "far") == vectors_by_path(library, "local")
@@ -80,4 +80,4 @@ def test_a_scheduler_that_does_not_answer_changes_nothing(library, folder):
         address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
         done = run("index", folder, "--scheduler", address, data_dir=library.settings.data_dir)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and address in done.stderr
-    assert folders.every(library) == []
+    assert library.collections() == []

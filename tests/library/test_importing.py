@@ -3,7 +3,6 @@ import pytest
 
 from morelike.errors import UserError
 from morelike.exchange import vector_import
-from morelike.ingest import folders
 from tests.support import import_array, put
 
 VECTORS = np.float32([[0, 1], [1, 0], [1, 1]])
@@ -72,7 +71,7 @@ def test_bad_input_names_its_cause_and_changes_nothing(
     options = {"table": table(tmp_path, text), "root": folder} if text else {}
     with pytest.raises(UserError, match=message):
         import_array(library, vectors, **options)
-    assert not folders.every(library)
+    assert not library.collections()
     assert not [
         *library.settings.data_dir.rglob("*.part"),
         *library.settings.data_dir.rglob("*.f32"),

@@ -197,7 +197,7 @@ def test_interrupted_indexing_is_searchable_and_resumes(library, api, folder, mo
     done = api.images(id)
     assert 1 <= len(done) <= 10 and api.get(f"/collections/{id}")["state"] == "indexing"
     assert len(api.items(f"{api.start(id, done[0]['id'])}/results")) == len(done)
-    with library.vector_file(folders.get(library, id)).path.open("ab") as file:
+    with library.vector_file(library.collection(id)).path.open("ab") as file:
         file.write(b"what a crash leaves")
     collection = index(library, folder)
     assert collection.encoded == 40 - len(done)
@@ -212,7 +212,7 @@ def test_a_failed_write_is_reported_and_the_next_scan_mends_it(library, folder, 
     with monkeypatch.context() as patch, pytest.raises(Unavailable, match="No space left"):
         patch.setattr("morelike.index.vectors.VectorFile.append", full)
         index(library, folder)
-    assert folders.named(library, "pictures").state == "failed"
+    assert library.collection_named("pictures").state == "failed"
     assert_vectors_belong_to_their_pictures(library, index(library, folder))
 
 

@@ -14,7 +14,6 @@ import numpy as np
 
 from morelike.collections import images
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.media import decoding
 from morelike.storage.database import now
 from tests.support import (
@@ -46,7 +45,7 @@ def memory_of(process, kind):
 def check_vectors(library, encoder):
     """Every vector belongs to its picture. Gives how many there are."""
     found = 0
-    for collection in folders.every(library):
+    for collection in library.collections():
         for image in images.listed(library, collection.id, 10**6)[1]:
             with (collection.root / image.path).open("rb") as file:
                 own = library.encoder(encoder).encode(decoding.decode(file, 500).picture)
@@ -63,7 +62,7 @@ def kill_while_indexing(library, folder, kills):
     command = ["index", folder, "--encoder", "pixels"]
 
     def at_work():
-        return any(c.requested_at > asked for c in folders.every(library))
+        return any(c.requested_at > asked for c in library.collections())
 
     while killed < kills:
         for seed in itertools.islice(seeds, 250):
@@ -79,7 +78,7 @@ def kill_while_indexing(library, folder, kills):
             time.sleep(chance.uniform(0, longest_wait))
             process.kill()
         reopened = Library(library.settings)
-        in_time = folders.get(reopened, 1).state != "ready"
+        in_time = reopened.collection(1).state != "ready"
         killed += in_time
         longest_wait *= 1.05 if in_time else 0.7  # So kills span a whole run, on any machine.
         index(reopened, folder)

@@ -7,7 +7,6 @@ import pytest
 
 from morelike.collections import images
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.settings import Settings
 from tests.slow.conftest import DATA_DIR
 from tests.support import average_precision, class_of, import_array, put
@@ -57,7 +56,7 @@ def test_the_defaults_reach_their_map_after_30_answers(server, collection, name,
 
 def test_a_model_taught_on_half_of_corel_works_on_the_other(collection, api, library, tmp_path):
     encoded = Library(Settings(data_dir=DATA_DIR))
-    corel = folders.get(encoded, collection("corel5k"))
+    corel = encoded.collection(collection("corel5k"))
     vectors = encoded.vector_file(corel).read(corel.rows)
     shuffled = np.random.default_rng(2027).permutation(images.listed(encoded, corel.id, 10**4)[1])
     for name, half in zip("ab", np.array_split(shuffled, 2), strict=True):

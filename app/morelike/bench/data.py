@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
+from morelike.collections import lookup
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import DEFAULT_ENCODER
 from morelike.errors import UserError
@@ -104,19 +105,19 @@ def encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Lib
         folder = folders.existing_folder(source.path)
         wanted = (escape(folder), source.encoder or DEFAULT_ENCODER)
         users = Library(settings)
-        for known in folders.every(users):
+        for known in users.collections():
             if (known.folder, known.encoder) == wanted and known.state == "ready":
                 return users, known
         name = f"{wanted[0][-180:]!r} {wanted[1]}"[-200:]
         collection = folders.add_folder(library, folder, name, wanted[1])
     with show(library, collection.id):
         Indexer(library, collection.id).run()
-    return library, folders.get(library, collection.id)
+    return library, library.collection(collection.id)
 
 
 def _copy(library: Library, collection: Collection, source: Source, scratch: Library) -> int:
     """The collection's vectors, in the order of the table or else of their paths."""
-    folders.require_pictures(collection)
+    lookup.require_pictures(collection)
     with library.database.read() as db:
         query = listed_images(collection.id).with_only_columns(Image.path, Image.row)
         rows = dict(db.execute(query.order_by(Image.path)).all())

@@ -43,7 +43,7 @@ def apply(
     if os.path.isdir(os.path.expanduser(folder)) or os.sep in folder:
         collection_id = _indexed(library, folders.existing_folder(folder), saved.encoder.name)
     else:
-        collection_id = folders.named(library, folder).id
+        collection_id = library.collection_named(folder).id
         bring_up_to_date(library, collection_id)
     if saved.session and unfiltered:
         saved.session.filters = Filters()
@@ -66,7 +66,7 @@ def apply(
 
 def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
     """The folder's collection with that encoder. One with another encoder is left as it is."""
-    every = folders.every(library)
+    every = library.collections()
     fitting = [c for c in every if (c.folder, c.encoder) == (escape(folder), encoder)]
     if fitting:
         id = folders.request_scan(library, fitting[0].id).id

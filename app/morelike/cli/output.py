@@ -16,7 +16,6 @@ from morelike.collections import images
 from morelike.collections.tables import UNFINISHED
 from morelike.errors import UserError
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.ingest.indexing import Indexer
 from morelike.ingest.progress import time_left
 from morelike.web.replies import describe_collection, describe_progress
@@ -36,7 +35,7 @@ def printable(text: str) -> str:
 
 def print_collection(library: Library, collection_id: int, as_json: bool, **extra: int) -> None:
     if as_json:
-        collection = describe_collection(library, folders.get(library, collection_id))
+        collection = describe_collection(library, library.collection(collection_id))
         print(json.dumps(collection.model_dump(mode="json") | extra))
     else:
         print(printable(summary(library, collection_id, **extra)))
@@ -48,7 +47,7 @@ def print_collection(library: Library, collection_id: int, as_json: bool, **extr
 
 
 def summary(library: Library, collection_id: int, **extra: int) -> str:
-    collection = folders.get(library, collection_id)
+    collection = library.collection(collection_id)
     counts = images.counts(library, collection_id) | extra
     parts = [
         f"{name.replace('_', ' ')}: {number:,}"
@@ -60,10 +59,10 @@ def summary(library: Library, collection_id: int, **extra: int) -> str:
 
 def bring_up_to_date(library: Library, collection_id: int) -> None:
     """Finish what a stopped run or a restored backup left, or say that another process is at it."""
-    if folders.get(library, collection_id).state in UNFINISHED:
+    if library.collection(collection_id).state in UNFINISHED:
         with showing_progress(library, collection_id), suppress(Timeout, UserError):
             Indexer(library, collection_id).run(wait=False)
-    collection = folders.get(library, collection_id)
+    collection = library.collection(collection_id)
     if collection.state != "ready":
         say(
             collection.failure
@@ -87,7 +86,7 @@ def watch(library: Library, collection_id: int, stop: threading.Event) -> None:
     """Show a collection's progress until its work ends."""
     with progress_bar() as show, suppress(UserError):
         while not stop.wait(0.25):
-            progress = describe_progress(folders.get(library, collection_id))
+            progress = describe_progress(library.collection(collection_id))
             if progress is None:
                 return
             show(progress.activity, progress.done, progress.total, progress.seconds_left)

@@ -11,7 +11,6 @@ from morelike.cli.options import DataDir, Json
 from morelike.cli.output import printable, say
 from morelike.errors import UserError, explain
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.media import decoding
 from morelike.media.raw import open_picture
 from morelike.settings import load_settings
@@ -34,7 +33,7 @@ def search(
     if bool(image) == bool(text):
         raise UserError("Give either --image FILE or --text WORDS.")
     library = Library(load_settings(data_dir))
-    found = folders.named(library, collection)
+    found = library.collection_named(collection)
     query = _read(image, library.settings.max_megapixels) if image else text
     listed = results.page(search_once(library, found.id, query), limit)
     if text and library.read_words(found, text).cut:

@@ -36,7 +36,7 @@ def without_a_command(context: Context, as_json: Json = False, data_dir: DataDir
 def list_all(as_json: Json = False, data_dir: DataDir = None) -> None:
     """Every collection, with the ids of its sessions and attributes."""
     library = Library(load_settings(data_dir))
-    every = [describe_collection(library, collection) for collection in stored.every(library)]
+    every = [describe_collection(library, collection) for collection in library.collections()]
     if as_json:
         print(
             json.dumps({"total": len(every), "items": [c.model_dump(mode="json") for c in every]})
@@ -101,7 +101,7 @@ def remove(
 
 def _open(name: str, data_dir: Path | None) -> tuple[Library, int]:
     library = Library(load_settings(data_dir))
-    return library, stored.named(library, name).id
+    return library, library.collection_named(name).id
 
 
 def _index(library: Library, id: int, as_json: bool) -> None:

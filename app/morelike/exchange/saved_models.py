@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC
 
+from morelike.collections import lookup
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Collection
 from morelike.errors import TooLarge
@@ -18,7 +19,7 @@ from morelike.exchange.model_file import (
 )
 from morelike.exchange.saved_pictures import Examples
 from morelike.index.library import Library
-from morelike.ingest import folders, uploads
+from morelike.ingest import uploads
 from morelike.names import printable_name
 from morelike.storage.database import Transaction, fetch
 from morelike.teaching.attributes import saving as attributes
@@ -40,8 +41,8 @@ def download(model: ModelFile) -> Download:
 
 def save_attribute(library: Library, attribute_id: int) -> ModelFile:
     order = open_order(library, attribute_id)
-    collection = folders.get(library, order.attribute.collection_id)
-    folders.require_pictures(collection)
+    collection = library.collection(order.attribute.collection_id)
+    lookup.require_pictures(collection)
     held = Examples(library, collection)
     saved = attributes.save(order, held)
     return ModelFile(encoder=held.encoder, session=None, attributes=[saved], pictures=held.pictures)
@@ -50,7 +51,7 @@ def save_attribute(library: Library, attribute_id: int) -> ModelFile:
 def save_session(library: Library, session_id: int) -> ModelFile:
     search, given = open_search(library, session_id), labels.listed(library, session_id)
     if search.catalog is None:
-        raise folders.nothing_to_search(search.collection)
+        raise lookup.nothing_to_search(search.collection)
     session, held, used = search.session, Examples(library, search.collection), list(search.orders)
     outside = [
         held.add(f"upload {id}", uploads.content_hash(library, id), vector)
@@ -91,8 +92,8 @@ def load(
     library: Library, collection_id: int, model: ModelFile
 ) -> tuple[Session | None, list[Attribute]]:
     """All or nothing. What it makes is an ordinary session or attribute, which can be taught on."""
-    collection = folders.get(library, collection_id)
-    folders.require_pictures(collection)
+    collection = library.collection(collection_id)
+    lookup.require_pictures(collection)
     saved_pictures.check_encoder(
         model.encoder, saved_pictures.encoder_of(library, collection), collection.name
     )

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
+from morelike.collections import lookup
 from morelike.collections.tables import Collection, Image, PassedOver
 from morelike.encoders import encoder_named
 from morelike.errors import Conflict, UserError, explain
@@ -38,7 +39,7 @@ def import_vectors(
 ) -> Collection:
     """All or nothing. The collection still has to be prepared, by an Indexer."""
     with library.database.read() as db:
-        folders.free_name(db, checked_name(name))
+        lookup.free_name(db, checked_name(name))
     root = root and folders.existing_folder(root)
     vectors, images = _read(file, table, root, encoder)
     without_picture = _find_pictures(images, root) if root else {}
@@ -69,7 +70,7 @@ def store(
         draft.create(vectors.shape[1], encoder, collection.encoder_revision)
         collection.rows = _append_distinct(draft, 0, {}, _chunks(vectors, encoder), images)
         with library.database.write() as db:
-            folders.free_name(db, name)
+            lookup.free_name(db, name)
             db.add(collection)
             db.flush()
             _insert(db, collection.id, images, without_picture)
@@ -89,9 +90,9 @@ def update(
     encoder: str | None = None,
 ) -> Collection:
     """Add rows, and replace those whose path is known. Ids, and so answers, stay."""
-    id = folders.named(library, name).id
+    id = library.collection_named(name).id
     with library.lock(id):
-        collection = folders.get(library, id)
+        collection = library.collection(id)
         if not collection.imported:
             raise Conflict(f"“{name}” is a folder's collection. Update it with “morelike index”.")
         if encoder not in (None, collection.encoder):

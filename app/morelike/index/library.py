@@ -1,12 +1,14 @@
 """One data folder, opened: its database, its files, and what is kept in memory of them."""
 
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 from cachetools import LRUCache
 from filelock import FileLock
 
+from morelike.collections import lookup
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
@@ -38,6 +40,19 @@ class Library:
         self._encoders: dict[str, Encoder] = {}
         self._cataloguers: LRUCache[int, Cataloguer] = LRUCache(_OPEN_COLLECTIONS)
         self._catalog_lock = threading.Lock()
+
+    # Commands and background work look collections up with these. A request has its own snapshot.
+    def collection(self, collection_id: int) -> Collection:
+        with self.database.read() as db:
+            return fetch(db, Collection, collection_id)
+
+    def collection_named(self, name: str) -> Collection:
+        with self.database.read() as db:
+            return lookup.named(db, name)
+
+    def collections(self) -> Sequence[Collection]:
+        with self.database.read() as db:
+            return lookup.every(db)
 
     def encoder(self, name: str) -> Encoder:
         if name not in self._encoders:

@@ -10,7 +10,6 @@ from filelock import Timeout
 from morelike.collections.tables import UNFINISHED
 from morelike.errors import UserError
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.ingest.indexing import Indexer, Stopped
 from morelike.ingest.readers import give_way
 from morelike.storage.database import now
@@ -53,7 +52,7 @@ class Background:
         asked_before = now()
         while not self._stop.is_set():
             with suppress(UserError):  # The database may be usable again next time.
-                for collection in folders.every(self._library):
+                for collection in self._library.collections():
                     if collection.state in UNFINISHED and collection.requested_at <= asked_before:
                         self.index(collection.id)
             self._stop.wait(_PATROL_SECONDS)

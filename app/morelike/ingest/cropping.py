@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 from PIL.Image import Image as Picture
 
-from morelike.collections import images, pictures
+from morelike.collections import images
 from morelike.collections.tables import Upload
 from morelike.errors import NotFound, UserError
+from morelike.index import pictures
 from morelike.index.library import Library
 from morelike.ingest import uploads
 

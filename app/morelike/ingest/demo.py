@@ -27,7 +27,7 @@ def add_demo(library: Library) -> Collection:
         path = folder / f"{index:04}-{digit}.jpg"
         if not path.exists():
             write_whole(path, _draw(ink), durable=False)
-    known = [c.name for c in folders.every(library) if c.folder == escape(folder)]
+    known = [c.name for c in library.collections() if c.folder == escape(folder)]
     return folders.add_folder(library, folder, known[0] if known else _NAME, "pixels")
 
 

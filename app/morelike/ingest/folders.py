@@ -9,9 +9,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from morelike.collections.tables import UNFINISHED, Collection, Image
+from morelike.collections.lookup import free_name
+from morelike.collections.tables import Collection, Image
 from morelike.encoders import DEFAULT_ENCODER, encoder_named
-from morelike.errors import Conflict, NotFound, UserError, explain
+from morelike.errors import Conflict, UserError, explain
 from morelike.index.library import Library
 from morelike.names import checked_name, escape, printable_name, unescape
 from morelike.storage.database import Transaction, fetch, now
@@ -97,38 +98,6 @@ def request_scan(library: Library, collection_id: int) -> Collection:
         return collection
 
 
-def get(library: Library, collection_id: int) -> Collection:
-    with library.database.read() as db:
-        return fetch(db, Collection, collection_id)
-
-
-def every(library: Library) -> Sequence[Collection]:
-    with library.database.read() as db:
-        return db.scalars(sa.select(Collection).order_by(Collection.id)).all()
-
-
-def named(library: Library, name: str) -> Collection:
-    known = {collection.name: collection for collection in every(library)}
-    if name not in known:
-        way_out = f"There are: {', '.join(known)}." if known else "Make one with “morelike index”."
-        raise NotFound(f"There is no collection named {name!r}. {way_out}")
-    return known[name]
-
-
-def require_pictures(collection: Collection) -> None:
-    if collection.rows == 0:
-        raise nothing_to_search(collection)
-
-
-def nothing_to_search(collection: Collection) -> Conflict:
-    way_out = "Add some to its folder, and scan it again."
-    if collection.state in UNFINISHED:
-        way_out = "Try again when the first ones are indexed."
-    return Conflict(
-        f"“{collection.name}” has no pictures to search yet. {collection.failure or way_out}"
-    )
-
-
 def rename(library: Library, collection_id: int, name: str) -> Collection:
     with library.database.write() as db:
         collection = fetch(db, Collection, collection_id)
@@ -142,14 +111,6 @@ def remove(library: Library, collection_id: int) -> None:
     with library.database.write() as db:
         db.delete(fetch(db, Collection, collection_id))
     shutil.rmtree(library.home(collection_id), ignore_errors=True)
-
-
-def free_name(db: Transaction, name: str) -> str:
-    other = db.scalar(sa.select(Collection).where(Collection.name == name))
-    if other is not None:
-        content = "imported vectors" if other.imported else other.folder
-        raise Conflict(f"A collection named “{name}” already holds {content}. Give another name.")
-    return name
 
 
 def new_store() -> str:

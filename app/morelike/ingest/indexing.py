@@ -58,11 +58,11 @@ class Indexer:
         """Work until the collection is ready. If another indexer has it, wait or raise Timeout."""
         with self._library.lock(self._id).acquire(blocking=wait):
             try:
-                collection = folders.get(self._library, self._id)
+                collection = self._library.collection(self._id)
                 while collection.state != "ready":
                     with suppress(Superseded):
                         self._attempt(collection)
-                    collection = folders.get(self._library, self._id)
+                    collection = self._library.collection(self._id)
             except NotFound:
                 shutil.rmtree(self._library.home(self._id), ignore_errors=True)
                 raise
@@ -203,7 +203,7 @@ class Indexer:
 
     def _prepare(self, collection: Collection) -> None:
         home = self._library.home(self._id)
-        current = folders.get(self._library, self._id)
+        current = self._library.collection(self._id)
         if current.store != collection.store:
             raise Superseded
 

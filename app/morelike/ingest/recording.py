@@ -7,8 +7,8 @@ from dataclasses import asdict
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.collections import pictures
 from morelike.collections.tables import Collection, Image, PassedOver, listed_images
+from morelike.index import pictures
 from morelike.index.library import Library
 from morelike.index.vectors import fingerprint
 from morelike.ingest.changes import Changes

@@ -40,7 +40,7 @@ def check_encoder(library: Library, collection: Collection, encoder: str) -> Non
 
 def change_encoder(library: Library, collection_id: int, encoder: str) -> Collection:
     """Every picture is encoded again. Answers stay."""
-    collection = folders.get(library, collection_id)
+    collection = library.collection(collection_id)
     check_encoder(library, collection, encoder)
     return folders.add_folder(
         library, collection.root, collection.name, encoder, may_encode_again=True

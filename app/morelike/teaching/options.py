@@ -8,7 +8,7 @@ from typing import TypeVar
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
-from morelike.collections.tables import Collection, collection_key
+from morelike.collections.tables import collection_key
 from morelike.errors import UserError, check_choice
 from morelike.names import checked_name
 from morelike.settings import Settings
@@ -72,13 +72,6 @@ class Choices:
         if taught.selector == "auto" and taught.learner != "auto":
             raise UserError("The auto selector needs the auto learner. Change one of the two.")
         taught.updated_at = now()
-
-
-def collection_named_in_body(db: Transaction, collection_id: int) -> Collection:
-    collection = db.get(Collection, collection_id)
-    if collection is None:
-        raise UserError(f"There is no collection {collection_id}. List them to find its id.")
-    return collection
 
 
 def most_recent(

@@ -54,7 +54,7 @@ def indexing(bench: Bench) -> list[Comparison]:
     arguments = (script, folder, CHECKPOINT.repository, CHECKPOINT.revision, output)
     theirs = seconds_of(partial(run, sys.executable, "-P", *arguments, env=env))
     library = Library(bench.settings.apart(data_dir))
-    collection = folders.get(library, 1)
+    collection = library.collection(1)
     listed = sorted(images.listed(library, 1, len(classes))[1], key=lambda image: image.path)
     vectors = library.vector_file(collection).read(collection.rows)[
         np.array([i.row for i in listed])

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from morelike.collections import lookup
 from morelike.errors import Conflict
 from morelike.exchange.formats import Export, paths_of
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.storage.database import in_utc
 from morelike.teaching.attributes.order import open_order
 from morelike.teaching.attributes.schemas import describe_attribute
@@ -17,7 +17,7 @@ Scope = Literal["ranking", "answers"]
 def export(library: Library, attribute_id: int, scope: Scope) -> Export:
     order = open_order(library, attribute_id)
     attribute = describe_attribute(library, order.attribute)
-    collection = folders.get(library, attribute.collection_id)
+    collection = library.collection(attribute.collection_id)
     about = (f"{attribute.name} {scope}", collection, attribute.model_dump(mode="json"))
     if scope == "answers":
 
@@ -34,7 +34,7 @@ def export(library: Library, attribute_id: int, scope: Scope) -> Export:
         return Export(*about, columns, len(order.answers), answers, lists_files=False)
 
     if order.whole is None:
-        raise folders.nothing_to_search(collection)
+        raise lookup.nothing_to_search(collection)
     if not order.exists:
         raise Conflict(f"“{attribute.name}” has no order yet. Say of a pair which is more.")
     ids, scores = (column.tolist() for column in order.ranking())

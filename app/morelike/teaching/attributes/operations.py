@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from morelike.collections import lookup
 from morelike.collections.tables import Collection
 from morelike.errors import UserError
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.storage.database import Transaction, fetch
 from morelike.teaching.attributes.origin import Origins
 from morelike.teaching.attributes.tables import Attribute
-from morelike.teaching.options import Choices, Options, collection_named_in_body, most_recent
+from morelike.teaching.options import Choices, Options, most_recent
 
 CHOICES = Choices(SELECTORS, DEFAULT_SELECTORS, batch_size=5)
 
@@ -32,11 +32,11 @@ def create(
     session: tuple[int, Origins] | None = None,
 ) -> Attribute:
     with library.database.read() as db:
-        collection = collection_named_in_body(db, collection_id)
+        collection = lookup.named_in_body(db, collection_id)
     attribute = draft(library, collection, options, hint)
     attribute.session_id = session and session[0]
     with library.database.write() as db:
-        collection_named_in_body(db, collection_id)
+        lookup.named_in_body(db, collection_id)
         db.add(attribute)
         db.flush()
         if session is not None:
@@ -77,7 +77,7 @@ def recent(
 def change(
     library: Library, attribute_id: int, options: Options, hint: Hint | None = None
 ) -> Attribute:
-    collection = folders.get(library, get(library, attribute_id).collection_id)
+    collection = library.collection(get(library, attribute_id).collection_id)
     columns = _hint_columns(library, collection, hint)
     with library.database.write() as db:
         attribute = fetch(db, Attribute, attribute_id)
@@ -101,6 +101,6 @@ def _hint_columns(library: Library, collection: Collection, hint: Hint | None) -
         return {"hint_more": None, "hint_less": None, "hint_cut": False}
     if not more or not less or more.lower() == less.lower():
         raise UserError("A hint needs different words for its two ends, such as sharp and blurry.")
-    folders.require_pictures(collection)
+    lookup.require_pictures(collection)
     cuts = [library.read_words(collection, words).cut for words in (more, less)]
     return {"hint_more": more, "hint_less": less, "hint_cut": any(cuts)}

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from morelike.collections import images
 from morelike.collections.tables import Collection, Image
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.teaching.sessions import operations
 from morelike.teaching.sessions.schemas import SessionReply, describe_session
 from morelike.teaching.sessions.tables import Session
@@ -30,7 +29,7 @@ class Card:
 def card_of(library: Library, session: Session) -> Card:
     with library.database.read() as db:
         pictures = images.with_ids(db, session.collection_id, session.image_ids)
-    collection = folders.get(library, session.collection_id)
+    collection = library.collection(session.collection_id)
     return Card(describe_session(library, session), collection, pictures)
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Literal
 
+from morelike.collections import lookup
 from morelike.errors import Conflict
 from morelike.exchange.formats import Export, paths_of
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.storage.database import in_utc
 from morelike.teaching.sessions import labels
 from morelike.teaching.sessions.cards import card_of
@@ -34,7 +34,7 @@ def export(library: Library, session_id: int, scope: Scope) -> Export:
         return Export(*about, columns, len(given), answers, lists_files=False)
 
     if search.catalog is None:
-        raise folders.nothing_to_search(search.collection)
+        raise lookup.nothing_to_search(search.collection)
     search, count = search.exactly(), None
     if scope == "matches":
         if search.ranking.matching is None:

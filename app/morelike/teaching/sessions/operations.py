@@ -6,17 +6,17 @@ from typing import Literal
 
 import sqlalchemy as sa
 
-from morelike.collections import images
+from morelike.collections import images, lookup
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Collection
 from morelike.errors import TooLarge, UserError
 from morelike.index.library import Library
-from morelike.ingest import folders, uploads
+from morelike.ingest import uploads
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.storage.database import Transaction, fetch
 from morelike.teaching.attributes import operations as attributes
 from morelike.teaching.attributes.tables import Attribute
-from morelike.teaching.options import Choices, Options, collection_named_in_body, most_recent
+from morelike.teaching.options import Choices, Options, most_recent
 from morelike.teaching.sessions.tables import Label, Session
 
 CHOICES = Choices(SELECTORS, DEFAULT_SELECTORS, batch_size=10)
@@ -57,12 +57,12 @@ def start(
     refinement: Refinement = _AS_IT_IS,
 ) -> Session:
     with library.database.read() as db:
-        collection = collection_named_in_body(db, collection_id)
+        collection = lookup.named_in_body(db, collection_id)
     session = Session(collection_id=collection_id)
     CHOICES.begin(library.settings, session, options)
     session.update(_query_columns(library, collection, query))
     with library.database.write() as db:
-        collection_named_in_body(db, collection_id)
+        lookup.named_in_body(db, collection_id)
         _refine(db, session, refinement)
         db.add(session)
     return session
@@ -85,7 +85,7 @@ def change(
 ) -> Session:
     query_columns = {}
     if refinement.query is not None:
-        collection = folders.get(library, get(library, session_id).collection_id)
+        collection = library.collection(get(library, session_id).collection_id)
         query_columns = _query_columns(library, collection, refinement.query)
     with library.database.write() as db:
         session = fetch(db, Session, session_id)
@@ -133,7 +133,7 @@ def _query_columns(library: Library, collection: Collection, query: Query) -> di
         raise TooLarge(f"The query has {pictures} pictures, and the limit is {most}. Use fewer.")
     with library.database.read() as db:
         images.with_ids(db, collection.id, image_ids)
-    folders.require_pictures(collection)
+    lookup.require_pictures(collection)
     cut = text is not None and library.read_words(collection, text).cut
     for upload_id in upload_ids:
         uploads.vector(library, upload_id, library.encoder_for_query(collection))

@@ -7,12 +7,12 @@ from functools import cached_property
 import numpy as np
 from PIL.Image import Image as Picture
 
-from morelike.collections import filters, images
+from morelike.collections import filters, images, lookup
 from morelike.collections.tables import Collection, Image
 from morelike.index.catalog import NO_ROW, Catalog
 from morelike.index.library import Library
 from morelike.index.working_set import narrow
-from morelike.ingest import folders, uploads
+from morelike.ingest import uploads
 from morelike.learning.relevance.constraints import log_chance_of_meeting
 from morelike.learning.relevance.feedback import Feedback, Model, Round, fit
 from morelike.learning.relevance.methods import LEARNERS, SELECTORS
@@ -207,7 +207,7 @@ def open_search(library: Library, session_id: int) -> Search:
 def search_once(library: Library, collection_id: int, query: str | Picture) -> Search:
     """A search for words or for a picture, with no feedback. It is not stored."""
     collection, catalog = library.catalog(collection_id)
-    folders.require_pictures(collection)
+    lookup.require_pictures(collection)
     session = Session(collection_id=collection_id, image_ids=[], learner="auto")
     search = Search(library, session, collection, catalog, exact=True)
     if isinstance(query, str):

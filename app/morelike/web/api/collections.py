@@ -6,10 +6,11 @@ from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from morelike.collections import filters, images, pictures
+from morelike.collections import filters, images, lookup
 from morelike.collections.tables import Image
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
+from morelike.index import pictures
 from morelike.ingest import cropping, folders, roots, upkeep, uploads
 from morelike.media import decoding
 from morelike.names import checked_name
@@ -60,7 +61,7 @@ class UploadReply(BaseModel):
 
 @router.get("/collections")
 def list_collections(library: TheLibrary, stretch: Stretch) -> Listing[CollectionReply]:
-    every = folders.every(library)
+    every = library.collections()
     items = [describe_collection(library, collection) for collection in stretch.of(every)]
     return Listing(total=len(every), items=items)
 
@@ -80,21 +81,21 @@ def add_collection(
 
 @router.get("/collections/{collection_id}")
 def get_collection(collection_id: int, library: TheLibrary) -> CollectionReply:
-    return describe_collection(library, folders.get(library, collection_id))
+    return describe_collection(library, library.collection(collection_id))
 
 
 @router.patch("/collections/{collection_id}")
 def change_collection(
     collection_id: int, body: CollectionChange, library: TheLibrary, background: TheBackground
 ) -> CollectionReply:
-    known = folders.get(library, collection_id)
+    known = library.collection(collection_id)
     # Checked first, so that a refusal changes nothing.
     folder = None if body.folder is None else roots.allowed_folder(library.settings, body.folder)
     if body.encoder is not None:
         upkeep.check_encoder(library, known, check_choice("encoder", body.encoder, ENCODERS))
     if body.name is not None and checked_name(body.name) != known.name:
         with library.database.read() as db:
-            folders.free_name(db, checked_name(body.name))
+            lookup.free_name(db, checked_name(body.name))
     if folder is not None:
         upkeep.point_at(library, collection_id, folder)
     if body.encoder is not None:

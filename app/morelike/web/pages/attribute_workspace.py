@@ -6,7 +6,6 @@ from typing import Any, Literal
 
 from morelike.collections.tables import Image
 from morelike.errors import UserError
-from morelike.ingest import folders
 from morelike.teaching.attributes.order import MOVEMENT_OVER, Order
 from morelike.teaching.attributes.questions import Questions, joint_pairs
 from morelike.teaching.attributes.schemas import (
@@ -115,7 +114,7 @@ def tiles(questions: Questions, view: View, limit: int, offset: int) -> dict[str
 
 
 def _common(order: Order) -> dict[str, Any]:
-    collection = folders.get(order.library, order.attribute.collection_id)
+    collection = order.library.collection(order.attribute.collection_id)
     return {
         "collection": collection,
         "progress": describe_progress(collection),

@@ -5,11 +5,12 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
-from morelike.collections import images, pictures
+from morelike.collections import images
 from morelike.collections.filters import Words
 from morelike.errors import NotFound, Unavailable, UserError
+from morelike.index import pictures
 from morelike.index.library import Library
-from morelike.ingest import folders, uploads
+from morelike.ingest import uploads
 from morelike.teaching.attributes import operations as attributes
 from morelike.teaching.sessions import operations as sessions
 from morelike.teaching.sessions.cards import card_of
@@ -36,7 +37,7 @@ def colleagues_page(kind: Kind, id: int, library: TheLibrary) -> Response:
         "colleagues.html",
         path=f"/{kind}/{id}",
         title=card_of(library, taught).title if isinstance(taught, Session) else taught.name,
-        collection=folders.get(library, taught.collection_id),
+        collection=library.collection(taught.collection_id),
         links=[*map(describe_link, links.listed(library, kind, id))],
         agreed=agreement(subject_named(library, kind, id).votes()),
         defaults=links.Terms,

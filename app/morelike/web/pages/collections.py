@@ -60,14 +60,14 @@ def more_tiles(collection_id: int, offset: Id, library: TheLibrary) -> Response:
 
 @router.get("/collections/{collection_id}/status")
 def collection_status(collection_id: int, library: TheLibrary) -> Response:
-    collection = describe_collection(library, folders.get(library, collection_id))
+    collection = describe_collection(library, library.collection(collection_id))
     return render("parts/collection_status.html", collection=collection)
 
 
 @router.get("/collections/{collection_id}/skipped")
 def skipped_page(collection_id: int, library: TheLibrary, offset: Id = 0) -> Response:
     total, files = images.skipped(library, collection_id, _SKIPPED, offset)
-    collection = folders.get(library, collection_id)
+    collection = library.collection(collection_id)
     return render("skipped.html", collection=collection, files=files, total=total, offset=offset)
 
 
@@ -115,6 +115,6 @@ def _show_indexing(request: Request, background: TheBackground, collection_id: i
 
 def collection_tiles(library: Library, collection_id: int, offset: int) -> dict[str, Any]:
     # The state is read first, so that "ready" never comes with an older list of images.
-    collection = describe_collection(library, folders.get(library, collection_id))
+    collection = describe_collection(library, library.collection(collection_id))
     total, found = images.listed(library, collection_id, _TILES, offset, as_tiles=True)
     return {"collection": collection, "images": found, "total": total, "end": offset + len(found)}

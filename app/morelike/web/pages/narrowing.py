@@ -8,7 +8,7 @@ from pydantic import BaseModel, ValidationError
 
 from morelike.collections import filters, images
 from morelike.errors import UserError
-from morelike.ingest import cropping, folders
+from morelike.ingest import cropping
 from morelike.teaching.options import Options
 from morelike.teaching.sessions import operations
 from morelike.teaching.sessions.cards import card_of
@@ -77,7 +77,7 @@ def crop_page(collection_id: int, cropped: Cropped, library: TheLibrary) -> Resp
     )
     return render(
         "crop.html",
-        collection=folders.get(library, collection_id),
+        collection=library.collection(collection_id),
         image=None if cropped.upload_id else images.get(library, cropped.image_id or 0),
         upload_id=cropped.upload_id,
         card=card,

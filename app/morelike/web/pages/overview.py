@@ -6,7 +6,6 @@ from morelike.collections import images
 from morelike.collections.tables import UNFINISHED
 from morelike.encoders import ENCODERS
 from morelike.index.library import Library
-from morelike.ingest import folders
 from morelike.teaching.attributes import operations as attributes
 from morelike.teaching.attributes.schemas import AttributeReply, describe_attribute
 from morelike.teaching.sessions.cards import recent_cards
@@ -27,7 +26,7 @@ _PAGE = 60
 def home(request: Request, library: TheLibrary) -> Response:
     shelf = [
         (describe_collection(library, c), images.spread(library, c.id, _COVER_PICTURES))
-        for c in folders.every(library)
+        for c in library.collections()
     ]
     busy = any(collection.state in UNFINISHED for collection, _ in shelf)
     if is_partial(request):
@@ -50,14 +49,14 @@ def home(request: Request, library: TheLibrary) -> Response:
 def collection_page(collection_id: int, library: TheLibrary) -> Response:
     tiles = collection_tiles(library, collection_id, 0)
     scales = _scales(library, LONGEST_LIST, collection_id)
-    imported = folders.get(library, collection_id).imported
+    imported = library.collection(collection_id).imported
     return render("collection.html", scales=scales, encoders=ENCODERS, imported=imported, **tiles)
 
 
 @router.get("/collections/{collection_id}/remove")
 def before_removing(collection_id: int, library: TheLibrary) -> Response:
     collection, holdings = (
-        folders.get(library, collection_id),
+        library.collection(collection_id),
         holdings_of(library, collection_id),
     )
     return render("remove.html", collection=collection, holdings=holdings)

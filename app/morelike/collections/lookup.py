@@ -1,0 +1,50 @@
+"""Finding collections, and saying why one cannot be used."""
+
+from collections.abc import Sequence
+
+import sqlalchemy as sa
+
+from morelike.collections.tables import UNFINISHED, Collection
+from morelike.errors import Conflict, NotFound, UserError
+from morelike.storage.database import Transaction
+
+
+def every(db: Transaction) -> Sequence[Collection]:
+    return db.scalars(sa.select(Collection).order_by(Collection.id)).all()
+
+
+def named(db: Transaction, name: str) -> Collection:
+    known = {collection.name: collection for collection in every(db)}
+    if name not in known:
+        way_out = f"There are: {', '.join(known)}." if known else "Make one with “morelike index”."
+        raise NotFound(f"There is no collection named {name!r}. {way_out}")
+    return known[name]
+
+
+def named_in_body(db: Transaction, collection_id: int) -> Collection:
+    collection = db.get(Collection, collection_id)
+    if collection is None:
+        raise UserError(f"There is no collection {collection_id}. List them to find its id.")
+    return collection
+
+
+def free_name(db: Transaction, name: str) -> str:
+    other = db.scalar(sa.select(Collection).where(Collection.name == name))
+    if other is not None:
+        content = "imported vectors" if other.imported else other.folder
+        raise Conflict(f"A collection named “{name}” already holds {content}. Give another name.")
+    return name
+
+
+def require_pictures(collection: Collection) -> None:
+    if collection.rows == 0:
+        raise nothing_to_search(collection)
+
+
+def nothing_to_search(collection: Collection) -> Conflict:
+    way_out = "Add some to its folder, and scan it again."
+    if collection.state in UNFINISHED:
+        way_out = "Try again when the first ones are indexed."
+    return Conflict(
+        f"“{collection.name}” has no pictures to search yet. {collection.failure or way_out}"
+    )
