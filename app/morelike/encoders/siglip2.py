@@ -1,6 +1,6 @@
 """SigLIP 2 (Tschannen et al. 2025): pictures and words in one space, in many languages."""
 
-from functools import cached_property, lru_cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from morelike.encoders.base import Encoder, Report, Vector, Words, report_nothin
 from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
 from morelike.encoders.graph import INPUT, Graph
 from morelike.encoders.tower import Tower, patches
+from morelike.lazy import lazy
 from morelike.settings import Settings
 
 CHECKPOINT = Checkpoint(
@@ -68,7 +69,7 @@ class Siglip2(Encoder):
         tokens = np.concatenate([table[token : token + 1] for token in kept])
         return Words(self._text.run(tokens), cut=len(ids) >= _TEXT_TOKENS)
 
-    @cached_property
+    @lazy
     def _tokenizer(self) -> Tokenizer:
         tokenizer = Tokenizer.from_file(str(CHECKPOINT.file(_TOKENIZER, self._settings)))
         tokenizer.no_padding()

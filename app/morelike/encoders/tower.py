@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable
 from contextlib import nullcontext
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +13,7 @@ from morelike.encoders.base import Report, Vector, report_nothing
 from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
 from morelike.encoders.graph import INPUT
 from morelike.errors import Unavailable
+from morelike.lazy import lazy
 from morelike.settings import Settings
 from morelike.storage.files import write_whole
 
@@ -33,7 +33,7 @@ class Tower:
         self._lock = threading.Lock()
         self._session: Any = None
 
-    @cached_property
+    @lazy
     def _gpu(self) -> str | None:
         return None if self._settings.device == "cpu" else gpu_provider()
 

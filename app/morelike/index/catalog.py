@@ -2,10 +2,10 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from morelike.lazy import lazy
 from morelike.learning.geometry.space import Space
 
 NO_ROW = -1
@@ -55,19 +55,19 @@ class Catalog:
             key, lambda: replace(self, present=self.present & self.mask_of(ids), key=key)
         )
 
-    @cached_property
+    @lazy
     def listed(self) -> np.ndarray:
         """The positions of the present images."""
         return np.flatnonzero(self.present)
 
-    @cached_property
+    @lazy
     def fair(self) -> np.ndarray:
         """The listed positions or, in a working set, those of them that are a random sample."""
         if self.weights is None:
             return self.listed
         return self.listed[self.rows[self.listed] <= self.space.typical[-1]]
 
-    @cached_property
+    @lazy
     def live_rows(self) -> np.ndarray:
         return np.flatnonzero(self._oldest != NO_ROW)
 
@@ -90,14 +90,14 @@ class Catalog:
             starts[which] + np.arange(len(which)) - (counts.cumsum() - counts)[which]
         ], which
 
-    @cached_property
+    @lazy
     def _oldest(self) -> np.ndarray:
         oldest, last_first = np.full(len(self.space), NO_ROW), self.listed[::-1]
         for some in (last_first, last_first[self.companion_of[last_first] == 0]):
             oldest[self.rows[some]] = self.ids[some]
         return oldest
 
-    @cached_property
+    @lazy
     def _by_row(self) -> tuple[np.ndarray, np.ndarray]:
         order = np.argsort(self.rows)
         return order, self.rows[order]

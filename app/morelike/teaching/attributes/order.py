@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -12,6 +11,7 @@ from morelike.collections.tables import Collection, Image
 from morelike.index.catalog import NO_ROW, Catalog, Ids
 from morelike.index.library import Library
 from morelike.index.working_set import HEAD, after_head, narrow
+from morelike.lazy import lazy
 from morelike.learning.geometry.sorting import first
 from morelike.learning.ordering import diagnosis
 from morelike.learning.ordering.judgements import Judgements
@@ -34,7 +34,7 @@ class Order:
     hint: np.ndarray | None
     exact: bool = False  # Every row is scored, however many there are.
 
-    @cached_property
+    @lazy
     def catalog(self) -> Catalog | None:
         """What a step works on."""
         if self.whole is None or self.exact:
@@ -124,14 +124,14 @@ class Order:
         ids = [id for answer in answers for id in (answer.low_id, answer.high_id)]
         return self.catalog.rows_of(ids).reshape(-1, 2)
 
-    @cached_property
+    @lazy
     def judgements(self) -> Judgements:
         answers, rows = self._usable
         votes = Counter((answer.low_id, answer.high_id) for answer in answers)
         shares = np.array([1 / votes[answer.low_id, answer.high_id] for answer in answers])
         return Judgements(rows, np.array([a.value for a in answers], float), shares, self.hint)
 
-    @cached_property
+    @lazy
     def _usable(self) -> tuple[list[Judgement], np.ndarray]:
         """The answers that can teach, and their rows. A picture against its own copy cannot."""
         answers = [answer for answer in self.answers if answer.value is not None]

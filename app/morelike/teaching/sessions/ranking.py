@@ -1,10 +1,10 @@
 """Puts a search's images in order, by their scores, labels and constraints, and draws the line."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
+from morelike.lazy import lazy
 from morelike.learning.geometry.sorting import first
 from morelike.learning.relevance.constraints import log_chance_of_relevance
 
@@ -30,7 +30,7 @@ class Ranking:
             return first(keys, count)
         return np.flatnonzero(among)[first([key[among] for key in keys], count)]
 
-    @cached_property
+    @lazy
     def matching(self) -> np.ndarray | None:
         if self.line is None:
             return None

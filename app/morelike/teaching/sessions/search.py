@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 import numpy as np
 from PIL.Image import Image as Picture
@@ -13,6 +12,7 @@ from morelike.index.catalog import NO_ROW, Catalog
 from morelike.index.library import Library
 from morelike.index.working_set import narrow
 from morelike.ingest import uploads
+from morelike.lazy import lazy
 from morelike.learning.relevance.constraints import log_chance_of_meeting
 from morelike.learning.relevance.feedback import Feedback, Model, Round, fit
 from morelike.learning.relevance.methods import LEARNERS, SELECTORS
@@ -42,7 +42,7 @@ class Search:
     unasked: Sequence[int] = ()  # Ids to leave out of the batch.
     exact: bool = False  # Every row is scored, however many there are.
 
-    @cached_property
+    @lazy
     def catalog(self) -> Catalog | None:
         """What a step works on."""
         if self.whole is None or self.exact:
@@ -118,12 +118,12 @@ class Search:
         """How many are about pictures that have no vector from the collection's encoder."""
         return int((self.whole.rows_of(list(self.votes)) == NO_ROW).sum()) if self.whole else 0
 
-    @cached_property
+    @lazy
     def model(self) -> Model:
         assert self.catalog is not None
         return fit(LEARNERS[self.session.learner], self.catalog.space, self._feedback)
 
-    @cached_property
+    @lazy
     def ranking(self) -> Ranking:
         """Of the catalog's listed images."""
         assert self.catalog is not None
@@ -138,7 +138,7 @@ class Search:
         cutoff = self.session.cutoff
         return ranking if cutoff is None else ranking.with_matches(cutoff)
 
-    @cached_property
+    @lazy
     def groups(self) -> np.ndarray:
         """Of the catalog's listed images."""
         assert self.catalog is not None
@@ -155,7 +155,7 @@ class Search:
     def _voted(self, sign: int) -> list[int]:
         return [id for id, vote in self.votes.items() if sign * (vote or 0) > 0]
 
-    @cached_property
+    @lazy
     def _fitness(self) -> np.ndarray | None:
         """Each row's log-probability of meeting all the constraints."""
         assert self.catalog is not None
@@ -169,7 +169,7 @@ class Search:
                 total = term if total is None else total + term
         return total
 
-    @cached_property
+    @lazy
     def _feedback(self) -> Feedback:
         assert self.catalog is not None
         answered = {id: vote for id, vote in self.votes.items() if vote is not None}
