@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 from collections import deque
 from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -35,10 +36,12 @@ Reader = Callable[[Job], Generator[Picture | NoPicture, None, None]]
 
 
 def give_way() -> None:
-    """Let searches go before this thread."""
+    """Lower this thread's priority, so that searches stay quick while it works."""
     if sys.platform == "linux":  # Elsewhere, this would slow the whole process.
+        # Counted from the main thread, because a thread inherits what its parent has given away.
+        niceness = os.getpriority(os.PRIO_PROCESS, os.getpid()) + _NICENESS
         with suppress(OSError):
-            os.nice(_NICENESS)
+            os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), niceness)
 
 
 def on_this_machine(job: Job) -> Generator[Picture | NoPicture, None, None]:
