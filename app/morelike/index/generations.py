@@ -1,5 +1,6 @@
 """A generation: a collection's prepared structure, as a folder that never changes."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -36,7 +37,7 @@ def make(home: Path, vectors: np.ndarray, live: np.ndarray, report: Callable[[fl
         return np.asarray(array)
 
     try:
-        _save(folder, prepare(vectors, live, allocate, report))
+        _save(folder, prepare(vectors, live, allocate, report), _digest(len(vectors), live))
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -68,7 +69,17 @@ def load(home: Path, name: str | None) -> Structure | None:
         return None
 
 
-def _save(folder: Path, structure: Structure) -> None:
+def was_made_from(home: Path, name: str, rows: int, live: np.ndarray) -> bool:
+    """Whether preparing those rows again would give the same generation."""
+    return json.loads((home / name / _SUMMARY).read_bytes()).get("input") == _digest(rows, live)
+
+
+def _digest(rows: int, live: np.ndarray) -> str:
+    """The rows of a vector file never change, so their numbers stand for their content."""
+    return hashlib.sha256(np.append(live, rows).astype("<i8")).hexdigest()
+
+
+def _save(folder: Path, structure: Structure, digest: str) -> None:
     arrays = {name: getattr(structure, name) for name in _ARRAYS}
     arrays["radius"] = structure.points.radius
     if cells := structure.cells:
@@ -79,5 +90,5 @@ def _save(folder: Path, structure: Structure) -> None:
     for path in folder.iterdir():
         flush(path)
     summary = {name: getattr(structure, name) for name in _NUMBERS}
-    summary |= {"format": _FORMAT, "cells": cells is not None}
+    summary |= {"format": _FORMAT, "cells": cells is not None, "input": digest}
     write_whole(folder / _SUMMARY, json.dumps(summary).encode())

@@ -212,11 +212,16 @@ class Indexer:
                 raise Stopped
             self._progress.report(_PREPARING, round(100 * share), 100)
 
-        changed = current.prepared_version != current.version
-        if changed or generations.load(home, current.generation) is None:
-            report(0)
-            generation = None
-            if len(live := self._library.live_rows(self._id)):
+        generation = current.generation if generations.load(home, current.generation) else None
+        if generation is None or current.prepared_version != current.version:
+            # Files that were only touched, moved or copied leave the rows as they were.
+            live = self._library.live_rows(self._id)
+            if len(live) == 0:
+                generation = None
+            elif not (
+                generation and generations.was_made_from(home, generation, current.rows, live)
+            ):
+                report(0)
                 vectors = self._library.vector_file(current).read(current.rows)
                 generation = generations.make(home, vectors, live, report)
             with updating(self._library, collection) as (_, current):
