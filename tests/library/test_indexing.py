@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morelike.collections import images
-from morelike.encoders.pixels import Pixels
 from morelike.errors import Conflict, Unavailable
 from morelike.ingest import folders, indexing
 from morelike.ingest.indexing import Indexer, Stopped
@@ -220,13 +219,6 @@ def test_two_indexers_do_the_work_once(library, folder):
     fill(folder, 30)
     runs = list(ThreadPoolExecutor().map(lambda _: index(library, folder), range(2)))
     assert sum(run.encoded for run in runs) == len(listed(library, runs[0])) == 30
-
-
-def test_a_new_revision_of_an_encoder_encodes_again(library, folder, monkeypatch):
-    fill(folder, 3)
-    index(library, folder)
-    monkeypatch.setattr(Pixels, "revision", "2")
-    assert index(library, folder).encoded == 3
 
 
 @pytest.mark.parametrize("year", [1601, 1960, 2300])

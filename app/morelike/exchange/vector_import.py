@@ -100,6 +100,8 @@ def update(
                 f"“{name}” was imported with {collection.encoder or 'no encoder'}, not {encoder}. "
                 "Leave --encoder out, or import under another name."
             )
+        if encoder is not None:
+            library.check_revision(collection)
         known_root = collection.root if collection.folder and table else None
         root = folders.existing_folder(root) if root else known_root
         vectors, images = _read(file, table, root, collection.encoder)

@@ -12,7 +12,7 @@ from morelike.collections import lookup
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
-from morelike.errors import TooLarge, UserError, explain
+from morelike.errors import Conflict, TooLarge, UserError, explain
 from morelike.index.catalog import Catalog
 from morelike.index.cataloguing import Cataloguer
 from morelike.index.vectors import VectorFile
@@ -65,7 +65,20 @@ class Library:
                 f"“{collection.name}” holds imported vectors, so it has no encoder for words or "
                 "outside pictures. Search with one of its own images."
             )
+        self.check_revision(collection)
         return self.encoder(collection.encoder)
+
+    def check_revision(self, collection: Collection) -> None:
+        """Vectors from two revisions of an encoder cannot be compared, so refuse to mix them."""
+        name, stored = collection.encoder, collection.encoder_revision
+        if name is not None and stored != (installed := self.encoder(name).revision):
+            way_out = "Scan it again, which encodes its pictures anew and keeps its answers."
+            if collection.imported:
+                way_out = "Import vectors from the new revision under another name."
+            raise Conflict(
+                f"“{collection.name}” was encoded with revision {stored} of {name}, and this "
+                f"morelike has revision {installed}. {way_out}"
+            )
 
     def read_words(self, collection: Collection, text: str) -> Words:
         if len(text) > self.settings.max_text_length:

@@ -62,9 +62,7 @@ def add_folder(
                     f"Give another name to keep both, or run “morelike index --encoder {encoder}” "
                     "on the folder to replace its vectors."
                 )
-            with library.database.read() as db:
-                require_files_in(db, known, folder)
-            library.encoder(encoder).load()  # Keep the old vectors if the model cannot be had.
+            require_means_to_encode(library, known, folder, encoder)
 
     with library.database.write() as db:
         collection = _collection_of(db, folder, name, encoder)
@@ -80,6 +78,15 @@ def add_folder(
             start_vectors_afresh(db, collection, encoder)
         mark_due(collection)
         return collection
+
+
+def require_means_to_encode(
+    library: Library, collection: Collection, folder: Path, encoder: str
+) -> None:
+    """Call this before dropping vectors: new ones need both the pictures and the model."""
+    with library.database.read() as db:
+        require_files_in(db, collection, folder)
+    library.encoder(encoder).load()
 
 
 def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) -> None:

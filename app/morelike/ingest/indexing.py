@@ -105,6 +105,11 @@ class Indexer:
         encoder, file = self._encoder(collection), self._library.vector_file(collection)
         lost = collection.rows and not file.holds(collection.rows)
         if lost or collection.encoder_revision != encoder.revision:
+            if collection.rows and not lost:
+                self._progress.report(f"Loading the new revision of {encoder.name}")
+                folders.require_means_to_encode(
+                    self._library, collection, collection.root, encoder.name
+                )
             with updating(self._library, collection) as (db, current):
                 folders.start_vectors_afresh(db, current, encoder.name)
             raise Superseded
