@@ -2,23 +2,35 @@
 
 import sqlalchemy as sa
 
-from morelike.storage.database import Table, Transaction
-from morelike.storage.pairing import Pairing
+from morelike.storage.database import Transaction
 
 _ROWS_AT_ONCE = 2000
+_OWN_TABLES = ("alembic_version", "pairing")  # Each database has filled these for itself.
 
 
 def copy_tables(source: Transaction, target: Transaction) -> None:
-    for table in Table.metadata.sorted_tables:
-        if table is Pairing.__table__:  # The copy has a data folder of its own.
+    """The databases say which tables they have, so that none can be left out."""
+    copies = _tables_in(target).tables
+    for table in _tables_in(source).sorted_tables:
+        if table.name in _OWN_TABLES:
             continue
         rows = source.execute(table.select().execution_options(yield_per=_ROWS_AT_ONCE))
         for some in rows.mappings().partitions():
-            target.execute(table.insert(), [dict(row) for row in some])
+            target.execute(copies[table.name].insert(), [dict(row) for row in some])
         # Else the id of a row that was removed could be given out again.
         highest = source.scalar(sa.select(sa.func.max(table.c.id))) or 0
         if last := max(highest, _last_id(source, table.name) or 0):
             _set_last_id(target, table.name, last)
+
+
+def _tables_in(db: Transaction) -> sa.MetaData:
+    found = sa.MetaData()
+    found.reflect(db.connection())
+    for table in found.tables.values():
+        for column in table.columns:
+            if isinstance(column.type, sa.JSON):
+                column.type.none_as_null = True  # Else NULL would be copied as the text "null".
+    return found
 
 
 def _last_id(db: Transaction, table: str) -> int | None:
