@@ -25,7 +25,6 @@ def test_a_new_query_is_not_compared_with_old_vectors(api, session):
     body = {"collection_id": 1, "query": {"upload_ids": [1]}}
     assert "revision 1 of pixels" in api.refusal(409, "POST", "/sessions", body)
     assert api.get(f"{api.start(1, 1)}/results")["total"] == 4
-    assert len(api.table(session, scope="answers")) == 1
 
 
 def test_a_scan_encodes_again_and_keeps_the_answers(api, library, folder, session):

@@ -1,7 +1,8 @@
-"""Keeps a collection's catalog up to date, reading only the images that have changed."""
+"""Keeps the catalogs of the collections in use, and reads only the images that have changed."""
 
 import itertools
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,61 +15,105 @@ from morelike.index.vectors import FLOAT, VectorFile
 from morelike.learning.geometry.cache import Cache
 from morelike.learning.geometry.space import Block, Space, blocks_of, place
 from morelike.learning.geometry.structure import Structure, outline
-from morelike.storage.database import Transaction
+from morelike.storage.database import Transaction, in_parts
 
+_OPEN_COLLECTIONS = 3
 _OUTLINED_EXACTLY = 512
+_ID, _ROW, _MISSING, _COMPANION, _VERSION = range(5)  # The columns of a cataloguer's table.
 
 
-class Cataloguer:
-    """Hold `lock` while calling it."""
+class Catalogs:
+    """A catalog maps files into memory, so it is closed as soon as it is no longer wanted."""
 
     def __init__(self) -> None:
-        self.lock = threading.Lock()
+        self._lock = threading.Lock()
+        self._open: dict[int, _Cataloguer] = {}  # By collection id, the most recently used last.
+
+    def get(
+        self, db: Transaction, collection: Collection, file: VectorFile, home: Path
+    ) -> Catalog | None:
+        with self._lock:
+            cataloguer = self._open.pop(collection.id, None) or _Cataloguer()
+            self._open[collection.id] = cataloguer
+            unused = [self._open.pop(id) for id in list(self._open)[:-_OPEN_COLLECTIONS]]
+        for other in unused:
+            other.close_unless_current(None)
+        return cataloguer.catalog(db, collection, file, home)
+
+    def close_outdated(self, collections: Sequence[Collection]) -> None:
+        """Close the files of replaced generations, and of collections other than these."""
+        current = {collection.id: collection for collection in collections}
+        with self._lock:
+            opened = self._open
+            self._open = {id: cataloguer for id, cataloguer in opened.items() if id in current}
+        for id, cataloguer in opened.items():
+            cataloguer.close_unless_current(current.get(id))
+
+
+class _Cataloguer:
+    """Keeps one collection's latest catalog."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._table = np.zeros((0, 5), np.int64)  # A line for each image, in order of id.
+        self._store, self._version = "", -1  # Those of the collection when the table was read.
+        self._generation: str | None = None
         self._catalog: Catalog | None = None
-        # The collection's store, version and generation.
-        self._seen: tuple[str, int, str | None] = ("", -1, None)
-        self._table = np.zeros((0, 4), np.int64)  # id, row, missing, companion; by id
         self._geometry: tuple[object, Structure, Cache] | None = None
 
     def catalog(
         self, db: Transaction, collection: Collection, file: VectorFile, home: Path
     ) -> Catalog | None:
-        now = (collection.store, collection.version, collection.generation)
-        if now != self._seen:
-            table = self._read_changes(db, collection)
-            self._catalog = self._assemble(db, collection, table, file, home)
-            self._table, self._seen = table, now
-        return self._catalog
+        with self._lock:
+            if (collection.store, collection.version) != (self._store, self._version):
+                self._table, self._catalog = self._read_changes(db, collection), None
+                self._store, self._version = collection.store, collection.version
+            if self._catalog is None or collection.generation != self._generation:
+                self._catalog = self._assemble(db, collection, file, home)
+                self._generation = collection.generation
+            return self._catalog
+
+    def close_unless_current(self, collection: Collection | None) -> None:
+        with self._lock:
+            files = collection and (collection.store, collection.generation)
+            if files != (self._store, self._generation):
+                self._close()
+
+    def _close(self) -> None:
+        if self._geometry is not None:
+            self._geometry[2].close()  # Its catalogs refer back to it, and would keep it alive.
+        self._geometry = self._catalog = None
 
     def _read_changes(self, db: Transaction, collection: Collection) -> np.ndarray:
-        since = self._seen[1] if self._seen[0] == collection.store else -1
-        changed = db.connection().execute(
-            sa.select(
-                Image.id,
-                sa.func.coalesce(Image.row, NO_ROW),
-                Image.missing,
-                sa.func.coalesce(Image.companion_of, 0),
-            ).where(Image.collection_id == collection.id, Image.version > since)
-        )
-        fresh = np.fromiter(itertools.chain.from_iterable(changed), np.int64).reshape(-1, 4)
-        kept = self._table[~np.isin(self._table[:, 0], fresh[:, 0]) & (since >= 0)]
-        table = np.concatenate([kept, fresh[fresh[:, 1] != NO_ROW]])
-        return table[np.argsort(table[:, 0], kind="stable")]
+        """The table as `db` sees it. A request that began earlier may see an older version."""
+        is_same_store = collection.store == self._store
+        table, since = (self._table, self._version) if is_same_store else (self._table[:0], -1)
+        too_new = table[table[:, _VERSION] > collection.version, _ID].tolist()
+        images = sa.select(
+            Image.id,
+            sa.func.coalesce(Image.row, NO_ROW),
+            Image.missing,
+            sa.func.coalesce(Image.companion_of, 0),
+            Image.version,
+        ).where(Image.collection_id == collection.id)
+        wanted = [Image.version > since, *map(Image.id.in_, in_parts(too_new))]
+        records = (r for which in wanted for r in db.connection().execute(images.where(which)))
+        fresh = np.fromiter(itertools.chain.from_iterable(records), np.int64).reshape(-1, 5)
+        kept = (table[:, _VERSION] <= collection.version) & ~np.isin(table[:, _ID], fresh[:, _ID])
+        table = np.concatenate([table[kept], fresh])
+        return table[np.argsort(table[:, _ID], kind="stable")]
 
     def _assemble(
-        self,
-        db: Transaction,
-        collection: Collection,
-        table: np.ndarray,
-        file: VectorFile,
-        home: Path,
+        self, db: Transaction, collection: Collection, file: VectorFile, home: Path
     ) -> Catalog | None:
-        if table[:, 2].all():
+        table = self._table[self._table[:, _ROW] != NO_ROW, :_VERSION]
+        if table[:, _MISSING].all():
             return None
         vectors = file.read(collection.rows)
         structure, cache = self._geometry_of(collection, vectors, home)
+        cache.forget(Catalog)  # Narrowed catalogs of earlier versions keep the vector file open.
         blocks = blocks_of(structure, vectors, cache)
-        table = np.column_stack([table[:, 0], structure.rows_of(table[:, 1]), table[:, 2:]])
+        table[:, _ROW] = structure.rows_of(table[:, _ROW])
 
         guests = db.execute(
             sa.select(Guest.image_id, Guest.vector)
@@ -80,7 +125,7 @@ class Cataloguer:
             blocks.append(Block.of(("guests", len(guests)), place(structure, outside, cache)))
             more = [(id, len(vectors) + at, 1, 0) for at, (id, _) in enumerate(guests)]
             table = np.concatenate([table, more])
-            table = table[np.argsort(table[:, 0], kind="stable")]
+            table = table[np.argsort(table[:, _ID], kind="stable")]
 
         ids, rows, missing, companion = table.T.copy()
         live = np.flatnonzero(np.bincount(rows[missing == 0]))
@@ -95,11 +140,13 @@ class Cataloguer:
     def _geometry_of(
         self, collection: Collection, vectors: np.ndarray, home: Path
     ) -> tuple[Structure, Cache]:
-        # An outline rests on a power of two of the rows, so that new ones seldom empty the cache.
+        # Until there is a generation, a rough outline stands in for it. That is made from a power
+        # of two of the rows, so that it changes, and empties the cache, only now and then.
         rows = len(vectors)
         outlined = rows if rows <= _OUTLINED_EXACTLY else 2 ** (rows.bit_length() - 1)
         key = (collection.store, collection.generation or outlined)
         if self._geometry is None or self._geometry[0] != key:
+            self._close()
             prepared = generations.load(home, collection.generation)
             self._geometry = key, prepared or outline(vectors[:outlined]), Cache()
         return self._geometry[1:]

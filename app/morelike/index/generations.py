@@ -76,7 +76,7 @@ def was_made_from(home: Path, name: str, rows: int, live: np.ndarray) -> bool:
 
 def _digest(rows: int, live: np.ndarray) -> str:
     """The rows of a vector file never change, so their numbers stand for their content."""
-    return hashlib.sha256(np.append(live, rows).astype("<i8")).hexdigest()
+    return hashlib.sha256(np.append(live, rows).astype("<i8").tobytes()).hexdigest()
 
 
 def _save(folder: Path, structure: Structure, digest: str) -> None:

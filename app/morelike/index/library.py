@@ -1,11 +1,9 @@
 """One data folder, opened: its database, its files, and what is kept in memory of them."""
 
-import threading
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
-from cachetools import LRUCache
 from filelock import FileLock
 
 from morelike.collections import lookup
@@ -14,15 +12,14 @@ from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
 from morelike.errors import Conflict, TooLarge, UserError, explain
 from morelike.index.catalog import Catalog
-from morelike.index.cataloguing import Cataloguer
+from morelike.index.cataloguing import Catalogs
 from morelike.index.vectors import VectorFile
 from morelike.names import escape
 from morelike.settings import Settings
 from morelike.storage.connection import Database
-from morelike.storage.database import fetch
+from morelike.storage.database import Transaction, fetch
 
 DATABASE = "morelike.sqlite"
-_OPEN_COLLECTIONS = 3
 
 
 class Library:
@@ -38,8 +35,7 @@ class Library:
         url = settings.database_url.get_secret_value() if settings.database_url else None
         self.database = Database(settings.data_dir / DATABASE, url)
         self._encoders: dict[str, Encoder] = {}
-        self._cataloguers: LRUCache[int, Cataloguer] = LRUCache(_OPEN_COLLECTIONS)
-        self._catalog_lock = threading.Lock()
+        self._catalogs = Catalogs()
 
     # Commands and background work look collections up with these. A request has its own snapshot.
     def collection(self, collection_id: int) -> Collection:
@@ -105,11 +101,16 @@ class Library:
             rows = db.scalars(listed_images(collection_id).with_only_columns(Image.row))
             return np.flatnonzero(np.bincount(np.fromiter(rows, np.int64)))
 
-    def catalog(self, collection_id: int) -> tuple[Collection, Catalog | None]:
-        """The collection as it is now. It has no catalog while it has no picture to search."""
-        with self._catalog_lock:
-            cataloguer = self._cataloguers.setdefault(collection_id, Cataloguer())
-        with cataloguer.lock, self.database.read() as db:
+    def catalog(self, db: Transaction, collection: Collection) -> Catalog | None:
+        """The catalog that matches what `db` sees, or None while there is no picture to search."""
+        file, home = self.vector_file(collection), self.home(collection.id)
+        return self._catalogs.get(db, collection, file, home)
+
+    def catalog_now(self, collection_id: int) -> tuple[Collection, Catalog | None]:
+        with self.database.read() as db:
             collection = fetch(db, Collection, collection_id)
-            file, home = self.vector_file(collection), self.home(collection_id)
-            return collection, cataloguer.catalog(db, collection, file, home)
+            return collection, self.catalog(db, collection)
+
+    def close_outdated_files(self) -> None:
+        """The disk space of a deleted file is free only when no process has it open."""
+        self._catalogs.close_outdated(self.collections())

@@ -52,6 +52,7 @@ class Background:
         asked_before = now()
         while not self._stop.is_set():
             with suppress(UserError):  # The database may be usable again next time.
+                self._library.close_outdated_files()
                 for collection in self._library.collections():
                     if collection.state in UNFINISHED and collection.requested_at <= asked_before:
                         self.index(collection.id)

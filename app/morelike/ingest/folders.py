@@ -117,6 +117,7 @@ def remove(library: Library, collection_id: int) -> None:
     """Forget the collection, with its sessions and their answers. No picture is touched."""
     with library.database.write() as db:
         db.delete(fetch(db, Collection, collection_id))
+    library.close_outdated_files()
     shutil.rmtree(library.home(collection_id), ignore_errors=True)
 
 

@@ -231,7 +231,7 @@ class Indexer:
                 generation = generations.make(home, vectors, live, report)
             with updating(self._library, collection) as (_, current):
                 current.generation, current.prepared_version = generation, current.version
-        # A process that still has one of these mapped keeps it until it lets go.
+        self._library.close_outdated_files()  # A server in another process does so on patrol.
         for folder in home.glob("generation-*"):
             if folder.name != current.generation:
                 shutil.rmtree(folder, ignore_errors=True)

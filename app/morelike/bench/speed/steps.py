@@ -105,7 +105,7 @@ def _synthetic(bench: Bench, library: Library, size: int) -> _Synthetic:
     file.unlink()
     with watching(os.getpid()) as memory:
         seconds = seconds_of(Indexer(library, id).run)
-    collection, _ = library.catalog(id)
+    collection, _ = library.catalog_now(id)
     stored = library.vector_file(collection).read(collection.rows)
     return _Synthetic(id, stored, classes, seconds, memory)
 

@@ -4,10 +4,11 @@ import threading
 from collections.abc import Callable, Hashable
 from typing import Any, Protocol, TypeVar
 
-from cachetools import LRUCache
+import cachetools
 
 _BYTES = 384 * 2**20
 _ENTRY_BYTES = 2048  # For its key, so that tiny values cannot pile up without end.
+_peek = cachetools.Cache.__getitem__  # Reads an entry without marking it as recently used.
 
 
 class Sized(Protocol):
@@ -20,10 +21,11 @@ Value = TypeVar("Value", bound=Sized)
 
 class Cache:
     def __init__(self) -> None:
-        self._values: LRUCache[Hashable, Sized] = LRUCache(
+        self._values = cachetools.LRUCache[Hashable, Sized](
             _BYTES, lambda value: value.nbytes + _ENTRY_BYTES
         )
         self._lock = threading.Lock()
+        self._is_closed = False
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         value = self.recall(key)
@@ -37,6 +39,17 @@ class Cache:
             return self._values.get(key)
 
     def remember(self, key: Hashable, value: Sized) -> None:
-        if value.nbytes + _ENTRY_BYTES <= _BYTES:
-            with self._lock:
+        with self._lock:
+            if value.nbytes + _ENTRY_BYTES <= _BYTES and not self._is_closed:
                 self._values[key] = value
+
+    def forget(self, kind: type) -> None:
+        """Drop the values of that type."""
+        with self._lock:
+            for key in [key for key in self._values if isinstance(_peek(self._values, key), kind)]:
+                del self._values[key]
+
+    def close(self) -> None:
+        """Drop everything, and keep nothing that a request which is still running may add."""
+        self._is_closed = True
+        self.forget(object)

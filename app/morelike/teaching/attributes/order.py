@@ -148,7 +148,7 @@ def open_order(
     with library.database.read() as db:
         attribute = fetch(db, Attribute, attribute_id)
         answers = log_of(db, attribute_id).standing()
-    collection, catalog = snapshot or library.catalog(attribute.collection_id)
+    collection, catalog = snapshot or library.catalog_now(attribute.collection_id)
     hint = None
     if catalog and attribute.hint_more and attribute.hint_less:
         more, less = (

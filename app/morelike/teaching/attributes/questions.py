@@ -95,7 +95,7 @@ def open_together(library: Library, attribute_ids: Sequence[int]) -> list[Order]
     collection_ids = {operations.get(library, id).collection_id for id in ids}
     if len(collection_ids) > 1:
         raise UserError("These attributes belong to different collections. Choose those of one.")
-    snapshot = library.catalog(collection_ids.pop())
+    snapshot = library.catalog_now(collection_ids.pop())
     return [open_order(library, id, snapshot) for id in ids]
 
 

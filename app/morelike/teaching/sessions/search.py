@@ -188,7 +188,7 @@ def open_search(library: Library, session_id: int) -> Search:
         session = fetch(db, Session, session_id)
         votes = labels.average_votes(log_of(db, session_id).standing())
         constraints = constraints_of(db, session_id)
-    collection, catalog = library.catalog(session.collection_id)
+    collection, catalog = library.catalog_now(session.collection_id)
     used = {session.sort_attribute_id, *(constraint.attribute_id for constraint in constraints)}
     orders = {
         id: open_order(library, id, (collection, catalog)) for id in sorted(filter(None, used))
@@ -206,7 +206,7 @@ def open_search(library: Library, session_id: int) -> Search:
 
 def search_once(library: Library, collection_id: int, query: str | Picture) -> Search:
     """A search for words or for a picture, with no feedback. It is not stored."""
-    collection, catalog = library.catalog(collection_id)
+    collection, catalog = library.catalog_now(collection_id)
     lookup.require_pictures(collection)
     session = Session(collection_id=collection_id, image_ids=[], learner="auto")
     search = Search(library, session, collection, catalog, exact=True)
