@@ -1,33 +1,26 @@
-"""The little that the examples need to call morelike's REST API. Standard library only."""
+"""morelike's client as the examples use it: from this checkout, and ending on any error."""
 
-import json
 import os
 import sys
-import urllib.error
-import urllib.request
+from pathlib import Path
 from typing import Any
 
+sys.path.append(str(Path(__file__).resolve().parents[1] / "app"))  # In case it is not installed.
 
-class Client:
+import morelike
+
+
+class Client(morelike.Client):
     def __init__(self, server: str) -> None:
-        self.server = server.rstrip("/")
+        super().__init__(server, os.environ.get("MORELIKE_TOKEN"))
+        self.server = self.url
 
     def call(self, route: str, body: dict[str, Any] | None = None) -> Any:
         """GET the route, or POST `body` to it."""
-        request = urllib.request.Request(
-            f"{self.server}/api/v1{route}",
-            data=None if body is None else json.dumps(body).encode(),
-            headers={"Content-Type": "application/json"},
-        )
-        if token := os.environ.get("MORELIKE_TOKEN"):
-            request.add_unredirected_header("Authorization", f"Bearer {token}")
         try:
-            with urllib.request.urlopen(request) as reply:
-                return json.load(reply)
-        except urllib.error.HTTPError as error:
-            sys.exit(json.load(error)["error"]["message"])
-        except urllib.error.URLError:
-            sys.exit(f"Nothing answers at {self.server}. Start “morelike serve” first.")
+            return self.request("GET" if body is None else "POST", route, body)
+        except morelike.ClientError as error:
+            sys.exit(str(error))
 
     def collection_id(self, name: str | None) -> int:
         """The collection with that name, or the first one."""

@@ -1,13 +1,13 @@
 """An image search that learns what its user means.
 
-The commands and the REST API are the public interface. Every module here is private.
+The commands, the REST API and the names below are public. Every module here is private.
 """
 
-from importlib.metadata import version
-
 from morelike import telemetry
+from morelike.client import Client, ClientError
 
-__version__ = version("morelike")
+__all__ = ["Client", "ClientError"]
+__version__ = "0.1.0"
 
 # Here, because every process of ours, a cluster's worker too, imports this module first.
 telemetry.turn_off()

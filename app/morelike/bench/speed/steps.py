@@ -10,7 +10,6 @@ import statistics
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -18,8 +17,9 @@ from morelike.bench.searcher import average_precision
 from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.files import copy_of_sample
 from morelike.bench.speed.memory import watching
-from morelike.bench.speed.server import Server, serving
+from morelike.bench.speed.server import serving
 from morelike.bench.speed.timing import Comparison, seconds_of
+from morelike.client import Client
 from morelike.errors import Conflict
 from morelike.exchange import vector_import
 from morelike.index import working_set
@@ -51,9 +51,9 @@ def steps(bench: Bench, *, million: bool) -> list[Comparison]:
     small = _synthetic(bench, library, bench.size(100_000))
     large = _synthetic(bench, library, bench.size(1_000_000)) if million else None
     env, size = bench.env(library.settings.data_dir), f"{len(small.classes):,}"
-    with serving(env) as server:
+    with serving(env) as (server, process_id):
         bench.say("Timing steps")
-        with watching(server.process_id) as memory:
+        with watching(process_id) as memory:
             idle, sessions = _search_steps(server, small)
             order = _order_steps(server, small)
         busy = _while_indexing(bench, server, small)
@@ -64,7 +64,7 @@ def steps(bench: Bench, *, million: bool) -> list[Comparison]:
     ]
     if large is None:
         return found
-    with serving(env) as server, watching(server.process_id) as memory:
+    with serving(env) as (server, process_id), watching(process_id) as memory:
         bench.say("Timing steps in the large collection")
         step, sessions = _search_steps(server, large)
         large_order, facts = _order_steps(server, large), _export_a_third(server, large)
@@ -110,14 +110,14 @@ def _synthetic(bench: Bench, library: Library, size: int) -> _Synthetic:
     return _Synthetic(id, stored, classes, seconds, memory)
 
 
-def _start(server: Server, data: _Synthetic, index: int) -> tuple[int, int]:
+def _start(server: Client, data: _Synthetic, index: int) -> tuple[int, int]:
     """A session from that image, and the image's class."""
     image = server.get(f"/collections/{data.id}/images?path={index}")["items"][0]
     body = {"collection_id": data.id, "query": {"image_ids": [image["id"]]}}
     return server.post("/sessions", body)["id"], data.class_of(image)
 
 
-def _search_steps(server: Server, data: _Synthetic) -> tuple[float, list[int]]:
+def _search_steps(server: Client, data: _Synthetic) -> tuple[float, list[int]]:
     taken, sessions = [], []
     for index in range(_SESSIONS):
         session, wanted = _start(server, data, index)
@@ -127,7 +127,7 @@ def _search_steps(server: Server, data: _Synthetic) -> tuple[float, list[int]]:
 
 
 def _answer(
-    server: Server, data: _Synthetic, session: int, is_wanted: Callable[[int], bool], count: int
+    server: Client, data: _Synthetic, session: int, is_wanted: Callable[[int], bool], count: int
 ) -> list[float]:
     route, taken = f"/sessions/{session}", list[float]()
     batch = server.get(f"{route}/batch")["items"]
@@ -141,7 +141,7 @@ def _answer(
     return taken
 
 
-def _order_steps(server: Server, data: _Synthetic) -> float:
+def _order_steps(server: Client, data: _Synthetic) -> float:
     taken = []
     for seed in range(2):
         body = {"collection_id": data.id, "name": "class", "seed": seed}
@@ -160,10 +160,9 @@ def _order_steps(server: Server, data: _Synthetic) -> float:
     return statistics.median(taken)
 
 
-def _while_indexing(bench: Bench, server: Server, data: _Synthetic) -> float:
+def _while_indexing(bench: Bench, server: Client, data: _Synthetic) -> float:
     """The server itself indexes, with the default encoder, on every core."""
     folder, _ = copy_of_sample(bench, "busy", 3000)
-    server.reconnect()
     route = f"/collections/{server.post('/collections', {'folder': str(folder)})['id']}"
     while (state := server.get(route))["state"] == "indexing" and not state["images"]:
         time.sleep(0.2)
@@ -173,7 +172,7 @@ def _while_indexing(bench: Bench, server: Server, data: _Synthetic) -> float:
         timed = _answer(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
         if server.get(route)["state"] == "indexing":
             taken += timed
-    server.raw("DELETE", route)
+    server.request("DELETE", route)
     if not taken:
         raise Conflict(
             "Indexing ended before the steps were timed. Give a folder of more pictures."
@@ -208,7 +207,7 @@ def _precisions(library: Library, data: _Synthetic, session: int) -> list[float]
     return [*precisions, float(np.isin(ranked[: len(head)], head).mean())]
 
 
-def _export_a_third(server: Server, data: _Synthetic) -> dict[str, float]:
+def _export_a_third(server: Client, data: _Synthetic) -> dict[str, float]:
     wanted = data.classes % 3 == 0
     session, _ = _start(server, data, int(wanted.argmax()))
     some = server.get(f"/collections/{data.id}/images?limit=400")["items"]
@@ -216,8 +215,8 @@ def _export_a_third(server: Server, data: _Synthetic) -> dict[str, float]:
         {"image_id": image["id"], "relevant": data.class_of(image) % 3 == 0} for image in some
     ]
     server.post(f"/sessions/{session}/labels", {"labels": labels})
-    export = partial(server.raw, "GET", f"/sessions/{session}/export?format=csv")
-    began, table = time.perf_counter(), export()
+    began = time.perf_counter()
+    table = server.download(f"/sessions/{session}/export", format="csv")
     seconds = time.perf_counter() - began
     matches = server.get(f"/sessions/{session}/results?limit=0&exact=true")["matches"]
     rows = np.unique([int(row["path"]) for row in csv.DictReader(io.StringIO(table.decode()))])
