@@ -8,8 +8,10 @@ import re
 import subprocess
 import sys
 import tempfile
+import threading
 import time
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 import httpx2
@@ -19,6 +21,7 @@ import pytest
 from PIL import Image
 from sklearn.datasets import load_digits
 
+from morelike import Client, ClientError
 from morelike.exchange import vector_import
 from morelike.ingest import folders
 from morelike.ingest.indexing import Indexer
@@ -117,30 +120,47 @@ def until(condition, seconds=120):
     return value
 
 
-class Api:
-    """Calls a route, checks its status, and gives its JSON."""
+class Api(Client):
+    """morelike's own client, with a check of each reply's status and the steps that tests repeat.
+
+    Requests travel through `client`, an httpx2 client, so that they can reach an app in this
+    process as well as a real server. Tests use `client` itself for pages, headers and cookies.
+    """
 
     def __init__(self, client):
-        self.client = client
+        super().__init__(str(client.base_url))
+        self.client, self._last = client, threading.local()
 
-    def __call__(self, method, route, body=None, status=None, **params):
-        reply = self.client.request(method, f"/api/v1{route}", json=body, params=params)
-        assert reply.status_code == status if status else reply.is_success, reply.text
-        return reply.json() if reply.content else None
+    def _send(self, method, path, content, headers):
+        reply = self.client.request(method, path, content=content, headers=headers)
+        self._last.reply = reply
+        return reply.status_code, reply.content
 
-    def get(self, route, **params):
-        return self("GET", route, **params)
+    def _expect(self, status, send):
+        """The reply's JSON. Without a `status`, any success will do."""
+        try:
+            found = send()
+        except ClientError as error:
+            if error.status != status:
+                raise
+            return self._last.reply.json()
+        assert status in (None, self._last.reply.status_code), self._last.reply.text
+        return found
 
-    def post(self, route, body=None, **params):
-        return self("POST", route, body, **params)
+    def request(self, method, route, body=None, status=None, **params):
+        return self._expect(status, partial(super().request, method, route, body, **params))
 
-    def items(self, route, **params):
-        items = []
-        while True:
-            page = self.get(route, limit=10_000, offset=len(items), **params)
-            items += page["items"]
-            if len(items) >= page["total"]:
-                return items
+    __call__ = request
+
+    def send_file(self, route, content, status=200, **params):
+        send = partial(super().send_file, route, content, "answers.csv", **params)
+        return self._expect(status, send)
+
+    def upload(self, content):
+        """The whole reply, whatever its status."""
+        with suppress(ClientError):
+            super().send_file("/uploads", content, "picture")
+        return self._last.reply
 
     def refusal(self, status, method, route, body=None, **params):
         reply = self(method, route, body, status, **params)
@@ -194,17 +214,6 @@ class Api:
         gaps = np.triu(np.sign(levels[:, None] - levels))
         return (gaps > 0).sum() / abs(gaps).sum()
 
-    def send_file(self, route, content, status=200, **params):
-        files = {"file": ("answers.csv", content)}
-        reply = self.client.post(f"/api/v1{route}", files=files, params=params)
-        assert reply.status_code == status, reply.text
-        return reply.json()
-
-    def download(self, route, **params):
-        reply = self.client.get(f"/api/v1{route}", params=params)
-        assert reply.status_code == 200, reply.text
-        return reply.content
-
     def table(self, taught, **params):
         text = self.download(f"{taught}/export", **params).decode()
         return list(csv.DictReader(io.StringIO(text, newline="")))
@@ -215,9 +224,6 @@ class Api:
         for _ in range(rounds):
             self.answer_batch(session, lambda image: class_of(image) == class_of(query))
         return session
-
-    def upload(self, content):
-        return self.client.post("/api/v1/uploads", files={"file": ("picture", content)})
 
 
 def env_of(data_dir, more=None):
@@ -263,7 +269,7 @@ def serving(data_dir, *arguments, env=None):
             url = re.search(r"http://[^/]+", log.read_text())[0]
             with httpx2.Client(base_url=url, timeout=300, trust_env=False) as client:
                 api = Api(client)
-                api.url, api.process, api.log = url, process, log
+                api.process, api.log = process, log
                 api.get("/health")
                 yield api
         finally:

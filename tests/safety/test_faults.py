@@ -1,4 +1,3 @@
-import io
 import json
 import struct
 import subprocess
@@ -88,7 +87,7 @@ def test_each_limit_is_refused_under_a_memory_cap(library, digits, folder):
         limit(
             server.process, resource.RLIMIT_DATA, memory_of(server.process, "VmData") + 400 * 10**6
         )
-        assert server.upload(io.BytesIO(bytes(51 * 10**6))).status_code == 413
+        assert server.upload(bytes(51 * 10**6)).status_code == 413
         assert server.upload(png_that_claims(30_000, 30_000)).status_code == 413
         labels = {"labels": [{"image_id": 2, "relevant": True}] * 10_001}
         assert "10,000" in server.refusal(413, "POST", f"{session}/labels", labels)
