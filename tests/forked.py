@@ -1,35 +1,48 @@
 """Runs the command in a process of its own, forked from one that has already imported it.
 
-Importing takes seconds, and the tests run some hundred commands.
+Importing takes seconds, and the tests run some hundred commands and servers.
 """
 
 import multiprocessing
 import os
-import subprocess
 import sys
-import tempfile
-from pathlib import Path
 
 AVAILABLE = sys.platform == "linux"
+# After the command come the libraries that it imports only when it first needs them.
+_IMPORTED_ONCE = [
+    "morelike.cli",
+    "faiss",
+    "sklearn.svm",
+    "psycopg",
+    "sqlalchemy.dialects.postgresql",
+    "sqlalchemy.dialects.sqlite",
+]
 
 
-def run(arguments, env, cwd):
-    forks = multiprocessing.get_context("forkserver")
-    forks.set_forkserver_preload(["morelike.cli"])
-    with tempfile.TemporaryDirectory() as scratch:
-        outputs = [Path(scratch, name) for name in ("stdout", "stderr")]
-        process = forks.Process(target=_as_the_command, args=(arguments, env, cwd, outputs))
-        process.start()
-        process.join()
-        texts = [output.read_text() for output in outputs]
-    return subprocess.CompletedProcess(arguments, process.exitcode, *texts)
+class Process:
+    """The part of subprocess.Popen that the tests use."""
+
+    def __init__(self, arguments, env, cwd, outputs):
+        forks = multiprocessing.get_context("forkserver")
+        forks.set_forkserver_preload(_IMPORTED_ONCE)
+        self._process = forks.Process(target=_as_the_command, args=(arguments, env, cwd, outputs))
+        self._process.start()
+        self.pid = self._process.pid
+        self.terminate, self.kill = self._process.terminate, self._process.kill
+
+    def poll(self):
+        return self._process.exitcode
+
+    def wait(self):
+        self._process.join()
+        return self.poll()
 
 
 def _as_the_command(arguments, env, cwd, outputs):
     from morelike.cli import main
 
     for descriptor, output in enumerate(outputs, 1):
-        os.dup2(os.open(output, os.O_WRONLY | os.O_CREAT), descriptor)
+        os.dup2(os.open(output, os.O_WRONLY), descriptor)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)

@@ -241,38 +241,50 @@ def printed(*arguments, data_dir, env=None):
     return json.loads(done.stdout)
 
 
-def run(*arguments, data_dir, env=None):
+@contextmanager
+def started(*arguments, data_dir, env=None):
+    """The command, running. Its `out` and `log` are the files of its standard output and error."""
     arguments = [*map(str, arguments), "--data-dir", str(data_dir)]
-    place = {"env": env_of(data_dir, env), "cwd": tempfile.gettempdir()}
-    # Libraries read some variables as they are imported.
-    if forked.AVAILABLE and not env and not _INSTALLED:
-        return forked.run(arguments, **place)
-    return subprocess.run([*COMMAND, *arguments], capture_output=True, text=True, **place)
+    with tempfile.TemporaryDirectory() as scratch:
+        out, log = put(Path(scratch), "out", b""), put(Path(scratch), "log", b"")
+        place = {"env": env_of(data_dir, env), "cwd": scratch}
+        # morelike reads its settings as it runs, but libraries read theirs as they are imported.
+        only_settings = all(name.startswith("MORELIKE_") for name in env or ())
+        if forked.AVAILABLE and only_settings and not _INSTALLED:
+            process = forked.Process(arguments, outputs=(out, log), **place)
+        else:
+            with out.open("w") as stdout, log.open("w") as stderr:
+                command = [*COMMAND, *arguments]
+                process = subprocess.Popen(command, stdout=stdout, stderr=stderr, **place)
+        process.out, process.log = out, log
+        try:
+            yield process
+        finally:
+            process.terminate()
+            process.wait()
+
+
+def run(*arguments, data_dir, env=None):
+    with started(*arguments, data_dir=data_dir, env=env) as process:
+        status = process.wait()
+        texts = process.out.read_text(), process.log.read_text()
+    return subprocess.CompletedProcess(arguments, status, *texts)
 
 
 @contextmanager
 def serving(data_dir, *arguments, env=None):
-    """A real server on a free port. Gives an Api, with the server's `url` and `process`."""
-    command = [*COMMAND, "serve", *map(str, arguments), "--port", "0", "--no-browser"]
-    with tempfile.TemporaryDirectory() as scratch:
-        log = Path(scratch, "log")
-        with log.open("w") as output:
-            process = subprocess.Popen(
-                [*command, "--data-dir", str(data_dir)],
-                stderr=output,
-                cwd=scratch,
-                env=env_of(data_dir, env),
-            )
-        try:
-            until(lambda: "http://" in log.read_text() or process.poll() is not None)
-            assert process.poll() is None, log.read_text()
-            url = re.search(r"http://[^/]+", log.read_text())[0]
-            with httpx2.Client(base_url=url, timeout=300, trust_env=False) as client:
-                api = Api(client)
-                api.process, api.log = process, log
-                api.get("/health")
-                yield api
-        finally:
-            process.terminate()
-            process.wait()
+    """A real server on a free port. Gives an Api, with the server's `process` and `log`."""
+    arguments = ("serve", *arguments, "--port", 0, "--no-browser")
+    with started(*arguments, data_dir=data_dir, env=env) as process:
+        log = process.log
+        until(lambda: "http://" in log.read_text() or process.poll() is not None)
+        assert process.poll() is None, log.read_text()
+        url = re.search(r"http://[^/]+", log.read_text())[0]
+        with httpx2.Client(base_url=url, timeout=300, trust_env=False) as client:
+            api = Api(client)
+            api.process, api.log = process, log
+            api.get("/health")
+            yield api
+        process.terminate()
+        process.wait()
         assert "Traceback" not in log.read_text(), log.read_text()

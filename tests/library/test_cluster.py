@@ -12,7 +12,7 @@ from morelike.collections import images
 from morelike.errors import Unavailable
 from morelike.ingest import cluster
 from morelike.ingest.readers import Job
-from tests.support import COMMAND, draw_digits, env_of, index, put, run, until
+from tests.support import draw_digits, index, put, run, started, until
 
 
 @contextmanager
@@ -35,10 +35,10 @@ def workers(tmp_path):
         until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
         options = ("--nthreads", 1, "--no-nanny", "--local-directory", tmp_path)
-        started = [stack.enter_context(dask("worker", address, *options)) for _ in range(2)]
+        running = [stack.enter_context(dask("worker", address, *options)) for _ in range(2)]
         with distributed.Client(address) as client:
             client.wait_for_workers(2, timeout=120)
-        yield address, started
+        yield address, running
 
 
 def vectors_by_path(library, name):
@@ -53,13 +53,13 @@ def test_workers_give_the_local_vectors_even_if_one_is_killed(library, folder, w
     draw_digits(folder, 1000), put(folder, "broken.jpg", b"")
     index(library, folder, "local", "classic")
     data_dir = library.settings.data_dir
-    command = [*COMMAND, "index", folder, "--name", "far", "--encoder", "classic", "--json"]
-    command += ["--scheduler", address, "--data-dir", data_dir]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=env_of(data_dir)) as process:
+    command = ("index", folder, "--name", "far", "--encoder", "classic", "--json")
+    with started(*command, "--scheduler", address, data_dir=data_dir) as process:
         until(lambda: len(library.collections()) == 2 and library.collection(2).rows)
         victim.kill()
         assert library.collection(2).rows < 1000
-        done = json.loads(process.stdout.read())
+        assert process.wait() == 0, process.log.read_text()
+        done = json.loads(process.out.read_text())
     assert (done["images"], done["encoded"], done["skipped"]) == (1000, 1000, 1)
     assert vectors_by_path(library, "far") == vectors_by_path(library, "local")
 

@@ -17,15 +17,14 @@ from morelike.index.library import Library
 from morelike.media import decoding
 from morelike.storage.database import now
 from tests.support import (
-    COMMAND,
     Api,
     digit_of,
     encoded,
-    env_of,
     index,
     noise,
     put,
     serving,
+    started,
     until,
 )
 
@@ -59,7 +58,6 @@ def check_vectors(library, encoder):
 def kill_while_indexing(library, folder, kills):
     chance, data_dir, seeds = random.Random(0), library.settings.data_dir, itertools.count()
     killed, longest_wait = 0, 0.5
-    command = ["index", folder, "--encoder", "pixels"]
 
     def at_work():
         return any(c.requested_at > asked for c in library.collections())
@@ -68,12 +66,7 @@ def kill_while_indexing(library, folder, kills):
         for seed in itertools.islice(seeds, 250):
             put(folder, f"{seed % 400}.png", seed)  # New files, and then edited ones.
         asked = now()
-        with subprocess.Popen(
-            [*COMMAND, *command, "--data-dir", data_dir],
-            env=env_of(data_dir),
-            stderr=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-        ) as process:
+        with started("index", folder, "--encoder", "pixels", data_dir=data_dir) as process:
             until(at_work)
             time.sleep(chance.uniform(0, longest_wait))
             process.kill()
