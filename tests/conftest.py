@@ -1,4 +1,6 @@
+import gc
 import os
+import shutil
 
 import pytest
 from fastapi.testclient import TestClient
@@ -33,6 +35,10 @@ def pytest_addoption(parser):
     parser.addoption("--postgres", action="store_true", help="put every library on PostgreSQL")
 
 
+def pytest_collection_finish():
+    gc.freeze()  # The imported modules stay for good, so no collection need walk through them.
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
@@ -47,13 +53,23 @@ def postgres():
         yield server
 
 
+def open_library(request, data_dir, copy_of=None):
+    """A new library, or a copy of the closed one whose data folder is `copy_of`."""
+    if copy_of:
+        shutil.copytree(copy_of, data_dir)
+    if request.config.getoption("--postgres"):
+        server = request.getfixturevalue("postgres")
+        DATABASES[data_dir] = server.new_database(copy_of=DATABASES.get(copy_of))
+    roots = [request.getfixturevalue("tmp_path_factory").getbasetemp()]
+    return Library(Settings(data_dir=data_dir, database_url=DATABASES.get(data_dir), roots=roots))
+
+
 @pytest.fixture
 def library(request, tmp_path):
-    data_dir = tmp_path / "data"
-    if request.config.getoption("--postgres"):
-        DATABASES[data_dir] = request.getfixturevalue("postgres").new_database()
-    url = DATABASES.get(data_dir)
-    opened = Library(Settings(data_dir=data_dir, database_url=url, roots=[tmp_path.parent]))
+    """Each test has its own. It starts empty, unless the test also asks for `digits`."""
+    wants_digits = "digits" in request.fixturenames
+    template = request.getfixturevalue("indexed_digits") if wants_digits else None
+    opened = open_library(request, tmp_path / "data", template)
     yield opened
     opened.database.close()
 
@@ -74,10 +90,19 @@ def digits_folder(tmp_path_factory):
     return draw_digits(tmp_path_factory.mktemp("digits"), 300)
 
 
+@pytest.fixture(scope="session")
+def indexed_digits(request, tmp_path_factory, digits_folder):
+    """A data folder in which the digits are indexed once, for `library` to copy."""
+    library = open_library(request, tmp_path_factory.mktemp("template") / "data")
+    index(library, digits_folder)
+    library.database.close()
+    return library.settings.data_dir
+
+
 @pytest.fixture
 def digits(library, digits_folder):
     """The id of a collection of 300 digits, whose paths are DIGIT/NUMBER.png."""
-    return index(library, digits_folder).id
+    return library.collection_named(digits_folder.name).id
 
 
 @pytest.fixture

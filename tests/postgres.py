@@ -33,13 +33,15 @@ class Postgres:
         """As in a crash: the next start has to recover."""
         self._run("pg_ctl", "stop", "--mode=immediate")
 
-    def new_database(self):
+    def new_database(self, copy_of=None):
+        """The URL of a database that is empty, or a copy of the one at another URL."""
+        template = copy_of.rpartition("/")[2] if copy_of else "template1"
         server, name = (
             f"postgresql://owner:unsaid@127.0.0.1:{self._port}",
             f"d{next(self._numbers)}",
         )
         with psycopg.connect(f"{server}/postgres", autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{server}/{name}"
 
     def _run(self, program, *arguments):
