@@ -22,6 +22,7 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 from morelike import Client, ClientError
+from morelike.collections import images
 from morelike.exchange import vector_import
 from morelike.ingest import folders
 from morelike.ingest.indexing import Indexer
@@ -69,6 +70,11 @@ def index(library, folder, name=None, encoder="pixels", **options):
     collection = library.collection(id)
     collection.encoded = indexer.encoded
     return collection
+
+
+def images_of(library, collection):
+    with library.database.read() as db:
+        return images.listed(db, collection.id, 10**6)[1]
 
 
 def import_array(library, vectors, name="vectors", **options):

@@ -41,5 +41,9 @@ def printable_name(text: str) -> str:
     return printable[:LONGEST_NAME].strip() or "pictures"
 
 
+def counted(number: int, singular: str, plural: str | None = None) -> str:
+    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
 def checked_annotator(name: str | None) -> str | None:
     return None if name is None else checked_name(name, "annotator's name")

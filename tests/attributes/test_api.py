@@ -3,8 +3,10 @@ import pytest
 
 from morelike.encoders import siglip2
 from morelike.index.library import Library
-from morelike.teaching.attributes.order import open_order
-from morelike.teaching.attributes.questions import Questions
+from morelike.teaching.attributes import questions
+from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.kinds import opened
+from morelike.teaching.listing import View, listed
 from tests.encoders.test_encoders import FLOWER, TEMPLE
 from tests.support import (
     class_of,
@@ -90,10 +92,11 @@ def test_questions_and_order_depend_on_the_answers_alone(api, library, digits, l
     attribute = api.attribute(digits, learner=learner)
     for _ in range(17):
         api.answer_pairs(attribute, digit_of, first=1)
-    afresh = open_order(Library(library.settings), api.get(attribute)["id"])
     pairs = [(pair["left"]["id"], pair["right"]["id"]) for pair in api.items(f"{attribute}/pairs")]
-    assert [(a.id, b.id) for a, b in Questions(afresh).pairs()] == pairs
-    assert dict(zip(*afresh.ranking(), strict=True)) == scores_of(api, attribute)
+    with opened(Library(library.settings), Attribute, api.get(attribute)["id"]) as afresh:
+        assert [(a.id, b.id) for a, b in questions.pairs(afresh.pool)] == pairs
+        ranking = listed(afresh.fit, View())
+    assert dict(zip(ranking.ids, ranking.scores, strict=True)) == scores_of(api, attribute)
 
 
 def test_what_degal_sets_aside_is_kept_with_the_answer_that_closes_a_round(api, library, digits):
@@ -101,18 +104,19 @@ def test_what_degal_sets_aside_is_kept_with_the_answer_that_closes_a_round(api, 
     images = api.images(digits)
     api.grade(attribute, {i["id"]: 1 + (digit_of(i) > 0) for i in [images[0], *images[40::19]]})
 
-    def now():
-        return Questions(open_order(library, api.get(attribute)["id"]))
+    def now(ask):
+        with opened(library, Attribute, api.get(attribute)["id"]) as subject:
+            return ask(subject.pool, grades=True)
 
     for _ in range(4):
         api.grade(attribute, {api.items(f"{attribute}/batch")[0]["id"]: 2})
-        assert len(now().round(grades=True).backup) == 0
-    set_aside = now().picks(grades=True).set_aside.tolist()
+        assert len(now(questions.round_of).backup) == 0
+    set_aside = now(questions.picks).set_aside.tolist()
     api.grade(attribute, {api.items(f"{attribute}/batch")[0]["id"]: 2})
-    assert set_aside and now().round(grades=True).backup.tolist() == set_aside
-    assert not set(now().picks(grades=True).rows) & set(set_aside)
+    assert set_aside and now(questions.round_of).backup.tolist() == set_aside
+    assert not set(now(questions.picks).rows) & set(set_aside)
     api.post(f"{attribute}/undo")
-    assert len(now().round(grades=True).backup) == 0
+    assert len(now(questions.round_of).backup) == 0
 
 
 def test_a_check_is_judged_by_the_order_before_it_learns_from_it(api, digits):

@@ -25,6 +25,7 @@ def test_a_new_query_is_not_compared_with_old_vectors(api, session):
     body = {"collection_id": 1, "query": {"upload_ids": [1]}}
     assert "revision 1 of pixels" in api.refusal(409, "POST", "/sessions", body)
     assert api.get(f"{api.start(1, 1)}/results")["total"] == 4
+    assert len(api.table(session, scope="answers")) == 1
 
 
 def test_a_scan_encodes_again_and_keeps_the_answers(api, library, folder, session):
@@ -45,6 +46,7 @@ def test_old_vectors_stay_while_new_ones_cannot_be_made(api, folder, session, mo
     api.post("/collections/1/scan")
     assert absent in api.settled(1)["failure"]
     assert api.get(f"{api.start(1, 1)}/results")["total"] == 4
+    assert len(api.table(session, scope="answers")) == 1
 
 
 def test_imported_vectors_of_the_new_revision_do_not_join_the_old(library, monkeypatch):

@@ -8,11 +8,10 @@ from pathlib import Path
 import distributed
 import pytest
 
-from morelike.collections import images
 from morelike.errors import Unavailable
 from morelike.ingest import cluster
 from morelike.ingest.readers import Job
-from tests.support import draw_digits, index, put, run, started, until
+from tests.support import draw_digits, images_of, index, put, run, started, until
 
 
 @contextmanager
@@ -44,7 +43,7 @@ def workers(tmp_path):
 def vectors_by_path(library, name):
     collection = library.collection_named(name)
     vectors = library.vector_file(collection).read(collection.rows)
-    listed = images.listed(library, collection.id, 10_000)[1]
+    listed = images_of(library, collection)
     return [(image.path, vectors[image.row].tobytes()) for image in listed]
 
 

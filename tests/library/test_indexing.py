@@ -17,21 +17,22 @@ from morelike.ingest.indexing import Indexer, Stopped
 from morelike.media import decoding
 from morelike.names import escape, unescape
 from tests.safety.support import check_vectors
-from tests.support import COMMAND, draw_digits, encoded, env_of, index, noise, put
+from tests.support import COMMAND, draw_digits, encoded, env_of, images_of, index, noise, put
 
 
 def listed(library, collection):
-    return {image.path: image.id for image in images.listed(library, collection.id, 10_000)[1]}
+    return {image.path: image.id for image in images_of(library, collection)}
 
 
 def skipped(library, collection):
-    return {file.path: file.reason for file in images.skipped(library, collection.id, 100)[1]}
+    with library.database.read() as db:
+        return {file.path: file.reason for file in images.skipped(db, collection.id, 100)[1]}
 
 
 def assert_vectors_belong_to_their_pictures(library, collection):
     vectors = library.vector_file(collection).read(collection.rows)
     encoder = library.encoder(collection.encoder)
-    for image in images.listed(library, collection.id, 10_000)[1]:
+    for image in images_of(library, collection):
         with (collection.root / unescape(image.path)).open("rb") as file:
             expected = encoder.encode(decoding.decode(file, 500).picture)
         assert np.array_equal(vectors[image.row], expected), image.path
@@ -57,7 +58,8 @@ def test_broken_files_are_skipped_others_counted_apart_and_clutter_ignored(libra
         collection = index(library, folder)
         assert set(listed(library, collection)) == set(good)
         assert set(skipped(library, collection)) == {"a/cut.jpg", "empty.png", "text.jpg"}
-        assert images.counts(library, collection.id)["other_files"] == 3
+        with library.database.read() as db:
+            assert images.counts(db, collection.id)["other_files"] == 3
     assert_vectors_belong_to_their_pictures(library, collection)
 
 

@@ -12,7 +12,6 @@ from pathlib import Path
 import httpx2
 import numpy as np
 
-from morelike.collections import images
 from morelike.index.library import Library
 from morelike.media import decoding
 from morelike.storage.database import now
@@ -20,6 +19,7 @@ from tests.support import (
     Api,
     digit_of,
     encoded,
+    images_of,
     index,
     noise,
     put,
@@ -45,7 +45,7 @@ def check_vectors(library, encoder):
     """Every vector belongs to its picture. Gives how many there are."""
     found = 0
     for collection in library.collections():
-        for image in images.listed(library, collection.id, 10**6)[1]:
+        for image in images_of(library, collection):
             with (collection.root / image.path).open("rb") as file:
                 own = library.encoder(encoder).encode(decoding.decode(file, 500).picture)
             assert np.array_equal(

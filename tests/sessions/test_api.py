@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 
 from morelike.encoders import siglip2
 from morelike.index.library import Library
-from morelike.teaching.sessions.results import page
-from morelike.teaching.sessions.search import open_search
+from morelike.teaching.kinds import opened
+from morelike.teaching.listing import View, listed
+from morelike.teaching.sessions.session import Session
 from tests.encoders.test_encoders import FLOWER, TEMPLE
 from tests.support import (
     average_precision,
@@ -99,9 +100,9 @@ def test_batch_and_results_depend_on_the_answers_alone(api, library, digits, lea
     assert state_of(api, session) != (batch, results)
     api("DELETE", f"{session}/labels/{batch[0]['id']}", status=204)
     assert state_of(api, session) == (batch, results)
-    afresh = open_search(Library(library.settings), api.get(session)["id"])
-    assert [image.id for image in afresh.batch()] == ids(batch)
-    assert [item.score for item in page(afresh, 300).items] == [r["score"] for r in results]
+    with opened(Library(library.settings), Session, api.get(session)["id"]) as afresh:
+        assert [image.id for image in afresh.batch()] == ids(batch)
+        assert listed(afresh.fit, View(), 300).scores == [r["score"] for r in results]
 
 
 def test_annotators_vote_and_undo_apart(api, digits):

@@ -5,11 +5,10 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from morelike.collections import images
 from morelike.index.library import Library
 from morelike.settings import Settings
 from tests.slow.conftest import DATA_DIR
-from tests.support import average_precision, class_of, import_array, put
+from tests.support import average_precision, class_of, images_of, import_array, put
 
 pytestmark = pytest.mark.slow
 
@@ -58,7 +57,7 @@ def test_a_model_taught_on_half_of_corel_works_on_the_other(collection, api, lib
     encoded = Library(Settings(data_dir=DATA_DIR))
     corel = encoded.collection(collection("corel5k"))
     vectors = encoded.vector_file(corel).read(corel.rows)
-    shuffled = np.random.default_rng(2027).permutation(images.listed(encoded, corel.id, 10**4)[1])
+    shuffled = np.random.default_rng(2027).permutation(images_of(encoded, corel))
     for name, half in zip("ab", np.array_split(shuffled, 2), strict=True):
         table = put(tmp_path, "t.csv", "\n".join(["path", *(i.path for i in half)]).encode())
         import_array(library, vectors[[i.row for i in half]], name, table=table, encoder="siglip2")

@@ -4,8 +4,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from morelike.teaching.answers import Answer
 from morelike.teaching.team.agreement import agreement
-from morelike.teaching.team.subjects import Vote
 from tests.support import digit_of, import_array
 
 
@@ -88,7 +88,7 @@ def test_alpha_is_that_of_krippendorffs_formula():
     # Units (a, a), (a, b), (b, b, b): 2 of 7 coincidences differ, with 3 a's and 4 b's.
     units = [(0, 0), (0, 1), (1, 1, 1), (1, None)]
     votes = [
-        Vote((u, u), str(who), value)
+        Answer(u, u, value, str(who))
         for u, unit in enumerate(units)
         for who, value in enumerate(unit)
     ]

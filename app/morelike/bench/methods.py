@@ -10,7 +10,7 @@ from morelike.learning.ordering import methods as orders
 from morelike.learning.ordering.partners import selector_from
 from morelike.learning.relevance import methods as searches
 from morelike.learning.relevance import recommend
-from morelike.teaching.options import Options
+from morelike.teaching.subject import Changes
 
 NO_FEEDBACK = "no-feedback"
 # These pick pictures by their true classes, so the simulated user does it, and no selector.
@@ -19,12 +19,12 @@ RIVALS = {"average-vector": recommend.average_vector, "best-score": recommend.be
 _ACTIVEML = "scikit-activeml"
 
 
-def search_options(method: str) -> Options:
+def search_options(method: str) -> Changes:
     """`method` is SELECTOR or LEARNER/SELECTOR, or one of the rivals."""
     if method in (*RIVALS, NO_FEEDBACK):
         learner = "average-vector" if method == NO_FEEDBACK else method
         searches.LEARNERS[learner], searches.DEFAULT_SELECTORS[learner] = RIVALS[learner], "top"
-        return Options(learner=learner, selector="top")
+        return {"learner": learner, "selector": "top"}
     learner, selector = _split(method, with_auto=("auto", "top", _ACTIVEML))
     if selector == _ACTIVEML:
         if importlib.util.find_spec("skactiveml") is None:
@@ -33,10 +33,10 @@ def search_options(method: str) -> Options:
     if ":" in selector:
         searches.SELECTORS[selector] = situation.for_searches(selector)
     check_choice("method", selector, [*searches.SELECTORS, *RIVALS, NO_FEEDBACK, _ACTIVEML])
-    return Options(learner=learner, selector=selector)
+    return {"learner": learner, "selector": selector}
 
 
-def order_options(method: str, degal_settings: dict[str, float]) -> Options:
+def order_options(method: str, degal_settings: dict[str, float]) -> Changes:
     learner, selector = _split(method, with_auto=("auto",))
     if ":" in selector:
         orders.SELECTORS[selector] = situation.for_orders(selector)
@@ -46,7 +46,7 @@ def order_options(method: str, degal_settings: dict[str, float]) -> Options:
         alpha, kappa = ({"alpha": degal.ALPHA, "kappa": degal.KAPPA} | degal_settings).values()
         choose = partial(degal.choose, alpha=alpha, kappa=int(kappa))
         orders.SELECTORS[selector] = selector_from(choose)
-    return Options(learner=learner, selector="random" if selector in PEEKING else selector)
+    return {"learner": learner, "selector": "random" if selector in PEEKING else selector}
 
 
 def _split(method: str, with_auto: tuple[str, ...]) -> tuple[str, str]:

@@ -2,7 +2,7 @@
 
 import time
 from collections import defaultdict
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -10,14 +10,16 @@ from morelike.bench.methods import PEEKING, order_options
 from morelike.bench.report import Run
 from morelike.bench.searcher import Habits
 from morelike.index.library import Library
-from morelike.storage.database import Transaction
-from morelike.teaching.attributes import answers, operations
-from morelike.teaching.attributes.order import open_order
-from morelike.teaching.attributes.questions import questions_about
-from morelike.teaching.attributes.tables import Attribute, Side
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.attributes import questions
+from morelike.teaching.attributes.attribute import Attribute, grade
+from morelike.teaching.kinds import opened, reading
+from morelike.teaching.listing import View, listed
 
 _FIRST_OF_EACH_CLASS = 4
 _IMBALANCE = 0.9
+Hint = dict[str, str]  # As the API takes it.
 
 
 @dataclass(frozen=True)
@@ -50,13 +52,6 @@ class Split:
         ]
         return np.concatenate(rests)[np.argsort(np.concatenate(turns))].tolist()
 
-    # With these two, it is an attribute's origin, as a session would be.
-    def adopt(self, db: Transaction, attribute: Attribute) -> None:
-        pass
-
-    def best_results(self, session_id: int) -> list[int]:
-        return np.concatenate(self.classes).tolist()
-
 
 @dataclass(frozen=True)
 class Orderer:
@@ -65,7 +60,7 @@ class Orderer:
     levels: dict[int, float]  # By image id.
     habits: Habits
     seed: int
-    hint: operations.Hint | None = None
+    hint: Hint | None = None
     split: Split | None = None  # Without one, the user compares pairs.
     degal_settings: dict[str, float] = field(default_factory=dict)
 
@@ -76,54 +71,57 @@ class Orderer:
 
     @property
     def learner(self) -> str:
-        return str(order_options(self.method, {}).learner)
+        return order_options(self.method, {})["learner"]
 
     def run(self, library: Library) -> Run:
-        options = order_options(self.method, self.degal_settings)
-        options = replace(options, name="bench", batch_size=self.habits.batch_size, seed=self.seed)
-        origin = None if self.split is None else (1, self.split)
-        id = operations.create(library, self.collection_id, options, self.hint, origin).id
+        settings = order_options(self.method, self.degal_settings) | {"name": "bench"}
+        settings |= {"hint": self.hint, "batch_size": self.habits.batch_size, "seed": self.seed}
+        with reading(library) as snapshot:
+            id = editing.create(snapshot, Attribute, self.collection_id, settings)
         random, figures = np.random.default_rng(self.seed), defaultdict(list)
-        given, seconds = self._grade(library, id, self.split.first) if self.split else 0, 0.0
+        given, seconds = 0, 0.0
         for checkpoint in self.checkpoints:
             while given < checkpoint:
                 began, most = time.perf_counter(), min(self.habits.at_once, checkpoint - given)
-                if self.split:
-                    done = self._grade(library, id, self._to_grade(library, id, given)[:most])
-                else:
-                    done = self._compare(library, id, random.random(most) < self.habits.wrong)
-                given += done or checkpoint - given
-                seconds += time.perf_counter() - began
-            order, began = open_order(library, id), time.perf_counter()
+                with opened(library, Attribute, id) as attribute:
+                    if self.split:
+                        answers = self._grades(attribute, self.split, given, most)
+                    else:
+                        answers = self._comparisons(attribute, random.random(most))
+                    editing.give(attribute, answers)
+                if given >= self.checkpoints[0]:  # The first grades are given, and not asked for.
+                    seconds += time.perf_counter() - began
+                given += len(answers) or checkpoint - given
+            with opened(library, Attribute, id) as attribute:
+                order, began = attribute.fit, time.perf_counter()
             order.ranker()  # Timed, for the next question will find this fit in the cache.
             seconds += time.perf_counter() - began
-            ids, scores = (order.only(self.split.tested) if self.split else order).ranking()
-            figures["accuracy"].append(accuracy(np.array([self.levels[i] for i in ids]), scores))
+            results = listed(order.only(self.split.tested) if self.split else order, View())
+            levels = np.array([self.levels[image_id] for image_id in results.ids])
+            figures["accuracy"].append(accuracy(levels, np.array(results.scores)))
             figures["ms"].append(1000 * seconds / max(given - self.checkpoints[0], 1))
-        operations.remove(library, id)
+        with opened(library, Attribute, id) as attribute:
+            editing.remove(attribute)
         return dict(figures)
 
-    def _compare(self, library: Library, id: int, slips: np.ndarray) -> int:
-        sides: dict[float, Side] = {1: "left", -1: "right", 0: "same"}
-        given = []
-        pairs = questions_about(open_order(library, id), None).pairs()
-        for (left, right), slip in zip(pairs, slips, strict=False):
-            sign = np.sign(self.levels[left.id] - self.levels[right.id])
-            given.append(answers.Comparison(left.id, right.id, sides[-sign or 1 if slip else sign]))
-        answers.compare(library, id, given)
-        return len(given)
+    def _comparisons(self, attribute: Attribute, chances: np.ndarray) -> list[Answer]:
+        answers = []
+        for (left, right), chance in zip(questions.pairs(attribute.pool), chances, strict=False):
+            sign = int(np.sign(self.levels[left.id] - self.levels[right.id]))
+            is_wrong = chance < self.habits.wrong
+            answers.append(Answer(left.id, right.id, -sign or 1 if is_wrong else sign))
+        return answers
 
-    def _to_grade(self, library: Library, id: int, given: int) -> list[int]:
-        assert self.split is not None
-        if (name := self.method.rpartition("/")[2]) in PEEKING:
-            return self.split.by_class(name, self.seed)[given - len(self.split.first) :]
-        return [i.id for i in questions_about(open_order(library, id), self.split).to_grade()]
-
-    def _grade(self, library: Library, id: int, image_ids: list[int]) -> int:
+    def _grades(self, attribute: Attribute, split: Split, given: int, most: int) -> list[Answer]:
+        attribute.pool = attribute.fit.only(np.concatenate(split.classes))  # The training half.
+        if given == 0:
+            ids = split.first
+        elif (name := self.method.rpartition("/")[2]) in PEEKING:
+            ids = split.by_class(name, self.seed)[given - len(split.first) :][:most]
+        else:
+            ids = [image.id for image in questions.to_grade(attribute.pool)][:most]
         ladder = np.unique(list(self.levels.values()))
-        grades = [answers.Grade(i, 1 + int(ladder.searchsorted(self.levels[i]))) for i in image_ids]
-        answers.give_grades(library, id, grades, self.split)
-        return len(grades)
+        return [grade(id, 1 + int(ladder.searchsorted(self.levels[id]))) for id in ids]
 
 
 def accuracy(levels: np.ndarray, scores: np.ndarray) -> float:

@@ -6,13 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from morelike.bench.data import CLASS, Labelled
-from morelike.bench.orderer import Orderer, Split
+from morelike.bench.orderer import Hint, Orderer, Split
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner, User
 from morelike.bench.searcher import Habits
 from morelike.errors import UserError
 from morelike.exchange.spreadsheet import read_table
-from morelike.teaching.attributes.operations import Hint
 
 Scales = Mapping[str, dict[int, float]]  # For each attribute, each image's level.
 DEGAL_METHODS = (
@@ -67,7 +66,7 @@ def read_hints(texts: Sequence[str], scales: Scales) -> dict[str, Hint]:
                 f"The hint {text!r} cannot be used. Write it as NAME=MORE/LESS, "
                 f"where NAME is one of: {', '.join(scales)}."
             )
-        hints[name.lower()] = Hint(*ends.split("/"))
+        hints[name.lower()] = dict(zip(("more", "less"), ends.split("/"), strict=True))
     return hints
 
 
@@ -92,8 +91,7 @@ def compare_methods(
     )
     counts = [count for count in sorted({0, 10, 30, habits.answers}) if count in habits.checkpoints]
     columns = [*(("accuracy", count) for count in counts), ("ms", habits.answers)]
-    words = {name: asdict(hint) for name, hint in hints.items()}
-    settings = asdict(habits) | {"attributes": list(scales), "hints": words, "seed": seed}
+    settings = asdict(habits) | {"attributes": list(scales), "hints": hints, "seed": seed}
     return Report(f"Ordering {data.name} by comparisons", settings, series, columns)
 
 

@@ -3,16 +3,20 @@
 import importlib
 import time
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 
 from morelike.bench.methods import NO_FEEDBACK, search_options
 from morelike.bench.report import Run
 from morelike.index.library import Library
-from morelike.teaching.sessions import check, labels, operations, results
-from morelike.teaching.sessions.operations import Query
-from morelike.teaching.sessions.search import Search, open_search
+from morelike.teaching import editing
+from morelike.teaching.kinds import opened, reading
+from morelike.teaching.listing import View, listed
+from morelike.teaching.sessions import check
+from morelike.teaching.sessions.search import Search
+from morelike.teaching.sessions.session import Session, label
 from morelike.teaching.sessions.settling import FEWEST_ANSWERS, settling
 
 MORE_ANSWERS = 50  # What stopping is measured against, and when the check is made.
@@ -39,7 +43,7 @@ class Habits:
 class Searcher:
     collection_id: int
     method: str
-    query: Query
+    query: Mapping[str, object]  # As the API takes it.
     wanted: np.ndarray  # The ids of the relevant images.
     held_out: np.ndarray  # Ids that the session never shows.
     habits: Habits
@@ -51,15 +55,15 @@ class Searcher:
 
     @property
     def learner(self) -> str:
-        return str(search_options(self.method).learner)
+        return search_options(self.method)["learner"]
 
     def run(self, library: Library) -> Run:
         if self.learner == "paper":
             importlib.import_module("sklearn.svm")  # Now, or the first fit's time would hold it.
-        options = replace(
-            search_options(self.method), batch_size=self.habits.batch_size, seed=self.seed
-        )
-        session_id = operations.start(library, self.collection_id, self.query, options).id
+        settings = search_options(self.method)
+        settings |= {"query": self.query, "batch_size": self.habits.batch_size, "seed": self.seed}
+        with reading(library) as snapshot:
+            session_id = editing.create(snapshot, Session, self.collection_id, settings)
         slips = np.random.default_rng(self.seed).random(self.habits.answers) < self.habits.wrong
         figures: Run = defaultdict(list)
         stopped_at, checked = None, None
@@ -71,7 +75,8 @@ class Searcher:
                 slipping = slips[given:checkpoint][: self.habits.at_once]
                 given += self._answer(library, session_id, slipping) or checkpoint - given
                 seconds += time.perf_counter() - began
-            search, began = open_search(library, session_id), time.perf_counter()
+            with opened(library, Session, session_id) as session:
+                search, began = session.fit, time.perf_counter()
             _ = search.model  # Timed, for the next batch will find this fit in the cache.
             seconds += time.perf_counter() - began
             found = self._measure(search)
@@ -87,7 +92,8 @@ class Searcher:
                 figures[measure].append(float(value))
         if self.habits.stopping:
             figures |= self._stopping(figures["MAP"], stopped_at, checked or {})
-        operations.remove(library, session_id)
+        with opened(library, Session, session_id) as session:
+            editing.remove(session)
         return dict(figures)
 
     def _stopping(
@@ -103,17 +109,20 @@ class Searcher:
         return {measure: [value] * len(precisions) for measure, value in (found | checked).items()}
 
     def _check(self, library: Library, session_id: int) -> dict[str, float]:
-        """Whether the check's intervals hold the truth. Its answers are taken back."""
-        search = open_search(library, session_id).exactly()
-        if (matching := search.ranking.matching) is None:
+        """Whether the check's intervals hold the truth. Its answers are not stored."""
+        with opened(library, Session, session_id) as session:
+            search = session.fit.exactly()
+            if (matching := search.ranking.matching) is None:
+                return {}
+            check.begin(session)
+        with opened(library, Session, session_id) as session:
+            answers = [
+                label(image.id, image.id in self.wanted) for image in check.questions(session)
+            ]
+            report = check.report(session.supposing(answers))
+        if not answers:
             return {}
         hits = np.isin(search.ids_at(np.arange(len(matching))), self.wanted)
-        check.begin(library, session_id)
-        if not (asked := check.questions(open_search(library, session_id))):
-            return {}
-        labels.give(library, session_id, [labels.Answer(i.id, i.id in self.wanted) for i in asked])
-        report = check.report(open_search(library, session_id))
-        labels.undo(library, session_id)
         assert report is not None and report.precision and report.misses
         precision, misses = hits[matching].mean(), hits[~matching].sum()
         return {
@@ -125,18 +134,18 @@ class Searcher:
         """Gives how many were answered: none if there is nothing left to ask."""
         if self.method == NO_FEEDBACK:
             return 0
-        batch = open_search(library, session_id).without(self.held_out.tolist()).batch()
-        answers = [
-            labels.Answer(image.id, bool((image.id in self.wanted) != slip))
-            for image, slip in zip(batch, slips, strict=False)
-        ]
-        labels.give(library, session_id, answers)
+        with opened(library, Session, session_id) as session:
+            answers = [
+                label(image.id, bool((image.id in self.wanted) != slip))
+                for image, slip in zip(session.batch(self.held_out.tolist()), slips, strict=False)
+            ]
+            editing.give(session, answers)
         return len(answers)
 
     def _measure(self, search: Search) -> dict[str, float]:
         search = search.exactly()
         ranked = search.ids_at(search.ranking.first())
-        hits, matches = np.isin(ranked, self.wanted), results.page(search, 0).matches or 0
+        hits, matches = np.isin(ranked, self.wanted), listed(search, View(), 0).matches or 0
         found = {"MAP": average_precision(hits)}
         if (held_hits := hits[np.isin(ranked, self.held_out)]).any():
             found["held-out MAP"] = average_precision(held_hits)

@@ -10,7 +10,6 @@ from morelike.bench.report import Report
 from morelike.bench.runner import Runner, User
 from morelike.bench.searcher import Habits, Searcher
 from morelike.errors import UserError
-from morelike.teaching.sessions.operations import Query
 
 APAL_METHODS = ("margin", "diverse", "fisher", "quire", "one-by-one", "apal")
 _NONE = np.zeros(0, int)
@@ -61,8 +60,8 @@ def compare_methods(
     asked = []
     for index in range(queries):
         turn, name = index // len(names), names[index % len(names)]
-        query = Query([examples[name][turn % len(examples[name])]])
-        query = Query(text=name) if concepts.words else query
+        query: dict[str, object] = {"image_ids": [examples[name][turn % len(examples[name])]]}
+        query = {"text": name} if concepts.words else query
         asked.append((query, groups[name], held_out, habits, int(random.integers(2**31))))
     series = runner.run(
         {method: [Searcher(data.collection_id, method, *a) for a in asked] for method in methods}
@@ -89,7 +88,9 @@ def apal_paper(
 ) -> Report:
     """The first `each` pictures of a class are queries. Round 0 is their nearest neighbours."""
     asked = [
-        (Query([id]), ids) for ids in Concepts().of(data).values() for id in ids[:each].tolist()
+        ({"image_ids": [id]}, ids)
+        for ids in Concepts().of(data).values()
+        for id in ids[:each].tolist()
     ]
     groups: dict[str, Sequence[User]] = {}
     for size in batch_sizes:

@@ -7,11 +7,11 @@ from typer import Argument, Option
 
 from morelike.cli.options import AttributeId, DataDir, Json, SessionId, one_of
 from morelike.cli.output import say
+from morelike.exchange.answer_import import import_answers
 from morelike.exchange.spreadsheet import read_file
 from morelike.index.library import Library
 from morelike.settings import load_settings
-from morelike.teaching.attributes.importing import import_answers
-from morelike.teaching.sessions.importing import import_labels
+from morelike.teaching.kinds import opened
 
 
 def answers(
@@ -26,11 +26,8 @@ def answers(
 ) -> None:
     """Bring answers in from a table."""
     library = Library(load_settings(data_dir))
-    taught, operation = (
-        one_of(library, session, attribute),
-        import_labels if session else import_answers,
-    )
-    outcome = operation(library, taught.id, read_file(table), str(table), skip_unmatched)
+    with opened(library, *one_of(session=session, attribute=attribute)) as subject:
+        outcome = import_answers(subject, read_file(table), str(table), skip_unmatched)
     for row in outcome.unmatched:
         say(f"Left out line {row.line}, {row.path}: {row.reason}.")
     counts = f"Imported answers: {outcome.imported:,}. Rows with no answer: {outcome.blank:,}."

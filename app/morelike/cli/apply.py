@@ -19,8 +19,8 @@ from morelike.ingest import folders
 from morelike.ingest.indexing import Indexer
 from morelike.names import escape, printable_name
 from morelike.settings import load_settings
-from morelike.teaching.attributes import operations as attributes
-from morelike.teaching.sessions import operations
+from morelike.teaching import editing
+from morelike.teaching.kinds import opened, reading
 
 
 def apply(
@@ -50,18 +50,16 @@ def apply(
     elif saved.session and (filters := saved.session.filters.stored()):
         say(f"The model keeps only pictures that meet {filters}. --unfiltered drops that.")
 
-    session, scales = saved_models.load(library, collection_id, saved)
-    ids = (session.id, None) if session else (None, scales[0].id)
+    with reading(library) as snapshot:
+        made = saved_models.load(snapshot, collection_id, saved)
     try:
-        exporting.write(exporting.export_of(library, ids[0], ids[1], scope), format, out)
+        exporting.write(library, *made[0], scope, format, out)
     finally:
         if keep:
-            say(f"It is kept as {'session' if session else 'attribute'} {ids[0] or ids[1]}.")
-        else:
-            if session:
-                operations.remove(library, session.id)
-            for scale in scales:
-                attributes.remove(library, scale.id)
+            say(f"It is kept as {made[0][0].kind} {made[0][1]}.")
+        for kind, id in [] if keep else made:
+            with opened(library, kind, id) as subject:
+                editing.remove(subject)
 
 
 def _indexed(library: Library, folder: Path, encoder: str | None) -> int:

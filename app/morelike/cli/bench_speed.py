@@ -54,10 +54,9 @@ def speed(
     @cache
     def vectors() -> np.ndarray:
         library, collection = data.encoded(settings, data.Source(root), showing_progress)
-        rows = {
-            i.path: i.row
-            for i in images.listed(library, collection.id, collection.rows + len(paths))[1]
-        }
+        with library.database.read() as db:
+            _, listed = images.listed(db, collection.id, collection.rows + len(paths))
+        rows = {image.path: image.row for image in listed}
         if unread := [path for path in paths if path not in rows]:
             raise UserError(
                 f"{unread[0]} is not indexed. Mend or remove it, and scan {folder} again."

@@ -7,10 +7,8 @@ from typer import Option
 
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.errors import UserError
-from morelike.index.library import Library
-from morelike.teaching.attributes import operations as attributes
-from morelike.teaching.options import Taught
-from morelike.teaching.sessions import operations as sessions
+from morelike.teaching.kinds import KINDS
+from morelike.teaching.subject import AnySubject
 
 DataDir = Annotated[
     Path | None,
@@ -26,11 +24,10 @@ SessionId = Annotated[int | None, Option("--session", metavar="ID", help="A sess
 AttributeId = Annotated[int | None, Option("--attribute", metavar="ID", help="An attribute's id.")]
 
 
-def one_of(library: Library, session: int | None, attribute: int | None) -> Taught:
-    if session is not None and attribute is None:
-        return sessions.get(library, session)
-    if attribute is not None and session is None:
-        return attributes.get(library, attribute)
-    raise UserError(
-        "Give either --session ID or --attribute ID. “morelike collections” lists them."
-    )
+def one_of(**ids: int | None) -> tuple[type[AnySubject], int]:
+    """The kind and the id of the one subject that the options name."""
+    named = [(KINDS[kind], id) for kind, id in ids.items() if id is not None]
+    if len(named) != 1:
+        options = " or ".join(f"--{kind} ID" for kind in ids)
+        raise UserError(f"Give either {options}. “morelike collections” lists them.")
+    return named[0]

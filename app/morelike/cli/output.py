@@ -18,7 +18,7 @@ from morelike.errors import UserError
 from morelike.index.library import Library
 from morelike.ingest.indexing import Indexer
 from morelike.ingest.progress import time_left
-from morelike.web.replies import describe_collection, describe_progress
+from morelike.web.replies import collection_now, describe_progress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _SKIPPED_NAMED = 5
@@ -35,11 +35,11 @@ def printable(text: str) -> str:
 
 def print_collection(library: Library, collection_id: int, as_json: bool, **extra: int) -> None:
     if as_json:
-        collection = describe_collection(library, library.collection(collection_id))
-        print(json.dumps(collection.model_dump(mode="json") | extra))
+        print(json.dumps(collection_now(library, collection_id).model_dump(mode="json") | extra))
     else:
         print(printable(summary(library, collection_id, **extra)))
-    total, skipped = images.skipped(library, collection_id, _SKIPPED_NAMED)
+    with library.database.read() as db:
+        total, skipped = images.skipped(db, collection_id, _SKIPPED_NAMED)
     for file in skipped:
         say(f"Skipped {file.path}: {file.reason}")
     if total > len(skipped):
@@ -47,8 +47,9 @@ def print_collection(library: Library, collection_id: int, as_json: bool, **extr
 
 
 def summary(library: Library, collection_id: int, **extra: int) -> str:
-    collection = library.collection(collection_id)
-    counts = images.counts(library, collection_id) | extra
+    collection = collection_now(library, collection_id)
+    names = ("images", "missing", "skipped", "other_files")
+    counts = {name: getattr(collection, name) for name in names} | extra
     parts = [
         f"{name.replace('_', ' ')}: {number:,}"
         for name, number in counts.items()

@@ -9,14 +9,16 @@ from typer import Argument, Option
 
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import printable, say
+from morelike.collections import lookup
 from morelike.errors import UserError, explain
 from morelike.index.library import Library
 from morelike.media import decoding
 from morelike.media.raw import open_picture
 from morelike.settings import load_settings
-from morelike.teaching.sessions import results
-from morelike.teaching.sessions.schemas import describe_results
-from morelike.teaching.sessions.search import search_once
+from morelike.teaching.kinds import reading
+from morelike.teaching.listing import View, listed
+from morelike.teaching.sessions.search import Search
+from morelike.web.replies import describe_results
 from morelike.web.shapes import LONGEST_LIST
 
 
@@ -33,18 +35,29 @@ def search(
     if bool(image) == bool(text):
         raise UserError("Give either --image FILE or --text WORDS.")
     library = Library(load_settings(data_dir))
-    found = library.collection_named(collection)
-    query = _read(image, library.settings.max_megapixels) if image else text
-    listed = results.page(search_once(library, found.id, query), limit)
-    if text and library.read_words(found, text).cut:
+    with reading(library) as snapshot:
+        found = lookup.named(snapshot.db, collection)
+        picture = _read(image, library.settings.max_megapixels) if image else None
+        lookup.require_pictures(found)
+        words = library.read_words(found, text) if text else None
+        once = Search(
+            snapshot=snapshot,
+            collection=found,
+            whole=snapshot.catalog(found),
+            exact=True,
+            words=words.vector if words else None,
+            query_vectors=[library.encoder_for_query(found).encode(picture)] if picture else [],
+        )
+        results = describe_results(listed(once, View(), limit))
+    if words and words.cut:
         say("The text is longer than the model reads, so only its start was used.")
     if found.state != "ready":
         say(f"“{found.name}” is not fully indexed, so some pictures may be left out.")
     if as_json:
-        print(json.dumps(describe_results(listed).model_dump(mode="json")))
+        print(json.dumps(results.model_dump(mode="json")))
         return
-    for result in listed.items:
-        print(f"{result.score:7.3f}  {printable(result.image.path)}")
+    for result in results.items:
+        print(f"{result.score:7.3f}  {printable(result.path)}")
 
 
 def _read(path: Path, max_megapixels: float) -> Image:

@@ -9,7 +9,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
-import uvicorn
 from pydantic import SecretStr
 from typer import Argument, Option
 
@@ -20,8 +19,7 @@ from morelike.index.library import Library
 from morelike.ingest import folders
 from morelike.settings import Settings, load_settings
 from morelike.web.access import is_loopback
-from morelike.web.factory import create_app
-from morelike.web.request_log import RequestLog
+from morelike.web.serving import serve_until_interrupted
 
 
 def serve(
@@ -54,11 +52,8 @@ def serve(
             threading.Thread(target=_report, args=(library, id, stop), daemon=True).start()
         if not no_browser:
             threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
-        app = RequestLog(create_app(library)) if log_requests else create_app(library)
-        config = uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
         try:
-            with suppress(KeyboardInterrupt):
-                uvicorn.Server(config).run([listener])
+            serve_until_interrupted(library, listener, log_requests)
         finally:
             stop.set()
 

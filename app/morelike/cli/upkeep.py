@@ -16,8 +16,8 @@ from morelike.ingest import folders as stored
 from morelike.ingest import upkeep
 from morelike.ingest.indexing import Indexer
 from morelike.settings import load_settings
-from morelike.teaching.sessions.holdings import holdings_of
-from morelike.web.replies import describe_collection
+from morelike.teaching.kinds import reading, subjects_in
+from morelike.web.replies import collection_now
 
 collections = Typer(rich_markup_mode=None)
 Name = Annotated[str, Argument(help="The collection's name.")]
@@ -36,7 +36,7 @@ def without_a_command(context: Context, as_json: Json = False, data_dir: DataDir
 def list_all(as_json: Json = False, data_dir: DataDir = None) -> None:
     """Every collection, with the ids of its sessions and attributes."""
     library = Library(load_settings(data_dir))
-    every = [describe_collection(library, collection) for collection in library.collections()]
+    every = [collection_now(library, collection.id) for collection in library.collections()]
     if as_json:
         print(
             json.dumps({"total": len(every), "items": [c.model_dump(mode="json") for c in every]})
@@ -45,8 +45,8 @@ def list_all(as_json: Json = False, data_dir: DataDir = None) -> None:
     for each in every:
         facts = [f"images: {each.images:,}", each.encoder or "imported", each.state, each.folder]
         print(printable(f"{each.name} ({', '.join(filter(None, facts))})"))
-        for line in holdings_of(library, each.id).lines():
-            print(printable(f"  {line}"))
+        for line, _ in _subjects(library, each.id):
+            print(printable(line))
     if not every:
         say("There is no collection yet. Make one with “morelike index FOLDER”.")
 
@@ -89,14 +89,23 @@ def remove(
 ) -> None:
     """Forget the collection, with all its answers. No picture is touched."""
     library, id = _open(name, data_dir)
-    holdings = holdings_of(library, id)
-    say(f"Answers that go with “{name}”: {holdings.answers:,}.")
-    for line in holdings.lines():
-        say(f"  {line}")
+    subjects = _subjects(library, id)
+    say(f"Answers that go with “{name}”: {sum(answers for _, answers in subjects):,}.")
+    for line, _ in subjects:
+        say(line)
     if not yes and not (sys.stdin.isatty() and confirm("Remove it?", err=True)):
         raise UserError("Nothing was removed. To remove it without being asked, add --yes.")
     stored.remove(library, id)
     print(printable(f"“{name}” is removed."))
+
+
+def _subjects(library: Library, collection_id: int) -> list[tuple[str, int]]:
+    """For each, a line that describes it, and its number of answers."""
+    with reading(library) as snapshot:
+        return [
+            (f"  {s.kind} {s.id}: {s.title} (answers: {s.answer_count:,})", s.answer_count)
+            for s in subjects_in(snapshot, collection_id)
+        ]
 
 
 def _open(name: str, data_dir: Path | None) -> tuple[Library, int]:

@@ -1,17 +1,15 @@
 """Narrows a collection down by subfolder, date taken, camera and the columns of its table."""
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import date, datetime, time
 from typing import Annotated, Any
 
-import numpy as np
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from morelike.collections.tables import Collection, Image, listed_images
-from morelike.index.catalog import Catalog
-from morelike.index.library import Library
-from morelike.storage.database import fetch
+from morelike.storage.database import Transaction, fetch
 
 _MOST_CHOICES = 200
 _MOST_COLUMNS = 50
@@ -57,43 +55,32 @@ class Facets(BaseModel):
     columns: dict[str, dict[str, int]]
 
 
-def apply(library: Library, collection_id: int, catalog: Catalog, filters: Filters) -> Catalog:
-    if not filters.stored():
-        return catalog
-
-    def narrowed() -> Catalog:
-        query = listed_images(collection_id).where(*_conditions(filters))
-        with library.database.read() as db:
-            if not filters.columns:
-                ids = db.scalars(query.with_only_columns(Image.id)).all()
-                return catalog.only(np.array(ids, int))
-            wanted = {h.lower(): cell.casefold() for h, cell in filters.columns.items()}.items()
-            rows = db.execute(query.with_only_columns(Image.id, Image.details))
-            found = [
-                id
-                for id, details in rows
-                if all((details or {}).get(h, "").casefold() == cell for h, cell in wanted)
-            ]
-            return catalog.only(np.array(found, int))
-
-    return catalog.space.cached(("filters", filters.model_dump_json()), narrowed)
+def ids_meeting(db: Transaction, collection_id: int, filters: Filters) -> Sequence[int]:
+    query = listed_images(collection_id).where(*_conditions(filters))
+    if not filters.columns:
+        return db.scalars(query.with_only_columns(Image.id)).all()
+    wanted = {heading.lower(): cell.casefold() for heading, cell in filters.columns.items()}
+    return [
+        id
+        for id, details in db.execute(query.with_only_columns(Image.id, Image.details))
+        if all((details or {}).get(h, "").casefold() == cell for h, cell in wanted.items())
+    ]
 
 
-def facets(library: Library, collection_id: int) -> Facets:
+def facets(db: Transaction, collection_id: int) -> Facets:
     """Of each kind, the commonest values."""
     folders, cameras, days = Counter[str](), Counter[str](), set()
     columns: dict[str, Counter[str]] = {}
     wanted = (Image.path, Image.camera, Image.taken_at, Image.details)
-    with library.database.read() as db:
-        fetch(db, Collection, collection_id)
-        query = listed_images(collection_id).with_only_columns(*wanted)
-        for path, camera, taken_at, details in db.execute(query).yield_per(10_000):
-            while path := path.rpartition("/")[0]:
-                folders[path] += 1
-            cameras[camera or ""] += 1
-            days.add(taken_at and taken_at.date())
-            for heading, cell in (details or {}).items():
-                columns.setdefault(heading, Counter())[cell] += 1
+    fetch(db, Collection, collection_id)
+    query = listed_images(collection_id).with_only_columns(*wanted)
+    for path, camera, taken_at, details in db.execute(query).yield_per(10_000):
+        while path := path.rpartition("/")[0]:
+            folders[path] += 1
+        cameras[camera or ""] += 1
+        days.add(taken_at and taken_at.date())
+        for heading, cell in (details or {}).items():
+            columns.setdefault(heading, Counter())[cell] += 1
     dated = [day for day in days if day]
     return Facets(
         folders=_commonest(folders),

@@ -3,16 +3,15 @@
 from collections.abc import Sequence
 
 import sqlalchemy as sa
+from sqlalchemy.orm import joinedload
 
 from morelike.collections.tables import Collection, Image, PassedOver, listed_images
 from morelike.errors import NotFound, UserError
-from morelike.index.library import Library
 from morelike.storage.database import Transaction, count, fetch, in_parts, stretch_of
 
 
-def get(library: Library, image_id: int) -> Image:
-    with library.database.read() as db:
-        return fetch(db, Image, image_id)
+def with_collection(db: Transaction, image_id: int) -> Image:
+    return fetch(db, Image, image_id, joinedload(Image.collection))
 
 
 def named_in_url(db: Transaction, collection_id: int, image_id: int) -> None:
@@ -37,15 +36,16 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
     return [found[id] for id in ids]
 
 
-def paths_with_ids(db: Transaction, ids: Sequence[int]) -> list[str]:
-    found = dict(db.execute(sa.select(Image.id, Image.path).where(Image.id.in_(ids))).all())
-    if len(found) < len(set(ids)):
-        raise NotFound("The collection was removed meanwhile.")
-    return [found[id] for id in ids]
+def paths_of(db: Transaction, ids: Sequence[int]) -> list[str]:
+    paths: list[str] = []
+    for part in in_parts(ids):
+        found = dict(db.execute(sa.select(Image.id, Image.path).where(Image.id.in_(part))).all())
+        paths += [found[id] for id in part]
+    return paths
 
 
 def listed(
-    library: Library,
+    db: Transaction,
     collection_id: int,
     limit: int,
     offset: int = 0,
@@ -59,28 +59,26 @@ def listed(
         query = query.where(Image.companion_of.is_(None))
     if path is not None:
         query = query.where(Image.path == path)
-    with library.database.read() as db:
-        fetch(db, Collection, collection_id)
-        return stretch_of(db, query, limit, offset)
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, query, limit, offset)
 
 
-def spread(library: Library, collection_id: int, number: int) -> list[Image]:
+def spread(db: Transaction, collection_id: int, number: int) -> list[Image]:
     """A few images from all over the collection."""
-    total, _ = listed(library, collection_id, 0)
+    total, _ = listed(db, collection_id, 0)
     offsets = sorted({total * place // number for place in range(number)})
-    return [image for offset in offsets for image in listed(library, collection_id, 1, offset)[1]]
+    return [image for offset in offsets for image in listed(db, collection_id, 1, offset)[1]]
 
 
 def skipped(
-    library: Library, collection_id: int, limit: int, offset: int = 0
+    db: Transaction, collection_id: int, limit: int, offset: int = 0
 ) -> tuple[int, Sequence[PassedOver]]:
     query = _passed_over(collection_id).where(PassedOver.reason.is_not(None))
-    with library.database.read() as db:
-        fetch(db, Collection, collection_id)
-        return stretch_of(db, query.order_by(PassedOver.path), limit, offset)
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, query.order_by(PassedOver.path), limit, offset)
 
 
-def counts(library: Library, collection_id: int) -> dict[str, int]:
+def counts(db: Transaction, collection_id: int) -> dict[str, int]:
     passed_over = _passed_over(collection_id)
     queries: dict[str, sa.Select[Image] | sa.Select[PassedOver]] = {
         "images": listed_images(collection_id),
@@ -90,8 +88,7 @@ def counts(library: Library, collection_id: int) -> dict[str, int]:
         "skipped": passed_over.where(PassedOver.reason.is_not(None)),
         "other_files": passed_over.where(PassedOver.reason.is_(None)),
     }
-    with library.database.read() as db:
-        return {name: count(db, query) for name, query in queries.items()}
+    return {name: count(db, query) for name, query in queries.items()}
 
 
 def _passed_over(collection_id: int) -> sa.Select[PassedOver]:

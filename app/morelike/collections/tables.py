@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 import sqlalchemy as sa
-from sqlalchemy.orm import Mapped, mapped_column
+from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from morelike.names import unescape
 from morelike.storage.database import IDS_NEVER_REUSED, Table, now
@@ -93,6 +93,8 @@ class Image(Table):
     camera: Mapped[str | None]
     # The other columns of an imported table.
     details: Mapped[dict[str, str] | None] = mapped_column(sa.JSON(none_as_null=True))
+    # It is loaded only by images.with_collection.
+    collection: Mapped[Collection] = relationship(viewonly=True, lazy="raise")
 
     @property
     def has_picture(self) -> bool:

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 
 from morelike.errors import Conflict
-from morelike.exchange.formats import Export
+from morelike.exchange.exports import Export
 from morelike.names import escape, unescape
 
 

@@ -1,22 +1,68 @@
 """The format of a saved model: one JSON document, with the answers and no fitted weights."""
 
-from typing import Literal
+from datetime import UTC, datetime
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import AwareDatetime, BaseModel, Field, ValidationError, model_validator
 
 from morelike.collections.filters import Filters
 from morelike.errors import Conflict, UserError
 from morelike.exchange.saved_pictures import Index, Saved, SavedEncoder, SavedPicture, SavedText
 from morelike.learning.relevance.constraints import Relation
-from morelike.teaching.attributes.saving import SavedAnswer, SavedAttribute, SavedOptions
+from morelike.storage.database import LARGEST_ID
+from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, Side
 
 VERSION = 1
 SUFFIX = ".morelike.json"
 
 
-class SavedLabel(SavedAnswer):
+class SavedOptions(Saved):
+    name: SavedText
+    learner: SavedText
+    selector: SavedText
+    batch_size: int
+    seed: Annotated[int, Field(ge=0, le=LARGEST_ID)]
+
+
+class _Stamped(Saved):
+    annotator: SavedText | None
+    time: Annotated[
+        AwareDatetime,
+        Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
+    ]
+
+    @property
+    def pictures(self) -> list[int]:
+        return [index for name, index in self if name in ("picture", "left", "right")]
+
+
+class SavedLabel(_Stamped):
     picture: Index
     relevant: bool | None
+
+
+class SavedComparison(_Stamped):
+    left: Index
+    right: Index
+    answer: Side
+
+
+class SavedGrade(_Stamped):
+    picture: Index
+    level: Annotated[int, Field(ge=1, le=HIGHEST_LEVEL)] | None
+
+
+SavedAnswer = SavedLabel | SavedComparison | SavedGrade
+
+
+class SavedAttribute(Saved):
+    options: SavedOptions
+    hint: tuple[SavedText, SavedText] | None  # More, and less.
+    answers: list[SavedComparison | SavedGrade]
+
+    @property
+    def hint_by_name(self) -> dict[str, str] | None:
+        return {"more": self.hint[0], "less": self.hint[1]} if self.hint else None
 
 
 class SavedConstraint(Saved):
@@ -59,7 +105,9 @@ class ModelFile(Saved):
 
     @model_validator(mode="after")
     def _refers_to_what_it_holds(self) -> "ModelFile":
-        pictures = [index for attribute in self.attributes for index in attribute.pictures()]
+        pictures = [
+            i for each in self.attributes for answer in each.answers for i in answer.pictures
+        ]
         attributes = [0]
         if session := self.session:
             pictures += session.query + [label.picture for label in session.labels]

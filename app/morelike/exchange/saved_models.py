@@ -1,149 +1,167 @@
-"""Saves a session or an attribute as a model, and teaches one to a collection."""
+"""Saves a subject as a model, and teaches a saved model to a collection."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC
+from typing import Any
 
 from morelike.collections import lookup
-from morelike.collections.filters import Filters
-from morelike.collections.tables import Collection
 from morelike.errors import TooLarge
-from morelike.exchange import saved_pictures
+from morelike.exchange import model_file, saved_pictures
 from morelike.exchange.formats import Download, file_stem
-from morelike.exchange.model_file import (
-    SUFFIX,
-    ModelFile,
-    SavedConstraint,
-    SavedLabel,
-    SavedSession,
-)
+from morelike.exchange.model_file import ModelFile, SavedAnswer, SavedAttribute, SavedSession
 from morelike.exchange.saved_pictures import Examples
-from morelike.index.library import Library
 from morelike.ingest import uploads
-from morelike.names import printable_name
-from morelike.storage.database import Transaction, fetch
-from morelike.teaching.attributes import saving as attributes
-from morelike.teaching.attributes.order import open_order
-from morelike.teaching.attributes.saving import SavedOptions
-from morelike.teaching.attributes.tables import Attribute
-from morelike.teaching.options import Options
-from morelike.teaching.sessions import labels, operations
-from morelike.teaching.sessions.cards import card_of
-from morelike.teaching.sessions.operations import Refinement
-from morelike.teaching.sessions.search import open_search
-from morelike.teaching.sessions.tables import Constraint, Label, Session
+from morelike.names import checked_annotator, printable_name
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.attributes.attribute import SIDES, Attribute, comparison, grade
+from morelike.teaching.history import Step
+from morelike.teaching.kinds import opened
+from morelike.teaching.sessions.schemas import SearchQuery
+from morelike.teaching.sessions.session import Session, is_relevant, label
+from morelike.teaching.snapshot import Snapshot
+from morelike.teaching.subject import AnySubject, Changes, Options
+from morelike.teaching.tables import next_number
 
 
-def download(model: ModelFile) -> Download:
-    content = model.model_dump_json().encode()
-    return Download(file_stem(model.name) + SUFFIX, "application/json", iter([content]))
+def save(subject: AnySubject) -> Download:
+    lookup.require_pictures(subject.collection)
+    held = Examples(subject.snapshot, subject.collection)
+    session, scales = None, [subject]
+    if isinstance(subject, Session):
+        session, scales = _saved_session(subject, held), list(subject.scales.values())
+    attributes = [_saved_attribute(scale, held) for scale in scales]
+    model = ModelFile(
+        encoder=held.encoder, session=session, attributes=attributes, pictures=held.pictures
+    )
+    name, content = file_stem(model.name) + model_file.SUFFIX, model.model_dump_json().encode()
+    return Download(name, "application/json", iter([content]))
 
 
-def save_attribute(library: Library, attribute_id: int) -> ModelFile:
-    order = open_order(library, attribute_id)
-    collection = library.collection(order.attribute.collection_id)
+def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[tuple[Any, int]]:
+    """All or nothing. Gives the kind and id of each subject that it made, the main one first."""
+    library, collection = snapshot.library, snapshot.collection(collection_id)
     lookup.require_pictures(collection)
-    held = Examples(library, collection)
-    saved = attributes.save(order, held)
-    return ModelFile(encoder=held.encoder, session=None, attributes=[saved], pictures=held.pictures)
-
-
-def save_session(library: Library, session_id: int) -> ModelFile:
-    search, given = open_search(library, session_id), labels.listed(library, session_id)
-    if search.catalog is None:
-        raise lookup.nothing_to_search(search.collection)
-    session, held, used = search.session, Examples(library, search.collection), list(search.orders)
-    outside = [
-        held.add(f"upload {id}", uploads.content_hash(library, id), vector)
-        for id, vector in zip(session.upload_ids, search.query_vectors, strict=True)
+    saved_pictures.check_encoder(model.encoder, Examples(snapshot, collection).encoder, collection)
+    drafts = [
+        Attribute.prepare(snapshot, collection, dict(each.options) | {"hint": each.hint_by_name})
+        for each in model.attributes
     ]
-    saved = SavedSession(
-        options=SavedOptions.of(session, printable_name(card_of(library, session).title)),
-        query=outside + held.indices(session.image_ids),
-        text=session.text,
-        labels=[
-            SavedLabel(
-                picture=index,
-                relevant=label.relevant,
-                annotator=label.annotator,
-                time=label.created_at.replace(tzinfo=UTC),
-            )
-            for label, index in zip(given, held.indices([g.image_id for g in given]), strict=True)
-        ],
-        constraints=[
-            SavedConstraint(
-                attribute=used.index(constraint.attribute_id),
-                picture=held.indices([constraint.image_id])[0],
-                relation=constraint.relation,
-            )
-            for constraint in search.constraints
-        ],
-        sort=used.index(session.sort_attribute_id) if session.sort_attribute_id else None,
-        descending=session.sort_descending,
-        filters=Filters(**session.filters),
-        fold=session.fold,
-        line=None if session.cutoff is None else search.exactly().ranking.line,
-    )
-    scales = [attributes.save(order, held) for order in search.orders.values()]
-    return ModelFile(encoder=held.encoder, session=saved, attributes=scales, pictures=held.pictures)
-
-
-def load(
-    library: Library, collection_id: int, model: ModelFile
-) -> tuple[Session | None, list[Attribute]]:
-    """All or nothing. What it makes is an ordinary session or attribute, which can be taught on."""
-    collection = library.collection(collection_id)
-    lookup.require_pictures(collection)
-    saved_pictures.check_encoder(
-        model.encoder, saved_pictures.encoder_of(library, collection), collection.name
-    )
-    scales = [attributes.draft(library, collection, saved) for saved in model.attributes]
     saved = model.session
-    session = _draft(library, collection, saved) if saved else None
-    with library.database.write() as db:
-        current = fetch(db, Collection, collection_id)
-        ids = saved_pictures.ids_of(db, current, model.pictures, model.encoder.dimensions)
-        for scale, its_answers in zip(scales, model.attributes, strict=True):
-            attributes.store(db, scale, its_answers, ids)
-        if saved and session:
-            _store(db, session, saved, ids, scales)
-    if saved and session and saved.line is not None:
-        search = open_search(library, session.id).exactly()
-        matching = replace(search.ranking, line=saved.line).matching if search.catalog else None
-        cutoff = 0 if matching is None else int(matching.sum())
-        session = operations.change(library, session.id, Options(), Refinement(cutoff=cutoff))
-    return session, scales
-
-
-def _draft(library: Library, collection: Collection, saved: SavedSession) -> Session:
-    settings = library.settings
-    if len(saved.constraints) > settings.max_constraints:
+    if saved and len(saved.constraints) > library.settings.max_constraints:
         raise TooLarge("The model has too many constraints. Raise MORELIKE_MAX_CONSTRAINTS.")
-    session = Session(collection_id=collection.id, upload_ids=[], text=saved.text, fold=saved.fold)
-    session.text_cut = bool(saved.text and library.read_words(collection, saved.text).cut)
-    session.filters, session.sort_descending = saved.filters.stored(), saved.descending
-    operations.CHOICES.begin(settings, session, saved.options.options())
-    return session
+    is_cut = bool(saved and saved.text and library.read_words(collection, saved.text).cut)
+
+    with snapshot.writing() as current:
+        ids = saved_pictures.ids_of(
+            current.db, current.collection(collection_id), model.pictures, model.encoder.dimensions
+        )
+        made: list[AnySubject] = []
+        for draft, each in zip(drafts, model.attributes, strict=True):
+            made.append(editing.store_subject(current, Attribute, collection_id, draft))
+            _store_answers(made[-1], each.answers, ids, [])
+        if saved:
+            own = list(dict.fromkeys(ids[index] for index in saved.query))
+            query = SearchQuery(image_ids=own, upload_ids=[], text=saved.text, text_cut=is_cut)
+            settings = _session_settings(current, saved, ids, made) | {"query": query}
+            made.insert(0, editing.store_subject(current, Session, collection_id, settings))
+            _store_answers(made[0], saved.labels, ids, own)
+    if saved and saved.line is not None:
+        # The count of matches needs the fit, which needs the pictures that were just stored.
+        with opened(library, Session, made[0].id) as session:
+            search = session.fit.exactly()
+            matching = replace(search.ranking, line=saved.line).matching if search.catalog else None
+            editing.change(session, {"cutoff": 0 if matching is None else int(matching.sum())})
+    return [(type(subject), subject.id) for subject in made]
 
 
-def _store(
-    db: Transaction,
-    session: Session,
-    saved: SavedSession,
-    ids: Sequence[int],
-    scales: Sequence[Attribute],
+def _saved_session(session: Session, held: Examples) -> SavedSession:
+    search, settings, scale_ids = session.fit, session.settings, list(session.scales)
+    if search.catalog is None:
+        raise lookup.nothing_to_search(session.collection)
+    outside = [
+        held.add(f"upload {id}", uploads.content_hash(session.snapshot.db, id), vector)
+        for id, vector in zip(session.query.upload_ids, search.query_vectors, strict=True)
+    ]
+    saved = {
+        "options": _saved_options(session),
+        "query": outside + held.indices(session.query.image_ids),
+        "text": session.query.text,
+        "labels": [
+            _stamp(answer) | {"picture": picture, "relevant": is_relevant(answer)}
+            for answer, picture, _ in held.with_indices(session.answers)
+        ],
+        "constraints": [
+            {
+                "attribute": scale_ids.index(each.attribute_id),
+                "picture": held.indices([each.image_id])[0],
+                "relation": each.relation,
+            }
+            for each in session.constraints
+        ],
+        "sort": scale_ids.index(session.sort.attribute_id) if session.sort else None,
+        "descending": search.descending,
+        "line": None if settings.cutoff is None else search.exactly().ranking.line,
+    }
+    return SavedSession.model_validate(saved | {"filters": settings.filters, "fold": settings.fold})
+
+
+def _saved_attribute(attribute: AnySubject, held: Examples) -> SavedAttribute:
+    answers = [
+        _stamp(answer) | {"left": left, "right": right, "answer": SIDES[answer.value]}
+        if answer.is_pair
+        else _stamp(answer) | {"picture": left, "level": answer.value}
+        for answer, left, right in held.with_indices(attribute.answers)
+    ]
+    hint = (hint.more, hint.less) if (hint := attribute.settings.hint) else None
+    saved = {"options": _saved_options(attribute), "hint": hint, "answers": answers}
+    return SavedAttribute.model_validate(saved)
+
+
+def _saved_options(subject: AnySubject) -> Changes:
+    options = subject.settings.model_dump(include=set(Options.model_fields))
+    return options | {"name": options["name"] or printable_name(subject.title)}
+
+
+def _stamp(answer: Answer) -> dict[str, Any]:
+    return {"annotator": answer.annotator, "time": answer.created_at.replace(tzinfo=UTC)}
+
+
+def _session_settings(
+    snapshot: Snapshot, saved: SavedSession, ids: Sequence[int], scales: Sequence[AnySubject]
+) -> Changes:
+    settings = dict(saved.options) | {"filters": saved.filters, "fold": saved.fold}
+    if saved.sort is not None:
+        settings["sort"] = {"attribute_id": scales[saved.sort].id, "descending": saved.descending}
+    settings["constraints"] = [
+        {
+            "id": next_number(snapshot.db, "constraint"),
+            "attribute_id": scales[each.attribute].id,
+            "image_id": ids[each.picture],
+            "relation": each.relation,
+        }
+        for each in saved.constraints
+    ]
+    return settings
+
+
+def _store_answers(
+    subject: AnySubject, saved: Sequence[SavedAnswer], ids: Sequence[int], query_ids: list[int]
 ) -> None:
-    session.image_ids = list(dict.fromkeys(ids[index] for index in saved.query))
-    session.sort_attribute_id = None if saved.sort is None else scales[saved.sort].id
-    db.add(session)
-    db.flush()
-    for step, answer in enumerate(saved.labels, 1):
-        if ids[answer.picture] not in session.image_ids:
-            label = Label(session_id=session.id, image_id=ids[answer.picture])
-            label.relevant = answer.relevant
-            answer.stamp(label, step)
-            db.add(label)
-    for each in saved.constraints:
-        constraint = Constraint(session_id=session.id, attribute_id=scales[each.attribute].id)
-        constraint.image_id, constraint.relation = ids[each.picture], each.relation
-        db.add(constraint)
+    """Each is a step of its own, since the file does not say which were given together."""
+    steps = []
+    for each in saved:
+        own = [ids[index] for index in each.pictures]
+        if len(set(own)) < len(own) or own[0] in query_ids:
+            continue  # Two copies of one picture, or a copy of the query: it teaches nothing.
+        if isinstance(each, model_file.SavedComparison):
+            answer = comparison(own[0], own[1], each.answer)
+        elif isinstance(each, model_file.SavedGrade):
+            answer = grade(own[0], each.level)
+        else:
+            answer = label(own[0], each.relevant)
+        answer.annotator = checked_annotator(each.annotator)
+        answer.created_at = each.time.astimezone(UTC).replace(tzinfo=None)
+        steps.append(Step("answer", answer.annotator, answers=[answer]))
+    subject.history.add(steps)

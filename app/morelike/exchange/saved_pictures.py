@@ -1,7 +1,7 @@
 """The pictures of a saved model: each with its vector, so that it can teach in any collection."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -14,6 +14,8 @@ from morelike.errors import Conflict, UserError
 from morelike.index.library import Library
 from morelike.index.vectors import FLOAT, fingerprint
 from morelike.storage.database import Transaction, count, in_parts
+from morelike.teaching.answers import Answer
+from morelike.teaching.snapshot import Snapshot
 
 SavedText = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
 Index = Annotated[int, Field(ge=0)]  # Into the file's pictures or attributes.
@@ -38,12 +40,16 @@ class SavedPicture(Saved):
 class Examples:
     """Gathers the pictures that a model refers to."""
 
-    def __init__(self, library: Library, collection: Collection) -> None:
-        self._library, self._collection = library, collection
-        self._vectors = library.vector_file(collection).read(collection.rows)
+    def __init__(self, snapshot: Snapshot, collection: Collection) -> None:
+        self._db, self._collection = snapshot.db, collection
+        self._vectors = snapshot.library.vector_file(collection).read(collection.rows)
         self._indices: dict[int, int] = {}
         self.pictures: list[SavedPicture] = []
-        self.encoder = encoder_of(library, collection)
+        self.encoder = SavedEncoder(
+            name=collection.encoder,
+            revision=collection.encoder_revision,
+            dimensions=self._vectors.shape[1],
+        )
 
     def add(self, path: str, content_hash: str | None, vector: np.ndarray) -> int:
         text = base64.b64encode(vector.astype(FLOAT).tobytes()).decode()
@@ -51,18 +57,22 @@ class Examples:
         return len(self.pictures) - 1
 
     def indices(self, ids: Sequence[int]) -> list[int]:
-        with self._library.database.read() as db:
-            new = [id for id in dict.fromkeys(ids) if id not in self._indices]
-            for image in images.with_ids(db, self._collection.id, new):
-                vector = self._vector_of(db, image)
-                self._indices[image.id] = self.add(image.path, image.content_hash, vector)
+        new = [id for id in dict.fromkeys(ids) if id not in self._indices]
+        for image in images.with_ids(self._db, self._collection.id, new):
+            vector = self._vector_of(image)
+            self._indices[image.id] = self.add(image.path, image.content_hash, vector)
         return [self._indices[id] for id in ids]
 
-    def _vector_of(self, db: Transaction, image: Image) -> np.ndarray:
+    def with_indices(self, answers: Sequence[Answer]) -> Iterator[tuple[Answer, int, int]]:
+        """Each answer, with the indices of its left and right pictures."""
+        indices = self.indices([id for each in answers for id in (each.left_id, each.right_id)])
+        return zip(answers, indices[::2], indices[1::2], strict=True)
+
+    def _vector_of(self, image: Image) -> np.ndarray:
         if image.row is not None and image.row < len(self._vectors):
             return self._vectors[image.row]
         fitting = Guest.encoding == self._collection.encoding
-        stored = db.scalar(sa.select(Guest.vector).where(Guest.image_id == image.id, fitting))
+        stored = self._db.scalar(sa.select(Guest.vector).where(Guest.image_id == image.id, fitting))
         if stored is None:
             raise Conflict(
                 f"{image.path} has been answered, but has no vector from this encoder. Wait until "
@@ -71,21 +81,16 @@ class Examples:
         return np.frombuffer(stored, FLOAT)
 
 
-def encoder_of(library: Library, collection: Collection) -> SavedEncoder:
-    dimensions = library.vector_file(collection).read(collection.rows).shape[1]
-    revision = collection.encoder_revision
-    return SavedEncoder(name=collection.encoder, revision=revision, dimensions=dimensions)
-
-
-def check_encoder(saved: SavedEncoder, own: SavedEncoder, collection: str) -> None:
+def check_encoder(saved: SavedEncoder, own: SavedEncoder, collection: Collection) -> None:
     if saved == own:
         return
     theirs, ours = (e.name or f"imported vectors of {e.dimensions} numbers" for e in (saved, own))
     if theirs == ours:
         theirs, ours = f"{theirs} ({saved.revision})", f"{ours} ({own.revision})"
     raise Conflict(
-        f"The model was taught on {theirs}, but “{collection}” has {ours}, and the two cannot be "
-        "compared. Use a collection with the model's encoder, or bring the answers in as a CSV."
+        f"The model was taught on {theirs}, but “{collection.name}” has {ours}, and the two "
+        "cannot be compared. Use a collection with the model's encoder, or bring the answers in "
+        "as a CSV."
     )
 
 

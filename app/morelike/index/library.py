@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock
 
-from morelike.collections import lookup
+from morelike.collections import images, lookup
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
@@ -37,7 +37,7 @@ class Library:
         self._encoders: dict[str, Encoder] = {}
         self._catalogs = Catalogs()
 
-    # Commands and background work look collections up with these. A request has its own snapshot.
+    # These each read in a transaction of their own, for callers that need nothing else.
     def collection(self, collection_id: int) -> Collection:
         with self.database.read() as db:
             return fetch(db, Collection, collection_id)
@@ -49,6 +49,11 @@ class Library:
     def collections(self) -> Sequence[Collection]:
         with self.database.read() as db:
             return lookup.every(db)
+
+    def image(self, image_id: int) -> Image:
+        """With its collection, as pictures.py needs it."""
+        with self.database.read() as db:
+            return images.with_collection(db, image_id)
 
     def encoder(self, name: str) -> Encoder:
         if name not in self._encoders:
@@ -105,11 +110,6 @@ class Library:
         """The catalog that matches what `db` sees, or None while there is no picture to search."""
         file, home = self.vector_file(collection), self.home(collection.id)
         return self._catalogs.get(db, collection, file, home)
-
-    def catalog_now(self, collection_id: int) -> tuple[Collection, Catalog | None]:
-        with self.database.read() as db:
-            collection = fetch(db, Collection, collection_id)
-            return collection, self.catalog(db, collection)
 
     def close_outdated_files(self) -> None:
         """The disk space of a deleted file is free only when no process has it open."""

@@ -5,12 +5,11 @@ from pathlib import Path
 
 from PIL.Image import Image as Picture
 
-from morelike.collections.tables import Collection, Image
+from morelike.collections.tables import Image
 from morelike.errors import NotFound
 from morelike.index.library import Library
 from morelike.media import decoding, raw
 from morelike.names import unescape
-from morelike.storage.database import fetch
 from morelike.storage.files import write_whole
 
 
@@ -37,11 +36,10 @@ def large(library: Library, image: Image) -> Picture:
     return _decoded(library, image, decoding.PREVIEW_SIDE // 2)
 
 
-def original(library: Library, image: Image) -> Path:
+def original(image: Image) -> Path:
     if not image.has_picture:
         raise NotFound(f"Image {image.id} is an imported vector, with no picture.")
-    with library.database.read() as db:
-        path = fetch(db, Collection, image.collection_id).root / unescape(image.path)
+    path = image.collection.root / unescape(image.path)
     if image.missing or not (os.path.isfile(path) and os.access(path, os.R_OK)):
         raise NotFound(
             f"The file {image.path} is gone or cannot be read. If it is on a drive, plug that "
@@ -51,7 +49,7 @@ def original(library: Library, image: Image) -> Path:
 
 
 def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:
-    with raw.open_picture(original(library, image)) as file:
+    with raw.open_picture(original(image)) as file:
         return decoding.decode(file, library.settings.max_megapixels, shorter_side).picture
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 from PIL.Image import Image as Picture
 
-from morelike.collections import images
 from morelike.collections.tables import Upload
 from morelike.errors import NotFound, UserError
 from morelike.index import pictures
@@ -17,7 +16,7 @@ from morelike.ingest import uploads
 def source(library: Library, image_id: int | None, upload_id: int | None) -> Picture:
     try:
         if image_id is not None and upload_id is None:
-            return pictures.large(library, images.get(library, image_id))
+            return pictures.large(library, library.image(image_id))
         if upload_id is not None and image_id is None:
             return uploads.large(library, upload_id)
     except NotFound as error:

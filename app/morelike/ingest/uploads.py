@@ -7,12 +7,12 @@ from pathlib import Path
 
 from PIL.Image import Image
 
-from morelike.collections.tables import Upload
+from morelike.collections.tables import Collection, Upload
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import NotFound, TooLarge, UserError
 from morelike.index.library import Library
 from morelike.media import decoding
-from morelike.storage.database import fetch
+from morelike.storage.database import Transaction, fetch
 from morelike.storage.files import write_whole
 
 
@@ -25,30 +25,32 @@ def add(library: Library, content: bytes) -> Upload:
         )
     decoding.decode(io.BytesIO(content), settings.max_upload_megapixels)
     upload = Upload(content_hash=hashlib.sha256(content).hexdigest())
-    write_whole(_path(library, upload), content)
+    write_whole(_path(library, upload.content_hash), content)
     with library.database.write() as db:
         db.add(upload)
     return upload
 
 
 def large(library: Library, upload_id: int) -> Image:
-    with _existing(_find(library, upload_id)).open("rb") as file:
-        side = decoding.PREVIEW_SIDE // 2
-        return decoding.decode(file, library.settings.max_megapixels, side).picture
+    with library.database.read() as db:
+        path = _path(library, content_hash(db, upload_id))
+    return _picture(path, library.settings.max_megapixels, decoding.PREVIEW_SIDE // 2)
 
 
-def content_hash(library: Library, upload_id: int) -> str:
-    return _find(library, upload_id).name
+def content_hash(db: Transaction, upload_id: int) -> str:
+    return fetch(db, Upload, upload_id).content_hash
 
 
-def thumbnail(library: Library, upload_id: int) -> bytes:
-    picture = _picture(_find(library, upload_id), library.settings.max_megapixels)
+def thumbnail(library: Library, db: Transaction, upload_id: int) -> bytes:
+    picture = _picture(_path(library, content_hash(db, upload_id)), library.settings.max_megapixels)
     return decoding.as_jpeg(picture, decoding.THUMBNAIL_SIDE)
 
 
-def vector(library: Library, upload_id: int, encoder: Encoder) -> Vector:
+def vector(library: Library, db: Transaction, upload_id: int, collection: Collection) -> Vector:
+    encoder = library.encoder_for_query(collection)
     try:
-        return _encode(_find(library, upload_id), encoder, library.settings.max_megapixels)
+        path = _path(library, content_hash(db, upload_id))
+        return _encode(path, encoder, library.settings.max_megapixels)
     except NotFound as error:
         raise UserError(f"{error} Upload the picture again.") from None
 
@@ -58,21 +60,12 @@ def _encode(path: Path, encoder: Encoder, max_megapixels: float) -> Vector:
     return encoder.encode(_picture(path, max_megapixels))
 
 
-def _picture(path: Path, max_megapixels: float) -> Image:
-    with _existing(path).open("rb") as file:
-        return decoding.decode(file, max_megapixels).picture
-
-
-def _existing(path: Path) -> Path:
+def _picture(path: Path, max_megapixels: float, side: int = decoding.ENCODER_SIDE) -> Image:
     if not path.exists():
         raise NotFound(f"The uploaded file {path.name} is gone from the data folder.")
-    return path
+    with path.open("rb") as file:
+        return decoding.decode(file, max_megapixels, side).picture
 
 
-def _find(library: Library, upload_id: int) -> Path:
-    with library.database.read() as db:
-        return _path(library, fetch(db, Upload, upload_id))
-
-
-def _path(library: Library, upload: Upload) -> Path:
-    return library.settings.data_dir / "uploads" / upload.content_hash
+def _path(library: Library, content_hash: str) -> Path:
+    return library.settings.data_dir / "uploads" / content_hash

@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Any, ClassVar, TypeVar
+from typing import Annotated, Any, ClassVar, TypeVar
 
 import sqlalchemy as sa
+from pydantic import AfterValidator
 from sqlalchemy import orm
 
 from morelike.errors import NotFound
 
 Transaction = orm.Session
+# A stored time in a reply, where it must say that it is UTC.
+Moment = Annotated[datetime, AfterValidator(lambda moment: moment.replace(tzinfo=UTC))]
 LARGEST_ID = 2**63 - 1
 _MOST_ROWS = 2**31 - 1  # PostgreSQL is sent a limit or an offset in 32 bits.
 _KEYS_A_QUERY = 5000
@@ -51,8 +54,8 @@ def in_utc(moment: datetime) -> str:
     return f"{moment.isoformat(timespec='seconds')}Z"
 
 
-def fetch(db: Transaction, table: type[_Row], id: int) -> _Row:
-    row = db.get(table, id) if 0 < id <= LARGEST_ID else None
+def fetch(db: Transaction, table: type[_Row], id: int, *options: Any) -> _Row:
+    row = db.get(table, id, options=options) if 0 < id <= LARGEST_ID else None
     if row is None:
         raise NotFound(f"There is no {table.__name__.lower()} {id}. It may have been removed.")
     return row

@@ -6,12 +6,11 @@ from urllib.parse import quote
 from fastapi import UploadFile
 from fastapi.responses import Response, StreamingResponse
 
-from morelike.exchange.formats import Download
+from morelike.exchange.formats import FORMATS, Download
 
-_TYPES = ("text/csv", "application/json", "text/plain", "application/zip")
 A_DOWNLOAD: dict[str, Any] = {
     "response_class": Response,
-    "responses": {200: {"content": {media_type: {} for media_type in _TYPES}}},
+    "responses": {200: {"content": {format.media_type: {} for format in FORMATS.values()}}},
 }
 
 

@@ -12,20 +12,8 @@ from morelike.errors import Unavailable
 from morelike.index.library import Library
 from morelike.ingest.background import Background
 from morelike.resources import STATIC
-from morelike.teaching.sessions.constraints import SessionOrigins
-from morelike.web import errors, signing_in
+from morelike.web import api, errors, pages, signing_in
 from morelike.web.access import Guard
-from morelike.web.api import attributes as attributes_api
-from morelike.web.api import collections as library_api
-from morelike.web.api import exchange as exchange_api
-from morelike.web.api import links as team_api
-from morelike.web.api import sessions as sessions_api
-from morelike.web.pages import attributes as attributes_pages
-from morelike.web.pages import colleagues as team_pages
-from morelike.web.pages import collections as library_pages
-from morelike.web.pages import exchange as exchange_pages
-from morelike.web.pages import narrowing, overview
-from morelike.web.pages import sessions as sessions_pages
 from morelike.web.prefix import Prefix
 from morelike.web.shapes import API, ErrorReply
 
@@ -64,7 +52,6 @@ def create_app(library: Library) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     app.state.library, app.state.background = library, background
-    app.state.origins = SessionOrigins(library)
     app.add_middleware(Guard, settings=library.settings)
     app.add_middleware(Prefix, prefix=library.settings.path_prefix)
     errors.install(app)
@@ -81,26 +68,11 @@ def create_app(library: Library) -> FastAPI:
             raise Unavailable("The database cannot be reached. Check that it runs.") from None
         return {"status": "ok", "version": __version__}
 
-    for router in (
-        server,
-        library_api.router,
-        sessions_api.router,
-        attributes_api.router,
-        exchange_api.router,
-        team_api.router,
-    ):
+    for router in (server, *api.ROUTERS):
         app.include_router(router, prefix=API, responses=_ERRORS)
-    for router in (
-        overview.router,
-        signing_in.router,
-        team_pages.router,
-        exchange_pages.router,
-        narrowing.router,
-        library_pages.router,
-        attributes_pages.router,
-        sessions_pages.router,
-    ):
-        app.include_router(router)
+    # A page links to the API's own downloads, but here a refusal is a page too.
+    for router in (signing_in.router, api.subjects.downloads, *pages.ROUTERS):
+        app.include_router(router, include_in_schema=False)
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     app.mount("/static", StaticFiles(directory=STATIC))
     return app

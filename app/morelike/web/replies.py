@@ -1,4 +1,4 @@
-"""Collections and images as the API and the commands give them."""
+"""Collections, images and results as the API and the commands give them."""
 
 from pydantic import BaseModel, Field
 
@@ -6,8 +6,11 @@ from morelike.collections import images
 from morelike.collections.tables import UNFINISHED, Collection, Image, State
 from morelike.encoders import ENCODERS
 from morelike.index.library import Library
+from morelike.storage.database import Moment, Transaction, fetch
+from morelike.teaching.listing import Result, Results
+from morelike.teaching.sessions.search import Verdict
 from morelike.web.prefix import prefixed
-from morelike.web.shapes import API, Moment
+from morelike.web.shapes import API, Listing
 
 
 class ImageReply(BaseModel):
@@ -18,6 +21,22 @@ class ImageReply(BaseModel):
     thumbnail_url: str | None
     preview_url: str | None
     file_url: str | None
+
+
+class RankedReply(ImageReply):
+    score: float
+
+
+class ResultReply(RankedReply):
+    label: Verdict | None
+    files: int = Field(description="In its tile. More than 1 only if the session folds")
+
+
+class ResultsReply(Listing[ResultReply]):
+    matches: int | None = Field(description="How many from the top are thought relevant")
+    matches_exact: bool
+    matching_files: int | None = Field(description="How many an export of the matches holds")
+    total_files: int
 
 
 class ProgressReply(BaseModel):
@@ -62,6 +81,14 @@ def describe_image(image: Image) -> ImageReply:
     )
 
 
+def describe_results(results: Results) -> ResultsReply:
+    def describe(result: Result) -> dict[str, object]:
+        return vars(describe_image(result.image)) | vars(result)
+
+    items = {"items": [*map(describe, results.items)], "matches_exact": results.fit.is_exact}
+    return ResultsReply.model_validate(vars(results) | items)
+
+
 def describe_progress(collection: Collection) -> ProgressReply | None:
     if collection.state not in UNFINISHED:
         return None
@@ -79,7 +106,13 @@ def reads_words(collection: Collection) -> bool:
     return collection.encoder in ENCODERS and ENCODERS[collection.encoder].reads_words
 
 
-def describe_collection(library: Library, collection: Collection) -> CollectionReply:
+def collection_now(library: Library, collection_id: int) -> CollectionReply:
+    with library.database.read() as db:
+        return describe_collection(db, collection_id)
+
+
+def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
+    collection = fetch(db, Collection, collection_id)
     return CollectionReply(
         id=collection.id,
         name=collection.name,
@@ -90,5 +123,5 @@ def describe_collection(library: Library, collection: Collection) -> CollectionR
         failure=collection.failure,
         progress=describe_progress(collection),
         created_at=collection.created_at,
-        **images.counts(library, collection.id),
+        **images.counts(db, collection.id),
     )

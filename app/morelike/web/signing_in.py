@@ -15,7 +15,7 @@ from morelike.web.prefix import own_path, prefixed
 from morelike.web.shapes import API, FormText
 from morelike.web.templating import go_to, is_partial, render
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 
 LINKS = "/answer/"  # These routes check their own secret.
 _OPEN_PATHS = (f"{API}/health", "/sign-in")

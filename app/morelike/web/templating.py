@@ -8,21 +8,18 @@ from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
 from morelike.ingest.progress import time_left
+from morelike.names import counted
 from morelike.resources import TEMPLATES
 from morelike.storage.database import now
 from morelike.web.prefix import prefixed
 from morelike.web.replies import picture_url
 
 
-def _counted(number: int, singular: str, plural: str | None = None) -> str:
-    return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
-
-
 def _ago(moment: datetime) -> str:
     seconds = (now() - moment.replace(tzinfo=None)).total_seconds()
     for unit, length in (("day", 86_400), ("hour", 3600), ("minute", 60)):
         if seconds >= length:
-            return f"{_counted(int(seconds // length), unit)} ago"
+            return f"{counted(int(seconds // length), unit)} ago"
     return "just now"
 
 
@@ -37,7 +34,7 @@ _templates.globals.update(root=lambda: prefixed(""))
 _templates.filters.update(
     percent="{:.0%}".format,
     ago=_ago,
-    counted=_counted,
+    counted=counted,
     number="{:,}".format,
     picture_url=picture_url,
     time_left=time_left,

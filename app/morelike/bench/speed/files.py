@@ -55,10 +55,10 @@ def indexing(bench: Bench) -> list[Comparison]:
     theirs = seconds_of(partial(run, sys.executable, "-P", *arguments, env=env))
     library = Library(bench.settings.apart(data_dir))
     collection = library.collection(1)
-    listed = sorted(images.listed(library, 1, len(classes))[1], key=lambda image: image.path)
-    vectors = library.vector_file(collection).read(collection.rows)[
-        np.array([i.row for i in listed])
-    ]
+    with library.database.read() as db:
+        listed = sorted(images.listed(db, 1, len(classes))[1], key=lambda image: image.path)
+    rows = np.array([image.row for image in listed])
+    vectors = library.vector_file(collection).read(collection.rows)[rows]
     facts = {"MAP": _retrieval(vectors, classes), "its MAP": _retrieval(np.load(output), classes)}
     what = f"Indexing {len(classes):,} pictures, whole command"
     return [Comparison(what, ours, "transformers, float32", theirs, facts)]

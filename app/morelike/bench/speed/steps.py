@@ -26,7 +26,8 @@ from morelike.index import working_set
 from morelike.index.library import Library
 from morelike.ingest.indexing import Indexer
 from morelike.learning.geometry.structure import in_chunks, to_unit_length
-from morelike.teaching.sessions.search import open_search
+from morelike.teaching.kinds import opened
+from morelike.teaching.sessions.session import Session
 
 _ANSWERS = 50
 _TIMED = 7  # Steps of each session, around that many answers.
@@ -105,7 +106,7 @@ def _synthetic(bench: Bench, library: Library, size: int) -> _Synthetic:
     file.unlink()
     with watching(os.getpid()) as memory:
         seconds = seconds_of(Indexer(library, id).run)
-    collection, _ = library.catalog_now(id)
+    collection = library.collection(id)
     stored = library.vector_file(collection).read(collection.rows)
     return _Synthetic(id, stored, classes, seconds, memory)
 
@@ -183,8 +184,9 @@ def _while_indexing(bench: Bench, server: Client, data: _Synthetic) -> float:
 def _svc_step(library: Library, data: _Synthetic, session: int) -> float:
     from sklearn.svm import SVC
 
-    search = open_search(library, session)
-    answered = search.images([*search.session.image_ids, *search.votes][: _ANSWERS + 1])
+    with opened(library, Session, session) as subject:
+        search = subject.fit
+        answered = search.images([*search.query_ids, *search.votes][: _ANSWERS + 1])
     examples = data.vectors[np.array([image.row for image in answered])]
     relevant = [search.label_of(image.id) == "relevant" for image in answered]
     return seconds_of(
@@ -197,11 +199,12 @@ def _precisions(library: Library, data: _Synthetic, session: int) -> list[float]
 
     Past its head the first list is exact too, so the third figure says how good that head is.
     """
-    search = open_search(library, session)
+    with opened(library, Session, session) as subject:
+        search = subject.fit
     exact, first = search.exactly(), search.whole.ids[0] if search.whole else 0
     ranked = exact.ids_at(exact.ranking.first())
     head = search.ids_at(search.ranking.first(working_set.HEAD))
-    wanted = data.classes[search.session.image_ids[0] - first]
+    wanted = data.classes[search.query_ids[0] - first]
     paged = ranked[working_set.after_head(head, ranked)]
     precisions = [average_precision(data.classes[ids - first] == wanted) for ids in (paged, ranked)]
     return [*precisions, float(np.isin(ranked[: len(head)], head).mean())]

@@ -11,27 +11,13 @@ from pydantic import BaseModel, Field
 
 from morelike.collections.tables import Image
 from morelike.errors import Conflict
-from morelike.index.library import Library
 from morelike.learning.relevance import sampling_check
-from morelike.storage.database import fetch
-from morelike.teaching.sessions.ranking import OPEN
-from morelike.teaching.sessions.search import Search, open_search
-from morelike.teaching.sessions.tables import Session
+from morelike.teaching import editing
+from morelike.teaching.ranking import OPEN
+from morelike.teaching.sessions.schemas import Sample
+from morelike.teaching.sessions.session import UNKNOWN_MATCHES, Session
 
 EACH_SIDE = 20
-UNKNOWN_MATCHES = (
-    "It is not known yet which pictures match. Answer a few questions, with a yes and a no among "
-    "them, or place the line yourself."
-)
-
-
-class _Sample(BaseModel):
-    matches: int
-    open_above: int
-    open_below: int
-    above: list[int]  # Image ids.
-    below: list[int]
-    depths: list[int]  # Of those below, among the unanswered.
 
 
 class Interval(BaseModel):
@@ -50,9 +36,9 @@ class Report(BaseModel):
     misses: Interval | None = Field(description="How many relevant pictures lay below the line")
 
 
-def begin(library: Library, session_id: int) -> None:
+def begin(session: Session) -> None:
     """Replaces any earlier check."""
-    search = open_search(library, session_id).exactly()
+    search = session.fit.exactly()
     if search.catalog is None or (matching := search.ranking.matching) is None:
         raise Conflict(UNKNOWN_MATCHES)
     ranking, matches = search.ranking, int(matching.sum())
@@ -60,9 +46,9 @@ def begin(library: Library, session_id: int) -> None:
         search.ids_at(ranking.first(among=side & (search.groups == OPEN)))
         for side in (matching, ~matching)
     )
-    random = np.random.default_rng([search.session.seed, len(search.votes)])
+    random = np.random.default_rng([session.settings.seed, len(search.votes)])
     depths = sampling_check.draw_below(len(below), matches, EACH_SIDE, random)
-    sample = _Sample(
+    sample = Sample(
         matches=matches,
         open_above=len(above),
         open_below=len(below),
@@ -70,25 +56,22 @@ def begin(library: Library, session_id: int) -> None:
         below=below[depths].tolist(),
         depths=depths.tolist(),
     )
-    with library.database.write() as db:
-        fetch(db, Session, session_id).check = sample.model_dump()
+    editing.change(session, {"check": sample})
 
 
-def questions(search: Search) -> list[Image]:
+def questions(session: Session) -> list[Image]:
     """Shuffled, so that the user cannot tell the sides apart."""
-    if search.session.check is None:
+    if (sample := session.settings.check) is None:
         return []
-    sample = _Sample(**search.session.check)
     ids = np.random.default_rng(0).permutation(sample.above + sample.below).tolist()
-    return search.images([id for id in ids if id not in search.votes])
+    return session.images([id for id in ids if id not in session.votes])
 
 
-def report(search: Search) -> Report | None:
-    if search.session.check is None:
+def report(session: Session) -> Report | None:
+    if (sample := session.settings.check) is None:
         return None
-    sample = _Sample(**search.session.check)
     above, below = (
-        np.array([search.votes.get(id) or 0 for id in ids]) for ids in (sample.above, sample.below)
+        np.array([session.votes.get(id) or 0 for id in ids]) for ids in (sample.above, sample.below)
     )
     precision = misses = None
     if sample.matches and (above.any() or not sample.above):
@@ -101,7 +84,7 @@ def report(search: Search) -> Report | None:
         )
         misses = Interval(**asdict(found))
     asked = sample.above + sample.below
-    answered = sum(id in search.votes for id in asked)
+    answered = sum(id in session.votes for id in asked)
     return Report(
         matches=sample.matches,
         asked=len(asked),

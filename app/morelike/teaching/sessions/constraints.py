@@ -1,70 +1,36 @@
-"""A session's use of attributes: its constraints, its sorting, and scales started from it."""
+"""Adds and removes a session's constraints: more, less or as much of a quality as a picture."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
-from morelike.collections import images
-from morelike.errors import NotFound, TooLarge, UserError
-from morelike.index.library import Library
+from morelike.errors import NotFound, TooLarge
 from morelike.learning.relevance.constraints import Relation
-from morelike.storage.database import Transaction, fetch, now
-from morelike.teaching.attributes import operations as attributes
-from morelike.teaching.attributes.tables import Attribute
-from morelike.teaching.sessions.search import open_search
-from morelike.teaching.sessions.tables import Constraint, Session, constraints_of
+from morelike.teaching import editing
+from morelike.teaching.sessions.schemas import Constraint
+from morelike.teaching.sessions.session import Session
+from morelike.teaching.tables import next_number
 
 
-def add(
-    library: Library, session_id: int, attribute_id: int, image_id: int, relation: Relation
-) -> Constraint:
+def add(session: Session, attribute_id: int, image_id: int, relation: Relation) -> Constraint:
     """A second constraint on one attribute and image replaces the first."""
-    with library.database.write() as db:
-        session = fetch(db, Session, session_id)
-        attributes.of_collection(db, session.collection_id, attribute_id)
-        images.with_ids(db, session.collection_id, [image_id])
-        known = {(c.attribute_id, c.image_id): c for c in constraints_of(db, session_id)}
-        constraint = known.get((attribute_id, image_id))
-        if constraint is None:
-            if len(known) >= (most := library.settings.max_constraints):
-                raise TooLarge(f"A session takes up to {most} constraints. Remove one first.")
-            constraint = Constraint(
-                session_id=session_id, attribute_id=attribute_id, image_id=image_id
+    with editing.writable(session) as current:
+        current.required("attribute", attribute_id)
+        current.images([image_id])
+        known = {(each.attribute_id, each.image_id): each for each in current.constraints}
+        earlier = known.get((attribute_id, image_id))
+        most = session.snapshot.library.settings.max_constraints
+        if earlier is None and len(known) >= most:
+            raise TooLarge(f"A session takes up to {most} constraints. Remove one first.")
+        id = earlier.id if earlier else next_number(current.snapshot.db, "constraint")
+        added = Constraint(id=id, attribute_id=attribute_id, image_id=image_id, relation=relation)
+        known[attribute_id, image_id] = added
+        editing.store_changes(current, {"constraints": list(known.values())})
+        return added
+
+
+def remove(session: Session, constraint_id: int) -> None:
+    with editing.writable(session) as current:
+        kept = [each for each in current.constraints if each.id != constraint_id]
+        if kept == current.constraints:
+            raise NotFound(
+                f"Session {session.id} has no constraint {constraint_id}. "
+                "It may have been removed, or belong to another session."
             )
-            db.add(constraint)
-        constraint.relation, session.updated_at = relation, now()
-        return constraint
-
-
-def listed(library: Library, session_id: int) -> Sequence[Constraint]:
-    with library.database.read() as db:
-        fetch(db, Session, session_id)
-        return constraints_of(db, session_id)
-
-
-def remove(library: Library, session_id: int, constraint_id: int) -> None:
-    with library.database.write() as db:
-        fetch(db, Session, session_id).updated_at = now()
-        constraint = fetch(db, Constraint, constraint_id)
-        if constraint.session_id != session_id:
-            raise NotFound(f"Constraint {constraint_id} belongs to another session.")
-        db.delete(constraint)
-
-
-@dataclass(frozen=True)
-class SessionOrigins:
-    """The sessions' side of morelike.teaching.attributes.origin.Origins."""
-
-    library: Library
-
-    def adopt(self, db: Transaction, attribute: Attribute) -> None:
-        session = db.get(Session, attribute.session_id)
-        if session is None or session.collection_id != attribute.collection_id:
-            cause = "does not exist" if session is None else "belongs to another collection"
-            raise UserError(
-                f"Session {attribute.session_id} {cause}. "
-                f"Use one of collection {attribute.collection_id}."
-            )
-        session.sort_attribute_id, session.sort_descending = attribute.id, True
-
-    def best_results(self, session_id: int) -> list[int]:
-        return open_search(self.library, session_id).best_results()
+        editing.store_changes(current, {"constraints": kept})

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel, Field
 
-from morelike.teaching.team.subjects import Key, Vote
+from morelike.teaching.answers import Answer, Question
 
 
 class Annotator(BaseModel):
@@ -22,18 +22,18 @@ class Agreement(BaseModel):
     annotators: list[Annotator]
 
 
-def agreement(votes: Sequence[Vote]) -> Agreement:
+def agreement(given: Sequence[Answer]) -> Agreement:
     """Skips are not votes. Krippendorff, "Computing Krippendorff's alpha-reliability", 2011."""
-    tallies: dict[Key, Counter[int | None]] = defaultdict(Counter)
-    for vote in votes:
-        if vote.value is not None:
-            tallies[vote.key][vote.value] += 1
-    backing: dict[str | None, list[float]] = {vote.annotator: [] for vote in votes}
+    tallies: dict[Question, Counter[int | None]] = defaultdict(Counter)
+    for answer in given:
+        if answer.value is not None:
+            tallies[answer.question][answer.vote] += 1
+    backing: dict[str | None, list[float]] = {answer.annotator: [] for answer in given}
     totals = Counter[int | None]()
-    for vote in votes:
-        if vote.value is not None and (others := tallies[vote.key].total() - 1):
-            backing[vote.annotator].append((tallies[vote.key][vote.value] - 1) / others)
-            totals[vote.value] += 1
+    for answer in given:
+        if answer.value is not None and (others := tallies[answer.question].total() - 1):
+            backing[answer.annotator].append((tallies[answer.question][answer.vote] - 1) / others)
+            totals[answer.vote] += 1
     observed, size = (
         _mean([share for shares in backing.values() for share in shares]),
         totals.total(),
@@ -42,7 +42,7 @@ def agreement(votes: Sequence[Vote]) -> Agreement:
     if observed is not None and len(totals) > 1:
         by_chance = sum(count * (count - 1) for count in totals.values()) / (size * (size - 1))
         alpha = (observed - by_chance) / (1 - by_chance)
-    answers = Counter(vote.annotator for vote in votes)
+    answers = Counter(answer.annotator for answer in given)
     return Agreement(
         shared=sum(tally.total() > 1 for tally in tallies.values()),
         agreement=observed,

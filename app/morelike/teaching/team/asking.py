@@ -2,91 +2,100 @@
 
 import random
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import sqlalchemy as sa
 
-from morelike.errors import NotFound
-from morelike.index.library import Library
-from morelike.storage.database import LARGEST_ID, Transaction
-from morelike.teaching.team.subjects import Key, Vote, subject_of
-from morelike.teaching.team.tables import Link, Question
+from morelike.errors import NotFound, check_choice
+from morelike.storage.database import LARGEST_ID
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer, Question
+from morelike.teaching.subject import AnySubject
+from morelike.teaching.team.tables import Asked, Link
 
 _AHEAD = 3  # So that the next pictures are loaded before they are needed.
 
 
 @dataclass(frozen=True)
 class Turn:
-    waiting: list[Question]
-    answered: list[Question]
+    """Where a link stands among the questions that it has been given."""
+
+    waiting: list[Asked]
+    answered: list[Asked]
 
 
-def turn_of(library: Library, link: Link) -> Turn:
-    """The questions to answer now. New ones are drawn as they are needed."""
-    subject = subject_of(library, link)
-    votes = subject.votes()
-    done = {vote.key for vote in votes if vote.annotator == link.name}
-    with library.database.read() as db:
-        own, others = _given(db, link)
-    # The owner may have filtered a picture out since, or put it into the query.
-    askable = subject.askable(others | {each.key for each in own} | {vote.key for vote in votes})
-    askable -= done
-    waiting = [question for question in own if question.key in askable]
-    answered = [question for question in own if question.key in done]
-    if (wanted := min(_AHEAD, link.questions - len(answered)) - len(waiting)) > 0:
-        seen = done | {question.key for question in own}
-        fresh = subject.fresh((seen | others) - {vote.key for vote in votes})
-        shared = [key for key in _shared(votes, others, seen) if key in askable]
-        keys = _choose(link, len(own), wanted, fresh, shared)
-        waiting += _hand_out(library, link, len(own), keys)[len(own) :]
-    return Turn(waiting, answered)
+def turn_of(subject: AnySubject, link: Link) -> Turn:
+    own, _ = _given(subject, link)
+    done = {answer.question for answer in subject.answers if answer.annotator == link.name}
+    askable = subject.askable({each.question for each in own}) - done
+    return Turn(
+        [each for each in own if each.question in askable],
+        [each for each in own if each.question in done],
+    )
 
 
-def question(library: Library, link: Link, number: int) -> Question:
-    query = sa.select(Question).where(Question.link_id == link.id)
-    with library.database.read() as db:
-        found = (
-            db.scalar(query.where(Question.number == number)) if 0 < number <= LARGEST_ID else None
-        )
-    if found is None:
+def asked(subject: AnySubject, link: Link, number: int) -> Asked:
+    query = sa.select(Asked).where(Asked.link_id == link.id, Asked.number == number)
+    if not 0 < number <= LARGEST_ID or (found := subject.snapshot.db.scalar(query)) is None:
         raise NotFound("This link has no such question. Reload the page.")
     return found
 
 
-def _given(db: Transaction, link: Link) -> tuple[list[Question], set[Key]]:
-    """The link's questions, and those of the other live links to its subject."""
-    alike = (Link.session_id == link.session_id) & (Link.attribute_id == link.attribute_id)
-    query = sa.select(Question).join(Link).where(alike, ~Link.revoked).order_by(Question.number)
-    every = db.scalars(query).all()
-    own = [question for question in every if question.link_id == link.id]
-    return own, {question.key for question in every if question.link_id != link.id}
+def answer(subject: AnySubject, link: Link, number: int, choice: str) -> None:
+    shown, choices = asked(subject, link, number), subject.shapes[0].choices
+    value = choices[check_choice("answer", choice, choices)]
+    advance(subject, link, [Answer(shown.left_id, shown.right_id, value, link.name)])
 
 
-def _shared(votes: list[Vote], others: set[Key], seen: set[Key]) -> list[Key]:
-    """What someone else has answered or been given, those with the fewest votes first."""
-    counts = Counter(vote.key for vote in votes if vote.value is not None)
-    unanswered = sorted(others - {vote.key for vote in votes})
-    return [
-        key for key in [*sorted(counts, key=counts.__getitem__), *unanswered] if key not in seen
-    ]
+def take_back_last(subject: AnySubject, link: Link) -> None:
+    last = turn_of(subject, link).answered[-1:]
+    advance(subject, link, [Answer(*a.question, None, link.name, withdrawn=True) for a in last])
 
 
-def _choose(link: Link, given: int, wanted: int, fresh: list[Key], shared: list[Key]) -> list[Key]:
-    keys, only_shared = [], not fresh
-    for number in range(given, given + wanted):
+def advance(subject: AnySubject, link: Link, answers: Sequence[Answer] = ()) -> None:
+    """Store any answers, and the further questions that the link then needs, in one write."""
+    answers = editing.prepare_answers(subject, answers)
+    given, questions = _draw(subject.supposing(answers), link)
+    if not answers and not questions:
+        return
+    with editing.writable(subject) as current:
+        editing.store_answers(current, answers, link.name)
+        if len(_given(current, link)[0]) == given:  # Else another tab has drawn them.
+            for number, question in enumerate(questions, given + 1):
+                left, right = random.Random(f"{link.secret} {number}").sample(question, 2)
+                shown = Asked(link_id=link.id, number=number, left_id=left, right_id=right)
+                current.snapshot.db.add(shown)
+
+
+def _draw(subject: AnySubject, link: Link) -> tuple[int, list[Question]]:
+    """How many questions the link has been given, and those that it should get next."""
+    turn, (own, others) = turn_of(subject, link), _given(subject, link)
+    wanted = min(_AHEAD, link.questions - len(turn.answered)) - len(turn.waiting)
+    if wanted <= 0:
+        return len(own), []
+    votes = subject.shapes[0].among(subject.answers)
+    answered = {vote.question for vote in votes}
+    seen = {v.question for v in votes if v.annotator == link.name} | {a.question for a in own}
+    fresh = subject.fresh_questions((seen | others) - answered)
+    # What someone else has answered or been given, those with the fewest votes first.
+    counts = Counter(vote.question for vote in votes if vote.value is not None)
+    askable = subject.askable(others | answered) - seen
+    shared = [*sorted(counts, key=counts.__getitem__), *sorted(others - answered)]
+    shared = [question for question in shared if question in askable]
+
+    drawn, only_shared = [], not fresh
+    for number in range(len(own), len(own) + wanted):
         is_due = int((number + 1) * link.overlap) > int(number * link.overlap)
         if not (source := shared if shared and (is_due or only_shared) else fresh):
             break  # The next turn draws more.
-        keys.append(source.pop(0))
-    return keys
+        drawn.append(source.pop(0))
+    return len(own), drawn
 
 
-def _hand_out(library: Library, link: Link, given: int, keys: list[Key]) -> list[Question]:
-    with library.database.write() as db:
-        own, _ = _given(db, link)
-        if len(own) == given:  # Else another tab has drawn them.
-            for number, key in enumerate(keys, given + 1):
-                left, right = random.Random(f"{link.secret} {number}").sample(key, 2)
-                own.append(Question(link_id=link.id, number=number, left_id=left, right_id=right))
-            db.add_all(own[given:])
-        return own
+def _given(subject: AnySubject, link: Link) -> tuple[list[Asked], set[Question]]:
+    """The link's questions, and those of the subject's other live links."""
+    query = sa.select(Asked).join(Link).where(Link.subject_id == link.subject_id, ~Link.revoked)
+    every = subject.snapshot.db.scalars(query.order_by(Asked.number)).all()
+    own = [each for each in every if each.link_id == link.id]
+    return own, {each.question for each in every if each.link_id != link.id}

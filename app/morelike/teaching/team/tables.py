@@ -7,18 +7,15 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from morelike.collections.tables import image_key
 from morelike.storage.database import IDS_NEVER_REUSED, Table, now
-from morelike.teaching.attributes.tables import attribute_key
-from morelike.teaching.sessions.tables import session_key
+from morelike.teaching.answers import Question
+from morelike.teaching.tables import subject_key
 
 
 class Link(Table):
-    """To one session or one attribute."""
-
     __tablename__ = "links"
     __table_args__ = IDS_NEVER_REUSED
 
-    session_id: Mapped[int | None] = mapped_column(session_key(), index=True)
-    attribute_id: Mapped[int | None] = mapped_column(attribute_key(), index=True)
+    subject_id: Mapped[int] = mapped_column(subject_key(), index=True)
     name: Mapped[str]  # The annotator of its answers.
     instructions: Mapped[str]
     questions: Mapped[int]  # How many it asks.
@@ -28,8 +25,8 @@ class Link(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
-class Question(Table):
-    """Stored, because a link may see and answer only what it was given."""
+class Asked(Table):
+    """A question that a link was given. It may see and answer no others."""
 
     __tablename__ = "questions"
     __table_args__ = (sa.UniqueConstraint("link_id", "number"),)
@@ -40,5 +37,5 @@ class Question(Table):
     right_id: Mapped[int] = mapped_column(image_key(), index=True)  # The same, for a label.
 
     @property
-    def key(self) -> tuple[int, int]:
+    def question(self) -> Question:
         return min(self.left_id, self.right_id), max(self.left_id, self.right_id)

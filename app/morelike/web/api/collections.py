@@ -18,6 +18,7 @@ from morelike.web.context import TheBackground, TheLibrary
 from morelike.web.replies import (
     CollectionReply,
     ImageReply,
+    collection_now,
     describe_collection,
     describe_image,
 )
@@ -61,9 +62,8 @@ class UploadReply(BaseModel):
 
 @router.get("/collections")
 def list_collections(library: TheLibrary, stretch: Stretch) -> Listing[CollectionReply]:
-    every = library.collections()
-    items = [describe_collection(library, collection) for collection in stretch.of(every)]
-    return Listing(total=len(every), items=items)
+    with library.database.read() as db:
+        return stretch.of(lookup.every(db), lambda each: describe_collection(db, each.id))
 
 
 @router.post("/collections", status_code=202)
@@ -76,12 +76,12 @@ def add_collection(
         check_choice("encoder", body.encoder, ENCODERS)
     collection = folders.add_folder(library, folder, body.name, body.encoder)
     background.index(collection.id)
-    return describe_collection(library, collection)
+    return collection_now(library, collection.id)
 
 
 @router.get("/collections/{collection_id}")
 def get_collection(collection_id: int, library: TheLibrary) -> CollectionReply:
-    return describe_collection(library, library.collection(collection_id))
+    return collection_now(library, collection_id)
 
 
 @router.patch("/collections/{collection_id}")
@@ -119,7 +119,7 @@ def scan_collection(
     """Look for new, changed, moved and vanished files."""
     collection = folders.request_scan(library, collection_id)
     background.index(collection_id)
-    return describe_collection(library, collection)
+    return collection_now(library, collection.id)
 
 
 @router.get("/collections/{collection_id}/images")
@@ -127,7 +127,8 @@ def list_images(
     collection_id: int, library: TheLibrary, stretch: Stretch, path: str | None = None
 ) -> Listing[ImageReply]:
     """In order of id. `path` looks one up."""
-    total, found = images.listed(library, collection_id, stretch.limit, stretch.offset, path)
+    with library.database.read() as db:
+        total, found = images.listed(db, collection_id, stretch.limit, stretch.offset, path)
     return Listing(total=total, items=[describe_image(image) for image in found])
 
 
@@ -135,41 +136,43 @@ def list_images(
 def list_skipped(
     collection_id: int, library: TheLibrary, stretch: Stretch
 ) -> Listing[SkippedReply]:
-    total, found = images.skipped(library, collection_id, stretch.limit, stretch.offset)
+    with library.database.read() as db:
+        total, found = images.skipped(db, collection_id, stretch.limit, stretch.offset)
     return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
 
 
 @router.get("/collections/{collection_id}/facets")
 def get_facets(collection_id: int, library: TheLibrary) -> filters.Facets:
     """What a session can filter by."""
-    return filters.facets(library, collection_id)
+    with library.database.read() as db:
+        return filters.facets(db, collection_id)
 
 
 @router.get("/images/{image_id}")
 def get_image(image_id: int, library: TheLibrary) -> ImageReply:
-    return describe_image(images.get(library, image_id))
+    return describe_image(library.image(image_id))
 
 
 @router.get("/images/{image_id}/thumbnail", **_A_PICTURE)
 def get_thumbnail(image_id: int, library: TheLibrary, v: str = "") -> Response:
     """An upright sRGB JPEG of at most 400 pixels a side."""
-    image = images.get(library, image_id)
+    image = library.image(image_id)
     return _jpeg(pictures.thumbnail(library, image), image, v)
 
 
 @router.get("/images/{image_id}/preview", **_A_PICTURE)
 def get_preview(image_id: int, library: TheLibrary, v: str = "") -> Response:
     """An upright sRGB JPEG of at most 2,000 pixels a side."""
-    image = images.get(library, image_id)
+    image = library.image(image_id)
     return _jpeg(pictures.preview(library, image), image, v)
 
 
 @router.get("/images/{image_id}/file", **_A_PICTURE)
 def get_file(image_id: int, library: TheLibrary) -> Response:
     """The original's bytes."""
-    image = images.get(library, image_id)
+    image = library.image(image_id)
     return FileResponse(
-        pictures.original(library, image),
+        pictures.original(image),
         media_type=image.media_type,
         filename=image.path.rpartition("/")[2],
         content_disposition_type="inline",
@@ -192,7 +195,8 @@ def add_crop(body: NewCrop, library: TheLibrary) -> UploadReply:
 
 @router.get("/uploads/{upload_id}/thumbnail", **_A_PICTURE)
 def get_upload_thumbnail(upload_id: int, library: TheLibrary) -> Response:
-    return Response(uploads.thumbnail(library, upload_id), media_type="image/jpeg")
+    with library.database.read() as db:
+        return Response(uploads.thumbnail(library, db, upload_id), media_type="image/jpeg")
 
 
 @router.get("/uploads/{upload_id}/preview", **_A_PICTURE)

@@ -4,13 +4,15 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from morelike.collections.filters import Words
+from morelike.storage.database import Moment
+from morelike.teaching.kinds import KINDS, opened, reading
+from morelike.teaching.subject import AnySubject
 from morelike.teaching.team import links
 from morelike.teaching.team.agreement import Agreement, agreement
-from morelike.teaching.team.subjects import Kind, subject_named
 from morelike.teaching.team.tables import Link
 from morelike.web.context import TheLibrary
 from morelike.web.prefix import prefixed
-from morelike.web.shapes import Body, Listing, Moment, Stretch, Text
+from morelike.web.shapes import Body, Listing, Stretch, Text
 
 router = APIRouter(tags=["colleagues"])
 
@@ -37,33 +39,36 @@ class LinkReply(BaseModel):
     created_at: Moment
 
 
-def describe_link(link: Link) -> LinkReply:
-    return LinkReply(
-        url=None if link.revoked else prefixed(f"/answer/{link.secret}"), **link.values()
-    )
+def describe_link(subject: AnySubject, link: Link) -> LinkReply:
+    ids = {f"{kind}_id": subject.id if kind == subject.kind else None for kind in KINDS}
+    url = None if link.revoked else prefixed(f"/answer/{link.secret}")
+    return LinkReply.model_validate(link.values() | ids | {"url": url})
 
 
-def _add_routes(kind: Kind) -> None:
-    @router.post(f"/{kind}/{{id}}/links", status_code=201, name=f"make_link_to_{kind[:-1]}")
+def _add_routes(name: str, kind: type[AnySubject]) -> None:
+    @router.post(f"/{name}s/{{id}}/links", status_code=201, name=f"make_link_to_{name}")
     def make(id: int, body: NewLink, library: TheLibrary) -> LinkReply:
         """Whoever has the link can answer its questions, and do nothing else."""
-        return describe_link(links.make(library, kind, id, links.Terms(**body.model_dump())))
+        with opened(library, kind, id) as subject:
+            return describe_link(subject, links.make(subject, links.Terms(**body.model_dump())))
 
-    @router.get(f"/{kind}/{{id}}/links", name=f"list_links_to_{kind[:-1]}")
+    @router.get(f"/{name}s/{{id}}/links", name=f"list_links_to_{name}")
     def listed(id: int, library: TheLibrary, stretch: Stretch) -> Listing[LinkReply]:
-        found = links.listed(library, kind, id)
-        return Listing(total=len(found), items=[*map(describe_link, stretch.of(found))])
+        with opened(library, kind, id) as subject:
+            return stretch.of(links.listed(subject), lambda link: describe_link(subject, link))
 
-    @router.get(f"/{kind}/{{id}}/agreement", name=f"get_agreement_on_{kind[:-1]}")
+    @router.get(f"/{name}s/{{id}}/agreement", name=f"get_agreement_on_{name}")
     def agreed(id: int, library: TheLibrary) -> Agreement:
-        return agreement(subject_named(library, kind, id).votes())
+        with opened(library, kind, id) as subject:
+            return agreement(subject.shapes[0].among(subject.answers))
 
 
-_add_routes("sessions")
-_add_routes("attributes")
+for _name, _kind in KINDS.items():
+    _add_routes(_name, _kind)
 
 
 @router.delete("/links/{link_id}", status_code=204)
 def revoke_link(link_id: int, library: TheLibrary) -> None:
     """Its answers stay."""
-    links.revoke(library, link_id)
+    with reading(library) as snapshot:
+        links.revoke(snapshot, link_id)

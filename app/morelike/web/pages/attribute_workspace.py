@@ -6,16 +6,11 @@ from typing import Any, Literal
 
 from morelike.collections.tables import Image
 from morelike.errors import UserError
-from morelike.teaching.attributes.order import MOVEMENT_OVER, Order
-from morelike.teaching.attributes.questions import Questions, joint_pairs
-from morelike.teaching.attributes.schemas import (
-    CHECKS_COUNTED,
-    describe_attribute,
-    describe_settling,
-)
-from morelike.teaching.attributes.tables import Attribute, Judgement
-from morelike.web.pages.workspace import TILES, Address, method_of
-from morelike.web.replies import describe_progress, reads_words
+from morelike.teaching.attributes import questions
+from morelike.teaching.attributes.attribute import GRADE, SIDES, Attribute
+from morelike.teaching.attributes.settling import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
+from morelike.teaching.listing import View, listed
+from morelike.web.pages.workspace import TILES, Address, common_values
 
 LADDER = range(1, 10)
 _STRIP = 12
@@ -26,14 +21,14 @@ METHODS = {
 
 
 @dataclass(frozen=True)
-class View(Address):
+class Tabs(Address):
     mode: Literal["pairs", "grades", "check"] = "pairs"
     show: Literal["most", "least", "answers", "odds"] = "most"
 
 
 @dataclass(frozen=True)
-class Question:
-    """Two pictures to compare or, if they are one, a picture to grade."""
+class Card:
+    """A question on the page: two pictures to compare or, if they are one, a picture to grade."""
 
     attribute: Attribute
     left: Image
@@ -41,10 +36,10 @@ class Question:
 
     @property
     def key(self) -> str:
-        return question_key(self.attribute.id, self.left.id, self.right.id)
+        return card_key(self.attribute.id, self.left.id, self.right.id)
 
 
-def question_key(attribute_id: int, left_id: int, right_id: int) -> str:
+def card_key(attribute_id: int, left_id: int, right_id: int) -> str:
     return f"{attribute_id}-{left_id}-{right_id}"
 
 
@@ -56,101 +51,76 @@ def read_key(key: str) -> tuple[int, int, int]:
 
 
 def workspace(
-    questions: Questions, view: View, keep: Sequence[str] = (), shown: int = 0
+    attribute: Attribute, view: Tabs, keep: Sequence[str] = (), shown: int = 0
 ) -> dict[str, Any]:
     """`keep` lists the question on the screen, which must not change under the user's hand."""
-    order = questions.order
+    pool = attribute.pool
     if view.mode == "grades":
-        pairs = [(image, image) for image in questions.to_grade()]
+        pairs = [(image, image) for image in questions.to_grade(pool)]
     else:
-        pairs = questions.check_pairs() if view.mode == "check" else questions.pairs()
-    kept = [q for q in _kept([order], keep) if (q.left is q.right) == (view.mode == "grades")]
+        pairs = questions.check_pairs(pool) if view.mode == "check" else questions.pairs(pool)
+    kept = [c for c in _kept([attribute], keep) if (c.left is c.right) == (view.mode == "grades")]
     return {
-        **_common(order),
-        **tiles(questions, view, max(shown, TILES), 0),
-        "questions": _deck(kept, [Question(order.attribute, *pair) for pair in pairs]),
-        "strip": order.images(order.steps(_STRIP)),
-        "settling": describe_settling(questions),
-        "ladder": _ladder(order),
-        "methods": METHODS,
-        "method": method_of(order.attribute, METHODS),
+        **common_values(attribute, METHODS),
+        **tiles(attribute, view, max(shown, TILES), 0),
+        "questions": _deck(kept, [Card(attribute, *pair) for pair in pairs]),
+        "strip": pool.strip(_STRIP),
+        "settling": settling(pool),
+        "ladder": _ladder(attribute),
         "movement_over": MOVEMENT_OVER,
         "checks_counted": CHECKS_COUNTED,
     }
 
 
-def together(orders: Sequence[Order], keep: Sequence[str] = ()) -> dict[str, Any]:
+def together(attributes: Sequence[Attribute], keep: Sequence[str] = ()) -> dict[str, Any]:
     """One pair at a time, for each attribute in turn."""
-    turns = [Question(order.attribute, *pair) for pair in joint_pairs(orders) for order in orders]
+    pairs = questions.joint_pairs([attribute.fit for attribute in attributes])
+    turns = [Card(attribute, *pair) for pair in pairs for attribute in attributes]
     return {
-        **_common(orders[0]),
-        "questions": _deck(_kept(orders, keep), turns)[: 2 * len(orders) + 2],
-        "scales": [
-            (
-                describe_attribute(order.library, order.attribute),
-                order.images(order.steps(_STRIP)),
-                order.movement(),
-            )
-            for order in orders
-        ],
+        **common_values(attributes[0], METHODS),
+        "questions": _deck(_kept(attributes, keep), turns)[: 2 * len(attributes) + 2],
+        "scales": [(a.describe(), a.fit.strip(_STRIP), movement(a.fit)) for a in attributes],
         "movement_over": MOVEMENT_OVER,
     }
 
 
-def tiles(questions: Questions, view: View, limit: int, offset: int) -> dict[str, Any]:
-    order = questions.order
-    items: list[Any]
-    if view.show in ("most", "least"):
-        total, rising = order.total * order.exists, view.show == "least"
-        ids = order.ranking(None if rising else offset + limit)[0]
-        places = range(total)[:: -1 if rising else 1][offset:][:limit]
-        items = [*zip(places, order.images(ids[places].tolist()), strict=True)]
-    else:
-        given = [a for a, _ in order.at_odds()] if view.show == "odds" else order.answers[::-1]
-        total, items = len(given), _with_pictures(order, given[offset:][:limit])
-    attribute = describe_attribute(order.library, order.attribute)
-    end = offset + len(items)
-    return {"attribute": attribute, "view": view, "items": items, "total": total, "end": end}
+def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str, Any]:
+    pool, items, total = attribute.pool, list[Any](), 0
+    if view.show in ("answers", "odds"):
+        given = [a for a, _ in pool.at_odds()] if view.show == "odds" else pool.answers[::-1]
+        total, some = len(given), given[offset:][:limit]
+        shown = iter(attribute.images([id for a in some for id in (a.left_id, a.right_id)]))
+        items = [(answer, Card(attribute, next(shown), next(shown))) for answer in some]
+    elif pool.exists:
+        results = listed(pool, View(reverse=view.show == "least"), limit, offset)
+        total = results.total
+        places = range(total)[:: -1 if view.show == "least" else 1][offset:]
+        items = [(place, each.image) for place, each in zip(places, results.items, strict=False)]
+    values = {"attribute": attribute.describe(), "view": view, "sides": SIDES}
+    return values | {"items": items, "total": total, "end": offset + len(items)}
 
 
-def _common(order: Order) -> dict[str, Any]:
-    collection = order.library.collection(order.attribute.collection_id)
-    return {
-        "collection": collection,
-        "progress": describe_progress(collection),
-        "reads_words": reads_words(collection),
-    }
-
-
-def _kept(orders: Sequence[Order], keep: Sequence[str]) -> list[Question]:
+def _kept(attributes: Sequence[Attribute], keep: Sequence[str]) -> list[Card]:
     """The pair on the screen, for its own attribute and those after it, where it is unanswered."""
     if not keep:
         return []
     attribute_id, *ids = read_key(keep[0])
-    shown = orders[0].images(list(dict.fromkeys(ids)))
-    start = next((at for at, o in enumerate(orders) if o.attribute.id == attribute_id), 0)
+    shown = attributes[0].images(list(dict.fromkeys(ids)))
+    start = next((at for at, each in enumerate(attributes) if each.id == attribute_id), 0)
     return [
-        Question(order.attribute, shown[0], shown[-1])
-        for order in orders[start:]
-        if not any([a.low_id, a.high_id] == sorted(ids) for a in order.answers)
+        Card(attribute, shown[0], shown[-1])
+        for attribute in attributes[start:]
+        if (min(ids), max(ids)) not in (answer.question for answer in attribute.answers)
     ]
 
 
-def _deck(kept: list[Question], fresh: list[Question]) -> list[Question]:
-    taken = [{question.left.id, question.right.id} for question in kept]
-    return kept + [q for q in fresh if {q.left.id, q.right.id} not in taken]
+def _deck(kept: list[Card], fresh: list[Card]) -> list[Card]:
+    taken = [{card.left.id, card.right.id} for card in kept]
+    return kept + [card for card in fresh if {card.left.id, card.right.id} not in taken]
 
 
-def _ladder(order: Order) -> dict[int, Image | None]:
+def _ladder(attribute: Attribute) -> dict[int, Image | None]:
     """The picture last given each level."""
-    latest = {a.value: a.low_id for a in order.answers if a.is_grade and a.value in LADDER}
-    examples = dict(zip(latest, order.images(list(latest.values())), strict=True))
+    latest = {a.value: a.left_id for a in GRADE.among(attribute.answers) if a.value in LADDER}
+    examples = dict(zip(latest, attribute.images(list(latest.values())), strict=True))
     return {level: examples.get(level) for level in LADDER}
-
-
-def _with_pictures(order: Order, given: Sequence[Judgement]) -> list[tuple[Judgement, Question]]:
-    shown = order.images([id for answer in given for id in answer.shown])
-    return [
-        (answer, Question(order.attribute, left, right))
-        for answer, left, right in zip(given, shown[::2], shown[1::2], strict=True)
-    ]

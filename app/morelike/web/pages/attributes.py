@@ -1,42 +1,42 @@
-"""Page routes of attributes. Each change replies with the whole workspace, which is morphed in."""
+"""Page routes of attributes. Each action replies with the whole workspace, which is morphed in."""
 
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Form, Query, Request, Response
 
-from morelike.index.library import Library
-from morelike.teaching.attributes import answers, operations
-from morelike.teaching.attributes.order import open_order
-from morelike.teaching.attributes.origin import Origins, TheOrigins
-from morelike.teaching.attributes.questions import open_together, questions_about
-from morelike.teaching.attributes.tables import Side
-from morelike.teaching.options import Options
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.attributes.attribute import Attribute, Side, comparison, grade
+from morelike.teaching.kinds import opened, reading
 from morelike.web.context import TheLibrary
-from morelike.web.pages.attribute_workspace import (
-    METHODS,
-    View,
-    question_key,
-    read_key,
-    tiles,
-    together,
-    workspace,
-)
-from morelike.web.pages.workspace import TILES, Screen, options_of
+from morelike.web.pages import attribute_workspace as shown
+from morelike.web.pages.workspace import TILES, Screen, settings_of
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
-router = APIRouter(include_in_schema=False)
-TheView = Annotated[View, Depends()]
+router = APIRouter()
+TheTabs = Annotated[shown.Tabs, Depends()]
 Chosen = Annotated[list[Id], Query(alias="id", default_factory=list)]
+Verb = Literal["answer", "undo", "method", "refresh"]
 
 
 class Action(Screen):
+    """What the user did, and what was on the screen."""
+
     keep: list[str] = []
     question: str = ""
     choice: Side | Literal["forget", "1", "2", "3", "4", "5", "6", "7", "8", "9"] = "skip"
     annotator: str = ""  # Of an answer that is being reviewed.
     check: bool = False
+
+    def answer(self, left_id: int, right_id: int) -> Answer:
+        choice, annotator = self.choice, self.annotator or None
+        if choice == "forget":
+            return Answer(left_id, right_id, None, annotator, withdrawn=True)
+        if left_id != right_id and choice in ("left", "right", "same", "skip"):
+            return comparison(left_id, right_id, choice, annotator, self.check)
+        return grade(left_id, int(choice) if choice.isdigit() else None, annotator)
 
 
 TheAction = Annotated[Action, Form()]
@@ -47,58 +47,42 @@ def create(
     request: Request,
     collection_id: Id,
     library: TheLibrary,
-    origins: TheOrigins,
     name: FormText = "",
     more: FormText = "",
     less: FormText = "",
     session_id: Annotated[Id | None, Form()] = None,
 ) -> Response:
-    session = None if session_id is None else (session_id, origins)
-    hint = operations.Hint(more, less)
-    attribute = operations.create(library, collection_id, Options(name=name), hint, session)
-    return go_to(request, f"/attributes/{attribute.id}")
+    settings = {"name": name, "hint": {"more": more, "less": less}, "session_id": session_id}
+    with reading(library) as snapshot:
+        id = editing.create(snapshot, Attribute, collection_id, settings)
+    return go_to(request, f"/attributes/{id}")
 
 
 @router.get("/together")
 def together_page(chosen: Chosen, library: TheLibrary) -> Response:
-    return render("together.html", **together(open_together(library, chosen)))
+    with reading(library) as snapshot:
+        return render("together.html", **shown.together(Attribute.together(snapshot, chosen)))
 
 
 @router.post("/together/{verb}")
-def act_together(
-    verb: Literal["answer", "undo", "refresh"],
-    chosen: Chosen,
-    action: TheAction,
-    library: TheLibrary,
-    origins: TheOrigins,
-) -> Response:
-    _perform(verb, chosen, action, library, origins)
-    values = together(open_together(library, chosen), action.keep)
-    return render("parts/together_workspace.html", **values)
+def act_together(verb: Verb, chosen: Chosen, action: TheAction, library: TheLibrary) -> Response:
+    with reading(library) as snapshot:
+        _perform(Attribute.together(snapshot, chosen), verb, action)
+    with reading(library) as snapshot:
+        values = shown.together(Attribute.together(snapshot, chosen), action.keep)
+        return render("parts/together_workspace.html", **values)
 
 
 @router.get("/attributes/{attribute_id}")
-def attribute_page(
-    attribute_id: int, view: TheView, library: TheLibrary, origins: TheOrigins
-) -> Response:
-    questions = questions_about(open_order(library, attribute_id), origins)
-    return render("attribute.html", **workspace(questions, view))
+def attribute_page(attribute_id: int, view: TheTabs, library: TheLibrary) -> Response:
+    with opened(library, Attribute, attribute_id) as attribute:
+        return render("attribute.html", **shown.workspace(attribute, view))
 
 
 @router.get("/attributes/{attribute_id}/tiles")
-def more_tiles(
-    attribute_id: int, view: TheView, offset: Id, library: TheLibrary, origins: TheOrigins
-) -> Response:
-    questions = questions_about(open_order(library, attribute_id), origins)
-    return render("parts/attribute_tiles.html", **tiles(questions, view, TILES, offset))
-
-
-@router.post("/attributes/{attribute_id}/rename")
-def rename(
-    request: Request, attribute_id: int, library: TheLibrary, name: FormText = ""
-) -> Response:
-    operations.change(library, attribute_id, Options(name=name))
-    return go_to(request, f"/attributes/{attribute_id}")
+def more_tiles(attribute_id: int, view: TheTabs, offset: Id, library: TheLibrary) -> Response:
+    with opened(library, Attribute, attribute_id) as attribute:
+        return render("parts/attribute_tiles.html", **shown.tiles(attribute, view, TILES, offset))
 
 
 @router.post("/attributes/{attribute_id}/hint")
@@ -109,50 +93,33 @@ def change_hint(
     more: FormText = "",
     less: FormText = "",
 ) -> Response:
-    operations.change(library, attribute_id, Options(), operations.Hint(more, less))
-    return go_to(request, f"/attributes/{attribute_id}")
-
-
-@router.post("/attributes/{attribute_id}/remove")
-def remove(request: Request, attribute_id: int, library: TheLibrary) -> Response:
-    collection_id = operations.get(library, attribute_id).collection_id
-    operations.remove(library, attribute_id)
-    return go_to(request, f"/collections/{collection_id}")
+    with opened(library, Attribute, attribute_id) as attribute:
+        editing.change(attribute, {"hint": {"more": more, "less": less}})
+    return go_to(request, attribute.path)
 
 
 @router.post("/attributes/{attribute_id}/{verb}")
 def act(
-    attribute_id: int,
-    verb: Literal["answer", "undo", "method", "refresh"],
-    view: TheView,
-    action: TheAction,
-    library: TheLibrary,
-    origins: TheOrigins,
+    attribute_id: int, verb: Verb, view: TheTabs, action: TheAction, library: TheLibrary
 ) -> Response:
-    if verb == "method":
-        operations.change(library, attribute_id, options_of(action.method, METHODS))
-        action.keep = []
-    _perform(verb, [attribute_id], action, library, origins)
-    questions = questions_about(open_order(library, attribute_id), origins)
-    values = workspace(questions, view, action.keep, action.tiles)
-    return render("parts/attribute_workspace.html", **values)
+    with opened(library, Attribute, attribute_id) as attribute:
+        _perform([attribute], verb, action)
+    with opened(library, Attribute, attribute_id) as attribute:
+        values = shown.workspace(attribute, view, action.keep, action.tiles)
+        return render("parts/attribute_workspace.html", **values)
 
 
-def _perform(
-    verb: str, attribute_ids: Sequence[int], action: Action, library: Library, origins: Origins
-) -> None:
-    if verb == "undo":
-        undone = answers.undo(library, attribute_ids)
-        action.keep = [question_key(answer.attribute_id, *answer.shown) for answer in undone]
-    if verb != "answer":
-        return
-    attribute_id, left, right = read_key(action.question)
-    choice, annotator = action.choice, action.annotator or None
-    if choice == "forget":
-        answers.take_back(library, attribute_id, (left, right), annotator)
-    elif left != right and choice in ("left", "right", "same", "skip"):
-        given = answers.Comparison(left, right, choice, annotator, action.check)
-        answers.compare(library, attribute_id, [given], origins)
-    else:
-        level = int(choice) if choice.isdigit() else None
-        answers.give_grades(library, attribute_id, [answers.Grade(left, level, annotator)], origins)
+def _perform(attributes: Sequence[Attribute], verb: Verb, action: Action) -> None:
+    match verb:
+        case "answer":
+            attribute_id, left_id, right_id = shown.read_key(action.question)
+            attribute = Attribute.open(attributes[0].snapshot, attribute_id)
+            editing.give(attribute, [action.answer(left_id, right_id)])
+        case "undo":
+            last = {step.id: each for each in attributes if (step := each.history.to_undo(None))}
+            attribute = last[max(last)] if last else attributes[0]
+            undone = step.answers if (step := editing.undo(attribute)) else []
+            action.keep = [shown.card_key(attribute.id, a.left_id, a.right_id) for a in undone]
+        case "method":
+            editing.change(attributes[0], settings_of(action.method, shown.METHODS))
+            action.keep = []

@@ -1,9 +1,10 @@
 """The owner's page of links, and the page that a link opens."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Form, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from morelike.collections import images
 from morelike.collections.filters import Words
@@ -11,41 +12,38 @@ from morelike.errors import NotFound, Unavailable, UserError
 from morelike.index import pictures
 from morelike.index.library import Library
 from morelike.ingest import uploads
-from morelike.teaching.attributes import operations as attributes
-from morelike.teaching.sessions import operations as sessions
-from morelike.teaching.sessions.cards import card_of
-from morelike.teaching.sessions.tables import Session
+from morelike.teaching.kinds import KINDS, opened, reading
+from morelike.teaching.sessions.session import Session
+from morelike.teaching.subject import AnySubject
 from morelike.teaching.team import asking, links
 from morelike.teaching.team.agreement import agreement
-from morelike.teaching.team.subjects import Kind, subject_named, subject_of
 from morelike.teaching.team.tables import Link
 from morelike.web.api.links import describe_link
 from morelike.web.context import TheLibrary
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
-router = APIRouter(include_in_schema=False)
-
+router = APIRouter()
+Kind: Any = Literal[tuple(KINDS)]
 _EXAMPLES = 4
 
 
-@router.get("/colleagues/{kind}/{id}")
+@router.get("/colleagues/{kind}s/{id}")
 def colleagues_page(kind: Kind, id: int, library: TheLibrary) -> Response:
-    with library.database.read() as db:
-        taught = links.taught(db, kind, id)
-    return render(
-        "colleagues.html",
-        path=f"/{kind}/{id}",
-        title=card_of(library, taught).title if isinstance(taught, Session) else taught.name,
-        collection=library.collection(taught.collection_id),
-        links=[*map(describe_link, links.listed(library, kind, id))],
-        agreed=agreement(subject_named(library, kind, id).votes()),
-        defaults=links.Terms,
-        is_private=library.settings.token is None,
-    )
+    with opened(library, KINDS[kind], id) as subject:
+        return render(
+            "colleagues.html",
+            path=subject.path,
+            title=subject.title,
+            collection=subject.collection,
+            links=[describe_link(subject, link) for link in links.listed(subject)],
+            agreed=agreement(subject.shapes[0].among(subject.answers)),
+            defaults=links.Terms,
+            is_private=library.settings.token is None,
+        )
 
 
-@router.post("/colleagues/{kind}/{id}")
+@router.post("/colleagues/{kind}s/{id}")
 def make_link(
     request: Request,
     kind: Kind,
@@ -56,88 +54,102 @@ def make_link(
     name: FormText = "",
     instructions: Annotated[Words, Form()] = "",
 ) -> Response:
-    links.make(library, kind, id, links.Terms(name, instructions, questions, overlap / 100))
-    return go_to(request, f"/colleagues/{kind}/{id}")
+    with opened(library, KINDS[kind], id) as subject:
+        links.make(subject, links.Terms(name, instructions, questions, overlap / 100))
+    return go_to(request, f"/colleagues{subject.path}")
 
 
 @router.post("/links/{link_id}/revoke")
 def revoke_link(request: Request, link_id: int, library: TheLibrary) -> Response:
-    link = links.revoke(library, link_id)
-    kind = "sessions" if link.session_id else "attributes"
-    return go_to(request, f"/colleagues/{kind}/{link.session_id or link.attribute_id}")
-
-
-def _link(secret: str, library: TheLibrary) -> Iterator[Link]:
-    try:
-        link = links.opened_by(library, secret)
-    except Unavailable:
-        raise Unavailable("The server cannot be used just now. Try again later.") from None
-    try:
-        yield link
-    except UserError as error:
-        # Our messages name files and folders, which a colleague may not see.
-        raise type(error)(
-            "That did not work. Reload the page, or tell the link's sender."
-        ) from None
-
-
-TheLink = Annotated[Link, Depends(_link, scope="function")]
+    with reading(library) as snapshot:
+        return go_to(request, f"/colleagues{links.revoke(snapshot, link_id).path}")
 
 
 @router.get("/answer/{secret}")
-def answer_page(link: TheLink, library: TheLibrary) -> Response:
-    return render("answer.html", **_turn(library, link))
+def answer_page(secret: str, library: TheLibrary) -> Response:
+    with _opened_by(library, secret) as (subject, link):
+        asking.advance(subject, link)
+    return _show_turn("answer.html", library, secret)
 
 
 @router.post("/answer/{secret}/{verb}")
 def act_by_link(
+    secret: str,
     verb: Literal["answer", "undo", "refresh"],
-    link: TheLink,
     library: TheLibrary,
     question: Annotated[Id, Form()] = 0,
     choice: FormText = "",
 ) -> Response:
-    subject = subject_of(library, link)
-    if verb == "answer":
-        subject.answer(asking.question(library, link, question), choice, link.name)
-    elif verb == "undo" and (answered := asking.turn_of(library, link).answered):
-        subject.take_back(answered[-1], link.name)
-    return render("parts/answer_workspace.html", **_turn(library, link))
+    with _opened_by(library, secret) as (subject, link):
+        if verb == "answer":
+            asking.answer(subject, link, question, choice)
+        elif verb == "undo":
+            asking.take_back_last(subject, link)
+        else:
+            asking.advance(subject, link)
+    return _show_turn("parts/answer_workspace.html", library, secret)
 
 
 @router.get("/answer/{secret}/questions/{number}/{side}")
 def picture_of_question(
-    number: int, side: Literal["left", "right"], link: TheLink, library: TheLibrary
+    secret: str, number: int, side: Literal["left", "right"], library: TheLibrary
 ) -> Response:
-    question = asking.question(library, link, number)
-    return _picture(library, question.left_id if side == "left" else question.right_id)
+    with _opened_by(library, secret) as (subject, link):
+        asked = asking.asked(subject, link, number)
+        return _picture(subject, asked.left_id if side == "left" else asked.right_id)
 
 
 @router.get("/answer/{secret}/examples/{index}")
-def picture_of_query(index: int, link: TheLink, library: TheLibrary) -> Response:
-    examples = _examples(sessions.get(library, link.session_id or 0))
-    if not 0 <= index < len(examples):
-        raise NotFound("There is no such example.")
-    id, is_upload = examples[index]
-    return _jpeg(uploads.thumbnail(library, id)) if is_upload else _picture(library, id)
+def picture_of_query(secret: str, index: int, library: TheLibrary) -> Response:
+    with _opened_by(library, secret) as (subject, _):
+        if not 0 <= index < len(examples := _examples(subject)):
+            raise NotFound("There is no such example.")
+        id, is_upload = examples[index]
+        if is_upload:
+            return _jpeg(uploads.thumbnail(library, subject.snapshot.db, id))
+        return _picture(subject, id)
 
 
-def _turn(library: Library, link: Link) -> dict[str, Any]:
-    values = {"link": link, "turn": asking.turn_of(library, link), "words": None, "examples": 0}
-    if link.session_id is None:
-        return values | {"quality": attributes.get(library, link.attribute_id or 0).name}
-    session = sessions.get(library, link.session_id)
-    return values | {"quality": None, "words": session.text, "examples": len(_examples(session))}
+@contextmanager
+def _opened_by(library: Library, secret: str) -> Iterator[tuple[AnySubject, Link]]:
+    """Our messages name files, folders and the database, so a colleague gets plainer ones."""
+    with ExitStack() as stack:
+        try:
+            found = links.opened_by(stack.enter_context(reading(library)), secret)
+        except Unavailable:
+            raise Unavailable("The server cannot be used just now. Try again later.") from None
+        try:
+            with stack.pop_all():  # A fault of the database gets its message as the snapshot ends.
+                yield found
+        except UserError as error:
+            message = "That did not work. Reload the page, or tell the link's sender."
+            raise type(error)(message) from None
 
 
-def _examples(session: Session) -> list[tuple[int, bool]]:
-    """The query's pictures are part of every question. Each is an id, and whether of an upload."""
-    own = [(id, False) for id in session.image_ids]
-    return [*own, *((id, True) for id in session.upload_ids)][:_EXAMPLES]
+def _show_turn(template: str, library: Library, secret: str) -> Response:
+    with _opened_by(library, secret) as (subject, link):
+        query = subject.query if isinstance(subject, Session) else None
+        return render(
+            template,
+            link=link,
+            turn=asking.turn_of(subject, link),
+            quality=None if query else subject.title,
+            words=query and query.text,
+            examples=len(_examples(subject)),
+        )
 
 
-def _picture(library: Library, image_id: int) -> Response:
-    return _jpeg(pictures.preview(library, images.get(library, image_id)))
+def _examples(subject: AnySubject) -> list[tuple[int, bool]]:
+    """A query's pictures are part of every question. Each is an id, and whether of an upload."""
+    if not isinstance(subject, Session):
+        return []
+    own = [(id, False) for id in subject.query.image_ids]
+    return [*own, *((id, True) for id in subject.query.upload_ids)][:_EXAMPLES]
+
+
+def _picture(subject: AnySubject, image_id: int) -> Response:
+    image = images.with_collection(subject.snapshot.db, image_id)
+    return _jpeg(pictures.preview(subject.snapshot.library, image))
 
 
 def _jpeg(content: bytes) -> Response:

@@ -5,17 +5,18 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from morelike.collections import images
+from morelike.collections.tables import Collection
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
-from morelike.index.library import Library
 from morelike.ingest import demo, folders, roots, upkeep
 from morelike.names import escape
+from morelike.storage.database import Transaction, fetch
 from morelike.web.context import TheBackground, TheLibrary
-from morelike.web.replies import describe_collection
+from morelike.web.replies import collection_now, describe_collection
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 _TILES = 120
 _SKIPPED = 500
 
@@ -55,19 +56,20 @@ def browse_folders(library: TheLibrary, path: str = "") -> Response:
 
 @router.get("/collections/{collection_id}/tiles")
 def more_tiles(collection_id: int, offset: Id, library: TheLibrary) -> Response:
-    return render("parts/collection_tiles.html", **collection_tiles(library, collection_id, offset))
+    with library.database.read() as db:
+        return render("parts/collection_tiles.html", **collection_tiles(db, collection_id, offset))
 
 
 @router.get("/collections/{collection_id}/status")
 def collection_status(collection_id: int, library: TheLibrary) -> Response:
-    collection = describe_collection(library, library.collection(collection_id))
-    return render("parts/collection_status.html", collection=collection)
+    return render("parts/collection_status.html", collection=collection_now(library, collection_id))
 
 
 @router.get("/collections/{collection_id}/skipped")
 def skipped_page(collection_id: int, library: TheLibrary, offset: Id = 0) -> Response:
-    total, files = images.skipped(library, collection_id, _SKIPPED, offset)
-    collection = library.collection(collection_id)
+    with library.database.read() as db:
+        total, files = images.skipped(db, collection_id, _SKIPPED, offset)
+        collection = fetch(db, Collection, collection_id)
     return render("skipped.html", collection=collection, files=files, total=total, offset=offset)
 
 
@@ -105,7 +107,7 @@ def remove(request: Request, collection_id: int, library: TheLibrary) -> Respons
 
 @router.get("/pictures/{image_id}")
 def large_view(image_id: int, library: TheLibrary) -> Response:
-    return render("parts/viewer.html", image=images.get(library, image_id))
+    return render("parts/viewer.html", image=library.image(image_id))
 
 
 def _show_indexing(request: Request, background: TheBackground, collection_id: int) -> Response:
@@ -113,8 +115,7 @@ def _show_indexing(request: Request, background: TheBackground, collection_id: i
     return go_to(request, f"/collections/{collection_id}")
 
 
-def collection_tiles(library: Library, collection_id: int, offset: int) -> dict[str, Any]:
-    # The state is read first, so that "ready" never comes with an older list of images.
-    collection = describe_collection(library, library.collection(collection_id))
-    total, found = images.listed(library, collection_id, _TILES, offset, as_tiles=True)
+def collection_tiles(db: Transaction, collection_id: int, offset: int) -> dict[str, Any]:
+    collection = describe_collection(db, collection_id)
+    total, found = images.listed(db, collection_id, _TILES, offset, as_tiles=True)
     return {"collection": collection, "images": found, "total": total, "end": offset + len(found)}

@@ -1,6 +1,6 @@
 """Page routes that narrow a search down: filters, and a part of the query's picture."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
@@ -9,15 +9,14 @@ from pydantic import BaseModel, ValidationError
 from morelike.collections import filters, images
 from morelike.errors import UserError
 from morelike.ingest import cropping
-from morelike.teaching.options import Options
-from morelike.teaching.sessions import operations
-from morelike.teaching.sessions.cards import card_of
-from morelike.teaching.sessions.operations import Query, Refinement
+from morelike.teaching import editing
+from morelike.teaching.kinds import opened, reading
+from morelike.teaching.sessions.session import Session
 from morelike.web.context import TheLibrary
 from morelike.web.shapes import Id
 from morelike.web.templating import go_to, reload, render
 
-router = APIRouter(include_in_schema=False)
+router = APIRouter()
 
 
 class FilterForm(BaseModel):
@@ -33,9 +32,7 @@ class FilterForm(BaseModel):
 class _Cropped:
     image_id: Id | None = None
     upload_id: Id | None = None
-    session_id: Id | None = (
-        None  # The search whose query it is in. Without one, it starts a search.
-    )
+    session_id: Id | None = None  # The search whose query it is in. None starts a new one.
 
 
 Cropped = Annotated[_Cropped, Depends()]
@@ -43,11 +40,9 @@ Cropped = Annotated[_Cropped, Depends()]
 
 @router.get("/sessions/{session_id}/filters")
 def filter_form(session_id: int, library: TheLibrary) -> Response:
-    session = operations.get(library, session_id)
-    facets, chosen = (
-        filters.facets(library, session.collection_id),
-        filters.Filters(**session.filters),
-    )
+    with opened(library, Session, session_id) as session:
+        facets = filters.facets(session.snapshot.db, session.collection.id)
+        chosen = session.settings.filters
     return render("parts/session_filters.html", session=session, facets=facets, chosen=chosen)
 
 
@@ -64,24 +59,22 @@ def set_filters(
     except ValidationError as error:
         reason = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise UserError(f"The filter cannot be used: {reason}.") from None
-    operations.change(library, session_id, Options(), Refinement(filters=chosen))
+    with opened(library, Session, session_id) as session:
+        editing.change(session, {"filters": chosen})
     return reload()
 
 
 @router.get("/collections/{collection_id}/crop")
 def crop_page(collection_id: int, cropped: Cropped, library: TheLibrary) -> Response:
-    card = (
-        card_of(library, operations.get(library, cropped.session_id))
-        if cropped.session_id
-        else None
-    )
-    return render(
-        "crop.html",
-        collection=library.collection(collection_id),
-        image=None if cropped.upload_id else images.get(library, cropped.image_id or 0),
-        upload_id=cropped.upload_id,
-        card=card,
-    )
+    with reading(library) as snapshot:
+        image_id = cropped.image_id or 0
+        return render(
+            "crop.html",
+            collection=snapshot.collection(collection_id),
+            image=None if cropped.upload_id else images.with_collection(snapshot.db, image_id),
+            upload_id=cropped.upload_id,
+            session=Session.open(snapshot, cropped.session_id) if cropped.session_id else None,
+        )
 
 
 @router.post("/collections/{collection_id}/crop")
@@ -93,19 +86,16 @@ def crop(
     library: TheLibrary,
 ) -> Response:
     picture = cropping.source(library, cropped.image_id, cropped.upload_id)
-    query = Query(upload_ids=[cropping.crop(library, picture, [at / 100 for at in percent]).id])
-    if cropped.session_id is None:
-        session = operations.start(library, collection_id, query, Options())
-    else:
-        session = operations.get(library, cropped.session_id)
-        query = replace(
-            query,
-            image_ids=[id for id in session.image_ids if id != cropped.image_id],
-            upload_ids=[
-                *query.upload_ids,
-                *(u for u in session.upload_ids if u != cropped.upload_id),
-            ],
-            text=session.text,
-        )
-        operations.change(library, session.id, Options(), Refinement(query=query))
-    return go_to(request, f"/sessions/{session.id}")
+    part = cropping.crop(library, picture, [at / 100 for at in percent]).id
+    with reading(library) as snapshot:
+        if (id := cropped.session_id) is None:
+            id = editing.create(snapshot, Session, collection_id, {"query": {"upload_ids": [part]}})
+        else:
+            old = (session := Session.open(snapshot, id)).query
+            query = {
+                "image_ids": [each for each in old.image_ids if each != cropped.image_id],
+                "upload_ids": [part, *(u for u in old.upload_ids if u != cropped.upload_id)],
+                "text": old.text,
+            }
+            editing.change(session, {"query": query})
+    return go_to(request, f"/sessions/{id}")

@@ -1,7 +1,7 @@
-"""Page routes of sessions. Each change replies with the whole workspace, which is morphed in."""
+"""Page routes of sessions. Each action replies with the whole workspace, which is morphed in."""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, File, Form, Request, Response, UploadFile
 from pydantic import Field
@@ -10,18 +10,20 @@ from morelike.errors import NotFound
 from morelike.ingest import uploads
 from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import LARGEST_ID
-from morelike.teaching.options import Options
-from morelike.teaching.sessions import check, constraints, labels, operations, results
-from morelike.teaching.sessions.search import open_search
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.kinds import opened, reading
+from morelike.teaching.sessions import check, constraints
+from morelike.teaching.sessions.session import LABEL, Session
 from morelike.web.context import TheLibrary
-from morelike.web.pages.session_workspace import METHODS, View, scales_of, tiles, workspace
-from morelike.web.pages.workspace import TILES, Screen, options_of
+from morelike.web.pages.session_workspace import METHODS, Tabs, scales_for, tiles, workspace
+from morelike.web.pages.workspace import TILES, Screen, settings_of
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
-router = APIRouter(include_in_schema=False)
-TheView = Annotated[View, Depends()]
-_ANSWERS = {"yes": True, "no": False, "skip": None}
+router = APIRouter()
+TheTabs = Annotated[Tabs, Depends()]
+Verb = Literal["answer", "undo", "method", "sort", "line", "fold", "constrain", "refresh"]
 
 
 class Action(Screen):
@@ -32,7 +34,7 @@ class Action(Screen):
     no: list[Id] = []
     skip: list[Id] = []
     forget: Id | None = None
-    # An attribute's id, with a minus for rising.
+    # An attribute's id, negative for an ascending order.
     sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = 0
     constraint_id: Id = 0
     attribute_id: Id = 0
@@ -42,8 +44,12 @@ class Action(Screen):
     line_after: Id | None = None
     fold: bool = False
 
-
-TheAction = Annotated[Action, Form()]
+    def answers(self) -> list[Answer]:
+        choices = LABEL.choices.items()
+        answers = [Answer(id, id, value) for word, value in choices for id in getattr(self, word)]
+        if self.forget is not None:
+            answers.append(Answer(self.forget, self.forget, None, withdrawn=True))
+        return answers
 
 
 @router.post("/collections/{collection_id}/search")
@@ -58,124 +64,92 @@ def start_search(
     # A form with no file chosen still sends a part, with no name.
     chosen = [file for file in files or [] if file.filename]
     upload_ids = [uploads.add(library, file.file.read()).id for file in chosen]
-    query = operations.Query(image_id or [], upload_ids, text)
-    session = operations.start(library, collection_id, query, Options())
-    return go_to(request, f"/sessions/{session.id}")
+    query = {"image_ids": image_id, "upload_ids": upload_ids, "text": text}
+    with reading(library) as snapshot:
+        id = editing.create(snapshot, Session, collection_id, {"query": query})
+    return go_to(request, f"/sessions/{id}")
 
 
 @router.get("/sessions/{session_id}")
-def session_page(session_id: int, view: TheView, library: TheLibrary) -> Response:
-    return render("session.html", **workspace(library, session_id, view))
-
-
-@router.post("/sessions/{session_id}/answer")
-def answer(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    answers = [
-        labels.Answer(image_id, relevant)
-        for word, relevant in _ANSWERS.items()
-        for image_id in getattr(action, word)
-    ]
-    labels.give(library, session_id, answers)
-    if action.forget is not None:
-        labels.take_back(library, session_id, action.forget, None)
-    return refresh(session_id, view, action, library)
-
-
-@router.post("/sessions/{session_id}/undo")
-def undo(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    action.keep = labels.undo(library, session_id)
-    return refresh(session_id, view, action, library)
-
-
-@router.post("/sessions/{session_id}/method")
-def change_method(
-    session_id: int, view: TheView, action: TheAction, library: TheLibrary
-) -> Response:
-    operations.change(library, session_id, options_of(action.method, METHODS))
-    action.keep = []
-    return refresh(session_id, view, action, library)
-
-
-@router.post("/sessions/{session_id}/sort")
-def sort(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    order = operations.Sort(abs(action.sort) or None, descending=action.sort >= 0)
-    operations.change(library, session_id, Options(), operations.Refinement(sort=order))
-    return refresh(session_id, view, action, library)
-
-
-@router.post("/sessions/{session_id}/line")
-def move_line(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    cutoff = action.cutoff
-    if action.line_after is not None:
-        cutoff = results.files_through(open_search(library, session_id), action.line_after)
-    line = operations.Refinement(cutoff="automatic" if cutoff is None else cutoff)
-    operations.change(library, session_id, Options(), line)
-    return refresh(session_id, view, action, library)
-
-
-@router.post("/sessions/{session_id}/fold")
-def fold(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    operations.change(library, session_id, Options(), operations.Refinement(fold=action.fold))
-    return refresh(session_id, view, action, library)
+def session_page(session_id: int, view: TheTabs, library: TheLibrary) -> Response:
+    with opened(library, Session, session_id) as session:
+        return render("session.html", **workspace(session, view))
 
 
 @router.post("/sessions/{session_id}/check")
 def start_check(request: Request, session_id: int, library: TheLibrary) -> Response:
-    check.begin(library, session_id)
-    return go_to(request, f"/sessions/{session_id}?mode=check")
+    with opened(library, Session, session_id) as session:
+        check.begin(session)
+    return go_to(request, f"{session.path}?mode=check")
 
 
-@router.post("/sessions/{session_id}/constrain")
-def constrain(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    if action.constraint_id:
-        with suppress(NotFound):  # Another tab has removed it.
-            constraints.remove(library, session_id, action.constraint_id)
-    else:
-        constraints.add(library, session_id, action.attribute_id, action.image_id, action.relation)
-    action.keep = []
-    return refresh(session_id, view, action, library)
+@router.post("/sessions/{session_id}/{verb}")
+def act(
+    session_id: int,
+    verb: Verb,
+    view: TheTabs,
+    action: Annotated[Action, Form()],
+    library: TheLibrary,
+) -> Response:
+    with opened(library, Session, session_id) as session:
+        _perform(session, verb, action)
+    with opened(library, Session, session_id) as session:
+        values = workspace(session, view, action.keep, action.tiles)
+        return render("parts/session_workspace.html", **values)
 
 
-@router.post("/sessions/{session_id}/refresh")
-def refresh(session_id: int, view: TheView, action: TheAction, library: TheLibrary) -> Response:
-    values = workspace(library, session_id, view, action.keep, action.tiles)
-    return render("parts/session_workspace.html", **values)
+def _perform(session: Session, verb: Verb, action: Action) -> None:
+    if verb in ("method", "constrain"):
+        action.keep = []  # They change which questions are worth asking.
+    match verb:
+        case "answer":
+            editing.give(session, action.answers())
+        case "undo":
+            step = editing.undo(session)
+            action.keep = [answer.left_id for answer in step.answers] if step else []
+        case "method":
+            editing.change(session, settings_of(action.method, METHODS))
+        case "sort":
+            sort = {"attribute_id": abs(action.sort), "descending": action.sort > 0}
+            editing.change(session, {"sort": sort if action.sort else None})
+        case "line" if action.line_after is not None:
+            editing.change(session, {"cutoff": session.fit.files_through(action.line_after)})
+        case "line":
+            editing.change(session, {"cutoff": action.cutoff})
+        case "fold":
+            editing.change(session, {"fold": action.fold})
+        case "constrain" if action.constraint_id:
+            with suppress(NotFound):  # Another tab has removed it.
+                constraints.remove(session, action.constraint_id)
+        case "constrain":
+            constraints.add(session, action.attribute_id, action.image_id, action.relation)
 
 
 @router.get("/sessions/{session_id}/tiles")
-def more_tiles(session_id: int, view: TheView, offset: Id, library: TheLibrary) -> Response:
-    values = tiles(open_search(library, session_id), view, TILES, offset)
-    return render("parts/session_tiles.html", **values)
+def more_tiles(session_id: int, view: TheTabs, offset: Id, library: TheLibrary) -> Response:
+    with opened(library, Session, session_id) as session:
+        return render("parts/session_tiles.html", **tiles(session, view, TILES, offset))
 
 
 @router.get("/sessions/{session_id}/after/{image_id}")
 def questions_after(session_id: int, image_id: Id, library: TheLibrary) -> Response:
     """The next question for each possible answer, so that it is loaded before the key is hit."""
-    search = open_search(library, session_id)
-    after = {word: search.supposing(image_id, said).batch()[:1] for word, said in _ANSWERS.items()}
+    with opened(library, Session, session_id) as session:
+        after = {
+            word: session.supposing([Answer(image_id, image_id, value)]).batch()[:1]
+            for word, value in LABEL.choices.items()
+        }
     return render("parts/session_after.html", after=after)
 
 
 @router.get("/sessions/{session_id}/pictures/{image_id}")
 def large_view(session_id: int, image_id: Id, library: TheLibrary) -> Response:
-    search = open_search(library, session_id)
-    return render(
-        "parts/session_viewer.html",
-        image=search.images([image_id])[0],
-        label=search.label_of(image_id),
-        session=search.session,
-        scales=scales_of(search),
-        constraints={c.attribute_id: c for c in search.constraints if c.image_id == image_id},
-    )
-
-
-@router.post("/sessions/{session_id}/rename")
-def rename(request: Request, session_id: int, library: TheLibrary, name: FormText = "") -> Response:
-    operations.change(library, session_id, Options(name=name))
-    return go_to(request, f"/sessions/{session_id}")
-
-
-@router.post("/sessions/{session_id}/remove")
-def remove(request: Request, session_id: int, library: TheLibrary) -> Response:
-    operations.remove(library, session_id)
-    return go_to(request, "/")
+    with opened(library, Session, session_id) as session:
+        return render(
+            "parts/session_viewer.html",
+            image=session.images([image_id])[0],
+            label=session.fit.label_of(image_id),
+            session=session,
+            scales=scales_for(session),
+            constraints={c.attribute_id: c for c in session.constraints if c.image_id == image_id},
+        )

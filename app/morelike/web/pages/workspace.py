@@ -8,7 +8,8 @@ from urllib.parse import urlencode
 from pydantic import BaseModel
 
 from morelike.errors import check_choice
-from morelike.teaching.options import Options, Taught
+from morelike.teaching.subject import AnySubject, Changes
+from morelike.web.replies import describe_progress, reads_words
 from morelike.web.shapes import LONGEST_LIST, Id
 
 TILES = 60
@@ -37,11 +38,17 @@ class Screen(BaseModel):
         return min(self.shown, LONGEST_LIST)
 
 
-def method_of(taught: Taught, methods: Methods) -> str | None:
-    chosen = (taught.learner, taught.selector)
-    return next((key for key, method in methods.items() if method[1:] == chosen), None)
+def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:
+    chosen = (subject.settings.learner, subject.settings.selector)
+    return {
+        "collection": subject.collection,
+        "progress": describe_progress(subject.collection),
+        "reads_words": reads_words(subject.collection),
+        "methods": methods,
+        "method": next((key for key, method in methods.items() if method[1:] == chosen), None),
+    }
 
 
-def options_of(method: str, methods: Methods) -> Options:
+def settings_of(method: str, methods: Methods) -> Changes:
     _, learner, selector = methods[check_choice("method", method, methods)]
-    return Options(learner=learner, selector=selector)
+    return {"learner": learner, "selector": selector}

@@ -1,4 +1,4 @@
-"""Puts a search's images in order, by their scores, labels and constraints, and draws the line."""
+"""The order of a fit's images, and the line that parts its matches from the rest."""
 
 from dataclasses import dataclass, replace
 
@@ -6,25 +6,24 @@ import numpy as np
 
 from morelike.lazy import lazy
 from morelike.learning.geometry.sorting import first
-from morelike.learning.relevance.constraints import log_chance_of_relevance
 
-QUERY, RELEVANT, OPEN, NOT_RELEVANT = range(4)
+QUERY, RELEVANT, OPEN, NOT_RELEVANT = range(4)  # OPEN is for images that no answer has placed.
 _FEWEST_BEST = 10
 _BEST_WHILE_UNKNOWN = 50
 
 
 @dataclass(frozen=True)
 class Ranking:
-    """Each array has a value for each listed image, and indices are into them."""
+    """Each array has one value for each listed image. An index is a place in these arrays."""
 
-    tiers: np.ndarray  # They come in turn. Only in OPEN does the line matter.
+    tiers: np.ndarray  # The lowest tier comes first. The line lies within the tier OPEN.
     merits: np.ndarray  # Within a tier, the highest first.
-    ties: list[np.ndarray]  # Further keys, the lowest first. Then ids decide.
+    ties: list[np.ndarray]  # Further sort keys, each ascending. After them, ids decide.
     line: float | None  # The merit that a match must pass, or None while that is unknown.
     leaders: np.ndarray | None = None  # The image whose tile each one shares, if any do.
 
     def first(self, count: int | None = None, among: np.ndarray | None = None) -> np.ndarray:
-        """`among` is a mask."""
+        """The indices of the first `count` images, of those that the mask `among` lets in."""
         keys = [self.tiers, -self.merits, *self.ties]
         if among is None:
             return first(keys, count)
@@ -44,7 +43,7 @@ class Ranking:
         return min(max(best, _FEWEST_BEST), int((self.tiers != NOT_RELEVANT).sum()))
 
     def with_matches(self, count: int) -> "Ranking":
-        """The line moved to that place. It never parts equals, nor overrules an answer."""
+        """With the line after `count` images. It never parts equals, nor overrules an answer."""
         merits, count = self.merits[self.tiers == OPEN], count - int((self.tiers < OPEN).sum())
         if count <= 0 or len(merits) == 0:
             return replace(self, line=float(merits.max(initial=0)) + 1)
@@ -53,7 +52,7 @@ class Ranking:
         return replace(self, line=float((last + below.max()) / 2 if len(below) else last - 1))
 
     def grouped(self, groups: np.ndarray) -> "Ranking":
-        """Images with one number, unless answered no, follow the best of them and rank as it."""
+        """Images of one group take the rank of its best. Those answered no stay apart."""
         numbers = 2 * groups + (self.tiers == NOT_RELEVANT)
         members = self.first(among=np.bincount(numbers)[numbers] > 1)
         _, best, which = np.unique(numbers[members], return_index=True, return_inverse=True)
@@ -61,22 +60,3 @@ class Ranking:
         leaders[members], places[members] = members[best][which], np.arange(len(members))
         ties = [*(key[leaders] for key in self.ties), leaders, places]
         return Ranking(self.tiers[leaders], self.merits[leaders], ties, self.line, leaders)
-
-
-def rank(
-    scores: np.ndarray,
-    groups: np.ndarray,
-    fitness: np.ndarray | None,
-    is_companion: np.ndarray,
-    has_boundary: bool,
-) -> Ranking:
-    """`fitness` is the log-probability of meeting the constraints.
-
-    Without constraints, the groups come in turn, each by score. With them, a relevant picture is
-    only one whose relevance is certain, so it can fall behind others that fit better.
-    """
-    if fitness is None:
-        return Ranking(groups, scores, [is_companion], 0.0 if has_boundary else None)
-    chance = np.where(groups == OPEN, log_chance_of_relevance(scores), 0) + fitness
-    line = np.log(0.5) if has_boundary else None
-    return Ranking(np.maximum(groups, OPEN), chance, [groups, -scores, is_companion], line)

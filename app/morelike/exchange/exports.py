@@ -1,0 +1,93 @@
+"""What can be exported of a subject: one of its lists, or its answers."""
+
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from morelike.collections import images, lookup
+from morelike.collections.tables import Collection
+from morelike.errors import Conflict, UserError, check_choice
+from morelike.names import unescape
+from morelike.storage.database import in_utc
+from morelike.teaching.listing import listed
+from morelike.teaching.subject import AnySubject
+
+
+@dataclass(frozen=True)
+class Export:
+    """A table, ready for any format. It needs no database any more."""
+
+    name: str
+    collection: Collection
+    settings: dict[str, Any]
+    columns: Mapping[str, Sequence[Any]]  # By heading.
+    lists_files: bool  # It has the column "path", in which no path comes twice.
+
+    @property
+    def total(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+    def lines(self) -> Iterator[Sequence[Any]]:
+        return zip(*self.columns.values(), strict=True)
+
+    def paths(self) -> Sequence[str]:
+        if not self.lists_files:
+            raise UserError("Answers are a table. Export them as csv or json.")
+        return self.columns["path"]
+
+    def originals(self) -> list[tuple[str, Path]]:
+        """Each path with its file. It refuses if any is gone, so that no export is short."""
+        paths = self.paths()
+        if self.collection.folder is None:
+            raise Conflict(
+                f"“{self.collection.name}” holds vectors with no pictures. Export csv or json."
+            )
+        found = [(path, self.collection.root / unescape(path)) for path in paths]
+        gone = [path for path, file in found if not (file.is_file() and os.access(file, os.R_OK))]
+        if gone:
+            way_out = "export csv or paths" if self.collection.imported else "scan the folder again"
+            raise Conflict(
+                f"{len(gone):,} of the files, such as {gone[0]}, are gone or cannot be read. Bring "
+                f"them back, or {way_out}."
+            )
+        return found
+
+
+def scopes_of(kind: type[AnySubject]) -> tuple[str, ...]:
+    return (*kind.scopes, "answers")
+
+
+def export(subject: AnySubject, scope: str | None) -> Export:
+    scope = check_choice("scope", scope or subject.scopes[0], scopes_of(type(subject)))
+    columns = _answers(subject) if scope == "answers" else _results(subject, scope)
+    name, settings = f"{subject.title} {scope}", subject.describe().model_dump(mode="json")
+    return Export(name, subject.collection, settings, columns, lists_files=scope != "answers")
+
+
+def _results(subject: AnySubject, scope: str) -> dict[str, Sequence[Any]]:
+    if subject.fit.whole is None:
+        raise lookup.nothing_to_search(subject.collection)
+    results = listed(subject.fit, subject.view_of(scope))
+    paths = images.paths_of(subject.snapshot.db, results.ids)
+    return {"path": paths, "score": results.scores, **subject.result_columns(results.ids)}
+
+
+def _answers(subject: AnySubject) -> dict[str, Sequence[Any]]:
+    """Each shape has its own columns, which are empty in the lines of other shapes."""
+    answers, db = subject.answers, subject.snapshot.db
+    lefts = images.paths_of(db, [answer.left_id for answer in answers])
+    rights = images.paths_of(db, [answer.right_id for answer in answers])
+    columns: dict[str, Sequence[Any]] = {}
+    for shape in subject.shapes:
+        lines = [
+            [*paths[: 1 + shape.is_pair], shape.written(answer.value)]
+            if answer.is_pair == shape.is_pair
+            else [None] * len(shape.headings)
+            for answer, *paths in zip(answers, lefts, rights, strict=True)
+        ]
+        for at, (heading, *_) in enumerate(shape.headings):
+            columns[heading] = [line[at] for line in lines]
+    columns["annotator"] = [answer.annotator for answer in answers]
+    return columns | {"time": [in_utc(answer.created_at) for answer in answers]}

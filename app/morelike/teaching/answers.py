@@ -1,0 +1,73 @@
+"""One answer, of any kind of subject, and the forms that a question can take."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from morelike.storage.database import now
+
+Question = tuple[int, int]  # Two image ids, the lower first. For one picture, its id twice.
+PATH = ("path", "file", "filename", "file name", "image", "picture")
+
+
+@dataclass(slots=True)
+class Answer:
+    left_id: int
+    right_id: int  # The same as left_id, unless the question is about a pair.
+    value: int | None  # None is a skip. For a pair, +1 says that the left picture is more.
+    annotator: str | None = None  # Whose vote it is. None is the owner.
+    withdrawn: bool = False  # It takes the annotator's earlier answer back.
+    notes: dict[str, Any] | None = None  # What the kind of subject keeps with it.
+    created_at: datetime = field(default_factory=now)
+    id: int = 0
+
+    @property
+    def is_pair(self) -> bool:
+        return self.left_id != self.right_id
+
+    @property
+    def question(self) -> Question:
+        return min(self.left_id, self.right_id), max(self.left_id, self.right_id)
+
+    @property
+    def key(self) -> tuple[Question, str | None]:
+        """A later answer with the same key replaces this one."""
+        return self.question, self.annotator
+
+    @property
+    def vote(self) -> int | None:
+        """The value as if the lower id had been on the left, so that votes can be compared."""
+        return -self.value if self.value and self.left_id > self.right_id else self.value
+
+    def note(self, name: str) -> Any:
+        return self.notes.get(name) if self.notes else None
+
+
+def standing(answers: Iterable[Answer]) -> list[Answer]:
+    """Each annotator's latest answer to each question, the oldest first."""
+    latest: dict[object, Answer] = {}
+    for answer in answers:
+        latest.pop(key := answer.key, None)
+        if not answer.withdrawn:
+            latest[key] = answer
+    return list(latest.values())
+
+
+@dataclass(frozen=True)
+class Shape:
+    """One form of question. Pages, links, imports and exports all work from it."""
+
+    # The headings of a table: for each picture, and then for the answer. Exports use the first.
+    headings: tuple[tuple[str, ...], ...]
+    choices: Mapping[str, int | None]  # The value of each button.
+    synonyms: Mapping[str, int | None]  # Further words that a table may use.
+    written: Callable[[int | None], str | int]  # A value as an export gives it.
+    highest_level: int = 0  # Whole numbers from 1 up to this are answers too.
+
+    @property
+    def is_pair(self) -> bool:
+        return len(self.headings) == 3
+
+    def among(self, answers: Iterable[Answer]) -> list[Answer]:
+        return [answer for answer in answers if answer.is_pair == self.is_pair]

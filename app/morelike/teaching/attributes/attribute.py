@@ -1,0 +1,169 @@
+"""An attribute: a quality, taught by comparing pairs or grading pictures. On pages, a scale."""
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, Literal
+
+from morelike.collections import lookup
+from morelike.collections.tables import Collection
+from morelike.errors import Conflict, TooLarge, UserError
+from morelike.index.catalog import NO_ROW
+from morelike.lazy import lazy
+from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
+from morelike.teaching import editing
+from morelike.teaching.answers import PATH, Answer, Question, Shape
+from morelike.teaching.attributes import questions
+from morelike.teaching.attributes.order import Order
+from morelike.teaching.attributes.schemas import AttributeReply, AttributeSettings, ScaleHint
+from morelike.teaching.listing import View
+from morelike.teaching.snapshot import Snapshot
+from morelike.teaching.subject import AnySubject, Changes, Subject
+
+HIGHEST_LEVEL = 1_000_000
+MOST_TOGETHER = 20
+Side = Literal["left", "right", "same", "skip"]
+SIDES: dict[int | None, Side] = {1: "left", -1: "right", 0: "same", None: "skip"}
+
+COMPARISON = Shape(
+    headings=(("left",), ("right",), ("answer",)),
+    choices={side: value for value, side in SIDES.items()},
+    synonyms={"l": 1, "r": -1, "equal": 0, "tie": 0, "skipped": None},
+    written=SIDES.__getitem__,
+)
+GRADE = Shape(
+    headings=(PATH, ("grade", "level")),
+    choices={"skip": None},
+    synonyms={"skipped": None},
+    written=lambda level: level or "skip",
+    highest_level=HIGHEST_LEVEL,
+)
+
+
+def comparison(
+    left_id: int, right_id: int, answer: Side, annotator: str | None = None, check: bool = False
+) -> Answer:
+    """`check` says that the pair was drawn at random, to test the order."""
+    if left_id == right_id:
+        raise UserError(f"Image {left_id} is paired with itself. Give two different ones.")
+    notes = {"foreseen": None} if check else None
+    return Answer(left_id, right_id, COMPARISON.choices[answer], annotator, notes=notes)
+
+
+def grade(image_id: int, level: int | None, annotator: str | None = None) -> Answer:
+    return Answer(image_id, image_id, level, annotator)
+
+
+class Attribute(Subject[AttributeSettings, Order]):
+    kind, noun, Settings, Reply = "attribute", "scale", AttributeSettings, AttributeReply
+    selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
+    shapes, scopes = (COMPARISON, GRADE), ("ranking",)
+    defaults: ClassVar[Changes] = {"name": "", "batch_size": 5, "hint": None, "session_id": None}
+
+    @classmethod
+    def together(cls, snapshot: Snapshot, ids: Sequence[int]) -> list["Attribute"]:
+        """Several attributes of one collection, to be answered for the same pairs."""
+        if not ids:
+            raise UserError("No scale is chosen. Choose those to answer together.")
+        if len(set(ids)) > MOST_TOGETHER:
+            raise TooLarge(
+                f"Up to {MOST_TOGETHER} attributes can be answered at once. Choose fewer."
+            )
+        attributes = [cls.open(snapshot, id) for id in dict.fromkeys(ids)]
+        if len({attribute.collection.id for attribute in attributes}) > 1:
+            raise UserError(
+                "These attributes belong to different collections. Choose those of one."
+            )
+        return attributes
+
+    @classmethod
+    def prepare(cls, snapshot: Snapshot, collection: Collection, changes: Changes) -> Changes:
+        if not changes.get("hint"):
+            return changes
+        return changes | {"hint": _checked_hint(snapshot, collection, **changes["hint"])}
+
+    def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
+        if (session_id := changes.get("session_id")) is not None:
+            sort = {"attribute_id": self.id, "descending": True}
+            editing.store_changes(self.required("session", session_id), {"sort": sort})
+        return changes, []
+
+    @property
+    def source(self) -> AnySubject | None:
+        """The session that it was started from, unless that has been removed."""
+        return self.other("session", self.settings.session_id)
+
+    def _derived(self) -> dict[str, Any]:
+        grades = len(GRADE.among(self.answers))
+        counts = {"grades": grades, "comparisons": len(self.answers) - grades}
+        return counts | {"session_id": self.source and self.source.id}
+
+    def _fit(self) -> Order:
+        catalog, hint = self.snapshot.catalog(self.collection), None
+        if catalog and (words := self.settings.hint):
+            read = self.snapshot.library.read_words
+            more, less = (read(self.collection, end).vector for end in (words.more, words.less))
+            hint = more - less
+        return Order(
+            snapshot=self.snapshot,
+            collection=self.collection,
+            whole=catalog,
+            attribute_id=self.id,
+            options=self.settings,
+            answers=self.answers,
+            hint=hint,
+        )
+
+    @lazy
+    def pool(self) -> Order:
+        """The order of the pictures that it asks about: its session's best results, or all."""
+        return self.fit.only(self.source.fit.best_results()) if self.source else self.fit
+
+    def fresh_questions(self, taken: set[Question]) -> list[Question]:
+        pairs = questions.pairs(self.pool, sorted(taken))
+        return [(min(a.id, b.id), max(a.id, b.id)) for a, b in pairs]
+
+    def view_of(self, scope: str) -> View:
+        if not self.fit.exists:
+            raise Conflict(f"“{self.title}” has no order yet. Say of a pair which is more.")
+        return View()
+
+    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
+        return {"rank": range(1, len(ids) + 1)}
+
+    def annotate(self, answers: Sequence[Answer]) -> None:
+        self._note_foreseen([answer for answer in answers if answer.notes and answer.value])
+        if answers and self.settings.selector.startswith("degal"):
+            self._note_set_aside(answers)
+
+    def _note_foreseen(self, checks: Sequence[Answer]) -> None:
+        """Whether the order had each check right. Once it has learnt from one, that is no test."""
+        if checks and self.fit.exists:
+            order = self.fit.only([id for check in checks for id in check.question])
+            scores = order.scores
+            for check, (low, high) in zip(checks, order.rows_of(checks), strict=True):
+                if NO_ROW not in (low, high):
+                    check.notes = {"foreseen": bool(check.vote * (scores[low] - scores[high]) > 0)}
+
+    def _note_set_aside(self, answers: Sequence[Answer]) -> None:
+        """Keep DEGAL's backup set with the answer that closes a round, so none is replayed."""
+        grades, size = not answers[0].is_pair, self.settings.batch_size
+        earlier = self.fit.counted(grades=grades)
+        answered = {answer.key for answer in earlier}
+        new = [each for each in answers if each.value is not None and each.key not in answered]
+        for closing in new[size - 1 - len(earlier) % size :][:1]:
+            if catalog := self.pool.catalog:
+                set_aside = catalog.images_of(questions.picks(self.pool, grades=grades).set_aside)
+                closing.notes = (closing.notes or {}) | {"set_aside": set_aside}
+
+
+def _checked_hint(
+    snapshot: Snapshot, collection: Collection, more: str, less: str
+) -> ScaleHint | None:
+    """The words are read too, so that a hint which cannot be used is never stored."""
+    more, less = more.strip(), less.strip()
+    if not more and not less:
+        return None
+    if not more or not less or more.lower() == less.lower():
+        raise UserError("A hint needs different words for its two ends, such as sharp and blurry.")
+    lookup.require_pictures(collection)
+    cuts = [snapshot.library.read_words(collection, words).cut for words in (more, less)]
+    return ScaleHint(more=more, less=less, cut=any(cuts))

@@ -1,0 +1,139 @@
+"""All that has been done to one subject, as a list of steps that only ever grows.
+
+The present settings and answers are what the steps give when they are replayed in order, leaving
+out those that have been undone. An undo and a redo are steps too.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Literal
+
+import sqlalchemy as sa
+
+from morelike.lazy import lazy
+from morelike.names import counted
+from morelike.storage.database import Transaction, now
+from morelike.teaching.answers import Answer, standing
+from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
+
+Action = Literal["create", "change", "answer", "import", "undo", "redo"]
+_ANSWERING = ("answer", "import")
+_REVERSING = ("undo", "redo")
+_ANSWER_COLUMNS = [each.name for each in fields(Answer)]
+
+
+@dataclass(slots=True)
+class Step:
+    action: Action
+    actor: str | None = None  # Who did it, whoever's votes it holds. None is the owner.
+    settings: dict[str, Any] | None = None  # Those that it changed, with their new values.
+    target_id: int | None = None  # The step that an undo or a redo reverses.
+    id: int = 0
+    answers: list[Answer] = field(default_factory=list)
+
+    def in_words(self) -> str:
+        if self.settings:
+            return f"a change of {' and '.join(self.settings).replace('_', ' ')}"
+        answers = counted(len(self.answers), "answer")
+        if self.action == "import":
+            return f"an import of {answers}"
+        return f"taking back {answers}" if all(a.withdrawn for a in self.answers) else answers
+
+
+class History:
+    """It is read once, when it is first needed, and does not see what is added afterwards."""
+
+    def __init__(self, db: Transaction, subject: SubjectRecord) -> None:
+        self._db, self._subject = db, subject
+
+    @lazy
+    def settings(self) -> dict[str, Any]:
+        steps = self._in_effect(self._read(StepRecord.settings.is_not(None)))
+        return {name: value for step in steps for name, value in (step.settings or {}).items()}
+
+    @lazy
+    def answers(self) -> list[Answer]:
+        return standing(answer for step in self._in_effect(self._steps) for answer in step.answers)
+
+    def to_undo(self, actor: str | None, *, any_kind: bool = False) -> Step | None:
+        """The actor's last step or, if that is later, their votes in someone else's step."""
+        for step in reversed(self._in_effect(self._steps)):
+            if step.action == "change" and any_kind and step.actor == actor:
+                return step
+            if step.action in _ANSWERING and (part := _part_of(step, actor)).answers:
+                return part
+        return None
+
+    def to_redo(self, actor: str | None) -> tuple[Step, Step] | None:
+        """The actor's last undo and what it reversed, unless something has been done since."""
+        for undo in reversed(self._steps):
+            if undo.action not in _REVERSING:
+                break
+            if undo.id in self._undos and undo.actor == actor:
+                return undo, _part_of(self._read(StepRecord.id == undo.target_id)[0], actor)
+        return None
+
+    def add(self, steps: Sequence[Step]) -> None:
+        records = [
+            StepRecord(action=s.action, actor=s.actor, settings=s.settings, target_id=s.target_id)
+            for s in steps
+        ]
+        for record in records:
+            record.subject_id, self._subject.updated_at = self._subject.id, now()
+        self._db.add_all(records)
+        self._db.flush()
+        if answers := [
+            {name: getattr(answer, name) for name in _ANSWER_COLUMNS[:-1]} | {"step_id": record.id}
+            for step, record in zip(steps, records, strict=True)
+            for answer in step.answers
+        ]:
+            self._db.connection().execute(sa.insert(AnswerRecord), answers)
+
+    @lazy
+    def _steps(self) -> list[Step]:
+        return self._read(sa.true())
+
+    @lazy
+    def _undos(self) -> dict[int, Step]:
+        """Those that have not been redone, by id."""
+        steps = self._read(StepRecord.action.in_(_REVERSING))
+        redone = {step.target_id for step in steps if step.action == "redo"}
+        return {step.id: step for step in steps if step.action == "undo" and step.id not in redone}
+
+    def _in_effect(self, steps: list[Step]) -> list[Step]:
+        """An undo reverses the whole of its actor's own step, and only their votes in another's."""
+        undone = {(undo.target_id, undo.actor) for undo in self._undos.values()}
+        if not undone:
+            return steps
+        return [
+            _with(step, [a for a in step.answers if (step.id, a.annotator) not in undone])
+            for step in steps
+            if (step.id, step.actor) not in undone
+        ]
+
+    def _read(self, wanted: sa.ColumnElement[bool]) -> list[Step]:
+        step = StepRecord
+        query = (
+            sa.select(step.action, step.actor, step.settings, step.target_id, step.id)
+            .add_columns(*(getattr(AnswerRecord, name) for name in _ANSWER_COLUMNS))
+            .outerjoin(AnswerRecord, AnswerRecord.step_id == step.id)
+            .where(step.subject_id == self._subject.id, wanted)
+            .order_by(step.id, AnswerRecord.id)
+        )
+        steps: list[Step] = []
+        for record in self._db.connection().execute(query):
+            if not steps or steps[-1].id != record[4]:
+                steps.append(Step(*record[:5]))
+            if record[-1] is not None:
+                steps[-1].answers.append(Answer(*record[5:]))
+        return steps
+
+
+def _part_of(step: Step, actor: str | None) -> Step:
+    if step.actor == actor:
+        return step
+    return _with(step, [answer for answer in step.answers if answer.annotator == actor])
+
+
+def _with(step: Step, answers: list[Answer]) -> Step:
+    return Step(step.action, step.actor, step.settings, step.target_id, step.id, answers)

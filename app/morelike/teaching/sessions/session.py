@@ -1,0 +1,216 @@
+"""A session: a query, and yes or no for single pictures. Pages call it a search."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from morelike.collections import images, lookup
+from morelike.collections.filters import Filters
+from morelike.collections.tables import Collection, Image
+from morelike.errors import Conflict, TooLarge, UserError
+from morelike.ingest import uploads
+from morelike.lazy import lazy
+from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
+from morelike.teaching.answers import PATH, Answer, Question, Shape
+from morelike.teaching.listing import View
+from morelike.teaching.sessions.schemas import (
+    Constraint,
+    LabelCounts,
+    SearchQuery,
+    SessionReply,
+    SessionSettings,
+    Sorting,
+)
+from morelike.teaching.sessions.search import Search, verdict
+from morelike.teaching.snapshot import Snapshot
+from morelike.teaching.subject import AnySubject, Changes, Subject
+
+LABEL = Shape(
+    headings=(PATH, ("label", "relevant", "answer")),
+    choices={"yes": 1, "no": -1, "skip": None},
+    synonyms={
+        **dict.fromkeys(["relevant", "y", "true", "t", "1", "+1"], 1),
+        **dict.fromkeys(["not relevant", "irrelevant", "n", "false", "f", "0", "-1"], -1),
+        "skipped": None,
+    },
+    written=lambda value: str(verdict(value)),
+)
+UNKNOWN_MATCHES = (
+    "It is not known yet which pictures match. Answer a few questions, with a yes and a no among "
+    "them, or place the line yourself."
+)
+
+
+def label(image_id: int, relevant: bool | None, annotator: str | None = None) -> Answer:
+    return Answer(image_id, image_id, None if relevant is None else 2 * relevant - 1, annotator)
+
+
+def is_relevant(answer: Answer) -> bool | None:
+    return None if answer.value is None else answer.value > 0
+
+
+class Session(Subject[SessionSettings, Search]):
+    kind, noun, Settings, Reply = "session", "search", SessionSettings, SessionReply
+    selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
+    shapes, scopes = (LABEL,), ("matches", "all")
+    defaults: ClassVar[Changes] = {
+        "batch_size": 10,
+        "query": SearchQuery(image_ids=[], upload_ids=[], text=None, text_cut=False),
+        "filters": {},
+        "fold": False,
+        "constraints": [],
+        **dict.fromkeys(["sort", "cutoff", "check"]),
+    }
+
+    @classmethod
+    def prepare(cls, snapshot: Snapshot, collection: Collection, changes: Changes) -> Changes:
+        if "query" not in changes:
+            return changes
+        return changes | {"query": _checked_query(snapshot, collection, **changes["query"])}
+
+    def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
+        if sort := changes.get("sort"):
+            self.required("attribute", sort["attribute_id"])
+        if "filters" in changes:
+            filters = Filters.model_validate(changes["filters"] or {}).stored()
+            changes = changes | {"filters": filters}
+            if filters != self.settings.filters.stored():
+                # The user's count of matches and the check were of other pictures.
+                changes = {"cutoff": None, "check": None} | changes
+        # The query's pictures count as relevant, whatever was answered about them.
+        in_query = changes["query"].image_ids if "query" in changes else []
+        return changes, [
+            Answer(*answer.question, None, answer.annotator, withdrawn=True)
+            for answer in (self.answers if in_query else [])
+            if answer.left_id in in_query
+        ]
+
+    def admits(self, answer: Answer) -> bool:
+        in_query = answer.left_id in self.query.image_ids
+        if in_query and not is_relevant(answer):
+            raise Conflict(
+                f"Image {answer.left_id} is part of the query, so it counts as relevant. "
+                "Start a new search to leave it out."
+            )
+        return not in_query
+
+    @property
+    def query(self) -> SearchQuery:
+        return self.settings.query
+
+    @lazy
+    def pictures(self) -> list[Image]:
+        """Those of the query that belong to the collection."""
+        return self.images(self.query.image_ids)
+
+    @property
+    def title(self) -> str:
+        if self.settings.name or self.query.text:
+            return self.settings.name or f"“{self.query.text}”"
+        if (number := len(self.query.image_ids + self.query.upload_ids)) > 1:
+            return f"Like {number} pictures"
+        return f"Like {self.pictures[0].path.rpartition('/')[2] if self.pictures else 'an upload'}"
+
+    @property
+    def scales(self) -> dict[int, AnySubject]:
+        """The attributes that it sorts or constrains by and that still exist, by id."""
+        users = [self.settings.sort, *self.settings.constraints]
+        ids = sorted({each.attribute_id for each in users if each})
+        return {id: scale for id in ids if (scale := self.other("attribute", id))}
+
+    @property
+    def sort(self) -> Sorting | None:
+        sort = self.settings.sort
+        return sort if sort and sort.attribute_id in self.scales else None
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        return [each for each in self.settings.constraints if each.attribute_id in self.scales]
+
+    @lazy
+    def votes(self) -> dict[int, float | None]:
+        """Each image's mean vote from −1 to 1, or None if only skipped. The latest comes last."""
+        votes: dict[int, list[int]] = {}
+        for answer in self.answers:
+            cast = votes.pop(answer.left_id, [])
+            votes[answer.left_id] = cast if answer.value is None else [*cast, answer.value]
+        return {image: sum(cast) / len(cast) if cast else None for image, cast in votes.items()}
+
+    @property
+    def labels(self) -> LabelCounts:
+        counts = Counter[str | None](map(verdict, self.votes.values()))
+        counts["total"] = len(self.votes)
+        return LabelCounts(**{name: counts[name] for name in LabelCounts.model_fields})
+
+    @property
+    def answer_count(self) -> int:
+        return len(self.votes)
+
+    def _derived(self) -> dict[str, Any]:
+        return {"sort": self.sort, "labels": self.labels}
+
+    def _fit(self) -> Search:
+        library, collection, settings = self.snapshot.library, self.collection, self.settings
+        catalog = self.snapshot.catalog(collection, settings.filters)
+        words, outside = None, []
+        if catalog is not None:
+            text = self.query.text
+            words = library.read_words(collection, text).vector if text else None
+            outside = _encode_uploads(self.snapshot, collection, self.query.upload_ids)
+        return Search(
+            snapshot=self.snapshot,
+            collection=collection,
+            whole=catalog,
+            folds=settings.fold,
+            cutoff=settings.cutoff,
+            sorter=self.scales[self.sort.attribute_id].fit if self.sort else None,
+            descending=not self.sort or self.sort.descending,
+            learner=settings.learner,
+            query_ids=self.query.image_ids,
+            query_vectors=outside,
+            words=words,
+            votes=self.votes,
+            constraints=[(each, self.scales[each.attribute_id].fit) for each in self.constraints],
+        )
+
+    def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
+        return self.fit.batch(self.settings, unasked)
+
+    def fresh_questions(self, taken: set[Question]) -> list[Question]:
+        return [(image.id, image.id) for image in self.batch([id for id, _ in taken])]
+
+    def askable(self, questions: set[Question]) -> set[Question]:
+        return super().askable(questions) - {(id, id) for id in self.query.image_ids}
+
+    def view_of(self, scope: str) -> View:
+        if scope == "matches" and self.fit.exactly().ranking.matching is None:
+            raise Conflict(f"{UNKNOWN_MATCHES} Or export all the scores.")
+        return View(matches_only=scope == "matches", lists="files")
+
+    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
+        return {"label": [*map(self.fit.label_of, ids)]}
+
+
+def _checked_query(
+    snapshot: Snapshot,
+    collection: Collection,
+    image_ids: Sequence[int] | None = None,
+    upload_ids: Sequence[int] | None = None,
+    text: str | None = None,
+) -> SearchQuery:
+    """It is encoded too, so that a query which cannot be used is never stored."""
+    own, outside = (list(dict.fromkeys(ids or [])) for ids in (image_ids, upload_ids))
+    text, pictures = (text or "").strip() or None, len(own + outside)
+    if not pictures and not text:
+        raise UserError("The query is empty. Give it a picture or a few words.")
+    if pictures > (most := snapshot.library.settings.max_query_pictures):
+        raise TooLarge(f"The query has {pictures} pictures, and the limit is {most}. Use fewer.")
+    images.with_ids(snapshot.db, collection.id, own)
+    lookup.require_pictures(collection)
+    cut = text is not None and snapshot.library.read_words(collection, text).cut
+    _encode_uploads(snapshot, collection, outside)
+    return SearchQuery(image_ids=own, upload_ids=outside, text=text, text_cut=cut)
+
+
+def _encode_uploads(snapshot: Snapshot, collection: Collection, ids: Sequence[int]) -> list[Any]:
+    return [uploads.vector(snapshot.library, snapshot.db, id, collection) for id in ids]

@@ -1,0 +1,205 @@
+"""A subject is what answers teach: a session or an attribute. Each kind is a subclass."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, Self, TypeVar
+
+import sqlalchemy as sa
+from pydantic import BaseModel
+
+from morelike.collections import images
+from morelike.collections.tables import Collection, Image
+from morelike.errors import NotFound, UserError
+from morelike.lazy import lazy
+from morelike.storage.database import LARGEST_ID, Moment, stretch_of
+from morelike.teaching.answers import Answer, Question, Shape, standing
+from morelike.teaching.fit import Fit
+from morelike.teaching.history import History
+from morelike.teaching.listing import View
+from morelike.teaching.snapshot import Snapshot
+from morelike.teaching.tables import SubjectRecord
+
+Changes = dict[str, Any]  # New values for some of the settings, by name.
+
+
+class Options(BaseModel):
+    """The settings that every kind has."""
+
+    name: str | None
+    learner: str
+    selector: str
+    batch_size: int
+    seed: int
+
+
+class Description(BaseModel):
+    id: int
+    collection_id: int
+    created_at: Moment
+    updated_at: Moment
+
+
+_Settings = TypeVar("_Settings", bound=Options)
+_Fit = TypeVar("_Fit", bound=Fit)
+
+
+class Subject(Generic[_Settings, _Fit]):
+    """One subject in one snapshot. It only reads; editing.py changes it."""
+
+    kind: ClassVar[str]  # Its name in the API, in commands and in the database.
+    noun: ClassVar[str]  # Its name on pages.
+    Settings: type[_Settings]
+    Reply: ClassVar[type[Description]]
+    defaults: ClassVar[Changes]
+    selectors: ClassVar[Mapping[str, object]]
+    default_selectors: ClassVar[Mapping[str, str]]  # By learner.
+    shapes: ClassVar[Sequence[Shape]]  # A colleague's link asks the first of them.
+    scopes: ClassVar[Sequence[str]]  # What it can export besides its answers, the default first.
+
+    # What a kind must supply.
+
+    @classmethod
+    def prepare(cls, snapshot: Snapshot, collection: Collection, changes: Changes) -> Changes:
+        """The changes as they will be stored. Slow checks belong here, where no writer waits."""
+        raise NotImplementedError
+
+    def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
+        """All that a change brings with it: further settings, and answers to be withdrawn."""
+        raise NotImplementedError
+
+    def _fit(self) -> _Fit:
+        raise NotImplementedError
+
+    def _derived(self) -> dict[str, Any]:
+        """The fields of its reply that are not plain settings."""
+        raise NotImplementedError
+
+    def fresh_questions(self, taken: set[Question]) -> list[Question]:
+        """The most useful unanswered questions of its first shape, apart from those taken."""
+        raise NotImplementedError
+
+    def view_of(self, scope: str) -> View:
+        """What an export of that scope lists. It refuses while there is no such list."""
+        raise NotImplementedError
+
+    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
+        """What an export says of each result, besides its path and its score."""
+        raise NotImplementedError
+
+    def admits(self, answer: Answer) -> bool:
+        """False for an answer that need not be stored. It raises for one that cannot be."""
+        return True
+
+    def annotate(self, answers: Sequence[Answer]) -> None:
+        """Add notes to answers that are about to be stored."""
+
+    @property
+    def title(self) -> str:
+        return self.settings.name or ""
+
+    @property
+    def answer_count(self) -> int:
+        return len(self.answers)
+
+    # What all kinds share.
+
+    def __init__(self, snapshot: Snapshot, record: SubjectRecord) -> None:
+        self.snapshot, self.record, self.id = snapshot, record, record.number
+        self.history = History(snapshot.db, record)
+
+    @classmethod
+    def find(cls, snapshot: Snapshot, id: int | None) -> Self | None:
+        if id is None or not 0 < id <= LARGEST_ID:
+            return None
+        if (cls.kind, id) in snapshot.subjects:
+            return snapshot.subjects[cls.kind, id]
+        record = snapshot.db.scalar(cls._records().where(SubjectRecord.number == id))
+        return None if record is None else subject_of(snapshot, record)
+
+    @classmethod
+    def open(cls, snapshot: Snapshot, id: int) -> Self:
+        if (subject := cls.find(snapshot, id)) is None:
+            raise NotFound(f"There is no {cls.kind} {id}. It may have been removed.")
+        return subject
+
+    @classmethod
+    def recent(
+        cls, snapshot: Snapshot, collection_id: int | None, limit: int = LARGEST_ID, offset: int = 0
+    ) -> tuple[int, list[Self]]:
+        """How many there are, and a stretch of them, the most recently changed first."""
+        query = cls._records().order_by(SubjectRecord.updated_at.desc(), SubjectRecord.id.desc())
+        if collection_id is not None:
+            query = query.where(SubjectRecord.collection_id == collection_id)
+        total, records = stretch_of(snapshot.db, query, limit, offset)
+        return total, [subject_of(snapshot, record) for record in records]
+
+    @classmethod
+    def _records(cls) -> sa.Select[SubjectRecord]:
+        return sa.select(SubjectRecord).where(SubjectRecord.kind == cls.kind)
+
+    def other(self, kind: str, id: int | None) -> "AnySubject | None":
+        """A subject that the settings refer to, or None if it has been removed since.
+
+        Do not keep it: two subjects that hold each other would keep their mapped files open.
+        """
+        return self.snapshot.kinds[kind].find(self.snapshot, id)
+
+    def required(self, kind: str, id: int) -> "AnySubject":
+        """A subject that new settings refer to. It must belong to the same collection."""
+        other, own = self.other(kind, id), self.collection.id
+        if other is None or other.collection.id != own:
+            cause = "does not exist" if other is None else "belongs to another collection"
+            raise UserError(f"{kind.capitalize()} {id} {cause}. Use one of collection {own}.")
+        return other
+
+    @property
+    def path(self) -> str:
+        return f"/{self.kind}s/{self.id}"
+
+    @lazy
+    def collection(self) -> Collection:
+        return self.snapshot.collection(self.record.collection_id)
+
+    @lazy
+    def settings(self) -> _Settings:
+        options = {"name": None, "learner": "auto", "selector": "auto", "seed": 0}
+        return self.Settings.model_validate(options | self.defaults | self.history.settings)
+
+    @lazy
+    def answers(self) -> list[Answer]:
+        """Those that stand, the oldest first."""
+        return self.history.answers
+
+    @lazy
+    def fit(self) -> _Fit:
+        return self._fit()
+
+    def supposing(self, answers: Sequence[Answer]) -> Self:
+        """The subject as it would be after these answers. Nothing is stored."""
+        subject = type(self)(self.snapshot, self.record)
+        subject.settings, subject.answers = self.settings, standing([*self.answers, *answers])
+        return subject
+
+    def askable(self, questions: set[Question]) -> set[Question]:
+        """Those whose pictures are still listed: neither missing nor filtered out."""
+        if (catalog := self.fit.whole) is None:
+            return set()
+        mask = catalog.mask_of([id for each in questions for id in each]) & catalog.present
+        listed = set(catalog.ids[mask].tolist())
+        return {question for question in questions if listed.issuperset(question)}
+
+    def images(self, ids: Sequence[int]) -> list[Image]:
+        return images.with_ids(self.snapshot.db, self.record.collection_id, ids)
+
+    def describe(self) -> Any:
+        """The subject as the API gives it: an instance of its `Reply`."""
+        stored = self.record.values() | dict(self.settings) | {"id": self.id}
+        return self.Reply.model_validate(stored | self._derived())
+
+
+AnySubject = Subject[Any, Any]
+
+
+def subject_of(snapshot: Snapshot, record: SubjectRecord) -> Any:
+    """Each subject is opened once in a snapshot, so that it is read and fitted once."""
+    subject = snapshot.kinds[record.kind](snapshot, record)
+    return snapshot.subjects.setdefault((record.kind, record.number), subject)
