@@ -1,1 +1,1 @@
-"""Arrays in, arrays out: learners, selectors, and the geometry that they share."""
+"""Learners, selectors and their shared geometry. They work on arrays, and do no I/O."""

@@ -1,4 +1,4 @@
-"""Picks a batch whose members lie at wide angles to each other, and so differ.
+"""Picks a diverse batch: pictures at wide angles to each other in the kernel's feature space.
 
 Brinker, "Incorporating diversity in active learning with support vector machines", 2003.
 """
@@ -16,7 +16,7 @@ def kernel_angle(
     size: int,
     nearest: np.ndarray | float = 0.0,
 ) -> list[int]:
-    """Each pick has the least λ · cost + (1 − λ) · its largest |cosine| to an earlier pick."""
+    """Greedily pick the index with the least λ · cost + (1 − λ) · max |cosine| to earlier picks."""
     picks: list[int] = []
     for _ in range(size):
         total = _LAMBDA * costs + (1 - _LAMBDA) * nearest

@@ -1,4 +1,4 @@
-"""A bounded store of what can be worked out again: kernel columns and fitted models."""
+"""A size-limited LRU cache for values that can be recomputed: kernel columns and fitted models."""
 
 import threading
 from collections.abc import Callable, Hashable
@@ -7,7 +7,7 @@ from typing import Any, Protocol, TypeVar
 import cachetools
 
 _BYTES = 384 * 2**20
-_ENTRY_BYTES = 2048  # For its key, so that tiny values cannot pile up without end.
+_ENTRY_BYTES = 2048  # Charged for each entry's key, which also limits the number of tiny entries.
 _peek = cachetools.Cache.__getitem__  # Reads an entry without marking it as recently used.
 
 
@@ -50,6 +50,6 @@ class Cache:
                 del self._values[key]
 
     def close(self) -> None:
-        """Drop everything, and keep nothing that a request which is still running may add."""
+        """Empty the cache, and ignore whatever requests that are still running add later."""
         self._is_closed = True
         self.forget(object)

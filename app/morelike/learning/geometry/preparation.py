@@ -1,4 +1,4 @@
-"""Prepares a collection's structure, in time that grows about in step with it.
+"""Computes a collection's Structure, in time that is roughly linear in the collection's size.
 
 Smoothing over the graph follows Zhou et al., "Learning with local and global consistency", 2003,
 applied to the vectors and not to labels.
@@ -27,11 +27,11 @@ from morelike.learning.geometry.structure import (
 
 EXACT_NEIGHBOURS_UP_TO = 20_000
 SAMPLE = 8192
-NEAR_DUPLICATE = 0.9  # The least cosine between centred vectors.
+NEAR_DUPLICATE = 0.9  # Near-duplicates have at least this cosine between their centred vectors.
 _SMOOTHING_STEPS = 15
 _COLUMNS_AT_ONCE = 48
 
-# Gives a float32 array of that name and shape. On disk, it keeps a large collection out of memory.
+# Creates a float32 array from a name and a shape. A memory-mapped one keeps memory use low.
 Allocate = Callable[[str, tuple[int, ...]], np.ndarray]
 
 
@@ -41,7 +41,7 @@ def prepare(
     allocate: Allocate = lambda _, shape: np.empty(shape, np.float32),
     report: Callable[[float], None] = lambda share: None,
 ) -> Structure:
-    """The structure of `vectors`, shape (n, d). Rows that are not in `live` have no say."""
+    """Compute the structure of `vectors`, shape (n, d). Only the `live` rows influence it."""
     plain, size = measure(vectors, live), len(live)
     order, homes, starts = live, None, None
     if size > EXACT_NEIGHBOURS_UP_TO:
@@ -67,7 +67,7 @@ def prepare(
     cosines, nearest = neighbours.nearest(
         unit[:size], homes, max(count, 1) + 1, lambda share: report(0.2 + 0.4 * share)
     )
-    links = _links(nearest[:, : count + 1])
+    links = _adjacency(nearest[:, : count + 1])
     _smooth(points[:size], links, lambda share: report(0.6 + 0.4 * share))
     cells = None
     if homes is not None and starts is not None:
@@ -82,7 +82,7 @@ def prepare(
     )
 
 
-def _links(nearest: np.ndarray) -> sparse.csr_array:
+def _adjacency(nearest: np.ndarray) -> sparse.csr_array:
     sources = np.broadcast_to(np.arange(len(nearest), dtype=np.int32)[:, None], nearest.shape)
     real = (nearest >= 0) & (nearest != sources)  # faiss pads short results with −1.
     ones = np.ones(real.sum(), np.float32)
@@ -90,9 +90,10 @@ def _links(nearest: np.ndarray) -> sparse.csr_array:
 
 
 def _smooth(points: Points, links: sparse.csr_array, report: Callable[[float], None]) -> None:
+    # Mutual neighbours get an edge of weight 1, and one-way neighbours an edge of weight 0.1.
     weights = 0.8 * links.multiply(links.T) + 0.1 * (links + links.T)
-    balance = sparse.diags_array(1 / np.sqrt(np.maximum(weights.sum(axis=1), 1e-6)))
-    spread = ((1 - OWN_SHARE) * balance @ weights @ balance).astype(np.float32).tocsr()
+    normaliser = sparse.diags_array(1 / np.sqrt(np.maximum(weights.sum(axis=1), 1e-6)))
+    spread = ((1 - OWN_SHARE) * normaliser @ weights @ normaliser).astype(np.float32).tocsr()
     dimensions = points.unit.shape[1]
     for start in range(0, dimensions, _COLUMNS_AT_ONCE):  # Columns do not affect each other.
         columns = slice(start, start + _COLUMNS_AT_ONCE)
@@ -108,19 +109,22 @@ def _smooth(points: Points, links: sparse.csr_array, report: Callable[[float], N
 
 
 def _centres(points: Points, homes: np.ndarray) -> Points:
-    # Plain means, so that a linear score of a centre is the mean score of its cell.
+    # The means are not normalised, so that a centre's linear score is its cell's mean score.
     cells = (points[members] for members in neighbours.members_of(homes))
     means = [[part.mean(axis=0) for part in vars(cell).values()] for cell in cells]
     return Points(*map(np.array, zip(*means, strict=True)))
 
 
 def _twins(points: Points, cosines: np.ndarray, nearest: np.ndarray) -> np.ndarray:
-    """Each point is near the first of its group itself, so that a slow drift is not one group."""
+    """Group near-duplicates, and return the first point of each point's group.
+
+    A point must be near that first point itself, or gradual changes would chain into one group.
+    """
     first = np.arange(len(nearest))
     earlier = (cosines >= NEAR_DUPLICATE) & (nearest >= 0) & (nearest < first[:, None])
     for point in np.flatnonzero(earlier.any(axis=1)):
         leaders = first[nearest[point, earlier[point]]]
-        likeness = points.unit[leaders] @ points.unit[point]
-        if likeness.max() >= NEAR_DUPLICATE:
-            first[point] = leaders[likeness.argmax()]
+        similarity = points.unit[leaders] @ points.unit[point]
+        if similarity.max() >= NEAR_DUPLICATE:
+            first[point] = leaders[similarity.argmax()]
     return first

@@ -1,4 +1,4 @@
-"""The start of an order, without sorting the rest."""
+"""Partial sorting: finds the first few items of an order without sorting the rest."""
 
 from collections.abc import Sequence
 
@@ -6,17 +6,17 @@ import numpy as np
 
 
 def first(keys: Sequence[np.ndarray], count: int | None = None) -> np.ndarray:
-    """The first `count` indices by rising keys. The first key decides first; ties go by index."""
+    """The first `count` indices in ascending order of `keys[0]`, then later keys, then index."""
     size = len(keys[0])
     if count is None or count >= size:
         return np.lexsort(keys[::-1])
     if count == 0:
         return np.zeros(0, int)
-    chosen, open_ = list[np.ndarray](), np.arange(size)
+    chosen, tied = list[np.ndarray](), np.arange(size)
     for key in keys:
-        values, wanted = key[open_], count - sum(map(len, chosen))
-        last = np.partition(values, wanted - 1)[wanted - 1]
-        chosen.append(open_[values < last])
-        open_ = open_[values == last]
-    some = np.sort(np.concatenate([*chosen, open_[:count]]))
+        values, wanted = key[tied], count - sum(map(len, chosen))
+        cutoff = np.partition(values, wanted - 1)[wanted - 1]
+        chosen.append(tied[values < cutoff])
+        tied = tied[values == cutoff]
+    some = np.sort(np.concatenate([*chosen, tied[:count]]))
     return some[np.lexsort([key[some] for key in keys[::-1]])][:count]

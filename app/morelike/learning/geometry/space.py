@@ -1,4 +1,8 @@
-"""A collection, or a part of one, as the learners see it: rows, kernels and their columns."""
+"""A collection, or a part of one, as the learners see it: its points and the kernels on them.
+
+A Space numbers its rows in its own order; `Structure.rows_of` converts from the vector file's.
+A kernel column holds the kernel's value between one example and every row.
+"""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,13 +23,13 @@ from morelike.learning.geometry.structure import (
 )
 
 OUTSIDE = -1  # The row of an example that is not in the collection.
-_NEWER_BLOCK = 1024
-_MOST_NEWER_KEPT = 40_000
-_MOST_ROWS_WITH_COLUMNS = 150_000
-_MOST_COLUMN_VALUES = 50_000_000
-_CELLS_TO_PLACE = 6
+_NEWER_BLOCK_SIZE = 1024
+_MOST_NEWER_ROWS_CACHED = 40_000
+_MOST_ROWS_TO_CACHE_COLUMNS = 150_000
+_MOST_CACHED_VALUES = 50_000_000
+_CELLS_SEARCHED = 6
 
-# Compares a points with b points, and gives an array of shape (a, b).
+# A kernel or a distance: compares m points with n points, and returns an array of shape (m, n).
 Measure = Callable[[Points, Points], np.ndarray]
 
 
@@ -46,9 +50,9 @@ class Examples:
 
 @dataclass(frozen=True)
 class Block:
-    """Rows whose kernel columns are cached together, and outlast changes to other blocks."""
+    """Rows whose kernel columns are cached together, and stay valid when other blocks change."""
 
-    key: Hashable  # Names the content, within one structure.
+    key: Hashable  # Identifies the block's content among the blocks of one structure.
     size: int
     read: Callable[[slice | np.ndarray], Points]
 
@@ -58,24 +62,24 @@ class Block:
 
 
 def squared_distances(a: Points, b: Points) -> np.ndarray:
-    """‖x − z‖² / b between the raw vectors, where b is its mean over the collection."""
+    """‖x − z‖² / b between the raw vectors, where b is the collection's mean squared distance."""
     left, right = a.radius[:, None], b.radius[None, :]
     return np.maximum(left**2 + right**2 - 2 * left * right * (a.unit @ b.unit.T), 0)
 
 
 def blocks_of(structure: Structure, vectors: np.ndarray, cache: Cache) -> list[Block]:
-    """The prepared points, and then the vectors that are newer."""
+    """One block of the prepared points, then blocks of the vectors added since preparation."""
     first = len(structure.points)
 
     def read(start: int, stop: int, which: slice | np.ndarray) -> Points:
-        if len(vectors) - first > _MOST_NEWER_KEPT:
+        if len(vectors) - first > _MOST_NEWER_ROWS_CACHED:
             return structure.plain_points(vectors[start:stop][which])
         key = ("points", start, stop)
         return cache.get(key, lambda: structure.plain_points(vectors[start:stop]))[which]
 
     blocks = [Block.of("prepared", structure.points)]
-    for start in range(first, len(vectors), _NEWER_BLOCK):
-        stop = min(start + _NEWER_BLOCK, len(vectors))
+    for start in range(first, len(vectors), _NEWER_BLOCK_SIZE):
+        stop = min(start + _NEWER_BLOCK_SIZE, len(vectors))
         blocks.append(Block(("newer", start, stop), stop - start, partial(read, start, stop)))
     return blocks
 
@@ -89,7 +93,7 @@ class Space:
         cache: Cache,
         typical: np.ndarray | None = None,
     ) -> None:
-        """`live` lists the rows of present pictures, and `typical` a fair sample of them.
+        """`live` lists the rows of present pictures, and `typical` is an unbiased sample of them.
 
         All the spaces of one structure can share a cache.
         """
@@ -115,7 +119,7 @@ class Space:
         return Examples(Points(unit, smooth, radius), rows)
 
     def place(self, vectors: np.ndarray) -> Examples:
-        """Examples from outside the collection."""
+        """Make examples from vectors that are not in the collection, such as those of uploads."""
         return Examples(place(self.structure, vectors, self.cache), np.full(len(vectors), OUTSIDE))
 
     def graph_kernel(self, a: Points, b: Points) -> np.ndarray:
@@ -133,12 +137,12 @@ class Space:
     def columns(
         self, measure: Measure, examples: Examples, rows: np.ndarray | None = None
     ) -> np.ndarray:
-        """Each example against every row, shape (m, n), or against some `rows`."""
-        if not self._keeps_columns(examples):
+        """Compare each example with every row, giving shape (m, n), or only with `rows`."""
+        if not self._can_cache_columns(examples):
             parts = [measure(examples.points, points) for points in self._chunks(rows)]
             return np.concatenate(parts, axis=1)
         found = np.empty((len(examples), len(self if rows is None else rows)), np.float32)
-        for index, column in enumerate(self._kept_columns(measure, examples)):
+        for index, column in enumerate(self._cached_columns(measure, examples)):
             found[index] = column if rows is None else column[rows]
         return found
 
@@ -150,21 +154,21 @@ class Space:
         then: Callable[[np.ndarray], np.ndarray] = np.asarray,
     ) -> np.ndarray:
         """For every row, Σ over the examples of weight · then(measure). Memory stays bounded."""
-        if not self._keeps_columns(examples):
+        if not self._can_cache_columns(examples):
             parts = [weights @ then(measure(examples.points, p)) for p in self._chunks(None)]
             return np.concatenate(parts)
         total = np.zeros(len(self))
-        for weight, column in zip(weights, self._kept_columns(measure, examples), strict=True):
+        for weight, column in zip(weights, self._cached_columns(measure, examples), strict=True):
             total += weight * then(column)
         return total
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
-        """For what holds of this space alone."""
+        """Cache a value that is valid only for this space, though other spaces share the cache."""
         return self.cache.get((self._key, key), compute)
 
-    def _keeps_columns(self, examples: Examples) -> bool:
+    def _can_cache_columns(self, examples: Examples) -> bool:
         rows = len(self)
-        return rows <= _MOST_ROWS_WITH_COLUMNS and rows * len(examples) <= _MOST_COLUMN_VALUES
+        return rows <= _MOST_ROWS_TO_CACHE_COLUMNS and rows * len(examples) <= _MOST_CACHED_VALUES
 
     def _chunks(self, rows: np.ndarray | None) -> Iterator[Points]:
         if rows is not None:
@@ -175,8 +179,8 @@ class Space:
             for start in range(0, block.size, CHUNK):
                 yield block.read(slice(start, start + CHUNK))
 
-    def _kept_columns(self, measure: Measure, examples: Examples) -> Iterator[np.ndarray]:
-        """Each is worked out alone, so that rounding never depends on what was in the cache."""
+    def _cached_columns(self, measure: Measure, examples: Examples) -> Iterator[np.ndarray]:
+        """Columns are computed singly, so that rounding never depends on what was cached."""
         points = examples.points
         names = [
             (measure.__name__, hash(unit.tobytes() + smooth.tobytes()), float(radius))
@@ -187,7 +191,7 @@ class Space:
             parts = [self.cache.recall((block.key, name)) for name in names]
             if missing := [index for index, part in enumerate(parts) if part is None]:
                 fresh = [np.empty(block.size, np.float32) for _ in missing]
-                # All of them for one chunk at a time, while that is in the processor's cache.
+                # Do all missing columns for a chunk while that chunk is in the processor's cache.
                 for start in range(0, block.size, CHUNK):
                     chunk = block.read(slice(start, start + CHUNK))
                     for index, part in zip(missing, fresh, strict=True):
@@ -201,7 +205,7 @@ class Space:
 
 
 def place(structure: Structure, vectors: np.ndarray, cache: Cache) -> Points:
-    """Points for vectors from outside. Each takes its Z from its nearest points of the graph."""
+    """Make points for outside vectors, each smoothed with its nearest neighbours in the graph."""
     points = structure.plain_points(vectors)
     smooth = points.unit.copy()
     for index, unit in enumerate(points.unit if len(structure.twins) else []):
@@ -213,12 +217,12 @@ def place(structure: Structure, vectors: np.ndarray, cache: Cache) -> Points:
 def _smoothed(structure: Structure, unit: np.ndarray) -> np.ndarray:
     spans = [slice(0, len(structure.twins))]
     if cells := structure.cells:
-        likeness = to_unit_length(cells.centres.unit) @ unit
-        spans = [cells.sample, *map(cells.span, np.argsort(-likeness)[:_CELLS_TO_PLACE])]
+        similarity = to_unit_length(cells.centres.unit) @ unit
+        spans = [cells.sample, *map(cells.span, np.argsort(-similarity)[:_CELLS_SEARCHED])]
     rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
     cosines = np.concatenate([structure.points.unit[span] @ unit for span in spans])
     nearest = structure.points.smooth[rows[np.argsort(-cosines)[:NEIGHBOURS]]]
-    if cosines.max() > 0.9999:  # A copy of one of them.
+    if cosines.max() > 0.9999:  # The vector is a copy of its nearest neighbour.
         return nearest[0].copy()
     return OWN_SHARE * unit + (1 - OWN_SHARE) * nearest.mean(axis=0)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 NEIGHBOURS = 10
-OWN_SHARE = 0.1  # Of a smoothed vector; its neighbours give the rest.
+OWN_SHARE = 0.1  # A vector's own weight when it is smoothed. Its neighbours give the rest.
 PLAIN_WEIGHT, SMOOTH_WEIGHT = 0.8, 0.6  # Their squares add up to 1.
 CHUNK = 4096
 _LANDMARKS = 1000
@@ -14,11 +14,11 @@ _DENSITY_SAMPLE = 20_000
 
 @dataclass(frozen=True)
 class Points:
-    """m pictures, centred on the collection's mean. Nothing here has the vectors' own unit."""
+    """m pictures, centred on the collection's mean and independent of the raw vectors' scale."""
 
     unit: np.ndarray  # (m, d) direction, X
     smooth: np.ndarray  # (m, d) direction after smoothing over the graph, Z
-    radius: np.ndarray  # (m,) length, where the mean squared distance between pictures is 1
+    radius: np.ndarray  # (m,) length, scaled so that the mean squared distance of pictures is 1
 
     def __len__(self) -> int:
         return len(self.radius)
@@ -44,11 +44,11 @@ class Points:
 
 @dataclass(frozen=True)
 class Cells:
-    """A large collection's points lie as a random sample, and then as cells of alike pictures."""
+    """The layout of a large collection's points: a random sample first, then each cluster."""
 
     starts: np.ndarray  # (c + 1,): the sample ends where the first cell starts.
     centres: Points  # (c,)
-    homes: np.ndarray  # The cell that each point belongs to, those of the sample too.
+    homes: np.ndarray  # The cell of each point in the graph, including the points of the sample.
 
     @property
     def sample(self) -> slice:
@@ -65,21 +65,22 @@ class Structure:
     width: float  # Mean squared distance between the features [0.8 X, 0.6 Z].
     landmarks: np.ndarray  # (s, d) coordinates of the fixed sample that density is taken over.
     peak_density: float
-    points: Points  # Of the first vectors of the collection; there may be newer ones.
-    places: np.ndarray  # Where each of those vectors lies among the points.
-    twins: np.ndarray  # For each point of the graph, which come first: its first near-duplicate.
+    points: Points  # The vectors that existed at preparation. More may have been added since.
+    places: np.ndarray  # For each of those rows of the vector file, its index in `points`.
+    # The points in the graph come first. For each of them, the first of its near-duplicates.
+    twins: np.ndarray
     cells: Cells | None = None
 
     def plain_points(self, vectors: np.ndarray) -> Points:
-        """Points for vectors that the graph does not know."""
+        """Make points without smoothing, for vectors that are not in the graph."""
         return plain_points(vectors, self.mean, self.scale)
 
     def density(self, points: Points) -> np.ndarray:
-        """APAL's equation 8, in (0, 1]."""
+        """The density around each point, in (0, 1]. This is equation 8 of the APAL paper."""
         return np.clip(_kernel_sums(points, self.landmarks) / self.peak_density, 1e-12, 1)
 
     def rows_of(self, vector_rows: np.ndarray) -> np.ndarray:
-        """The rows of a Space that hold these rows of the vectors."""
+        """Convert rows of the vector file to rows of a Space, which orders them differently."""
         rows, prepared = vector_rows.copy(), vector_rows < len(self.places)
         rows[prepared] = self.places[vector_rows[prepared]]
         return rows
@@ -91,7 +92,7 @@ def outline(vectors: np.ndarray) -> Structure:
 
 
 def measure(vectors: np.ndarray, live: np.ndarray) -> Structure:
-    """The figures of the `live` rows, with no points yet."""
+    """Compute the mean, scale and density of the `live` rows, as a structure with no points."""
     chunks = in_chunks(live)
     mean = np.sum([vectors[rows].sum(axis=0, dtype=float) for rows in chunks], axis=0) / len(live)
     variance = sum(np.square(vectors[rows] - mean).sum() for rows in chunks) / len(live)
@@ -122,7 +123,7 @@ def sample_of(rows: np.ndarray, most: int) -> np.ndarray:
 def plain_points(vectors: np.ndarray, mean: np.ndarray, scale: float) -> Points:
     unit = np.empty(vectors.shape, np.float32)
     for start in range(0, len(vectors), CHUNK):
-        # In float64, so that any unit is safe.
+        # Scale in float64, so that very large or very small values do not overflow or underflow.
         unit[start : start + CHUNK] = (vectors[start : start + CHUNK] - mean) * (1 / scale)
     radius = np.sqrt(np.einsum("nd,nd->n", unit, unit))
     unit /= np.where(radius > 0, radius, 1)[:, None]

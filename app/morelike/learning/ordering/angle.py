@@ -1,4 +1,4 @@
-"""KBA, the kernel-based angle that three of DEGAL's baselines share (see ../diverse.py)."""
+"""KBA (kernel-based angle) makes a batch diverse for three baselines. See geometry/angles.py."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from morelike.learning.ordering.ranker import Picks, Round
 
 
 def diverse_picks(round: Round, candidates: np.ndarray, costs: np.ndarray) -> Picks:
-    """The ranker is linear, so the kernel is too. Costs are put on the cosines' scale, 0 to 1."""
+    """Use a linear kernel, as the ranker does. Costs are rescaled to [0, 1], like the cosines."""
     directions = to_unit_length(round.features(candidates))
     costs = (costs - costs.min()) / (np.ptp(costs) or 1)
     size = min(round.batch_size, len(candidates))

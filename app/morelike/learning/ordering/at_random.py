@@ -1,4 +1,4 @@
-"""Random questions: the baseline, the fair check, and what other selectors start with."""
+"""Random questions: a baseline, an unbiased check, and the first questions of other selectors."""
 
 import numpy as np
 
@@ -18,7 +18,7 @@ def pairs(round: Round) -> Picks:
 
 
 def rows_with_open_pairs(round: Round, random: np.random.Generator, number: int) -> np.ndarray:
-    """A sample of the pool: `number` rows, or more if it takes more to hold a batch of pairs."""
+    """Sample `number` rows of the pool, or more until they hold a batch of unasked pairs."""
     shuffled = random.permutation(round.pool)
     while True:
         rows = shuffled[:number]

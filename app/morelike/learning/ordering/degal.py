@@ -24,8 +24,8 @@ _REFILLS = 5
 def choose(round: Round, candidates: np.ndarray, alpha: float = ALPHA, kappa: int = KAPPA) -> Picks:
     """Algorithm 2, which calls Algorithm 1.
 
-    Balancing can empty a batch, but a user must always get a question. So Algorithm 1 is run again
-    for the places that are left, and in the end the most informative of the rest fill them.
+    Balancing can reject a whole batch, but a user must always get a question. So Algorithm 1 is
+    repeated for the empty places. Any that remain go to set-aside pictures, then others by Ψ.
     """
     size = min(round.batch_size, len(candidates))
     gradients, _ = gradients_of(round, candidates)
@@ -50,7 +50,7 @@ def choose(round: Round, candidates: np.ndarray, alpha: float = ALPHA, kappa: in
 
 
 def diversify(expected: np.ndarray, size: int, alpha: float) -> np.ndarray:
-    """Algorithm 1, steps 3 to 13: `size` indices into the gradients, which come in order of Ψ."""
+    """Algorithm 1, steps 3 to 13: pick `size` of the gradients, which are sorted by falling Ψ."""
     directions = to_unit_length(expected)
     angles = np.arccos(np.clip(directions @ directions.T, -1, 1))  # Step 3
     kept = np.ones(len(expected), bool)
@@ -66,7 +66,7 @@ def diversify(expected: np.ndarray, size: int, alpha: float) -> np.ndarray:
 
 
 def keep_balance(predicted: np.ndarray, counts: np.ndarray, kappa: int) -> np.ndarray:
-    """Which picks leave the levels' `counts` within κ of each other. Adds those to `counts`."""
+    """Mark the picks that keep the levels' `counts` within κ, and add them to `counts` in place."""
     kept = np.zeros(len(predicted), bool)
     for index, level in enumerate(predicted):
         kept[index] = counts[level] + 1 - counts.min() <= kappa

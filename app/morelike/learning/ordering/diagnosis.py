@@ -1,4 +1,4 @@
-"""How settled an order is, and which answers are at odds with the rest."""
+"""Measures how much an order still changes, and finds answers that contradict the others."""
 
 import numpy as np
 
@@ -6,15 +6,15 @@ from morelike.learning.geometry.space import Space
 from morelike.learning.ordering import graph_ranker
 from morelike.learning.ordering.judgements import Judgements
 
-_COMPARED = 500
-_FEW = 3  # A side with so few grades says little, for one of them may be the slip.
+_PICTURES_COMPARED = 500
+_SHRINKAGE = 3  # Pulls a mean over few grades towards 0, since one of them may itself be wrong.
 _MOST_FITS = 30
-_FITTED_ANSWERS = 3000  # In all fits together; with many answers, each fit leaves more out.
+_FITTED_ANSWERS = 3000  # A budget for all fits together, so more answers mean fewer folds.
 
 
 def share_reordered(before: np.ndarray, after: np.ndarray) -> float:
     """The share of pairs of pictures that two lists of scores order differently."""
-    some = np.random.default_rng(0).permutation(len(before))[:_COMPARED]
+    some = np.random.default_rng(0).permutation(len(before))[:_PICTURES_COMPARED]
     old, new = (np.sign(scores[some, None] - scores[some]) for scores in (before, after))
     return float(abs(old - new).sum() / max(2 * len(some) * (len(some) - 1), 1))
 
@@ -22,8 +22,8 @@ def share_reordered(before: np.ndarray, after: np.ndarray) -> float:
 def discord(space: Space, judgements: Judgements) -> np.ndarray:
     """For each answer, how far a fit without it disagrees, in standard deviations of the score.
 
-    An answer at 0 or below fits in. A ranker can bend to almost any answer that it is fitted to,
-    which is why each is judged by the others alone.
+    A value of 0 or less means that the answer agrees with the others. Cross-validation is needed
+    because a ranker can fit almost any answer that it is trained on.
     """
     found = np.zeros(len(judgements))
     fits = min(len(judgements), _MOST_FITS, max(3, _FITTED_ANSWERS // max(len(judgements), 1)))
@@ -42,10 +42,10 @@ def discord(space: Space, judgements: Judgements) -> np.ndarray:
                 gap = scores[a] - scores[b]
                 found[index] = -value * gap if value else abs(gap) - 1
             else:
-                beyond = np.sign(levels - value) * (scores[a] - scores[graded])
+                wrong_way = np.sign(levels - value) * (scores[a] - scores[graded])
                 found[index] = max(
                     (
-                        beyond[side].sum() / (side.sum() + _FEW)
+                        wrong_way[side].sum() / (side.sum() + _SHRINKAGE)
                         for side in (levels < value, levels > value)
                         if side.any()
                     ),

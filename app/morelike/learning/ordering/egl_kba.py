@@ -1,6 +1,6 @@
 """EGL+KBA: the expected length of the whole gradient, over the levels that a picture may get.
 
-DEGAL's Ψ differs in taking each pair's gradient on its own.
+DEGAL's Ψ differs: it adds up the lengths of the pairs' separate gradients.
 """
 
 import numpy as np
@@ -14,8 +14,8 @@ from morelike.learning.ordering.ranker import Picks, Round
 def choose(round: Round, candidates: np.ndarray) -> Picks:
     gradients, labelled = gradients_of(round, candidates)
     levels = levels_of(round)
-    theirs = labelled_levels(round, levels, labelled)
+    known_levels = labelled_levels(round, levels, labelled)
     expected = np.zeros(len(candidates))
     for level, chance in enumerate(levels.chances(round.ranker.scores[candidates]).T):
-        expected += chance * gradients.length_given(np.sign(theirs - level))
+        expected += chance * gradients.length_given(np.sign(known_levels - level))
     return diverse_picks(round, candidates, -expected)

@@ -19,7 +19,7 @@ _C = 1.0
 
 def choose(round: Round, candidates: np.ndarray) -> Picks:
     random, pairs, levels = round.random(), pairs_of(round.judgements), levels_of(round)
-    theirs = labelled_levels(round, levels, pairs.rows)
+    known_levels = labelled_levels(round, levels, pairs.rows)
     labelled, basis = in_own_span(round.features(pairs.rows))
     asked = round.features(candidates) @ basis
     stretch = 1 / np.maximum(pairs.lengths(labelled), 1e-6)
@@ -29,8 +29,8 @@ def choose(round: Round, candidates: np.ndarray) -> Picks:
     for _ in range(_MEMBERS):
         bag = random.permutation(len(labelled)) < _BAG_SHARE * len(labelled)
         w = solve(whole.only(bag[pairs.first] & bag[pairs.second]), _C, w)
-        member = fit_levels(labelled[bag] @ w, theirs[bag])
-        votes[np.arange(len(asked)), np.unique(theirs[bag])[member.predict(asked @ w)]] += 1
-    # So few votes tie often, and rows lie in the order of their folders.
+        member = fit_levels(labelled[bag] @ w, known_levels[bag])
+        votes[np.arange(len(asked)), np.unique(known_levels[bag])[member.predict(asked @ w)]] += 1
+    # Break ties at random: they are common with so few voters, and rows are ordered by folder.
     order = np.lexsort([random.random(len(votes)), -entr(votes / _MEMBERS).sum(axis=1).round(9)])
     return Picks(candidates[order[: round.batch_size]])

@@ -14,13 +14,13 @@ _MOST_CALIBRATION_PAIRS = 3000
 
 @dataclass(frozen=True)
 class Sigmoid:
-    """Platt's sigmoid, with room for ties."""
+    """Platt's sigmoid, extended with a probability that two pictures are the same."""
 
     slope: float = 4.0
     tie: float = 1.0
 
     def chances(self, s: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """That the first picture is more, less, and the same, where s = w·d."""
+        """The probabilities that the first picture is more, less and the same, given s = w·d."""
         more, less = expit(self.slope * s - self.tie), expit(-self.slope * s - self.tie)
         return more, less, np.maximum(1 - more - less, 0)
 
@@ -44,7 +44,7 @@ def fit_sigmoid(s: np.ndarray, signs: np.ndarray) -> Sigmoid:
 
 
 class Gradients:
-    """c candidates x against k labelled pictures x_u, with d the unit difference x_u − x."""
+    """Loss gradients for c candidates x and k labelled x_u. d is x_u − x at unit length."""
 
     def __init__(
         self, candidates: np.ndarray, labelled: np.ndarray, w: np.ndarray, sigmoid: Sigmoid

@@ -13,12 +13,12 @@ _PAIRS_AT_ONCE = 4096
 
 @dataclass(frozen=True)
 class Judgements:
-    """m answers, oldest first, without skips. A grade is an answer whose two rows are one."""
+    """m answers, oldest first, without skips. A grade is stored with the same row twice."""
 
     rows: np.ndarray  # (m, 2)
     values: np.ndarray  # (m,): +1 if the first row is more, −1 if less, 0 if the same; or a level
-    shares: np.ndarray  # (m,): one annotator's share of the votes on that question
-    hint: np.ndarray | None = None  # (d,): the words for "more", minus those for "less"
+    shares: np.ndarray  # (m,): the answer's weight, 1 / the number of answers to its question
+    hint: np.ndarray | None = None  # (d,): the vector of the words for "more", minus "less"
 
     def __len__(self) -> int:
         return len(self.values)
@@ -52,7 +52,7 @@ class Judgements:
 
 @dataclass(frozen=True)
 class Pairs:
-    """p pairs among k labelled rows, as indices. Their differences are never built."""
+    """p pairs among k labelled rows, held as indices so that no (p, d) array is needed."""
 
     rows: np.ndarray  # (k,)
     first: np.ndarray  # (p,) indices into `rows`
@@ -87,7 +87,7 @@ class Pairs:
 
 
 def pairs_of(judgements: Judgements) -> Pairs:
-    """The comparisons, and every two graded pictures."""
+    """Make a pair from each comparison, and one from every two graded pictures."""
     rows = np.unique(judgements.rows)
     compared = judgements[~judgements.is_grade]
     graded, levels = judgements.levels()
@@ -103,7 +103,10 @@ def pairs_of(judgements: Judgements) -> Pairs:
 
 
 def _graded_pairs(number: int) -> tuple[np.ndarray, np.ndarray, float]:
-    """Every pair. Past 1,000 pictures, every pair within random groups, weighted up to match."""
+    """Return both ends of every pair among `number` pictures, and the weight of a pair.
+
+    Past 1,000 pictures, only pairs within random groups are used, weighted up to compensate.
+    """
     groups = max(1, -(-(number**2) // (2 * _MOST_GRADED_PAIRS)))
     shuffled = np.random.default_rng(0).permutation(number)
     pairs = [

@@ -8,7 +8,8 @@ from scipy.special import softmax
 from morelike.learning.ordering.ranker import Round
 
 _QUANTILES = 5
-_LEAST_SPREAD = 0.05  # Of that of all scores: a level of one picture has none of its own.
+# A floor, as a share of the deviation of all scores: a level with one picture would have 0.
+_LEAST_SPREAD = 0.05
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ def fit_levels(scores: np.ndarray, levels: np.ndarray) -> Levels:
 
 
 def levels_of(round: Round) -> Levels:
-    """The levels of the grades. Comparisons have none, so there they are quantiles of the score."""
+    """Fit levels to the grades or, unless most answers are grades, to quantiles of the score."""
     scores, judgements = round.ranker.scores, round.judgements
     if _is_graded(round):
         rows, levels = judgements.levels()
@@ -48,7 +49,7 @@ def levels_of(round: Round) -> Levels:
 
 
 def labelled_levels(round: Round, levels: Levels, rows: np.ndarray) -> np.ndarray:
-    """Each row's place among the `levels`: by its grade if it has one, else by its score."""
+    """Each row's index into `levels`: from its grade if it has one, else from its score."""
     places = levels.predict(round.ranker.scores[rows])
     if _is_graded(round):
         graded, given = round.judgements.levels()

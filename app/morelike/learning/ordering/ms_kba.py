@@ -1,4 +1,4 @@
-"""MS+KBA: levels as classes, and the least margin between a picture's two likeliest.
+"""MS+KBA: margin sampling. Asks about pictures whose two likeliest levels are closest to a tie.
 
 Scheffer, Decomain and Wrobel, "Active hidden Markov models for information extraction", 2001.
 """

@@ -1,4 +1,4 @@
-"""MVS+KBA: the picture that makes a pair nearest the hyperplane, to halve the version space.
+"""MVS+KBA: asks about pictures that form a pair nearest the hyperplane, halving the version space.
 
 Brinker, "Incorporating diversity in active learning with support vector machines", 2003.
 """

@@ -20,8 +20,8 @@ _MOST_STEPS = 100
 class Problem:
     features: np.ndarray  # (k, d), of the labelled rows
     pairs: Pairs
-    stretch: np.ndarray  # (p,): a pair's d is its difference times this
-    offsets: np.ndarray  # (k,): a part of each score that is given, and not learnt
+    stretch: np.ndarray  # (p,): a pair's d is the difference of its features times this factor
+    offsets: np.ndarray  # (k,): a fixed term that is added to each score
 
     def only(self, pairs: np.ndarray) -> "Problem":
         return Problem(self.features, self.pairs[pairs], self.stretch[pairs], self.offsets)
@@ -44,7 +44,7 @@ class Problem:
 def in_own_span(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Coordinates (k, r) and an orthonormal basis (d, r) of the features, with r = min(k, d).
 
-    The best w lies in that span, so a few answers need only a few unknowns.
+    The optimal w lies in the features' span, so k pictures need at most k unknowns.
     """
     if len(features) >= features.shape[1]:
         return features.astype(float), np.eye(features.shape[1])
@@ -53,12 +53,12 @@ def in_own_span(features: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def solve(problem: Problem, c: float, start: np.ndarray | None = None) -> np.ndarray:
-    """The best w. The result is worked out from its active pairs alone, whatever the `start`."""
+    """Find the optimal w. It depends only on the final active pairs, and not on `start`."""
     signs = problem.pairs.signs
     w = np.zeros(problem.features.shape[1]) if start is None else start
     margins = problem.margins(w)
     for _ in range(_MOST_STEPS):
-        active = signs * margins < 1  # Equal pairs always are.
+        active = signs * margins < 1  # The pairs with a loss. Equal pairs are always active.
         target = _least_squares(problem, c, active)
         target_margins = problem.margins(target)
         if np.array_equal(signs * target_margins < 1, active):
@@ -81,7 +81,7 @@ def _objective(problem: Problem, c: float, w: np.ndarray, margins: np.ndarray) -
 
 
 def _least_squares(problem: Problem, c: float, active: np.ndarray) -> np.ndarray:
-    """The best w if just these pairs had a loss: one full Newton step."""
+    """Take one full Newton step: find the optimal w if only the `active` pairs had a loss."""
     pairs, size = problem.pairs, len(problem.features)
     wanted = pairs.signs - problem.stretch * pairs.differences(problem.offsets)
     pull = active * pairs.weights * problem.stretch * wanted

@@ -1,4 +1,4 @@
-"""Turns a choice of pictures, which is what the DEGAL paper makes, into a selector."""
+"""Makes a Selector, which also picks pairs, from a method that picks only pictures, like DEGAL."""
 
 from collections.abc import Callable
 
@@ -24,7 +24,7 @@ def selector_from(choose: Choose) -> Selector:
         return among(round, round.ungraded())
 
     def pairs(round: Round) -> Picks:
-        """Each chosen picture meets the labelled one with the largest term of its Ψ."""
+        """Pair each chosen picture with the labelled picture that contributes most to its Ψ."""
         unseen = np.setdiff1d(round.ungraded(), round.compared)
         if not round.judgements.has_order or len(unseen) < round.batch_size:
             return at_random.pairs(round)
@@ -34,7 +34,7 @@ def selector_from(choose: Choose) -> Selector:
         if not usable.any():
             return at_random.pairs(round)
         partners = labelled[np.argmax(np.where(usable, gradients.terms, -1), axis=1)]
-        # Else the new picture would always stand on one side.
+        # Shuffle each pair, or the new picture would always be shown on the same side.
         sides = round.random().permuted(np.column_stack([picks.rows, partners]), axis=1)
         return Picks(sides, picks.set_aside)
 

@@ -1,4 +1,4 @@
-"""What learners and selectors of an attribute are given, and what they give back."""
+"""The inputs and outputs of an attribute's learners and selectors."""
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
@@ -25,23 +25,24 @@ class Ranker:
         return self.weights.nbytes + self.scores.nbytes
 
 
-# The last argument is an earlier fit to start from. It changes the time, and never the result.
+# The last argument is an earlier fit to start from. It saves time, and never changes the result.
 Learner = Callable[[Space, Judgements, Ranker | None], Ranker]
 
 
 def fit(learner: Learner, space: Space, judgements: Judgements, owner: Hashable = None) -> Ranker:
-    """Fits with one `owner` each start from the one before."""
-    lineage = (learner, "latest", owner)
+    """Fit a ranker, or reuse a cached one. A new fit starts from the `owner`'s previous fit."""
+    latest_key = (learner, "latest", owner)
     ranker = space.cached(
-        (learner, judgements.key), lambda: learner(space, judgements, space.cache.recall(lineage))
+        (learner, judgements.key),
+        lambda: learner(space, judgements, space.cache.recall(latest_key)),
     )
-    space.cache.remember(lineage, ranker)
+    space.cache.remember(latest_key, ranker)
     return ranker
 
 
 @dataclass(frozen=True)
 class Round:
-    """One choice of what to ask."""
+    """Everything that a selector needs to choose one batch of questions."""
 
     space: Space
     judgements: Judgements
@@ -49,7 +50,7 @@ class Round:
     pool: np.ndarray  # The rows to be ordered.
     graded: np.ndarray  # Rows that have been offered for a grade, skips included.
     compared: np.ndarray  # (c, 2) pairs that have been asked, skips included.
-    backup: np.ndarray  # Rows that balancing has set aside.
+    backup: np.ndarray  # Rows that DEGAL has set aside to keep the levels balanced.
     batch_size: int
     seed: int
 
@@ -63,7 +64,7 @@ class Round:
         return self.pool[~np.isin(self.pool, self.graded)]
 
     def is_open(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
-        """Which pairs of rows may be asked. The arguments broadcast."""
+        """Which pairs are two different rows that have not been asked yet. Arguments broadcast."""
         asked = self.compared.min(axis=1) * len(self.space) + self.compared.max(axis=1)
         return (a != b) & ~np.isin(np.minimum(a, b) * len(self.space) + np.maximum(a, b), asked)
 
@@ -76,7 +77,7 @@ class Picks:
 
 @dataclass(frozen=True)
 class Selector:
-    """Each gives `batch_size` open questions, or all that are left."""
+    """Each function returns `batch_size` unasked questions, or all that are left."""
 
     pictures: Callable[[Round], Picks]
     pairs: Callable[[Round], Picks]

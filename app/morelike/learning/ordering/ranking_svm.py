@@ -22,11 +22,11 @@ def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> 
         c = _chosen_c(space, judgements)
         weights = basis @ solve(problem, c, basis.T @ start.weights if start else None)
     elif judgements.hint is not None:
-        weights = judgements.hint.astype(float)  # The paper has no hint, so an answer replaces it.
+        weights = judgements.hint.astype(float)  # Used only until the answers give an order.
     else:
         weights = np.zeros(len(space.structure.mean))
-    single = weights.astype(np.float32)
-    scores = space.each_row(lambda points: points.radius * (points.unit @ single))
+    weights32 = weights.astype(np.float32)
+    scores = space.each_row(lambda points: points.radius * (points.unit @ weights32))
     return Ranker(_coordinates, weights, scores.astype(float))
 
 
@@ -45,7 +45,7 @@ def cross_validate(problem: Problem) -> float:
     right = np.zeros(len(C_CHOICES))
     for fold in range(_FOLDS):
         first, second = folds[pairs.first] == fold, folds[pairs.second] == fold
-        # Comparisons are too few to ask that both of their pictures be new.
+        # Comparisons are scarce, so test those with even one held-out picture. Grades need both.
         tested = np.where(pairs.from_grades, first & second, first | second)
         training, test = problem.only(~first & ~second), problem.only(tested)
         w = None
@@ -57,7 +57,7 @@ def cross_validate(problem: Problem) -> float:
 
 
 def _chosen_c(space: Space, judgements: Judgements) -> float:
-    """Validated anew whenever the answers have grown by a quarter, on those up to then."""
+    """Cross-validate C on the earlier answers, and again each time they grow by a quarter."""
     if len(judgements) < _FEWEST_TO_VALIDATE:
         return _USUAL_C
     used = _FEWEST_TO_VALIDATE

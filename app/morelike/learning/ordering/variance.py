@@ -1,7 +1,7 @@
 """The `auto` selector: ask what most reduces the variance of the collection's scores.
 
 The criterion is Cohn's, "Neural network exploration using optimal experiment design", 1996.
-Variances do not depend on the answers, so each pick can allow for the ones before it.
+Variances do not depend on the answers, so each pick of a batch can account for the earlier ones.
 """
 
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ class _Belief:
     def __init__(self, round: Round, rows: np.ndarray, targets: np.ndarray) -> None:
         assert isinstance(round.ranker, Posterior), "this selector needs the auto learner"
         features = round.features(np.concatenate([rows, targets]))
-        features -= features[len(rows) :].mean(axis=0)  # Moving all scores alike changes no order.
+        features -= features[len(rows) :].mean(axis=0)  # A shift of all scores changes no order.
         self._covariance = round.ranker.covariances(features[: len(rows)], features)
         self._own, self._targets = np.hsplit(self._covariance, [len(rows)])
         self._scores = round.ranker.scores[rows]
@@ -31,13 +31,13 @@ class _Belief:
         return np.square(self._targets).sum(axis=1) / (self._own.diagonal() + NOISE)
 
     def gain_of_pairs(self) -> np.ndarray:
-        variance = _of_differences(self._own) + NOISE
+        variance = _squared_distances(self._own) + NOISE
         # A pair whose answer is all but certain teaches nothing.
-        open_question = np.exp(-np.square(self._scores[:, None] - self._scores) / variance)
-        return _of_differences(self._targets @ self._targets.T) / variance * open_question
+        uncertainty = np.exp(-np.square(self._scores[:, None] - self._scores) / variance)
+        return _squared_distances(self._targets @ self._targets.T) / variance * uncertainty
 
     def observe(self, a: int, b: int | None = None) -> None:
-        """Allow for the grade of candidate a, or for its comparison with b."""
+        """Update the covariance as if candidate a had been graded, or compared with b."""
         link = self._covariance[a] - (0 if b is None else self._covariance[b])
         variance = link[a] - (0 if b is None else link[b]) + NOISE
         self._covariance -= np.outer(link[: len(self._own)], link) / variance
@@ -61,7 +61,7 @@ def pairs(round: Round) -> Picks:
 
 
 def joint_pairs(rounds: Sequence[Round]) -> Picks:
-    """Pairs to be answered for several attributes: their joint gain is the sum of each one's.
+    """Choose pairs to ask about for several attributes at once, by the sum of their gains.
 
     The first round gives the pool, the pairs already asked, the batch's size and the seed.
     """
@@ -73,7 +73,7 @@ def joint_pairs(rounds: Sequence[Round]) -> Picks:
     unused = np.ones(len(rows), bool)
     picks = []
     for _ in range(min(first.batch_size, is_open.sum())):
-        fresh = is_open & unused[:, None] & unused  # Where it can, a batch shows a picture once.
+        fresh = is_open & unused[:, None] & unused  # Avoid showing a picture twice in a batch.
         gain = np.sum([belief.gain_of_pairs() for belief in beliefs], axis=0)
         a, b = divmod(
             int(np.argmax(np.where(fresh if fresh.any() else is_open, gain, -1))), len(rows)
@@ -85,6 +85,6 @@ def joint_pairs(rounds: Sequence[Round]) -> Picks:
     return Picks(rows[np.array(picks, int).reshape(-1, 2)])
 
 
-def _of_differences(products: np.ndarray) -> np.ndarray:
-    """From the products u_a · u_b, every ‖u_a − u_b‖²."""
+def _squared_distances(products: np.ndarray) -> np.ndarray:
+    """Compute every ‖u_a − u_b‖² from the matrix of inner products u_a · u_b."""
     return np.maximum(products.diagonal()[:, None] + products.diagonal() - 2 * products, 0)

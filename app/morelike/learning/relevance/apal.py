@@ -30,17 +30,17 @@ def select(round: Round) -> np.ndarray:
         row = remaining[np.argmin(abs(p[remaining] - 0.5))]  # (2)
         batch.append(row)
         remaining = remaining[remaining != row]
-        # The paper waits for each answer. For a whole batch, the prediction stands in for it.
+        # The paper waits for each answer. To fill a whole batch, use the predicted answer instead.
         p = propagate(space, p, row, answer=float(predicted[row]), predicted=predicted[row])
     return np.array(batch)
 
 
 def propagate(space: Space, p: np.ndarray, row: int, answer: float, predicted: bool) -> np.ndarray:
-    """Every row's chance of being relevant, once `row` has the `answer`, from 0 to 1."""
+    """Update every row's probability of relevance `p`, given the `answer` (0 to 1) for `row`."""
     example = space.rows(np.array([row]))
-    # A surprise travels less far, so its surroundings stay worth asking about.
+    # An unexpected answer spreads less far, so that its neighbours stay worth asking about.
     alpha = _BETA ** abs(answer - predicted) / space.structure.density(example.points)[0]  # (10)
-    # Distances come divided by b. The paper's α has no unit, and on long vectors every weight
-    # would underflow to 0.
+    # Unlike in the paper, distances are divided by their mean b. Otherwise every weight would
+    # underflow to 0 on long vectors, because α does not scale with them.
     weights = np.exp(-space.column(squared_distances, row) / alpha)  # (6)
     return p + (answer - p[row]) * weights  # (5)

@@ -1,4 +1,4 @@
-"""Soft constraints on a search: more, less or as X as a given picture.
+"""Soft constraints on a search: more of an attribute than a given picture, less, or the same.
 
 After Kovashka, Parikh and Grauman, "WhittleSearch", 2012.
 """
@@ -17,7 +17,7 @@ _RELEVANCE_SOFTNESS = 0.5
 def log_chance_of_meeting(
     scores: np.ndarray, typical: np.ndarray, reference: int, relation: Relation
 ) -> np.ndarray:
-    """For each row, from an attribute's `scores`. An attribute with no order yet rules none out."""
+    """Each row's log-probability of meeting the constraint; 0 if `scores` give no order yet."""
     spread = scores[typical].std()
     if spread < 1e-9:
         return np.zeros(len(scores))

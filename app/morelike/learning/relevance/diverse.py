@@ -1,4 +1,4 @@
-"""Near the boundary, and at wide angles to each other. APAL's baseline SVM_al^div.
+"""Ask about pictures near the boundary and unlike each other. APAL's baseline SVM_al^div.
 
 Brinker, "Incorporating diversity in active learning with support vector machines", 2003.
 """

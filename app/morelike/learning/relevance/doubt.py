@@ -1,7 +1,7 @@
-"""The `auto` selector: ask what settles the most doubt.
+"""The `auto` selector: ask about the pictures whose answers most reduce the model's uncertainty.
 
 The criterion is the variance reduction of Cohn, "Neural network exploration using optimal
-experiment design", 1996, aimed at the pictures whose side of the boundary is still open.
+experiment design", 1996, applied to the pictures that could be on either side of the boundary.
 """
 
 import numpy as np
@@ -13,8 +13,8 @@ from morelike.learning.relevance.gaussian_process import LEAN, RIDGE, Posterior
 
 _TARGETS = 400
 _SHORTLIST = 100
-_SPREAD = 0.45  # Of the model's own deviation, which overstates how far scores will move.
-# Of an answer to come. With the learner's larger ridge, a grid would repeat its own questions.
+_SPREAD = 0.45  # Scales the model's standard deviation, which overstates how far scores will move.
+# The variance of a future answer. With the larger RIDGE, a batch's questions would be too alike.
 _NOISE = 0.05
 _MOST_CANDIDATES = 20_000
 
@@ -23,7 +23,7 @@ def select(round: Round) -> np.ndarray:
     model, space, candidates = round.model(), round.space, round.candidates
     assert isinstance(model, Posterior), "this selector needs the auto learner"
     margins = abs(model.scores - LEAN)
-    if len(candidates) > _MOST_CANDIDATES:  # Far from the boundary, there is no doubt.
+    if len(candidates) > _MOST_CANDIDATES:  # Keep the most doubtful: those nearest the boundary.
         nearest = np.argpartition(margins[candidates], _MOST_CANDIDATES)
         candidates = candidates[np.sort(nearest[:_MOST_CANDIDATES])]
     explained = model.explained(space, candidates)
@@ -34,7 +34,7 @@ def select(round: Round) -> np.ndarray:
     shortlist = np.union1d(drawn[:_SHORTLIST], first([-doubt], max(_SHORTLIST, round.size)))
     targets, draws = np.unique(drawn, return_counts=True)
 
-    # The square part on the left is the shortlist against itself; the targets follow.
+    # The covariance is between the shortlist (axis 0) and the shortlist plus the targets (axis 1).
     rows, both = candidates[shortlist], np.concatenate([shortlist, targets])
     points = space.rows(candidates[both]).points
     covariance = space.graph_kernel(points[: len(rows)], points).astype(float)
@@ -46,6 +46,6 @@ def select(round: Round) -> np.ndarray:
         gain[picks] = -1
         pick = int(np.argmax(gain))
         picks.append(pick)
-        # Covariances do not depend on the answer, so the next pick can allow for this one.
+        # Covariances do not depend on the answer, so update them now for the next pick.
         covariance -= np.outer(covariance[:, pick], covariance[pick]) / noisy_variance[pick]
     return rows[picks]

@@ -1,4 +1,4 @@
-"""What learners and selectors of a search are given, and what they give back."""
+"""The inputs and outputs of a search's learners and selectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -52,7 +52,7 @@ def fit(learner: Learner, space: Space, feedback: Feedback) -> Model:
 
 @dataclass(frozen=True)
 class Round:
-    """One choice of what to ask."""
+    """Everything that a selector needs to choose one batch of questions."""
 
     space: Space
     feedback: Feedback
@@ -71,7 +71,7 @@ class Round:
 
     @property
     def trained_on(self) -> int:
-        """The papers' selectors train once a batch: this many answers are in full batches."""
+        """The number of answers in full batches. The papers' selectors train only on those."""
         return len(self.feedback.rows) // self.batch_size * self.batch_size
 
     def batch_scores(self) -> np.ndarray:

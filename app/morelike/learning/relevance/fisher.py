@@ -12,7 +12,7 @@ from scipy.special import expit
 from morelike.learning.geometry.space import squared_distances
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
-POOL = 500  # The least certain candidates.
+POOL = 500  # Only this many of the least certain candidates are considered.
 _LAMBDA = 0.01
 _DELTA = 0.01
 _NEWTON_STEPS = 25
@@ -49,7 +49,7 @@ def logistic_weights(kernel: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def most_informative(w: np.ndarray, squares: np.ndarray, taken: int, size: int) -> list[int]:
-    """`size` more indices, where the first `taken` are in the batch already."""
+    """Greedily pick `size` more indices, given that the first `taken` are already in the batch."""
     batch, adds = list(range(taken)), w[:, None] * squares
     for _ in range(size):
         outside = w.copy()

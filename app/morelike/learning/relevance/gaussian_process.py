@@ -14,7 +14,7 @@ from morelike.learning.relevance.feedback import Feedback, Model
 RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
 _OFFSET = -2.0  # Most pictures are not what the user wants, so no negative example is needed.
 _OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
-# Added to every score. The offset pulls unasked pictures down, so too few would count as matches.
+# Added to every score: the offset lowers unanswered pictures, so too few would count as matches.
 LEAN = 0.1
 _LARGEST_BASIS = 400
 
@@ -35,13 +35,15 @@ class Posterior(Model):
 
 def learn(space: Space, feedback: Feedback) -> Posterior:
     examples, votes = feedback.examples(space)
-    # What is believed before any answer. The answers correct it.
+    # Start from the prior mean. The answers are fitted as residuals from it.
     offset = _OFFSET if feedback.words is None else _OFFSET_WITH_WORDS
     scores, residuals = np.full(len(space), offset + LEAN), votes - offset
     if feedback.words is not None:
         likeness = likeness_to_words(space, feedback.words)
-        each = space.cached(("words", feedback.words.tobytes()), lambda: space.each_row(likeness))
-        scores += _WORDS_WEIGHT * each
+        similarities = space.cached(
+            ("words", feedback.words.tobytes()), lambda: space.each_row(likeness)
+        )
+        scores += _WORDS_WEIGHT * similarities
         residuals -= _WORDS_WEIGHT * likeness(examples.points)
     if len(examples) == 0:
         return Posterior(scores, False, examples, np.zeros((0, 0), np.float32))
@@ -67,20 +69,20 @@ def _solve(kernel: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.nd
 def _solve_through_basis(
     within: np.ndarray, across: np.ndarray, residuals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The projected process: every answer counts, but cost grows only in step with them."""
+    """The projected process approximation: it uses every answer, at a cost linear in them."""
     values, directions = linalg.eigh(within.astype(float))
     whiten = directions[:, values > 1e-4] / np.sqrt(values[values > 1e-4])
     features = across @ whiten
-    strengths, axes = linalg.eigh(features.T @ features)
-    strengths = np.maximum(strengths, 0)
+    eigenvalues, axes = linalg.eigh(features.T @ features)
+    eigenvalues = np.maximum(eigenvalues, 0)
     back = whiten @ axes
-    weights = back @ (axes.T @ (features.T @ residuals) / (strengths + RIDGE))
-    return weights, (back * np.sqrt(strengths / (strengths + RIDGE))).T
+    weights = back @ (axes.T @ (features.T @ residuals) / (eigenvalues + RIDGE))
+    return weights, (back * np.sqrt(eigenvalues / (eigenvalues + RIDGE))).T
 
 
 def _choose_basis(votes: np.ndarray) -> np.ndarray:
-    """As many relevant examples as others, where there are enough, spread over the session."""
-    # A picture's draw never changes, so one more answer changes the basis by one at most.
+    """Sample the examples at random, half of them relevant if there are enough of each kind."""
+    # The seed fixes each example's random number, so a new answer replaces at most one member.
     place = np.random.default_rng(0).random(len(votes))
     for group in (votes > 0, votes <= 0):
         place[group] = np.argsort(np.argsort(place[group]))

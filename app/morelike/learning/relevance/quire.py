@@ -32,7 +32,7 @@ def select(round: Round) -> np.ndarray:
         worst_case = (1 + abs(mean)) ** 2 / np.maximum(variance, LAMBDA)
         worst_case[picks] = np.inf
         picks.append(pick := int(np.argmin(worst_case)))
-        # QUIRE waits for each answer. For a whole batch, the prediction stands in for it.
+        # QUIRE waits for each answer. To fill a whole batch, use the predicted answer instead.
         column = columns(round.space.rows(round.candidates[[pick]]))[0]
         link = (column - explained[:, pick] @ explained) / np.sqrt(variance[pick])
         mean = mean + link * (np.sign(mean[pick]) - mean[pick]) / np.sqrt(variance[pick])

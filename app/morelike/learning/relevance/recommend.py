@@ -1,4 +1,4 @@
-"""What a vector database gives: the two rules of Qdrant's recommend API, on cosine similarity."""
+"""Baselines from a vector database: the two rules of Qdrant's recommend API, using cosines."""
 
 import numpy as np
 
@@ -15,7 +15,7 @@ def average_vector(space: Space, feedback: Feedback) -> Model:
 
 
 def best_score(space: Space, feedback: Feedback) -> Model:
-    """Pictures nearer to a yes than to any no, by that yes. Then the rest, far from a no first."""
+    """Rank by similarity to the nearest yes. Those nearer to a no follow, the farthest first."""
     yes, no = (
         (_directions(space) @ examples.T).max(axis=1, initial=-1)
         for examples in _examples(space, feedback)

@@ -6,7 +6,7 @@ from morelike.learning.geometry.space import Space, likeness_to_words, squared_d
 from morelike.learning.relevance.feedback import Feedback, Model
 
 _C = 100
-_FAR_ABOVE_ANY = 100  # Standard deviations of likeness to the words.
+_WORDS_SHIFT = 100  # In standard deviations. Subtracted to make every similarity negative.
 
 
 def learn(space: Space, feedback: Feedback) -> Model:
@@ -19,7 +19,7 @@ def learn(space: Space, feedback: Feedback) -> Model:
     if not relevant.any():
         if feedback.words is not None:
             scores += space.each_row(likeness_to_words(space, feedback.words))
-        return Model(np.minimum(scores - _FAR_ABOVE_ANY, 0), has_boundary=False)
+        return Model(np.minimum(scores - _WORDS_SHIFT, 0), has_boundary=False)
     if relevant.all():
         weights = np.full(len(examples), -1 / len(examples))
         return Model(space.weighted_sum(squared_distances, examples, weights), has_boundary=False)
