@@ -1,4 +1,4 @@
-"""Pictures and words in, vectors out."""
+"""Encoders turn pictures, and in some cases words, into vectors."""
 
 from morelike.encoders import hub
 from morelike.encoders.base import Encoder

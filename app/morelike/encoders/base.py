@@ -1,4 +1,4 @@
-"""What every encoder offers."""
+"""The interface that every encoder implements."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -25,7 +25,7 @@ def report_nothing(activity: str, done: int, total: int) -> None:
 @dataclass(frozen=True)
 class Words:
     vector: Vector
-    cut: bool  # The text was longer than the model reads.
+    cut: bool  # Whether the text was truncated to the model's maximum length.
 
 
 class Encoder(ABC):
@@ -43,7 +43,7 @@ class Encoder(ABC):
         self._settings = settings
 
     def load(self, report: Report = report_nothing) -> None:  # noqa: B027
-        """Fetch and load the model now, with progress, and not at its first use."""
+        """Download and load the model now, reporting progress, instead of at its first use."""
 
     @abstractmethod
     def encode(self, picture: Image) -> Vector:

@@ -34,7 +34,7 @@ class Checkpoint:
         return path
 
     def verify(self, weights: Path) -> None:
-        """Other weights would give vectors that cannot be compared with the stored ones."""
+        """Check the weights' hash: other weights would give vectors unlike the stored ones."""
         with weights.open("rb") as file:
             if hashlib.file_digest(file, "sha256").hexdigest() != self.weights_sha256:
                 raise UserError(
@@ -55,7 +55,7 @@ class Checkpoint:
             return Path(
                 hub.hf_hub_download(self.repository, name, revision=self.revision, tqdm_class=bar)
             )
-        except Exception as error:  # The hub lets the errors of its HTTP clients through.
+        except Exception as error:  # huggingface_hub passes on its HTTP clients' many error types.
             raise Unavailable(
                 f"The {self.encoder} model could not be downloaded from huggingface.co "
                 f"({type(error.__cause__ or error).__name__}). Check the network and the free "

@@ -28,7 +28,7 @@ class Classic(Encoder):
 
 
 def _histogram(colours: np.ndarray) -> np.ndarray:
-    """Five steps a channel. Roots keep one large flat area from outweighing the rest."""
+    """Five bins per channel. Square roots keep one large flat area from outweighing the rest."""
     bins = (colours.astype(int) * 5 // 256) @ [25, 5, 1]
     return np.sqrt(np.bincount(bins, minlength=125) / len(bins))
 
@@ -41,5 +41,5 @@ def _wavelet_moments(grey: np.ndarray) -> np.ndarray:
         subbands += [(a + b - c - d) / 2, (a - b + c - d) / 2, (a - b - c + d) / 2]
         grey = (a + b + c + d) / 2
     subbands.append(grey / 2**_LEVELS)
-    # The root of the variance has the unit of the mean.
+    # Use the standard deviation, not the variance, so that it is on the same scale as the mean.
     return np.array([(abs(band).mean(), abs(band).std()) for band in subbands]).ravel()

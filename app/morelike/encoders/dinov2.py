@@ -20,8 +20,8 @@ CHECKPOINT = Checkpoint(
 _WIDTH = 384
 _LAYERS = 12
 _PATCH = 14
-_ACROSS = 16
-_TRAINED_ACROSS = 37
+_GRID_SIDE = 16
+_TRAINED_GRID_SIDE = 37
 _MEAN = np.array([0.485, 0.456, 0.406], np.float32)
 _DEVIATION = np.array([0.229, 0.224, 0.225], np.float32)
 
@@ -41,7 +41,8 @@ class Dinov2(Encoder):
         self._vision.load(report)
 
     def encode(self, picture: Image) -> Vector:
-        # The central 224 pixels at a shorter side of 256, in one step: a long strip stays small.
+        # This equals resizing the shorter side to 256 and cropping the central 224 pixels. Doing
+        # both in one step avoids a huge intermediate image when the picture is a long strip.
         width, height = picture.size
         half = min(width, height) * 224 / 256 / 2
         box = (width / 2 - half, height / 2 - half, width / 2 + half, height / 2 + half)
@@ -65,13 +66,15 @@ def _build(weights: Path, _floats: bool) -> bytes:
         y = graph.linear(graph.gelu(y, tanh=False), *graph.layer(f"{layer}.mlp.fc2"))
         x = graph.op("Add", x, graph.op("Mul", y, graph.weight(f"{layer}.layer_scale2.lambda1")))
     output = graph.norm(graph.token(x, 0), "layernorm")
-    return graph.serialise((_ACROSS**2, 3 * _PATCH**2), output)
+    return graph.serialise((_GRID_SIDE**2, 3 * _PATCH**2), output)
 
 
 def _positions(graph: Graph) -> str:
     """The position embeddings, resampled from the grid of patches that they were trained on."""
     trained = graph.weight("embeddings.position_embeddings")[0]
-    grid = trained[1:].T.reshape(1, _WIDTH, _TRAINED_ACROSS, _TRAINED_ACROSS)
-    x = graph.op("Resize", grid, "", "", np.array([1, _WIDTH, _ACROSS, _ACROSS]), mode="cubic")
+    grid = trained[1:].T.reshape(1, _WIDTH, _TRAINED_GRID_SIDE, _TRAINED_GRID_SIDE)
+    x = graph.op(
+        "Resize", grid, "", "", np.array([1, _WIDTH, _GRID_SIDE, _GRID_SIDE]), mode="cubic"
+    )
     x = graph.op("Transpose", graph.op("Reshape", x, np.array([_WIDTH, -1])))
     return graph.op("Concat", trained[:1], x, axis=0)

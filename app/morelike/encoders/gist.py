@@ -13,11 +13,11 @@ from scipy import fft, ndimage
 from morelike.encoders.base import Encoder, Vector
 
 _SIDE = 128
-_MARGIN = 16  # Mirrored, so that filters do not wrap round the picture.
+_MARGIN = 16  # Pixels of mirrored padding, so that filters do not wrap round the picture's edges.
 _SCALES = 4
 _ORIENTATIONS = 8
 _GRID = 4
-_COLOUR_WEIGHT = 0.5  # Leaves shape the larger share of a distance.
+_COLOUR_WEIGHT = 0.5  # Low enough that shape counts for more than colour in a distance.
 
 
 class Gist(Encoder):

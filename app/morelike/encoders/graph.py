@@ -1,7 +1,7 @@
 """Builds a transformer's ONNX graph straight from its safetensors weights, with no torch.
 
-A graph takes one picture or text at a time, as a (tokens, width) matrix. Threads that each take
-a picture are as fast as batches, and a vector never depends on what was encoded beside it.
+A graph takes one picture or text at a time, as a (tokens, width) matrix. One picture per thread is
+as fast as batching, and it means that a vector never depends on the rest of a batch.
 """
 
 from pathlib import Path
@@ -33,7 +33,7 @@ class Graph:
         return self.weight(f"{name}.weight"), self.weight(f"{name}.bias")
 
     def stacked(self, *names: str) -> tuple[np.ndarray, np.ndarray]:
-        """Several linear layers that read the same input, as one."""
+        """Merge several linear layers that read the same input into one weight and one bias."""
         weights, biases = zip(*map(self.layer, names), strict=True)
         return np.concatenate(weights), np.concatenate(biases)
 
@@ -69,19 +69,23 @@ class Graph:
         One scale for all tokens ruins the vectors: a few tokens are far larger than the rest.
         """
         # GELU's output never falls below -0.17, so most of the 256 steps can go above zero.
-        zero = 16 if after_gelu else 128
-        least_scale = 0.17 / zero if after_gelu else 1e-12
+        zero_point = 16 if after_gelu else 128
+        least_scale = 0.17 / zero_point if after_gelu else 1e-12
         peak = self.op("ReduceMax", x if after_gelu else self.op("Abs", x), np.array([1]))
-        token_scale = self.op("Mul", peak, _scalar(1 / (255 - zero)))
+        token_scale = self.op("Mul", peak, _scalar(1 / (255 - zero_point)))
         token_scale = self.op("Max", token_scale, _scalar(least_scale))
         flat_scale = self.op("Reshape", token_scale, np.array([-1]))
-        small = self.op("QuantizeLinear", x, flat_scale, np.full(tokens, zero, np.uint8), axis=0)
+        quantised = self.op(
+            "QuantizeLinear", x, flat_scale, np.full(tokens, zero_point, np.uint8), axis=0
+        )
 
         channel_scale = _channel_scales(weight)
         rounded = np.round(weight / channel_scale[:, None]).astype(np.int8).T
         scales = (_scalar(1), channel_scale)
-        zeros = (np.array(zero, np.uint8), np.array(0, np.int8))
-        product = self.op("MatMulIntegerToFloat", small, rounded, *scales, *zeros, domain=_RUNTIME)
+        zeros = (np.array(zero_point, np.uint8), np.array(0, np.int8))
+        product = self.op(
+            "MatMulIntegerToFloat", quantised, rounded, *scales, *zeros, domain=_RUNTIME
+        )
         return self.op("Add", self.op("Mul", product, token_scale), bias)
 
     def serialise(self, input_shape: tuple[int, int], output: str) -> bytes:
@@ -117,7 +121,7 @@ class Graph:
 
 
 def _channel_scales(weight: np.ndarray) -> np.ndarray:
-    """Scales under which no processor saturates.
+    """Choose a quantisation scale for each output channel, so that no processor overflows.
 
     Without VNNI, x86 adds each two neighbouring products in 16 bits. That is safe while two
     neighbouring weights of one sign add up to 128 at most, for 255 · 128 < 2¹⁵.

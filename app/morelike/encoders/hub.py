@@ -16,7 +16,7 @@ PREFIX = "hf:"
 
 @cache
 def encoder_of(name: str) -> type[Encoder]:
-    """Loads the model, for only that tells how long its vectors are."""
+    """Make an Encoder class. This loads the model, the only way to learn its vectors' length."""
     model = _Model(*name.removeprefix(PREFIX).partition("@")[::2])
 
     class FromHub(Encoder):
@@ -57,7 +57,7 @@ class _Model:
                 output_loading_info=True,
                 **source,
             )
-        except Exception as error:  # transformers raises many kinds.
+        except Exception as error:  # transformers raises many types of exception.
             reason = str(error).strip().partition("\n")[0][:200]
             raise Unavailable(
                 f"{repository} cannot be used as an encoder ({reason}). "
@@ -85,7 +85,7 @@ class _Model:
 
 
 def _commit_of(repository: str, revision: str) -> str:
-    """The one that was downloaded before, so that a newer one does not void the vectors."""
+    """Resolve `revision` to a commit. A cached one wins, so that stored vectors stay valid."""
     import huggingface_hub as hub
 
     cached = hub.try_to_load_from_cache(repository, "config.json", revision=revision)

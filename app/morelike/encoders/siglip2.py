@@ -36,18 +36,18 @@ class Siglip2(Encoder):
     summary = "Best for photographs, and reads words. Downloads 1.5 GB once"
     dimensions = _WIDTH
     has_unit_length = True
-    revision = CHECKPOINT.revision  # With 8-bit weights or float ones: their vectors agree.
+    revision = CHECKPOINT.revision  # The same for 8-bit and float weights, whose vectors agree.
     reads_words = True
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._vision = Tower("siglip2-vision-1", CHECKPOINT, _build_vision, settings)
         self._text = Tower("siglip2-text-1", CHECKPOINT, _build_text, settings)
-        self._remembered_words = lru_cache(maxsize=256)(self._read)
+        self._cached_words = lru_cache(maxsize=256)(self._encode_words)
 
     def load(self, report: Report = report_nothing) -> None:
         self._vision.load(report)
-        # Set up now, so that the first words need no network and no wait; loaded only then.
+        # Fetch and convert the text model now, so that the first search by words only loads it.
         CHECKPOINT.file(_TOKENIZER, self._settings, report)
         self._text.convert(report)
 
@@ -56,14 +56,14 @@ class Siglip2(Encoder):
         return self._vision.run(patches(pixels / 127.5 - 1, 16))
 
     def encode_words(self, text: str) -> Words:
-        return self._remembered_words(text)
+        return self._cached_words(text)
 
-    def _read(self, text: str) -> Words:
+    def _encode_words(self, text: str) -> Words:
         self._text.load()
         ids = self._tokenizer.encode(text.lower(), add_special_tokens=False).ids
         kept = [*ids[: _TEXT_TOKENS - 1], _END]
         kept += [_PAD] * (_TEXT_TOKENS - len(kept))
-        # The table is half of the model, so it stays on disk.
+        # The embedding table is half of the model, so read only these tokens' entries from disk.
         weights: Any = safe_open(CHECKPOINT.file(WEIGHTS, self._settings), "np")
         table = weights.get_slice("text_model.embeddings.token_embedding.weight")
         tokens = np.concatenate([table[token : token + 1] for token in kept])

@@ -1,4 +1,4 @@
-"""One network of a model on ONNX Runtime: converted once, and loaded when first needed."""
+"""A model's vision or text network on ONNX Runtime: converted once, loaded when first needed."""
 
 import threading
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from morelike.storage.files import write_whole
 
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "MIGraphXExecutionProvider", "DmlExecutionProvider")
 
-# From the weights, and whether to keep them all as floats.
+# Builds an ONNX graph from the weights file. The flag keeps all weights as floats, not 8-bit.
 Build = Callable[[Path, bool], bytes]
 
 
@@ -90,7 +90,7 @@ def _open(path: Path, gpu: str | None) -> Any:
 
 
 def patches(pixels: np.ndarray, side: int) -> np.ndarray:
-    """Cut (height, width, 3) into rows of shape (3 · side²), in a patch convolution's order."""
+    """Cut (height, width, 3) into vectors of length 3 · side², in a patch convolution's order."""
     across = len(pixels) // side
     tiles = pixels.reshape(across, side, across, side, 3).transpose(0, 2, 4, 1, 3)
     return tiles.reshape(across**2, -1).astype(np.float32, copy=False)
