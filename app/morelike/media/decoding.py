@@ -23,7 +23,7 @@ with suppress(ImportError):  # The `heic` extra.
     pillow_heif.register_heif_opener()
     _FORMATS.append("HEIF")
 
-Image.MAX_IMAGE_PIXELS = None  # We apply our own limit, which is a setting.
+Image.MAX_IMAGE_PIXELS = None  # `decode` applies the max_megapixels setting instead.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # About odd metadata.
 
 ENCODER_SIDE = 256
@@ -32,7 +32,7 @@ PREVIEW_SIDE = 2000
 _HUGE_PIXELS = 50_000_000
 _one_huge_picture_at_a_time = threading.Lock()
 _SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
-_TURNS = {
+_ORIENTATIONS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -44,7 +44,7 @@ _TURNS = {
 
 
 class Unreadable(UserError):
-    """The message is a reason that follows the file's name."""
+    """A file cannot be decoded. The message gives the reason, and is shown after its name."""
 
 
 class NotAPicture(Unreadable):
@@ -72,7 +72,7 @@ def read_header(file: BinaryIO) -> Header:
 
 
 def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE) -> Decoded:
-    """The first frame, reduced as far as leaves both sides at least `shorter_side`."""
+    """Decode the first frame, scaled down for speed, but never below `shorter_side` on a side."""
     with _opened(file) as source:
         size = source.size
         if size[0] * size[1] > max_megapixels * 1e6:
@@ -84,7 +84,7 @@ def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SI
         huge = source.width * source.height > _HUGE_PIXELS
         with _one_huge_picture_at_a_time if huge else nullcontext():
             source.load()
-            header, turn = _header(source, size), _turn(source)
+            header, turn = _header(source, size), _orientation(source)
             picture = _in_eight_bits(source).reduce(max(1, min(source.size) // (2 * shorter_side)))
         gamma = None if "srgb" in source.info else source.info.get("gamma")
         picture = _in_srgb_on_white(picture, source.info.get("icc_profile"), gamma)
@@ -95,7 +95,7 @@ def as_jpeg(picture: Image.Image, longer_side: int) -> bytes:
     small = picture.copy()
     small.thumbnail((longer_side, longer_side))
     content = io.BytesIO()
-    # An icon is shown enlarged, where colours at half the resolution would run together.
+    # Small pictures are shown enlarged, where chroma subsampling would visibly smear colours.
     subsampling = "4:4:4" if max(small.size) < ENCODER_SIDE else "4:2:0"
     small.save(content, "JPEG", quality=85, subsampling=subsampling, comment=b"")
     return content.getvalue()
@@ -115,7 +115,7 @@ def _opened(file: BinaryIO) -> Iterator[Image.Image]:
         raise Unreadable(
             "There is not enough memory to read it. Free some, and try again."
         ) from None
-    except Exception as error:  # Pillow's decoders raise many kinds on a damaged file.
+    except Exception as error:  # Pillow's decoders raise many exception types on a damaged file.
         raise Unreadable(f"The picture is damaged or cut short ({error}).") from error
 
 
@@ -132,34 +132,39 @@ def _unidentified(file: BinaryIO) -> Unreadable:
     )
 
 
-def _turn(picture: Image.Image) -> Image.Transpose | None:
+def _orientation(picture: Image.Image) -> Image.Transpose | None:
     if picture.format == "TIFF":
-        return None  # Pillow turns these itself.
+        return None  # Pillow applies a TIFF's orientation itself.
     try:
-        return _TURNS.get(_exif(picture).get(ExifTags.Base.Orientation, 1))
-    except Exception:  # Pillow raises many kinds. Viewers show a picture whose EXIF is broken.
+        return _ORIENTATIONS.get(_exif(picture).get(ExifTags.Base.Orientation, 1))
+    except Exception:  # Broken EXIF can raise anything. Show the picture anyway, as viewers do.
         return None
 
 
 def _exif(picture: Image.Image) -> Image.Exif:
-    # A PNG's own method would decode all of it, before its size has been checked.
+    # Call the base class: PNG's override would decode the picture before its size is checked.
     return Image.Image.getexif(picture)
 
 
 def _header(picture: Image.Image, size: tuple[int, int]) -> Header:
-    sideways = _turn(picture) in (_TURNS[5], _TURNS[6], _TURNS[7], _TURNS[8])
+    sideways = _orientation(picture) in (
+        _ORIENTATIONS[5],
+        _ORIENTATIONS[6],
+        _ORIENTATIONS[7],
+        _ORIENTATIONS[8],
+    )
     width, height = size[::-1] if sideways else size
     kind = "JPEG" if picture.format == "MPO" else picture.format
     media_type = Image.MIME.get(kind or "", "application/octet-stream")
-    return Header(width, height, media_type, *_shot(picture))
+    return Header(width, height, media_type, *_date_and_camera(picture))
 
 
-def _shot(picture: Image.Image) -> tuple[datetime | None, str | None]:
-    """When it was taken, and with which camera, as far as its EXIF block can be read."""
+def _date_and_camera(picture: Image.Image) -> tuple[datetime | None, str | None]:
+    """Read the date and the camera from the EXIF block. Either is None if it is unreadable."""
     try:
         exif, tags = _exif(picture), ExifTags.Base
         found = dict(exif) | exif.get_ifd(ExifTags.IFD.Exif)
-    except Exception:  # Pillow raises many kinds, and the picture itself is fine.
+    except Exception:  # Broken EXIF can raise anything, but the picture itself is still usable.
         return None, None
     make, model, moment = (
         "".join(filter(str.isprintable, text)).strip() if isinstance(text, str) else ""
@@ -204,7 +209,8 @@ def _in_srgb_on_white(
             source = io.BytesIO(profile)
             picture = ImageCms.profileToProfile(picture, source, _SRGB, outputMode="RGB") or picture
     picture = picture.convert("RGB")
-    if gamma and not profile and abs(2.2 * gamma - 1) > 0.05:  # A PNG's; 1 / 2.2 stands for sRGB.
+    # Apply a PNG's gamma, unless it is about 1 / 2.2, which by convention means sRGB.
+    if gamma and not profile and abs(2.2 * gamma - 1) > 0.05:
         light = np.linspace(0, 1, 256) ** (1 / gamma)
         srgb = np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
         picture = picture.point(np.rint(255 * srgb).astype(int).tolist() * 3)

@@ -10,38 +10,13 @@ from PIL import ExifTags, Image
 from morelike.media.decoding import Unreadable
 
 MEDIA_TYPE = "image/x-dcraw"
-# Most of these open as a TIFF, but would show only a tiny preview or raw sensor values.
+# Pillow would open most of these as a TIFF, but show only a tiny preview or raw sensor values.
 _SUFFIXES = {
-    *(
-        ".3fr",
-        ".arw",
-        ".cr2",
-        ".cr3",
-        ".crw",
-        ".dcr",
-        ".dng",
-        ".erf",
-        ".iiq",
-        ".kdc",
-        ".mef",
-        ".mos",
-    ),
-    *(
-        ".mrw",
-        ".nef",
-        ".nrw",
-        ".orf",
-        ".pef",
-        ".raf",
-        ".rw2",
-        ".rwl",
-        ".sr2",
-        ".srf",
-        ".srw",
-        ".x3f",
-    ),
+    *(".3fr", ".arw", ".cr2", ".cr3", ".crw", ".dcr", ".dng", ".erf"),
+    *(".iiq", ".kdc", ".mef", ".mos", ".mrw", ".nef", ".nrw", ".orf"),
+    *(".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw", ".x3f"),
 }
-_ORIENTATIONS = {3: 3, 5: 8, 6: 6}  # From LibRaw's flip to EXIF's.
+_ORIENTATIONS = {3: 3, 5: 8, 6: 6}  # Maps LibRaw's `flip` code to the EXIF orientation.
 _HEADER_BYTES = 2**19
 
 
@@ -50,7 +25,7 @@ def is_raw(path: Path) -> bool:
 
 
 def open_picture(path: Path) -> BinaryIO:
-    """The file or, of a RAW file, a JPEG."""
+    """Open the file for reading. For a RAW file, return its embedded preview as a JPEG."""
     if not is_raw(path):
         return path.open("rb")
     try:
@@ -80,11 +55,11 @@ def _with_exif(jpeg: bytes, raw_start: bytes, orientation: int) -> bytes:
     """Most previews have no EXIF block, so add the RAW file's orientation, date and camera."""
     if b"Exif\0\0" in jpeg[:64]:
         return jpeg
-    own, exif, tags = Image.Exif(), Image.Exif(), ExifTags.Base
+    raw_exif, exif, tags = Image.Exif(), Image.Exif(), ExifTags.Base
     exif[tags.Orientation] = orientation
-    with suppress(Exception):  # Not every RAW format is a TIFF. The picture does without.
-        own.load(raw_start)
-        found = dict(own) | own.get_ifd(ExifTags.IFD.Exif)
+    with suppress(Exception):  # A RAW format that is not TIFF-based gives no date or camera.
+        raw_exif.load(raw_start)
+        found = dict(raw_exif) | raw_exif.get_ifd(ExifTags.IFD.Exif)
         for tag in (tags.Make, tags.Model, tags.DateTimeOriginal):
             if isinstance(found.get(tag), str):
                 exif[tag] = found[tag][:100]
