@@ -1,4 +1,4 @@
-"""Keeps the catalogs of the collections in use, and reads only the images that have changed."""
+"""Caches the catalogs of recently used collections, and rereads only the images that changed."""
 
 import itertools
 import threading
@@ -18,12 +18,12 @@ from morelike.learning.geometry.structure import Structure, outline
 from morelike.storage.database import Transaction, in_parts
 
 _OPEN_COLLECTIONS = 3
-_OUTLINED_EXACTLY = 512
+_OUTLINE_ALL_ROWS_UP_TO = 512
 _ID, _ROW, _MISSING, _COMPANION, _VERSION = range(5)  # The columns of a cataloguer's table.
 
 
 class Catalogs:
-    """A catalog maps files into memory, so it is closed as soon as it is no longer wanted."""
+    """The open catalogs. They hold memory-mapped files, so unused ones are closed promptly."""
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -41,7 +41,7 @@ class Catalogs:
         return cataloguer.catalog(db, collection, file, home)
 
     def close_outdated(self, collections: Sequence[Collection]) -> None:
-        """Close the files of replaced generations, and of collections other than these."""
+        """Close the files of replaced generations, and of any collection that is not listed."""
         current = {collection.id: collection for collection in collections}
         with self._lock:
             opened = self._open
@@ -56,7 +56,7 @@ class _Cataloguer:
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._table = np.zeros((0, 5), np.int64)  # A line for each image, in order of id.
-        self._store, self._version = "", -1  # Those of the collection when the table was read.
+        self._store, self._version = "", -1  # The collection's values when the table was read.
         self._generation: str | None = None
         self._catalog: Catalog | None = None
         self._geometry: tuple[object, Structure, Cache] | None = None
@@ -81,11 +81,11 @@ class _Cataloguer:
 
     def _close(self) -> None:
         if self._geometry is not None:
-            self._geometry[2].close()  # Its catalogs refer back to it, and would keep it alive.
+            self._geometry[2].close()  # Break the cycle between the cache and the catalogs in it.
         self._geometry = self._catalog = None
 
     def _read_changes(self, db: Transaction, collection: Collection) -> np.ndarray:
-        """The table as `db` sees it. A request that began earlier may see an older version."""
+        """Match the table to `db`'s snapshot, which for a slow request may be an older version."""
         is_same_store = collection.store == self._store
         table, since = (self._table, self._version) if is_same_store else (self._table[:0], -1)
         too_new = table[table[:, _VERSION] > collection.version, _ID].tolist()
@@ -140,10 +140,10 @@ class _Cataloguer:
     def _geometry_of(
         self, collection: Collection, vectors: np.ndarray, home: Path
     ) -> tuple[Structure, Cache]:
-        # Until there is a generation, a rough outline stands in for it. That is made from a power
-        # of two of the rows, so that it changes, and empties the cache, only now and then.
+        # Until there is a generation, a rough outline stands in for it. A new outline empties the
+        # cache, so in all but small collections one is made only when the number of rows doubles.
         rows = len(vectors)
-        outlined = rows if rows <= _OUTLINED_EXACTLY else 2 ** (rows.bit_length() - 1)
+        outlined = rows if rows <= _OUTLINE_ALL_ROWS_UP_TO else 2 ** (rows.bit_length() - 1)
         key = (collection.store, collection.generation or outlined)
         if self._geometry is None or self._geometry[0] != key:
             self._close()

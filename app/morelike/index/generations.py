@@ -1,4 +1,4 @@
-"""A generation: a collection's prepared structure, as a folder that never changes."""
+"""Saves and loads generations. Each is a collection's prepared Structure in an immutable folder."""
 
 import hashlib
 import json
@@ -31,7 +31,8 @@ def make(home: Path, vectors: np.ndarray, live: np.ndarray, report: Callable[[fl
     def allocate(name: str, shape: tuple[int, ...]) -> np.ndarray:
         path = folder / f"{name}.npy"
         array = np.lib.format.open_memmap(path, "w+", np.float32, shape)
-        if hasattr(os, "posix_fallocate"):  # Else a full disk would kill the process, later.
+        # Reserve the space now: writing to a memory map on a full disk kills the process.
+        if hasattr(os, "posix_fallocate"):
             with path.open("r+b") as file:
                 os.posix_fallocate(file.fileno(), 0, path.stat().st_size)
         return np.asarray(array)
@@ -61,9 +62,8 @@ def load(home: Path, name: str | None) -> Structure | None:
         if summary["cells"]:
             centres = Points(*(read(f"centre-{part}") for part in _POINTS))
             cells = Cells(read("starts"), centres, read("homes"))
-        parts: dict[str, Any] = {array: read(array) for array in _ARRAYS} | {
-            n: summary[n] for n in _NUMBERS
-        }
+        parts: dict[str, Any] = {array: read(array) for array in _ARRAYS}
+        parts |= {number: summary[number] for number in _NUMBERS}
         return Structure(points=Points(*map(read, _POINTS)), cells=cells, **parts)
     except (FileNotFoundError, ValueError, EOFError):
         return None
@@ -75,7 +75,7 @@ def was_made_from(home: Path, name: str, rows: int, live: np.ndarray) -> bool:
 
 
 def _digest(rows: int, live: np.ndarray) -> str:
-    """The rows of a vector file never change, so their numbers stand for their content."""
+    """Hash a generation's input. Rows never change, so hashing their numbers is enough."""
     return hashlib.sha256(np.append(live, rows).astype("<i8").tobytes()).hexdigest()
 
 

@@ -1,7 +1,7 @@
 """The vector file: a JSON header of fixed length, then rows of little-endian float32.
 
-Rows are only ever added. The database says how many of them count, and says so only once they
-are on the disk; whatever a crash left beyond that is overwritten.
+Rows are only ever appended. The database stores the number of valid rows, and raises it only after
+the new rows are on the disk. Anything that a crash left beyond that number is overwritten.
 """
 
 import hashlib
@@ -21,6 +21,7 @@ FLOAT = np.dtype("<f4")
 
 
 def fingerprint(vector: np.ndarray) -> int:
+    """A 64-bit hash of the vector, by which images with equal vectors come to share a row."""
     digest = hashlib.blake2b(vector.astype(FLOAT).tobytes(), digest_size=8).digest()
     return int.from_bytes(digest, signed=True)
 
@@ -52,8 +53,8 @@ class VectorFile:
         flush(path.parent.parent)
 
     def copy(self, rows: int, target: "VectorFile") -> None:
-        """The header and the first `rows` rows."""
-        self.read(rows)
+        """Copy the header and the first `rows` rows to `target`."""
+        self.read(rows)  # Raises if the file is missing or too short.
         target.path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(self.path, target.path)
         os.truncate(target.path, self._length(rows))

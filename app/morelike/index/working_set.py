@@ -1,7 +1,7 @@
-"""In a large collection, a step scores a working set: a random sample, and the promising cells.
+"""A large collection is scored on a working set only: a random sample, and the promising cells.
 
 After Coleman et al., "Similarity search for efficient active learning and search of rare
-concepts", 2022. The sample keeps common concepts whole, and lets counts be estimated.
+concepts", 2022. The sample covers concepts that span many cells, and lets counts be estimated.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ EXACT_UP_TO = 120_000  # Rows.
 HEAD = 1000  # Pages past this many results score every row.
 _CELLS = 32
 _HOME_CELLS = 12
-_SCORED_WHOLE = 25_000  # A filter that leaves no more needs no cells.
+_SCORED_WHOLE = 25_000  # If a filter leaves at most this many images, all of them are scored.
 _ROWS_A_BLOCK = 256
 
 
@@ -27,7 +27,7 @@ def narrow(
 ) -> Catalog:
     """The catalog itself if it is small, else a working set that holds the `needed` images.
 
-    It has the cells of the last `wanted` images, and those whose centres `score` best.
+    The set has the cells of the last `wanted` images, and the cells whose centres `score` best.
     """
     cells = catalog.space.structure.cells
     if cells is None or len(catalog.space.live) <= EXACT_UP_TO:
@@ -35,27 +35,29 @@ def narrow(
     rows = catalog.rows_of(needed)
     rows = np.array(list(dict.fromkeys(rows[rows != NO_ROW].tolist())), int)
     if len(catalog.listed) <= _SCORED_WHOLE:
-        return _part(catalog, cells, [], np.concatenate([catalog.live_rows, rows]), exact=True)
+        return _working_set(
+            catalog, cells, [], np.concatenate([catalog.live_rows, rows]), exact=True
+        )
 
     centres = Block.of("centres", cells.centres)
     probe = catalog.space.cached(
         ("probe", hash(rows.tobytes())), lambda: _gather(catalog, [centres], [], rows)
     )
     best = np.argsort(-score(probe)[: centres.size], kind="stable")[:_CELLS].tolist()
-    theirs = catalog.rows_of(wanted)[::-1]
-    homes = cells.homes[theirs[(theirs != NO_ROW) & (theirs < len(cells.homes))]]
+    wanted_rows = catalog.rows_of(wanted)[::-1]
+    homes = cells.homes[wanted_rows[(wanted_rows != NO_ROW) & (wanted_rows < len(cells.homes))]]
     chosen = list(dict.fromkeys([*list(dict.fromkeys(homes.tolist()))[:_HOME_CELLS], *best]))
-    return _part(catalog, cells, sorted(chosen[:_CELLS]), rows, exact=False)
+    return _working_set(catalog, cells, sorted(chosen[:_CELLS]), rows, exact=False)
 
 
 def after_head(head: np.ndarray, exact: np.ndarray) -> np.ndarray:
-    """Indices into the `exact` ids: those that the first pages showed, and then the others."""
+    """Return indices into `exact` that put the ids in `head`, which were already shown, first."""
     order = np.argsort(exact)
     shown = order[np.searchsorted(exact, head, sorter=order)]
     return np.concatenate([shown, np.delete(np.arange(len(exact)), shown)])
 
 
-def _part(
+def _working_set(
     catalog: Catalog, cells: Cells, chosen: list[int], rows: np.ndarray, *, exact: bool
 ) -> Catalog:
     def gather() -> Catalog:
@@ -67,11 +69,11 @@ def _part(
         part = _gather(catalog, [*blocks, *newer], spans, rows)
         if exact:
             return part
-        # A picture of the sample stands for others, unless its whole cell is here.
+        # A sampled picture represents unsampled ones, unless its cell is chosen or it is in `rows`.
         weights, sampled = np.ones(len(part.ids)), np.flatnonzero(part.rows < cells.sample.stop)
-        alone = ~np.isin(cells.homes[part.rows[sampled]], chosen)
-        alone &= ~np.isin(part.rows[sampled], rows)
-        weights[sampled[alone]] = len(cells.homes) / cells.sample.stop
+        represents = ~np.isin(cells.homes[part.rows[sampled]], chosen)
+        represents &= ~np.isin(part.rows[sampled], rows)
+        weights[sampled[represents]] = len(cells.homes) / cells.sample.stop
         return replace(part, weights=weights)
 
     key = ("part", catalog.key, tuple(chosen), hash(rows.tobytes()))
@@ -81,7 +83,7 @@ def _part(
 def _gather(
     catalog: Catalog, blocks: Sequence[Block], spans: Sequence[slice], rows: np.ndarray
 ) -> Catalog:
-    """A catalog of the blocks, which hold those spans of the whole, and of some further rows."""
+    """Build a catalog from `blocks`, which hold the full catalog's `spans`, and from `rows`."""
     whole, blocks = catalog.space, list(blocks)
     positions, local, start = [], [], 0
     for span in spans:

@@ -32,14 +32,14 @@ class _Sqlite:
 
     @staticmethod
     def _configure(connection: Any, _record: Any) -> None:
-        connection.isolation_level = None  # We say BEGIN ourselves.
+        connection.isolation_level = None  # Turn off sqlite3's implicit BEGIN; we issue our own.
         for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
 
 
 class _Postgres:
     begin_reading = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-    # One writer at a time, as in SQLite, so that operations need no rules of their own.
+    # Allow one writer at a time, as SQLite does, so that operations need no locking of their own.
     begin_writing = "SELECT pg_advisory_xact_lock(hashtext('morelike'))"
     way_out = "Check that it runs and has room, and that MORELIKE_DATABASE_URL is right"
 
@@ -65,9 +65,9 @@ class _Postgres:
 
 class Database:
     def __init__(self, path: Path, url: str | None = None) -> None:
-        """The SQLite file at `path`, unless there is a `url`."""
+        """Open the PostgreSQL database at `url` if one is given, else the SQLite file at `path`."""
         self._kind = _Postgres(url) if url else _Sqlite(path)
-        # Threads wait here in turn; SQLite's own waiting polls, and can starve one of them.
+        # Writers queue on this lock, because SQLite's busy handler polls and can starve a thread.
         self._writer = threading.Lock()
         with self._explaining_faults(), FileLock(path.with_suffix(".lock")):
             self._migrate()
@@ -79,13 +79,13 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
-        """One consistent view. Rows stay readable after the block."""
+        """A transaction on one consistent snapshot. Its records stay readable after the block."""
         with self._transaction(self._kind.begin_reading) as db:
             yield db
 
     @contextmanager
     def write(self) -> Iterator[Transaction]:
-        """All or nothing, and on the disk when the block ends."""
+        """A transaction that is committed to disk when the block ends, or rolled back on error."""
         with self._writer, self._transaction(self._kind.begin_writing) as db:
             yield db
             db.commit()
@@ -105,7 +105,7 @@ class Database:
         try:
             yield
         except sa.exc.IntegrityError:
-            raise  # A bug, which no user can mend.
+            raise  # This is a bug in morelike, so it must not be shown as the user's mistake.
         except sa.exc.DataError as error:
             raise UserError(
                 f"The database cannot hold that: {_reason(error)}. Change it."
@@ -130,7 +130,7 @@ class Database:
                     "choose another folder with --data-dir."
                 )
             if isinstance(self._kind, _Sqlite):
-                # With foreign keys on, rebuilding a table would delete the rows that refer to it.
+                # With foreign keys on, rebuilding a table would delete records that refer to it.
                 connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
             connection.exec_driver_sql(self._kind.begin_writing)
             config.attributes["connection"] = connection

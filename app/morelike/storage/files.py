@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all."""
+"""Atomic file writes: a reader sees the whole file or none of it."""
 
 import os
 import uuid

@@ -1,7 +1,7 @@
-"""Ties a data folder to its database.
+"""Ties a data folder to its database, by storing the same random mark in both.
 
-With another database, an indexer would take the folder's vectors for leftovers and clear them.
-With another folder, it would take the collections' vectors for lost.
+Given the wrong database, an indexer would delete the folder's vectors as leftovers. Given the wrong
+folder, it would conclude that the collections' vectors are lost.
 """
 
 import uuid
@@ -18,7 +18,7 @@ _FILE = "pairing"
 
 
 class Pairing(Table):
-    """It has one row."""
+    """The database's copy of the mark. The table has one record."""
 
     __tablename__ = "pairing"
 
@@ -31,23 +31,23 @@ def holds(db: Transaction, folder: Path) -> bool:
 
 
 def make(db: Transaction, folder: Path, name: str, *, lies_in_folder: bool) -> None:
-    """Pair the two, unless either has another partner."""
-    file, of_folder = folder / _FILE, _mark_of(folder)
-    of_database = db.scalar(sa.select(Pairing.mark))
-    if of_folder is not None and any(folder.glob("collections/*/vectors-*")):
+    """Give the folder and the database one mark. Raise Conflict if either belongs to another."""
+    file, folder_mark = folder / _FILE, _mark_of(folder)
+    database_mark = db.scalar(sa.select(Pairing.mark))
+    if folder_mark is not None and any(folder.glob("collections/*/vectors-*")):
         raise Conflict(
             f"{folder} holds collections of another database than {name}. Check --data-dir and "
             "MORELIKE_DATABASE_URL. To change databases, use “morelike backup”, then “morelike "
             "restore” into a new folder."
         )
-    if of_database is not None and not lies_in_folder:
+    if database_mark is not None and not lies_in_folder:
         raise Conflict(
             f"The database {name} belongs to another data folder than {folder}. Give that one "
-            f"with --data-dir. If it is lost, restore a backup, or write {of_database} into "
+            f"with --data-dir. If it is lost, restore a backup, or write {database_mark} into "
             f"{file} and scan each collection again."
         )
-    write_whole(file, (mark := of_database or uuid.uuid4().hex).encode())
-    if of_database is None:
+    write_whole(file, (mark := database_mark or uuid.uuid4().hex).encode())
+    if database_mark is None:
         db.add(Pairing(mark=mark))
 
 
