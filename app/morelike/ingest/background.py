@@ -16,12 +16,12 @@ from morelike.storage.database import now
 
 _log = logging.getLogger(__name__)
 _PATROL_SECONDS = 2
-# A command that has just asked for a scan is about to do it itself.
+# A command-line process runs the scan that it asks for, so the server waits before taking it over.
 _HEAD_START = timedelta(seconds=10)
 
 
 class Background:
-    """Indexes what it is told to, and takes up what a stopped process left unfinished."""
+    """Indexes collections on request, and resumes any that a stopped process left unfinished."""
 
     def __init__(self, library: Library) -> None:
         self._library = library
@@ -62,7 +62,7 @@ class Background:
     def _work(self, collection_id: int) -> None:
         give_way()
         try:
-            # A user's error is stored with the collection, and shown from there.
+            # The indexer stores a UserError's message in the collection, where the user sees it.
             with suppress(Timeout, Stopped, UserError):
                 Indexer(self._library, collection_id, self._stop).run(wait=False)
         except Exception:

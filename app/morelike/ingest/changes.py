@@ -29,7 +29,7 @@ class Changes:
 
 
 def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Changes:
-    """An id follows its content first, and its path second."""
+    """Match files to known images by content, then by path, so a moved file keeps its id."""
     known = sorted(known, key=lambda image: image.missing)  # Present images have first claim.
     unclaimed = {image.id: image for image in known}
     owners: dict[str, Known] = {}
@@ -45,13 +45,13 @@ def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Change
     for file in files:
         claim(file, [image for image in by_path[file.path] if image[1:4] == file])
 
-    # Only a file with the size of a lost image can be that image, so few need hashing here.
+    # A file can match an unclaimed image only if it has the same size, so few files are hashed.
     by_content = defaultdict(list)
     for image in unclaimed.values():
         by_content[image.content_hash].append(image)
     sizes = {image.size for image in unclaimed.values()}
-    suspects = [file for file in files if file.path not in owners and file.size in sizes]
-    hashes = {file: _hash(root / unescape(file.path)) for file in suspects}
+    same_size = [file for file in files if file.path not in owners and file.size in sizes]
+    hashes = {file: _hash(root / unescape(file.path)) for file in same_size}
     for file, content in hashes.items():
         claim(file, [image for image in by_path[file.path] if image.content_hash == content])
     for file, content in hashes.items():
@@ -60,7 +60,7 @@ def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Change
 
     changes = Changes()
     for file in files:
-        claim(file, by_path[file.path])  # What is left at a known path has been edited.
+        claim(file, by_path[file.path])  # An unmatched file at a known path has been edited.
         owner = owners.get(file.path)
         if owner is None or file.path not in same_content or owner.row is None:
             changes.to_read.append((owner and owner.id, file))

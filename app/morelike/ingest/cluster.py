@@ -26,11 +26,11 @@ from morelike.settings import load_settings
 
 _CONNECT_SECONDS = 10
 _SECONDS_WITHOUT_WORKERS = 60
-_AHEAD_A_THREAD = 8
-_LEAST_AHEAD = 64  # For workers that join later.
-_CARRIES_ON = "The same command then carries on from here."
+_AHEAD_PER_THREAD = 8
+_LEAST_AHEAD = 64  # Keeps enough files queued for workers that join later.
+_RESUME_HINT = "The same command then carries on from here."
 
-_one_encoder = threading.Lock()
+_encoder_lock = threading.Lock()
 
 
 @contextmanager
@@ -39,10 +39,10 @@ def connected(address: str) -> Iterator[Reader]:
         import distributed
     except ImportError:
         raise UserError("--scheduler needs morelike's cluster extra. Install it.") from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We say what went wrong.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # We report failures ourselves.
     try:
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
-    except Exception:  # Its kind depends on what is wrong with the address.
+    except Exception:  # The exception's type depends on what is wrong with the address.
         raise Unavailable(
             f"No Dask scheduler answers at {address}. Check that one runs there, and give its "
             "address as tcp://HOST:8786."
@@ -63,27 +63,28 @@ def _read_on(client: Any, job: Job) -> Generator[Picture | NoPicture, None, None
 
     job.report("Waiting for the workers", 0, 0)
     try:
-        most = max(_AHEAD_A_THREAD * _threads_of(client), _LEAST_AHEAD)
+        most = max(_AHEAD_PER_THREAD * _wait_for_threads(client), _LEAST_AHEAD)
         for path, future in started_ahead(job.paths, start, most):
             try:
                 outcome = _result(client, future)
             except KilledWorker:
                 outcome = NoPicture("Each worker that read it died, perhaps for lack of memory.")
-            yield _judged(job, path, outcome)
+            yield _check_visible(job, path, outcome)
     except UserError:
         raise
-    except Exception as error:  # Dask raises many kinds, and passes on those of its workers.
+    except Exception as error:  # Dask raises many exception types, including its workers' own.
         raise Unavailable(
             f"The cluster failed ({error!r:.200}). Check that its scheduler runs, and that each "
-            f"worker has morelike {__version__}. {_CARRIES_ON}"
+            f"worker has morelike {__version__}. {_RESUME_HINT}"
         ) from error
 
 
-def _threads_of(client: Any) -> int:
+def _wait_for_threads(client: Any) -> int:
+    """Wait until the cluster has a worker, and return its total number of threads."""
     deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
     while not (threads := sum(client.nthreads().values())):
         if time.monotonic() > deadline:
-            raise Unavailable(f"The scheduler has no workers. Start some. {_CARRIES_ON}")
+            raise Unavailable(f"The scheduler has no workers. Start some. {_RESUME_HINT}")
         time.sleep(0.5)
     return threads
 
@@ -92,16 +93,17 @@ def _result(client: Any, future: Any) -> Picture | NoPicture | str:
     while True:
         with suppress(TimeoutError):
             return future.result(timeout=5)
-        _threads_of(client)
+        _wait_for_threads(client)
 
 
-def _judged(job: Job, path: str, outcome: Picture | NoPicture | str) -> Picture | NoPicture:
+def _check_visible(job: Job, path: str, outcome: Picture | NoPicture | str) -> Picture | NoPicture:
+    """A host name means that a worker could not see the file. Raise if this machine can see it."""
     if not isinstance(outcome, str):
         return outcome
     if os.access(job.root / unescape(path), os.R_OK):
         raise Unavailable(
             f"The worker on {outcome} cannot see {path} in {escape(job.root)}. Mount the folder at "
-            f"that same path on every worker, for its user to read. {_CARRIES_ON}"
+            f"that same path on every worker, for its user to read. {_RESUME_HINT}"
         )
     return NoPicture("The file is gone, or cannot be read.")
 
@@ -109,11 +111,11 @@ def _judged(job: Job, path: str, outcome: Picture | NoPicture | str) -> Picture 
 def _read_in_worker(
     root: Path, path: str, encoder_name: str, release: str, max_megapixels: float
 ) -> Picture | NoPicture | str:
-    """Gives the name of this machine if the file cannot be seen from it."""
+    """Read one file. If this worker cannot see it, return the worker's host name instead."""
     if not os.access(file := root / unescape(path), os.R_OK):
         return socket.gethostname()
     try:
-        with _one_encoder:
+        with _encoder_lock:
             encoder = _loaded(encoder_name)
     except UserError as error:
         raise Unavailable(f"On the worker on {socket.gethostname()}: {error}") from None

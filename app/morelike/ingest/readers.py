@@ -17,14 +17,14 @@ from morelike.ingest.reading import NoPicture, Picture
 from morelike.names import unescape
 from morelike.settings import Settings
 
-_NICENESS = 10  # At the lowest priority, indexing would all but stop on a busy machine.
+_NICENESS = 10  # Not the maximum of 19, at which indexing would almost stop on a busy machine.
 _Pending = TypeVar("_Pending")
 
 
 @dataclass(frozen=True)
 class Job:
     root: Path
-    paths: Sequence[str]  # Escaped.
+    paths: Sequence[str]  # Relative to `root`, and escaped by names.escape.
     encoder: Encoder
     known_hashes: Container[str]
     settings: Settings
@@ -38,7 +38,7 @@ Reader = Callable[[Job], Generator[Picture | NoPicture, None, None]]
 def give_way() -> None:
     """Lower this thread's priority, so that searches stay quick while it works."""
     if sys.platform == "linux":  # Elsewhere, this would slow the whole process.
-        # Counted from the main thread, because a thread inherits what its parent has given away.
+        # Start from the main thread's value: this one may have inherited a raised niceness.
         niceness = os.getpriority(os.PRIO_PROCESS, os.getpid()) + _NICENESS
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), niceness)
@@ -63,7 +63,7 @@ def on_this_machine(job: Job) -> Generator[Picture | NoPicture, None, None]:
 def started_ahead(
     paths: Sequence[str], start: Callable[[str], _Pending], most: int
 ) -> Iterator[tuple[str, _Pending]]:
-    """The look-ahead is bounded, so that results never pile up in memory."""
+    """Yield each path with its started job. At most `most` are pending, to limit memory use."""
     ahead: deque[_Pending] = deque()
     for index, path in enumerate(paths):
         ahead.extend(map(start, paths[index + len(ahead) : index + most]))

@@ -27,7 +27,7 @@ class Picture:
 
 @dataclass(frozen=True)
 class NoPicture:
-    reason: str | None  # None for a document, a video or the like, which is not at fault.
+    reason: str | None  # None if the file is not meant to be a picture, such as a document.
 
 
 def read(
@@ -35,11 +35,11 @@ def read(
 ) -> Picture | NoPicture:
     try:
         with raw.open_picture(path) as file:
-            header = decoding.read_header(file)  # First, so that no video is hashed.
+            header = decoding.read_header(file)  # Fails early, so that videos are never hashed.
             with path.open("rb") as original:
                 content_hash = hashlib.file_digest(original, "sha256").hexdigest()
             if content_hash in known_hashes:
-                return Picture(content_hash, _own_type(path, header))
+                return Picture(content_hash, _with_raw_media_type(path, header))
             decoded = decoding.decode(file, max_megapixels)
     except NotAPicture as error:
         return NoPicture(str(error) if has_picture_suffix(path) else None)
@@ -49,10 +49,10 @@ def read(
         return NoPicture(f"The file cannot be read ({explain(error)}).")
     thumbnail = decoding.as_jpeg(decoded.picture, decoding.THUMBNAIL_SIDE)
     vector = encoder.encode(decoded.picture)
-    return Picture(content_hash, _own_type(path, decoded.header), vector, thumbnail)
+    return Picture(content_hash, _with_raw_media_type(path, decoded.header), vector, thumbnail)
 
 
-def _own_type(path: Path, header: Header) -> Header:
+def _with_raw_media_type(path: Path, header: Header) -> Header:
     return replace(header, media_type=raw.MEDIA_TYPE) if raw.is_raw(path) else header
 
 

@@ -1,4 +1,4 @@
-"""Writes what a scan found into a collection. Only the holder of its lock may."""
+"""Writes what a scan found into a collection. The caller must hold the collection's lock."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from morelike.ingest.scanning import File
 from morelike.media import raw
 from morelike.storage.database import Transaction
 
-# A file, the image that it is known as, and what reading it gave.
+# The image's id (None for a new image), its file, and the outcome of reading that file.
 Result = tuple[int | None, File, Picture | NoPicture]
 
 
@@ -27,7 +27,7 @@ class Superseded(Exception):
 
 @contextmanager
 def updating(library: Library, begun: Collection) -> Iterator[tuple[Transaction, Collection]]:
-    """A write to the collection, if it still is what it was when the work began."""
+    """Open a write transaction, or raise Superseded if `begun` is gone, moved or re-encoded."""
     with library.database.write() as db:
         current = db.get(Collection, begun.id)
         if current is None or (current.store, current.folder) != (begun.store, begun.folder):
@@ -42,7 +42,7 @@ def record_scan(
     problems: dict[str, str],
     outdated: Sequence[int],
 ) -> None:
-    """Apply all that needs no decoding. `outdated` are ids of passed-over files to forget."""
+    """Store the changes that need no decoding, and delete the `outdated` PassedOver records."""
     with updating(library, collection) as (db, current):
         found = [{"id": id, "missing": False, **file._asdict()} for id, file in changes.found]
         vanished = [{"id": id, "missing": True} for id in changes.vanished]
@@ -65,7 +65,7 @@ def record_results(
     results: Sequence[Result],
     indexed: dict[str, tuple[int, int]],
 ) -> None:
-    """`indexed` gives the row and the fingerprint of each content hash that needed no encoding."""
+    """Store files that were read. `indexed` maps known content hashes to (row, fingerprint)."""
     for _, _, outcome in results:
         if isinstance(outcome, Picture) and outcome.thumbnail:
             pictures.store_thumbnail(
@@ -95,7 +95,7 @@ def record_results(
 def _store_vectors(
     library: Library, db: Transaction, collection: Collection, read: Sequence[Picture]
 ) -> dict[str, tuple[int, int]]:
-    """Add the vectors that are new. Gives the row and the fingerprint of each content hash."""
+    """Append the vectors that are not stored yet. Return (row, fingerprint) by content hash."""
     vectors = {p.content_hash: p.vector for p in read if p.vector is not None}
     marks = {content: fingerprint(vector) for content, vector in vectors.items()}
     stored = db.execute(
@@ -116,9 +116,9 @@ def _store_vectors(
 
 
 def pair_raw_files(library: Library, collection: Collection) -> bool:
-    """A RAW file takes the tile and the row of the JPEG that has its name.
+    """Make each RAW file share the row, and the tile in the results, of the JPEG with its name.
 
-    Gives whether any has lost its JPEG, and so has to be encoded again.
+    Return whether any RAW file has lost its JPEG, and so has to be encoded again.
     """
     listed = listed_images(collection.id)
     columns = (Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of)

@@ -1,4 +1,4 @@
-"""The folders that may be chosen over HTTP."""
+"""Limits the folders that a web or API user may add to those under MORELIKE_ROOTS."""
 
 import os
 from pathlib import Path
@@ -25,7 +25,7 @@ def allowed_folder(settings: Settings, typed: str) -> Path:
         path = path.strip().strip("\"'")  # File managers copy a path with quotes round it.
     if not os.path.isabs(os.path.expanduser(path)):
         raise UserError(f"{typed!r} is not a folder's full path. Give one such as ~/Pictures.")
-    # Checked before it is looked for, so that a refusal tells nothing of other folders.
+    # Check permission before existence, so that a refusal does not reveal which folders exist.
     folder = Path(os.path.realpath(os.path.expanduser(path.replace("\0", ""))))
     if not is_allowed(settings, folder):
         allowed = ", ".join(map(escape, roots(settings))) or "none"

@@ -32,7 +32,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
     found = Scan()
     patterns = [pattern.replace("\\", "/").removeprefix("./").rstrip("/") for pattern in excludes]
     ours = {str(folder) for folder in own_folders}
-    seen = {str(parent) for parent in root.parents}  # A link up the tree is a loop, too.
+    seen = {str(parent) for parent in root.parents}  # A link to a parent would also form a loop.
     pending = deque([("", str(root))])
     while pending:
         prefix, folder = pending.popleft()
@@ -75,7 +75,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
 
 
 def stamp_of(status: os.stat_result) -> int:
-    """It is only ever compared. Dates such as 1601 would not fit the database's 64 bits."""
+    """The mtime, wrapped so that a date like 1601 fits in 64 bits. Only compare it for equality."""
     return status.st_mtime_ns % 2**63
 
 
