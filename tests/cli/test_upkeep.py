@@ -5,54 +5,6 @@ import numpy as np
 from tests.support import encoded, noise, printed, put, run, serving
 
 
-def test_export_fills_a_folder_and_never_overwrites(api, library, digits, digits_folder, tmp_path):
-    matches = [row["path"] for row in api.table(api.taught(1, api.images(1)[0]))]
-    for format in ("copies", "links", "csv"):
-        command = ("export", "--session", 1, "--format", format, "--out", tmp_path / format)
-        assert run(*command, data_dir=library.settings.data_dir).returncode == 0
-        again = run(*command, data_dir=library.settings.data_dir)
-        assert again.returncode == 1 and "already" in again.stderr
-    for path in matches:
-        assert (tmp_path / "copies" / path).read_bytes() == (digits_folder / path).read_bytes()
-        assert (tmp_path / "links" / path).readlink() == digits_folder / path
-
-
-def test_a_saved_model_gives_the_same_matches_in_a_new_data_folder(
-    api, library, digits, digits_folder, tmp_path
-):
-    matches = [row["path"] for row in api.table(api.taught(1, api.images(1)[100]))]
-    run(
-        "export",
-        "--session",
-        1,
-        "--model",
-        "--out",
-        tmp_path / "m.json",
-        data_dir=library.settings.data_dir,
-    )
-    applied = printed("apply", tmp_path / "m.json", digits_folder, data_dir=tmp_path / "new")
-    assert [item["path"] for item in applied["items"]] == matches
-
-
-def test_an_empty_export_says_so(api, library, digits):
-    api.start(1, 1)
-    command = ("export", "--session", 1, "--scope")
-    empty, full = (
-        run(*command, scope, data_dir=library.settings.data_dir) for scope in ("answers", "all")
-    )
-    assert (empty.returncode, empty.stdout.split()) == (0, ["path,label,annotator,time"])
-    assert "is empty" in empty.stderr and "is empty" not in full.stderr
-
-
-def test_answers_lists_the_rows_that_it_leaves_out(api, library, digits, tmp_path):
-    api.start(1, 1)
-    table = put(tmp_path, "t.csv", b"path,label\n0/0010.png,yes\nabsent.png,no\n")
-    done = printed(
-        "answers", table, "--session", 1, "--skip-unmatched", data_dir=library.settings.data_dir
-    )
-    assert done["imported"] == 1 and done["unmatched"][0]["path"] == "absent.png"
-
-
 def test_a_collection_is_moved_encoded_again_and_removed(api, library, folder, tmp_path):
     data_dir = library.settings.data_dir
     put(folder, "a.png", 1), put(folder, "b.png", 2)

@@ -1,0 +1,78 @@
+import zipfile
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.support import paths, route_of, settle
+from tests.support import put
+
+
+def answer_until(page, selector):
+    for _ in range(80):
+        if page.locator(selector).count():
+            return
+        tally = page.inner_text("#tally")
+        page.keyboard.press("y" if paths(page, ".card.current")[0].startswith("0/") else "n")
+        expect(page.locator("#tally")).not_to_have_text(tally)
+        settle(page)
+    pytest.fail(f"{selector} never came")
+
+
+def test_from_a_query_to_a_downloaded_zip(page, server, digits_folder):
+    page.goto("/collections/1")
+    page.locator("button.face").first.click()
+    session = route_of(page)
+    page.keyboard.press("m")
+    page.wait_for_url("**mode=one**")
+    answer_until(page, ".settled")
+    page.click("#begin-check")
+    page.wait_for_url("**mode=check")
+    answer_until(page, "#report")
+    expect(page.locator("#report")).to_contain_text("100%")
+    page.locator("#line + .tile [name=line_after]").click()
+    settle(page)
+    matches = server.get(f"{session}/results")["matches"]
+    expect(page.locator("#matches")).to_have_text(f"{matches} matches")
+    page.click("#export-button")
+    with page.expect_download() as download:
+        page.click("#export >> text=Download")
+    archive = zipfile.ZipFile(download.value.path())
+    assert archive.namelist() == [*paths(page, "#results")[:matches], "morelike.csv"]
+    assert {f"0/{file.name}" for file in (digits_folder / "0").iterdir()} < set(archive.namelist())
+
+
+def test_filter_crop_import_and_reuse(page, server, tmp_path):
+    page.goto(session := server.start(1, 1))
+    page.click("#filter-button")
+    page.fill("#subfolder", "3")
+    page.keyboard.press("Enter")
+    expect(page.locator("#filtered")).to_contain_text("Only in 3")
+    assert {path[0] for path in paths(page, "#results") + paths(page, "#questions")} == {"3"}
+    page.click("#filtered button")
+    expect(page.locator("#filtered")).to_have_count(0)
+
+    page.click("#crop")
+    page.drag_and_drop(
+        "#stage", "#stage", source_position={"x": 9, "y": 9}, target_position={"x": 200, "y": 300}
+    )
+    page.click("text=Search with this part")
+    assert route_of(page) == session and server.get(session)["query"]["image_ids"] == []
+
+    page.click("[popovertarget=menu]")
+    page.click("[popovertarget=import]")
+    page.set_input_files(
+        "#import [type=file]", put(tmp_path, "t.csv", b"path;label\n0001.png;no\n")
+    )
+    page.click("#import .primary")
+    page.click("text=Show the results")
+    expect(page.locator("#tally")).to_contain_text("1 no")
+
+    page.click("#export-button")
+    with page.expect_download() as download:
+        page.click("text=Save as a model")
+    page.goto("/collections/1")
+    page.click("[popovertarget=open-model]")
+    page.set_input_files("#open-model [type=file]", download.value.path())
+    page.click("#open-model .primary")
+    assert route_of(page) != session
+    expect(page.locator("#tally")).to_contain_text("1 no")

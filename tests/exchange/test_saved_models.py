@@ -1,0 +1,59 @@
+import json
+import shutil
+
+from tests.support import class_of, digit_of, ids, index, put
+
+
+def test_an_attribute_comes_back_from_its_answers_and_from_its_model(api, digits):
+    first, second = api.attribute(1), api.attribute(1)
+    api.answer_pairs(first, digit_of), api.grade(first, {5: 1, 200: 7, 9: None})
+    api.send_file(f"{second}/import", api.download(f"{first}/export", scope="answers"))
+    api.send_file("/collections/1/models", api.download(f"{first}/model"), 201)
+    assert api.table(first) == api.table(second) == api.table("/attributes/3")
+
+
+def test_a_model_gives_the_same_matches_at_home_with_its_line_and_constraints(api, digits):
+    session, attribute = api.taught(1, api.images(1)[100]), api.attribute(1)
+    api.answer_pairs(attribute, digit_of)
+    api.post(f"{session}/constraints", {"attribute_id": 1, "image_id": 7, "relation": "more"})
+    api("PATCH", session, {"cutoff": 41})
+    loaded = api.send_file("/collections/1/models", api.download(f"{session}/model"), 201)
+    assert api.table(f"/sessions/{loaded['session']['id']}") == api.table(session)
+
+
+def test_a_model_ranks_another_collection_and_is_taught_on_there(
+    api, library, digits_folder, tmp_path
+):
+    for number, file in enumerate(sorted(digits_folder.glob("*/*"))):
+        put(tmp_path / f"half{number % 2}", file.relative_to(digits_folder), file.read_bytes())
+    first, second = (index(library, tmp_path / f"half{half}").id for half in range(2))
+    model = api.download(f"{api.taught(first, api.images(first)[0])}/model")
+    shutil.rmtree(tmp_path / "half0"), api("DELETE", f"/collections/{first}")
+    session = (
+        f"/sessions/{api.send_file(f'/collections/{second}/models', model, 201)['session']['id']}"
+    )
+    results = api.items(f"{session}/results")
+    assert {class_of(image) for image in results[:12]} == {"0"} and len(results) == 150
+    assert set(ids(api.answer_batch(session, lambda i: class_of(i) == "0"))) <= set(ids(results))
+    assert len(json.loads(api.download(f"{session}/model"))["session"]["labels"]) == 40
+
+
+def test_a_model_that_does_not_fit_is_refused(api, library, digits, folder):
+    put(folder, "a.png", 1)
+    other, model = (
+        index(library, folder, encoder="classic").id,
+        api.download(f"{api.start(1, 1)}/model"),
+    )
+    for collection, content, status, cause in [
+        (other, model, 409, "taught on pixels"),
+        (1, model[:-9], 422, "not a whole"),
+        (1, model.replace(b'"version":1', b'"version":2'), 409, "newer morelike"),
+        (1, model.replace(b'"query":[0]', b'"query":[5]'), 422, "damaged"),
+    ]:
+        assert (
+            cause
+            in api.send_file(f"/collections/{collection}/models", content, status)["error"][
+                "message"
+            ]
+        )
+    assert api.get("/sessions")["total"] == 1
