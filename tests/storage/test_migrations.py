@@ -1,0 +1,86 @@
+"""Format 1 kept labels and judgements in tables of their own. They become steps of a history."""
+
+import json
+import shutil
+
+import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.autogenerate import compare_metadata
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from fastapi.testclient import TestClient
+
+from morelike.index.library import Library
+from morelike.resources import MIGRATIONS
+from morelike.settings import Settings
+from morelike.storage.copying import copy_tables
+from morelike.storage.database import Table, Transaction
+from morelike.web.factory import create_app
+from tests.promises.test_stored_data import FORMATS, holds
+from tests.support import Api
+
+# A session, a constraint and a link with these ids were made last, and removed again.
+REMOVED = {"sessions": 7, "constraints": 4, "links": 5}
+
+
+def copy_to_postgres(source, url):
+    engine = sa.create_engine(url.replace("postgresql:", "postgresql+psycopg:"))
+    with Transaction(engine) as target:
+        config = Config(attributes={"connection": target.connection()})
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, "0001")
+        copy_tables(source, target)
+        mark = source.scalar(sa.text("SELECT mark FROM pairing"))
+        target.execute(sa.text("INSERT INTO pairing (mark) VALUES (:mark)"), {"mark": mark})
+        target.commit()
+    engine.dispose()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def library(request, tmp_path):
+    data_dir = shutil.copytree(FORMATS[0] / "data", tmp_path / "data")
+    engine, url = sa.create_engine(f"sqlite:///{data_dir}/morelike.sqlite"), None
+    with Transaction(engine) as old:
+        for table, last in REMOVED.items():
+            old.execute(sa.text(f"UPDATE sqlite_sequence SET seq = {last} WHERE name = '{table}'"))
+        old.commit()
+        if request.param == "postgres":
+            copy_to_postgres(old, url := request.getfixturevalue("postgres").new_database())
+    engine.dispose()
+    migrated = Library(Settings(data_dir=data_dir, database_url=url))
+    yield migrated
+    migrated.database.close()
+
+
+@pytest.fixture
+def api(library):
+    return Api(TestClient(create_app(library), base_url="http://localhost"))
+
+
+def test_every_answer_time_and_name_is_kept_in_the_declared_tables(library, api):
+    for route, said in json.loads((FORMATS[0] / "replies.json").read_text()).items():
+        assert holds(api.get(route), said), route
+    with library.database.read() as db:
+        assert compare_metadata(MigrationContext.configure(db.connection()), Table.metadata) == []
+
+
+def test_answers_that_were_given_together_are_undone_together(api):
+    def undo(subject, **who):
+        return api.post(f"{subject}/undo", **who)["undone"]
+
+    assert undo("/sessions/1", annotator="second") == "Undid: 2 answers"
+    assert [undo("/attributes/1") for _ in range(3)] == [
+        "Undid: 2 answers",
+        "Undid: 4 answers",
+        None,
+    ]
+    assert api.post("/attributes/1/redo")["comparisons"] == 4
+
+
+def test_the_id_of_something_removed_is_not_given_out_again(api):
+    assert api.start(1, 1) == "/sessions/8"
+    assert api.attribute(1, name="small") == "/attributes/2"
+    constraint = {"attribute_id": 1, "image_id": 2, "relation": "less"}
+    assert api.post("/sessions/8/constraints", constraint)["id"] == 5
+    assert api.post("/sessions/8/links", {"name": "fourth"})["id"] == 6
