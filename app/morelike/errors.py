@@ -4,40 +4,33 @@ from collections.abc import Collection
 
 
 class UserError(Exception):
-    status = 422
-    code = "invalid"
+    status, code = 422, "invalid"
 
 
 class Unauthorized(UserError):
-    status = 401
-    code = "unauthorized"
+    status, code = 401, "unauthorized"
 
 
 class Forbidden(UserError):
-    status = 403
-    code = "forbidden"
+    status, code = 403, "forbidden"
 
 
 class NotFound(UserError):
-    status = 404
-    code = "not_found"
+    status, code = 404, "not_found"
 
 
 class Conflict(UserError):
-    status = 409
-    code = "conflict"
+    status, code = 409, "conflict"
 
 
 class TooLarge(UserError):
-    status = 413
-    code = "too_large"
+    status, code = 413, "too_large"
 
 
 class Unavailable(UserError):
     """Something that may pass, such as a missing network or an unplugged drive."""
 
-    status = 503
-    code = "unavailable"
+    status, code = 503, "unavailable"
 
 
 def check_choice(kind: str, name: str, choices: Collection[str]) -> str:

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,12 +15,11 @@ from morelike.errors import UserError
 from morelike.exchange import vector_import
 from morelike.index.library import Library
 from morelike.ingest import demo, folders
-from morelike.ingest.indexing import Indexer
 from morelike.names import escape
 from morelike.settings import Settings
 
 CLASS = "class"
-ShowProgress = Callable[[Library, int], AbstractContextManager[None]]
+Index = Callable[[Library, int], object]  # Brings a collection up to date.
 
 
 @dataclass(frozen=True)
@@ -58,7 +56,7 @@ class Labelled:
         return {value: np.array(found[value]) for value in sorted(found)}
 
 
-def load(settings: Settings, source: Source, scratch: Library, show: ShowProgress) -> Labelled:
+def load(settings: Settings, source: Source, scratch: Library, index: Index) -> Labelled:
     if source.path is not None and source.path.is_file():
         if source.table is None:
             raise UserError("Vectors need --table, with a “path” column and their labels.")
@@ -67,12 +65,11 @@ def load(settings: Settings, source: Source, scratch: Library, show: ShowProgres
             scratch, source.path, "bench", source.table, encoder=source.encoder
         ).id
     else:
-        library, collection = encoded(settings, source, show)
+        library, collection = encoded(settings, source, index)
         name = collection.name if source.path is None else "/".join(collection.root.parts[-2:])
         name += f" ({collection.encoder})"
         id = _copy(library, collection, source, scratch)
-    with show(scratch, id):
-        Indexer(scratch, id).run()
+    index(scratch, id)
     with scratch.database.read() as db:
         images = db.scalars(listed_images(id).order_by(Image.id)).all()
     rows = [_folder_as_class(image.path) | (image.details or {}) for image in images]
@@ -92,7 +89,7 @@ def _folder_as_class(path: str) -> dict[str, str]:
     return {CLASS: path.rpartition("/")[0]} if "/" in path else {}
 
 
-def encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Library, Collection]:
+def encoded(settings: Settings, source: Source, index: Index) -> tuple[Library, Collection]:
     library = own_library(settings)
     if source.path is None:
         collection = demo.add_demo(library)
@@ -110,8 +107,7 @@ def encoded(settings: Settings, source: Source, show: ShowProgress) -> tuple[Lib
                 return users, known
         name = f"{wanted[0][-180:]!r} {wanted[1]}"[-200:]
         collection = folders.add_folder(library, folder, name, wanted[1])
-    with show(library, collection.id):
-        Indexer(library, collection.id).run()
+    index(library, collection.id)
     return library, library.collection(collection.id)
 
 

@@ -1,6 +1,7 @@
 """The methods that a benchmark can name. Those that users are not offered exist only in here."""
 
 import importlib.util
+from collections.abc import Mapping
 from functools import partial
 
 from morelike.bench import situation
@@ -36,14 +37,16 @@ def search_options(method: str) -> Changes:
     return {"learner": learner, "selector": selector}
 
 
-def order_options(method: str, degal_settings: dict[str, float]) -> Changes:
+def order_options(method: str, degal_settings: Mapping[str, float] = {}) -> Changes:
     learner, selector = _split(method, with_auto=("auto",))
     if ":" in selector:
         orders.SELECTORS[selector] = situation.for_orders(selector)
     check_choice("method", selector, [*orders.SELECTORS, *PEEKING])
     if degal_settings:
         selector = f"degal {degal_settings}"
-        alpha, kappa = ({"alpha": degal.ALPHA, "kappa": degal.KAPPA} | degal_settings).values()
+        alpha, kappa = (
+            {"alpha": degal.ALPHA, "kappa": degal.KAPPA} | dict(degal_settings)
+        ).values()
         choose = partial(degal.choose, alpha=alpha, kappa=int(kappa))
         orders.SELECTORS[selector] = selector_from(choose)
     return {"learner": learner, "selector": "random" if selector in PEEKING else selector}

@@ -71,13 +71,13 @@ class Orderer:
 
     @property
     def learner(self) -> str:
-        return order_options(self.method, {})["learner"]
+        return order_options(self.method)["learner"]
 
     def run(self, library: Library) -> Run:
         settings = order_options(self.method, self.degal_settings) | {"name": "bench"}
         settings |= {"hint": self.hint, "batch_size": self.habits.batch_size, "seed": self.seed}
         with reading(library) as snapshot:
-            id = editing.create(snapshot, Attribute, self.collection_id, settings)
+            id = editing.create(snapshot, Attribute, self.collection_id, settings).id
         random, figures = np.random.default_rng(self.seed), defaultdict(list)
         given, seconds = 0, 0.0
         for checkpoint in self.checkpoints:

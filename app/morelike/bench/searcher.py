@@ -63,7 +63,7 @@ class Searcher:
         settings = search_options(self.method)
         settings |= {"query": self.query, "batch_size": self.habits.batch_size, "seed": self.seed}
         with reading(library) as snapshot:
-            session_id = editing.create(snapshot, Session, self.collection_id, settings)
+            session_id = editing.create(snapshot, Session, self.collection_id, settings).id
         slips = np.random.default_rng(self.seed).random(self.habits.answers) < self.habits.wrong
         figures: Run = defaultdict(list)
         stopped_at, checked = None, None

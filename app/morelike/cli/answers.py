@@ -5,12 +5,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.cli.options import AttributeId, DataDir, Json, SessionId, one_of
+from morelike.cli.options import AttributeId, DataDir, Json, SessionId, one_of, open_library
 from morelike.cli.output import say
 from morelike.exchange.answer_import import import_answers
 from morelike.exchange.spreadsheet import read_file
-from morelike.index.library import Library
-from morelike.settings import load_settings
 from morelike.teaching.kinds import opened
 
 
@@ -25,7 +23,7 @@ def answers(
     data_dir: DataDir = None,
 ) -> None:
     """Bring answers in from a table."""
-    library = Library(load_settings(data_dir))
+    library = open_library(data_dir)
     with opened(library, *one_of(session=session, attribute=attribute)) as subject:
         outcome = import_answers(subject, read_file(table), str(table), skip_unmatched)
     for row in outcome.unmatched:

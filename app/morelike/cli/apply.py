@@ -7,8 +7,8 @@ from typing import Annotated
 from typer import Argument, Option
 
 from morelike.cli import exporting
-from morelike.cli.options import DataDir
-from morelike.cli.output import bring_up_to_date, say, showing_progress, summary
+from morelike.cli.options import DataDir, open_library
+from morelike.cli.output import bring_up_to_date, index_with_progress, say, summary
 from morelike.collections.filters import Filters
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError
@@ -16,11 +16,9 @@ from morelike.exchange import model_file, saved_models
 from morelike.exchange.spreadsheet import read_file
 from morelike.index.library import Library
 from morelike.ingest import folders
-from morelike.ingest.indexing import Indexer
 from morelike.names import escape, printable_name
-from morelike.settings import load_settings
 from morelike.teaching import editing
-from morelike.teaching.kinds import opened, reading
+from morelike.teaching.kinds import reading
 
 
 def apply(
@@ -35,11 +33,9 @@ def apply(
     data_dir: DataDir = None,
 ) -> None:
     """Score a folder or a collection with a saved model."""
-    format, saved = (
-        exporting.chosen_format(format, out, as_json),
-        model_file.read(read_file(model), str(model)),
-    )
-    library = Library(load_settings(data_dir))
+    format = exporting.chosen_format(format, out, as_json)
+    saved = model_file.read(read_file(model), str(model))
+    library = open_library(data_dir)
     if os.path.isdir(os.path.expanduser(folder)) or os.sep in folder:
         collection_id = _indexed(library, folders.existing_folder(folder), saved.encoder.name)
     else:
@@ -53,13 +49,12 @@ def apply(
     with reading(library) as snapshot:
         made = saved_models.load(snapshot, collection_id, saved)
     try:
-        exporting.write(library, *made[0], scope, format, out)
+        exporting.write(made[0], scope, format, out)
     finally:
         if keep:
-            say(f"It is kept as {made[0][0].kind} {made[0][1]}.")
-        for kind, id in [] if keep else made:
-            with opened(library, kind, id) as subject:
-                editing.remove(subject)
+            say(f"It is kept as {made[0].kind} {made[0].id}.")
+        for subject in [] if keep else made:
+            editing.remove(subject)
 
 
 def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
@@ -78,7 +73,6 @@ def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
         names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
         free = next(each for each in names if each not in taken)
         id = folders.add_folder(library, folder, free, encoder).id
-    with showing_progress(library, id):
-        Indexer(library, id).run()
+    index_with_progress(library, id)
     say(summary(library, id))
     return id

@@ -9,14 +9,15 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer
 
-from morelike.bench import curves, data, degraded, methods, orders, searches
+from morelike.bench import curves, data, degraded, orders, searches
 from morelike.bench.data import Labelled, Source
+from morelike.bench.methods import PEEKING, order_options, search_options
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import LEAST_ANSWERS_TO_TEST_STOPPING, Habits
 from morelike.cli.bench_speed import speed
 from morelike.cli.options import DataDir, EncoderName, Json
-from morelike.cli.output import progress_bar, say, showing_progress
+from morelike.cli.output import index_with_progress, progress_bar, say
 from morelike.errors import UserError
 from morelike.index.library import Library
 from morelike.settings import load_settings
@@ -88,7 +89,7 @@ def search(
     data_dir: DataDir = None,
 ) -> None:
     """Searches from one picture or from words, with yes-or-no answers."""
-    chosen = _search_methods(method or ["auto", "apal", "margin", "average-vector"])
+    chosen = _checked(method or ["auto", "apal", "margin", "average-vector"], search_options)
     concepts = searches.Concepts(column, keywords, least, most, words)
     habits = Habits(answers, at_once, max(10, at_once), wrong, stopping=stopping)
     if stopping and answers < LEAST_ANSWERS_TO_TEST_STOPPING:
@@ -125,11 +126,9 @@ def order(
     data_dir: DataDir = None,
 ) -> None:
     """Attributes, from comparisons of pairs."""
-    chosen, source = (
-        _order_methods(method or ["auto", "degal", "random"]),
-        Source(path, table, encoder),
-    )
-    if peeking := [name for name in chosen if name.endswith(methods.PEEKING)]:
+    chosen = _checked(method or ["auto", "degal", "random"], order_options)
+    source = Source(path, table, encoder)
+    if peeking := [name for name in chosen if name.endswith(PEEKING)]:
         raise UserError(f"{peeking[0]} picks pictures to grade. Use it with “bench degal”.")
     if degrade:
         source, column = degraded.degrade(load_settings(data_dir), source, degrade), [degrade]
@@ -160,7 +159,7 @@ def apal(
     data_dir: DataDir = None,
 ) -> None:
     """The APAL paper's experiment: precision by scope, by round and by batch size."""
-    chosen = _search_methods(method or [*searches.APAL_METHODS])
+    chosen = _checked(method or [*searches.APAL_METHODS], search_options)
 
     def experiment(runner: Runner, found: Labelled) -> Report:
         _say_if_folders_are_classes(found)
@@ -187,7 +186,7 @@ def degal(
     data_dir: DataDir = None,
 ) -> None:
     """The DEGAL paper's experiment: grades on half the pictures, accuracy on the rest."""
-    chosen = _order_methods(method or [*orders.DEGAL_METHODS])
+    chosen = _checked(method or [*orders.DEGAL_METHODS], order_options)
 
     def experiment(runner: Runner, found: Labelled) -> Report:
         _say_if_folders_are_classes(found)
@@ -199,16 +198,10 @@ def degal(
     _measure(experiment, Source(path, table, encoder), jobs, out, as_json, data_dir)
 
 
-# A bad name is refused before any picture is encoded.
-def _search_methods(names: list[str]) -> list[str]:
+def _checked(names: list[str], options_of: Callable[[str], object]) -> list[str]:
+    """A bad name is refused before any picture is encoded."""
     for name in names:
-        methods.search_options(name)
-    return names
-
-
-def _order_methods(names: list[str]) -> list[str]:
-    for name in names:
-        methods.order_options(name, {})
+        options_of(name)
     return names
 
 
@@ -233,7 +226,7 @@ def _measure(
     tempfile.TemporaryFile(dir=out).close()  # Better to fail now than after an hour.
     with tempfile.TemporaryDirectory(prefix="morelike-") as folder:
         scratch = Library(settings.apart(Path(folder)))
-        labelled = data.load(settings, source, scratch, showing_progress)
+        labelled = data.load(settings, source, scratch, index_with_progress)
         with progress_bar() as show:
             report = experiment(runner := Runner(scratch, jobs, show), labelled)
     _publish(report, out, as_json)

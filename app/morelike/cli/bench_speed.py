@@ -14,7 +14,7 @@ from morelike.bench import data
 from morelike.bench.speed import files, steps, timing
 from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
-from morelike.cli.output import say, showing_progress
+from morelike.cli.output import index_with_progress, say
 from morelike.collections import images
 from morelike.errors import UserError, check_choice
 from morelike.ingest import folders
@@ -53,7 +53,7 @@ def speed(
 
     @cache
     def vectors() -> np.ndarray:
-        library, collection = data.encoded(settings, data.Source(root), showing_progress)
+        library, collection = data.encoded(settings, data.Source(root), index_with_progress)
         with library.database.read() as db:
             _, listed = images.listed(db, collection.id, collection.rows + len(paths))
         rows = {image.path: image.row for image in listed}

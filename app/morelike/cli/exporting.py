@@ -6,14 +6,12 @@ from typing import Annotated
 
 from typer import Option
 
-from morelike.cli.options import AttributeId, DataDir, SessionId, one_of
+from morelike.cli.options import AttributeId, DataDir, SessionId, one_of, open_library
 from morelike.cli.output import bring_up_to_date, say
 from morelike.errors import UserError, check_choice
 from morelike.exchange import exports, formats, local_files, saved_models
 from morelike.exchange.formats import Download
-from morelike.index.library import Library
-from morelike.settings import load_settings
-from morelike.teaching.kinds import opened
+from morelike.teaching.kinds import afresh, opened
 from morelike.teaching.subject import AnySubject
 
 _FOLDERS = ("copies", "links")
@@ -40,18 +38,17 @@ def export(
     data_dir: DataDir = None,
 ) -> None:
     """Export results or answers, or save a model. Nothing is ever overwritten."""
-    library = Library(load_settings(data_dir))
-    kind, id = one_of(session=session, attribute=attribute)
-    with opened(library, kind, id) as subject:
+    library = open_library(data_dir)
+    with opened(library, *one_of(session=session, attribute=attribute)) as subject:
         collection_id = subject.collection.id
     bring_up_to_date(library, collection_id)
     if not model:
-        write(library, kind, id, scope, chosen_format(format, out, as_json), out)
+        write(subject, scope, chosen_format(format, out, as_json), out)
     elif scope or format:
         raise UserError("A model has one format, and holds all the answers. Give --model alone.")
     else:
-        with opened(library, kind, id) as subject:
-            _write_file(saved_models.save(subject), out)
+        with afresh(subject) as current:
+            _write_file(saved_models.save(current), out)
 
 
 def chosen_format(format: str | None, out: Path | None, as_json: bool) -> str:
@@ -65,16 +62,9 @@ def chosen_format(format: str | None, out: Path | None, as_json: bool) -> str:
     return format
 
 
-def write(
-    library: Library,
-    kind: type[AnySubject],
-    id: int,
-    scope: str | None,
-    format: str,
-    out: Path | None,
-) -> None:
-    with opened(library, kind, id) as subject:
-        export = exports.export(subject, scope)
+def write(subject: AnySubject, scope: str | None, format: str, out: Path | None) -> None:
+    with afresh(subject) as current:
+        export = exports.export(current, scope)
     if out is not None and format in _FOLDERS:
         local_files.fill_folder(export, out, links=format == "links")
     else:

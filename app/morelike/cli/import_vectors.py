@@ -5,12 +5,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.cli.options import DataDir, Json
-from morelike.cli.output import print_collection, say, showing_progress
+from morelike.cli.options import DataDir, Json, open_library
+from morelike.cli.output import index_with_progress, print_collection, say
 from morelike.exchange import vector_import
-from morelike.index.library import Library
-from morelike.ingest.indexing import Indexer
-from morelike.settings import load_settings
 
 _FEWEST_FOR_DIRECTIONS = 4
 
@@ -30,11 +27,10 @@ def import_vectors(
     data_dir: DataDir = None,
 ) -> None:
     """Make a collection from your own vectors."""
-    library = Library(load_settings(data_dir))
+    library = open_library(data_dir)
     operation = vector_import.update if update else vector_import.import_vectors
     collection = operation(library, vectors, name, table, root, encoder)
-    with showing_progress(library, collection.id):
-        Indexer(library, collection.id).run()
+    index_with_progress(library, collection.id)
     if library.vector_file(collection).read(collection.rows).shape[1] < _FEWEST_FOR_DIRECTIONS:
         say("The default learner compares directions. For so few numbers, choose the “paper” one.")
     print_collection(library, collection.id, as_json)

@@ -6,13 +6,10 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.cli.options import DataDir, EncoderName, Json, Name
-from morelike.cli.output import print_collection, say, showing_progress
-from morelike.index.library import Library
+from morelike.cli.options import DataDir, EncoderName, Json, Name, open_library
+from morelike.cli.output import index_with_progress, print_collection, say
 from morelike.ingest import cluster, folders
-from morelike.ingest.indexing import Indexer
 from morelike.ingest.readers import on_this_machine
-from morelike.settings import load_settings
 
 
 def index(
@@ -33,15 +30,13 @@ def index(
     folder = folders.existing_folder(folder)
     # First, so that a scheduler that cannot be reached changes nothing.
     with cluster.connected(scheduler) if scheduler else nullcontext(on_this_machine) as reader:
-        library = Library(load_settings(data_dir))
+        library = open_library(data_dir)
         collection = folders.add_folder(
             library, folder, name, encoder, exclude, may_encode_again=True
         )
-        indexer = Indexer(library, collection.id, reader=reader)
         try:
-            with showing_progress(library, collection.id):
-                indexer.run()
+            encoded = index_with_progress(library, collection.id, reader)
         except KeyboardInterrupt:
             say("Stopped. The same command carries on from here.")
             raise
-    print_collection(library, collection.id, as_json, encoded=indexer.encoded)
+    print_collection(library, collection.id, as_json, encoded=encoded)

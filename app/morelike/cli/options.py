@@ -7,6 +7,8 @@ from typer import Option
 
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.errors import UserError
+from morelike.index.library import Library
+from morelike.settings import load_settings
 from morelike.teaching.kinds import KINDS
 from morelike.teaching.subject import AnySubject
 
@@ -22,6 +24,10 @@ EncoderName = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
 SessionId = Annotated[int | None, Option("--session", metavar="ID", help="A session's id.")]
 AttributeId = Annotated[int | None, Option("--attribute", metavar="ID", help="An attribute's id.")]
+
+
+def open_library(data_dir: Path | None) -> Library:
+    return Library(load_settings(data_dir))
 
 
 def one_of(**ids: int | None) -> tuple[type[AnySubject], int]:

@@ -18,6 +18,7 @@ from morelike.errors import UserError
 from morelike.index.library import Library
 from morelike.ingest.indexing import Indexer
 from morelike.ingest.progress import time_left
+from morelike.ingest.readers import Reader, on_this_machine
 from morelike.web.replies import collection_now, describe_progress
 
 _SECONDS_BETWEEN_LOG_LINES = 10
@@ -61,8 +62,8 @@ def summary(library: Library, collection_id: int, **extra: int) -> str:
 def bring_up_to_date(library: Library, collection_id: int) -> None:
     """Finish what a stopped run or a restored backup left, or say that another process is at it."""
     if library.collection(collection_id).state in UNFINISHED:
-        with showing_progress(library, collection_id), suppress(Timeout, UserError):
-            Indexer(library, collection_id).run(wait=False)
+        with suppress(Timeout, UserError):
+            index_with_progress(library, collection_id, wait=False)
     collection = library.collection(collection_id)
     if collection.state != "ready":
         say(
@@ -71,16 +72,19 @@ def bring_up_to_date(library: Library, collection_id: int) -> None:
         )
 
 
-@contextmanager
-def showing_progress(library: Library, collection_id: int) -> Iterator[None]:
-    stop = threading.Event()
+def index_with_progress(
+    library: Library, collection_id: int, reader: Reader = on_this_machine, *, wait: bool = True
+) -> int:
+    """Bring the collection up to date. Return how many pictures were encoded."""
+    stop, indexer = threading.Event(), Indexer(library, collection_id, reader=reader)
     watcher = threading.Thread(target=watch, args=(library, collection_id, stop), daemon=True)
     watcher.start()
     try:
-        yield
+        indexer.run(wait=wait)
     finally:
         stop.set()
         watcher.join()
+    return indexer.encoded
 
 
 def watch(library: Library, collection_id: int, stop: threading.Event) -> None:

@@ -7,14 +7,12 @@ from typing import Annotated
 from PIL.Image import Image
 from typer import Argument, Option
 
-from morelike.cli.options import DataDir, Json
+from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import printable, say
 from morelike.collections import lookup
 from morelike.errors import UserError, explain
-from morelike.index.library import Library
 from morelike.media import decoding
 from morelike.media.raw import open_picture
-from morelike.settings import load_settings
 from morelike.teaching.kinds import reading
 from morelike.teaching.listing import View, listed
 from morelike.teaching.sessions.search import Search
@@ -34,7 +32,7 @@ def search(
     text = (text or "").strip()
     if bool(image) == bool(text):
         raise UserError("Give either --image FILE or --text WORDS.")
-    library = Library(load_settings(data_dir))
+    library = open_library(data_dir)
     with reading(library) as snapshot:
         found = lookup.named(snapshot.db, collection)
         picture = _read(image, library.settings.max_megapixels) if image else None

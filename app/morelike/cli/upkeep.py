@@ -7,15 +7,13 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer, confirm
 
-from morelike.cli.options import DataDir, Json
-from morelike.cli.output import print_collection, printable, say, showing_progress
+from morelike.cli.options import DataDir, Json, open_library
+from morelike.cli.output import index_with_progress, print_collection, printable, say
 from morelike.errors import UserError
 from morelike.exchange import saved_pictures
 from morelike.index.library import Library
 from morelike.ingest import folders as stored
 from morelike.ingest import upkeep
-from morelike.ingest.indexing import Indexer
-from morelike.settings import load_settings
 from morelike.teaching.kinds import reading, subjects_in
 from morelike.web.replies import collection_now
 
@@ -35,7 +33,7 @@ def without_a_command(context: Context, as_json: Json = False, data_dir: DataDir
 @collections.command("list")
 def list_all(as_json: Json = False, data_dir: DataDir = None) -> None:
     """Every collection, with the ids of its sessions and attributes."""
-    library = Library(load_settings(data_dir))
+    library = open_library(data_dir)
     every = [collection_now(library, collection.id) for collection in library.collections()]
     if as_json:
         print(
@@ -109,12 +107,9 @@ def _subjects(library: Library, collection_id: int) -> list[tuple[str, int]]:
 
 
 def _open(name: str, data_dir: Path | None) -> tuple[Library, int]:
-    library = Library(load_settings(data_dir))
+    library = open_library(data_dir)
     return library, library.collection_named(name).id
 
 
 def _index(library: Library, id: int, as_json: bool) -> None:
-    indexer = Indexer(library, id)
-    with showing_progress(library, id):
-        indexer.run()
-    print_collection(library, id, as_json, encoded=indexer.encoded)
+    print_collection(library, id, as_json, encoded=index_with_progress(library, id))

@@ -17,7 +17,7 @@ from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.attribute import SIDES, Attribute, comparison, grade
 from morelike.teaching.history import Step
-from morelike.teaching.kinds import opened
+from morelike.teaching.kinds import afresh
 from morelike.teaching.sessions.schemas import SearchQuery
 from morelike.teaching.sessions.session import Session, is_relevant, label
 from morelike.teaching.snapshot import Snapshot
@@ -39,8 +39,8 @@ def save(subject: AnySubject) -> Download:
     return Download(name, "application/json", iter([content]))
 
 
-def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[tuple[Any, int]]:
-    """All or nothing. Gives the kind and id of each subject that it made, the main one first."""
+def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[AnySubject]:
+    """All or nothing. Gives the subjects that it made, the main one first. Open them afresh."""
     library, collection = snapshot.library, snapshot.collection(collection_id)
     lookup.require_pictures(collection)
     saved_pictures.check_encoder(model.encoder, Examples(snapshot, collection).encoder, collection)
@@ -69,11 +69,11 @@ def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[tuple
             _store_answers(made[0], saved.labels, ids, own)
     if saved and saved.line is not None:
         # The count of matches needs the fit, which needs the pictures that were just stored.
-        with opened(library, Session, made[0].id) as session:
+        with afresh(made[0]) as session:
             search = session.fit.exactly()
             matching = replace(search.ranking, line=saved.line).matching if search.catalog else None
             editing.change(session, {"cutoff": 0 if matching is None else int(matching.sum())})
-    return [(type(subject), subject.id) for subject in made]
+    return made
 
 
 def _saved_session(session: Session, held: Examples) -> SavedSession:

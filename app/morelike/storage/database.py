@@ -1,6 +1,6 @@
 """What all tables and queries have in common."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Any, ClassVar, TypeVar
 
@@ -35,10 +35,6 @@ class Table(orm.DeclarativeBase):
 
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__table__.columns.keys()}  # noqa: SIM118
-
-    def update(self, columns: Mapping[str, object]) -> None:
-        for name, value in columns.items():
-            setattr(self, name, value)
 
 
 _Row = TypeVar("_Row", bound=Table)

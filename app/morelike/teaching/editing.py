@@ -27,10 +27,13 @@ def writable(subject: _Subject) -> Iterator[_Subject]:
         yield subject.open(snapshot, subject.id)
 
 
-def create(snapshot: Snapshot, kind: type[AnySubject], collection_id: int, changes: Changes) -> int:
+def create(
+    snapshot: Snapshot, kind: type[_Subject], collection_id: int, changes: Changes
+) -> _Subject:
+    """Its transaction is over by then, so open it afresh to read more than its id and path."""
     changes = kind.prepare(snapshot, lookup.named_in_body(snapshot.db, collection_id), changes)
     with snapshot.writing() as current:
-        return store_subject(current, kind, collection_id, changes).id
+        return store_subject(current, kind, collection_id, changes)
 
 
 def change(subject: AnySubject, changes: Changes) -> None:

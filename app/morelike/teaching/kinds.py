@@ -25,5 +25,10 @@ def opened(library: Library, kind: type[_Subject], id: int) -> Iterator[_Subject
         yield kind.open(snapshot, id)
 
 
+def afresh(subject: _Subject) -> AbstractContextManager[_Subject]:
+    """The subject in a new snapshot, which sees the changes that have been made to it."""
+    return opened(subject.snapshot.library, type(subject), subject.id)
+
+
 def subjects_in(snapshot: Snapshot, collection_id: int) -> list[AnySubject]:
     return [each for kind in KINDS.values() for each in kind.recent(snapshot, collection_id)[1]]

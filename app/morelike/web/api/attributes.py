@@ -23,10 +23,9 @@ from morelike.teaching.attributes.attribute import (
 )
 from morelike.teaching.attributes.schemas import AttributeReply
 from morelike.teaching.attributes.settling import SettlingReply, settling
-from morelike.teaching.kinds import opened, reading
 from morelike.teaching.listing import View, listed
 from morelike.web.api.subjects import add_shared_routes, described
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.replies import ImageReply, RankedReply, describe_image
 from morelike.web.shapes import AnswersBody, Body, Id, Listing, OptionsBody, Stretch, Text
 
@@ -97,130 +96,102 @@ class AtOddsReply(BaseModel):
 
 
 @router.post("", status_code=201)
-def create_attribute(body: NewAttribute, library: TheLibrary) -> AttributeReply:
+def create_attribute(body: NewAttribute, snapshot: TheSnapshot) -> AttributeReply:
     """With `session_id`, questions come from that session's best results, which it then sorts."""
-    with reading(library) as snapshot:
-        id = editing.create(snapshot, Attribute, body.collection_id, body.changes())
-    return described(library, Attribute, id)
+    return described(editing.create(snapshot, Attribute, body.collection_id, body.changes()))
 
 
 @router.get("/pairs")
 def get_joint_pairs(
-    attribute_id: Annotated[list[Id], Query()], library: TheLibrary, stretch: Stretch
+    attribute_id: Annotated[list[Id], Query()], snapshot: TheSnapshot, stretch: Stretch
 ) -> Listing[PairReply]:
     """Pairs to be answered for each of several attributes. Repeat `attribute_id`."""
-    with reading(library) as snapshot:
-        orders = [attribute.fit for attribute in Attribute.together(snapshot, attribute_id)]
-        return stretch.of(questions.joint_pairs(orders), _pair)
+    orders = [attribute.fit for attribute in Attribute.together(snapshot, attribute_id)]
+    return stretch.of(questions.joint_pairs(orders), _pair)
 
 
 @router.patch("/{attribute_id}")
-def change_attribute(
-    attribute_id: int, body: AttributeChange, library: TheLibrary
-) -> AttributeReply:
+def change_attribute(attribute: TheAttribute, body: AttributeChange) -> AttributeReply:
     """The answers are kept."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        editing.change(attribute, body.changes())
-    return described(library, Attribute, attribute_id)
+    editing.change(attribute, body.changes())
+    return described(attribute)
 
 
 @router.get("/{attribute_id}/pairs")
-def get_pairs(
-    attribute_id: int, library: TheLibrary, stretch: Stretch, check: bool = False
-) -> Listing[PairReply]:
+def get_pairs(attribute: TheAttribute, stretch: Stretch, check: bool = False) -> Listing[PairReply]:
     """Unanswered pairs, the most useful first; with `check`, random ones. This changes nothing."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        pool = attribute.pool
-        return stretch.of(questions.check_pairs(pool) if check else questions.pairs(pool), _pair)
+    pool = attribute.pool
+    return stretch.of(questions.check_pairs(pool) if check else questions.pairs(pool), _pair)
 
 
 @router.post("/{attribute_id}/comparisons")
-def give_comparisons(
-    attribute_id: int, body: NewComparisons, library: TheLibrary
-) -> AttributeReply:
+def give_comparisons(attribute: TheAttribute, body: NewComparisons) -> AttributeReply:
     """All or nothing. A second answer for two pictures, in either order, replaces the first."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        answers = [comparison(**dict(each)) for each in body.comparisons]
-        editing.give(attribute, *body.signed(answers))
-    return described(library, Attribute, attribute_id)
+    answers = [comparison(**dict(each)) for each in body.comparisons]
+    editing.give(attribute, *body.signed(answers))
+    return described(attribute)
 
 
 @router.get("/{attribute_id}/comparisons")
-def list_comparisons(
-    attribute_id: int, library: TheLibrary, stretch: Stretch
-) -> Listing[ComparisonReply]:
+def list_comparisons(attribute: TheAttribute, stretch: Stretch) -> Listing[ComparisonReply]:
     """The oldest first."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        return stretch.of(COMPARISON.among(attribute.answers), _comparison)
+    return stretch.of(COMPARISON.among(attribute.answers), _comparison)
 
 
 @router.delete("/{attribute_id}/comparisons/{left_id}/{right_id}", status_code=204)
 def take_back_comparison(
-    attribute_id: int,
+    attribute: TheAttribute,
     left_id: int,
     right_id: int,
-    library: TheLibrary,
     annotator: str | None = None,
 ) -> None:
     if left_id == right_id:
         raise NotFound(f"There is no comparison of image {left_id} with itself.")
-    with opened(library, Attribute, attribute_id) as attribute:
-        editing.take_back(attribute, left_id, right_id, annotator)
+    editing.take_back(attribute, left_id, right_id, annotator)
 
 
 @router.get("/{attribute_id}/batch")
-def get_batch_to_grade(
-    attribute_id: int, library: TheLibrary, stretch: Stretch
-) -> Listing[ImageReply]:
+def get_batch_to_grade(attribute: TheAttribute, stretch: Stretch) -> Listing[ImageReply]:
     """Ungraded images, the most useful first. This changes nothing."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        return stretch.of(questions.to_grade(attribute.pool), describe_image)
+    return stretch.of(questions.to_grade(attribute.pool), describe_image)
 
 
 @router.post("/{attribute_id}/grades")
-def give_grades(attribute_id: int, body: NewGrades, library: TheLibrary) -> AttributeReply:
+def give_grades(attribute: TheAttribute, body: NewGrades) -> AttributeReply:
     """All or nothing. A second grade for an image replaces the first."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        editing.give(attribute, *body.signed([grade(**dict(each)) for each in body.grades]))
-    return described(library, Attribute, attribute_id)
+    editing.give(attribute, *body.signed([grade(**dict(each)) for each in body.grades]))
+    return described(attribute)
 
 
 @router.get("/{attribute_id}/grades")
-def list_grades(attribute_id: int, library: TheLibrary, stretch: Stretch) -> Listing[GradeReply]:
+def list_grades(attribute: TheAttribute, stretch: Stretch) -> Listing[GradeReply]:
     """The oldest first."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        return stretch.of(GRADE.among(attribute.answers), _grade)
+    return stretch.of(GRADE.among(attribute.answers), _grade)
 
 
 @router.delete("/{attribute_id}/grades/{image_id}", status_code=204)
-def take_back_grade(
-    attribute_id: int, image_id: int, library: TheLibrary, annotator: str | None = None
-) -> None:
-    with opened(library, Attribute, attribute_id) as attribute:
-        editing.take_back(attribute, image_id, image_id, annotator)
+def take_back_grade(attribute: TheAttribute, image_id: int, annotator: str | None = None) -> None:
+    editing.take_back(attribute, image_id, image_id, annotator)
 
 
 @router.get("/{attribute_id}/ranking")
-def get_ranking(attribute_id: int, library: TheLibrary, stretch: Stretch) -> Listing[RankedReply]:
+def get_ranking(attribute: TheAttribute, stretch: Stretch) -> Listing[RankedReply]:
     """The whole collection, strongest first."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        results = listed(attribute.fit, View(), stretch.limit, stretch.offset)
-        items = [RankedReply(**vars(describe_image(r.image)), score=r.score) for r in results.items]
-        return Listing(total=results.total, items=items)
+    results = listed(attribute.fit, View(), stretch.limit, stretch.offset)
+    items = [RankedReply(**vars(describe_image(r.image)), score=r.score) for r in results.items]
+    return Listing(total=results.total, items=items)
 
 
 @router.get("/{attribute_id}/settling")
-def get_settling(attribute_id: int, library: TheLibrary) -> SettlingReply:
+def get_settling(attribute: TheAttribute) -> SettlingReply:
     """When to stop: how much the order still moves, and how it does on random pairs."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        return settling(attribute.pool)
+    return settling(attribute.pool)
 
 
 @router.get("/{attribute_id}/at-odds")
-def list_at_odds(attribute_id: int, library: TheLibrary, stretch: Stretch) -> Listing[AtOddsReply]:
+def list_at_odds(attribute: TheAttribute, stretch: Stretch) -> Listing[AtOddsReply]:
     """The answers that the others contradict, the worst first."""
-    with opened(library, Attribute, attribute_id) as attribute:
-        return stretch.of(attribute.fit.at_odds(), lambda found: _at_odds(*found))
+    return stretch.of(attribute.fit.at_odds(), lambda found: _at_odds(*found))
 
 
 def _pair(pair: questions.Pair) -> PairReply:

@@ -14,7 +14,7 @@ from morelike.index import pictures
 from morelike.ingest import cropping, folders, roots, upkeep, uploads
 from morelike.media import decoding
 from morelike.names import checked_name
-from morelike.web.context import TheBackground, TheLibrary
+from morelike.web.context import TheBackground, TheDatabase, TheLibrary
 from morelike.web.replies import (
     CollectionReply,
     ImageReply,
@@ -61,9 +61,8 @@ class UploadReply(BaseModel):
 
 
 @router.get("/collections")
-def list_collections(library: TheLibrary, stretch: Stretch) -> Listing[CollectionReply]:
-    with library.database.read() as db:
-        return stretch.of(lookup.every(db), lambda each: describe_collection(db, each.id))
+def list_collections(db: TheDatabase, stretch: Stretch) -> Listing[CollectionReply]:
+    return stretch.of(lookup.every(db), lambda each: describe_collection(db, each.id))
 
 
 @router.post("/collections", status_code=202)
@@ -124,28 +123,23 @@ def scan_collection(
 
 @router.get("/collections/{collection_id}/images")
 def list_images(
-    collection_id: int, library: TheLibrary, stretch: Stretch, path: str | None = None
+    collection_id: int, db: TheDatabase, stretch: Stretch, path: str | None = None
 ) -> Listing[ImageReply]:
     """In order of id. `path` looks one up."""
-    with library.database.read() as db:
-        total, found = images.listed(db, collection_id, stretch.limit, stretch.offset, path)
+    total, found = images.listed(db, collection_id, stretch.limit, stretch.offset, path)
     return Listing(total=total, items=[describe_image(image) for image in found])
 
 
 @router.get("/collections/{collection_id}/skipped")
-def list_skipped(
-    collection_id: int, library: TheLibrary, stretch: Stretch
-) -> Listing[SkippedReply]:
-    with library.database.read() as db:
-        total, found = images.skipped(db, collection_id, stretch.limit, stretch.offset)
+def list_skipped(collection_id: int, db: TheDatabase, stretch: Stretch) -> Listing[SkippedReply]:
+    total, found = images.skipped(db, collection_id, stretch.limit, stretch.offset)
     return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
 
 
 @router.get("/collections/{collection_id}/facets")
-def get_facets(collection_id: int, library: TheLibrary) -> filters.Facets:
+def get_facets(collection_id: int, db: TheDatabase) -> filters.Facets:
     """What a session can filter by."""
-    with library.database.read() as db:
-        return filters.facets(db, collection_id)
+    return filters.facets(db, collection_id)
 
 
 @router.get("/images/{image_id}")
@@ -194,9 +188,8 @@ def add_crop(body: NewCrop, library: TheLibrary) -> UploadReply:
 
 
 @router.get("/uploads/{upload_id}/thumbnail", **_A_PICTURE)
-def get_upload_thumbnail(upload_id: int, library: TheLibrary) -> Response:
-    with library.database.read() as db:
-        return Response(uploads.thumbnail(library, db, upload_id), media_type="image/jpeg")
+def get_upload_thumbnail(upload_id: int, library: TheLibrary, db: TheDatabase) -> Response:
+    return Response(uploads.thumbnail(library, db, upload_id), media_type="image/jpeg")
 
 
 @router.get("/uploads/{upload_id}/preview", **_A_PICTURE)

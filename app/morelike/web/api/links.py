@@ -1,16 +1,18 @@
 """REST routes of answer links and agreement."""
 
+from typing import Annotated, Any
+
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from morelike.collections.filters import Words
 from morelike.storage.database import Moment
-from morelike.teaching.kinds import KINDS, opened, reading
+from morelike.teaching.kinds import KINDS
 from morelike.teaching.subject import AnySubject
 from morelike.teaching.team import links
 from morelike.teaching.team.agreement import Agreement, agreement
 from morelike.teaching.team.tables import Link
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheSnapshot, in_path
 from morelike.web.prefix import prefixed
 from morelike.web.shapes import Body, Listing, Stretch, Text
 
@@ -46,21 +48,20 @@ def describe_link(subject: AnySubject, link: Link) -> LinkReply:
 
 
 def _add_routes(name: str, kind: type[AnySubject]) -> None:
+    TheSubject: Any = Annotated[kind, in_path(kind, "id")]
+
     @router.post(f"/{name}s/{{id}}/links", status_code=201, name=f"make_link_to_{name}")
-    def make(id: int, body: NewLink, library: TheLibrary) -> LinkReply:
+    def make(subject: TheSubject, body: NewLink) -> LinkReply:
         """Whoever has the link can answer its questions, and do nothing else."""
-        with opened(library, kind, id) as subject:
-            return describe_link(subject, links.make(subject, links.Terms(**body.model_dump())))
+        return describe_link(subject, links.make(subject, links.Terms(**body.model_dump())))
 
     @router.get(f"/{name}s/{{id}}/links", name=f"list_links_to_{name}")
-    def listed(id: int, library: TheLibrary, stretch: Stretch) -> Listing[LinkReply]:
-        with opened(library, kind, id) as subject:
-            return stretch.of(links.listed(subject), lambda link: describe_link(subject, link))
+    def listed(subject: TheSubject, stretch: Stretch) -> Listing[LinkReply]:
+        return stretch.of(links.listed(subject), lambda link: describe_link(subject, link))
 
     @router.get(f"/{name}s/{{id}}/agreement", name=f"get_agreement_on_{name}")
-    def agreed(id: int, library: TheLibrary) -> Agreement:
-        with opened(library, kind, id) as subject:
-            return agreement(subject.shapes[0].among(subject.answers))
+    def agreed(subject: TheSubject) -> Agreement:
+        return agreement(subject.shapes[0].among(subject.answers))
 
 
 for _name, _kind in KINDS.items():
@@ -68,7 +69,6 @@ for _name, _kind in KINDS.items():
 
 
 @router.delete("/links/{link_id}", status_code=204)
-def revoke_link(link_id: int, library: TheLibrary) -> None:
+def revoke_link(link_id: int, snapshot: TheSnapshot) -> None:
     """Its answers stay."""
-    with reading(library) as snapshot:
-        links.revoke(snapshot, link_id)
+    links.revoke(snapshot, link_id)

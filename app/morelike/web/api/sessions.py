@@ -9,14 +9,14 @@ from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import Moment
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.kinds import opened, reading
+from morelike.teaching.kinds import afresh
 from morelike.teaching.listing import View, listed
 from morelike.teaching.sessions import check, constraints
 from morelike.teaching.sessions.schemas import Constraint, SessionReply
 from morelike.teaching.sessions.session import Session, is_relevant, label
 from morelike.teaching.sessions.settling import Settling, settling
 from morelike.web.api.subjects import add_shared_routes, described
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheSession, TheSnapshot
 from morelike.web.replies import ImageReply, ResultsReply, describe_image, describe_results
 from morelike.web.shapes import AnswersBody, Body, Id, Listing, OptionsBody, Stretch, Text
 
@@ -78,105 +78,89 @@ class LabelReply(BaseModel):
 
 
 @router.post("", status_code=201)
-def start_session(body: NewSession, library: TheLibrary) -> SessionReply:
-    with reading(library) as snapshot:
-        id = editing.create(snapshot, Session, body.collection_id, body.changes())
-    return described(library, Session, id)
+def start_session(body: NewSession, snapshot: TheSnapshot) -> SessionReply:
+    return described(editing.create(snapshot, Session, body.collection_id, body.changes()))
 
 
 @router.patch("/{session_id}")
-def change_session(session_id: int, body: SessionChange, library: TheLibrary) -> SessionReply:
+def change_session(session: TheSession, body: SessionChange) -> SessionReply:
     """The answers are kept."""
-    with opened(library, Session, session_id) as session:
-        editing.change(session, body.changes())
-    return described(library, Session, session_id)
+    editing.change(session, body.changes())
+    return described(session)
 
 
 @router.get("/{session_id}/batch")
-def get_batch(session_id: int, library: TheLibrary, stretch: Stretch) -> Listing[ImageReply]:
+def get_batch(session: TheSession, stretch: Stretch) -> Listing[ImageReply]:
     """Unanswered images, the most useful first. This changes nothing."""
-    with opened(library, Session, session_id) as session:
-        return stretch.of(session.batch(), describe_image)
+    return stretch.of(session.batch(), describe_image)
 
 
 @router.post("/{session_id}/labels")
-def give_labels(session_id: int, body: NewLabels, library: TheLibrary) -> SessionReply:
+def give_labels(session: TheSession, body: NewLabels) -> SessionReply:
     """All or nothing. A second label for an image replaces the first."""
-    with opened(library, Session, session_id) as session:
-        editing.give(session, *body.signed([label(**dict(each)) for each in body.labels]))
-    return described(library, Session, session_id)
+    editing.give(session, *body.signed([label(**dict(each)) for each in body.labels]))
+    return described(session)
 
 
 @router.get("/{session_id}/labels")
-def list_labels(session_id: int, library: TheLibrary, stretch: Stretch) -> Listing[LabelReply]:
+def list_labels(session: TheSession, stretch: Stretch) -> Listing[LabelReply]:
     """The oldest first."""
-    with opened(library, Session, session_id) as session:
-        return stretch.of(session.answers, _label)
+    return stretch.of(session.answers, _label)
 
 
 @router.delete("/{session_id}/labels/{image_id}", status_code=204)
-def take_back_label(
-    session_id: int, image_id: int, library: TheLibrary, annotator: str | None = None
-) -> None:
-    with opened(library, Session, session_id) as session:
-        editing.take_back(session, image_id, image_id, annotator)
+def take_back_label(session: TheSession, image_id: int, annotator: str | None = None) -> None:
+    editing.take_back(session, image_id, image_id, annotator)
 
 
 @router.post("/{session_id}/constraints", status_code=201)
-def add_constraint(session_id: int, body: NewConstraint, library: TheLibrary) -> Constraint:
+def add_constraint(session: TheSession, body: NewConstraint) -> Constraint:
     """Results should have more, less or as much of the attribute as that image."""
-    with opened(library, Session, session_id) as session:
-        return constraints.add(session, body.attribute_id, body.image_id, body.relation)
+    return constraints.add(session, body.attribute_id, body.image_id, body.relation)
 
 
 @router.get("/{session_id}/constraints")
-def list_constraints(session_id: int, library: TheLibrary, stretch: Stretch) -> Listing[Constraint]:
-    with opened(library, Session, session_id) as session:
-        return stretch.of(session.constraints, lambda constraint: constraint)
+def list_constraints(session: TheSession, stretch: Stretch) -> Listing[Constraint]:
+    return stretch.of(session.constraints, lambda constraint: constraint)
 
 
 @router.delete("/{session_id}/constraints/{constraint_id}", status_code=204)
-def remove_constraint(session_id: int, constraint_id: int, library: TheLibrary) -> None:
-    with opened(library, Session, session_id) as session:
-        constraints.remove(session, constraint_id)
+def remove_constraint(session: TheSession, constraint_id: int) -> None:
+    constraints.remove(session, constraint_id)
 
 
 @router.get("/{session_id}/results")
 def get_results(
-    session_id: int,
-    library: TheLibrary,
+    session: TheSession,
     stretch: Stretch,
     exact: bool = False,
     hide_answered: bool = False,
 ) -> ResultsReply:
     """The best first. `exact` insists on an exact count of `matches`."""
     view = View(hide_answered=hide_answered, exact=exact)
-    with opened(library, Session, session_id) as session:
-        return describe_results(listed(session.fit, view, stretch.limit, stretch.offset))
+    return describe_results(listed(session.fit, view, stretch.limit, stretch.offset))
 
 
 @router.get("/{session_id}/settling")
-def get_session_settling(session_id: int, library: TheLibrary) -> Settling:
+def get_session_settling(session: TheSession) -> Settling:
     """When to stop: whether further answers still change the matches."""
-    with opened(library, Session, session_id) as session:
-        return settling(session.fit)
+    return settling(session.fit)
 
 
 @router.post("/{session_id}/check", status_code=201)
-def begin_check(session_id: int, library: TheLibrary) -> CheckOfMatches:
+def begin_check(session: TheSession) -> CheckOfMatches:
     """Draws a sample from both sides of the line. Answer it with ordinary labels."""
-    with opened(library, Session, session_id) as session:
-        check.begin(session)
-    return get_check(session_id, library)
+    check.begin(session)
+    with afresh(session) as current:
+        return get_check(current)
 
 
 @router.get("/{session_id}/check")
-def get_check(session_id: int, library: TheLibrary) -> CheckOfMatches:
-    with opened(library, Session, session_id) as session:
-        if (report := check.report(session)) is None:
-            raise NotFound(f"Session {session_id} has no check. Begin one with POST.")
-        questions = [*map(describe_image, check.questions(session))]
-        return CheckOfMatches(**vars(report), questions=questions)
+def get_check(session: TheSession) -> CheckOfMatches:
+    if (report := check.report(session)) is None:
+        raise NotFound(f"Session {session.id} has no check. Begin one with POST.")
+    questions = [*map(describe_image, check.questions(session))]
+    return CheckOfMatches(**vars(report), questions=questions)
 
 
 def _label(answer: Answer) -> LabelReply:

@@ -2,19 +2,18 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Path, Query, Response, UploadFile
+from fastapi import APIRouter, Query, Response, UploadFile
 from pydantic import BaseModel, Field, create_model
 
 from morelike.exchange import formats, model_file, saved_models
 from morelike.exchange.answer_import import Imported, import_answers
 from morelike.exchange.exports import export, scopes_of
-from morelike.index.library import Library
 from morelike.teaching import editing
 from morelike.teaching.attributes.schemas import AttributeReply
-from morelike.teaching.kinds import KINDS, opened, reading
+from morelike.teaching.kinds import KINDS, afresh
 from morelike.teaching.sessions.schemas import SessionReply
 from morelike.teaching.subject import AnySubject
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import A_DOWNLOAD, attachment, content_and_name
 from morelike.web.shapes import Id, Listing, Stretch
 
@@ -28,16 +27,16 @@ class LoadedReply(BaseModel):
     attributes: list[AttributeReply]
 
 
-def described(library: Library, kind: type[AnySubject], id: int) -> Any:
+def described(subject: AnySubject) -> Any:
     """The subject as it is now, for the reply to a change."""
-    with opened(library, kind, id) as subject:
-        return subject.describe()
+    with afresh(subject) as current:
+        return current.describe()
 
 
 def add_shared_routes(router: APIRouter, kind: type[AnySubject], answers: str) -> None:
     """`answers` is the kind's word for them, which names its undo and redo operations."""
     name, one = kind.kind, f"/{{{kind.kind}_id}}"
-    TheId: Any = Annotated[int, Path(alias=f"{name}_id")]
+    TheSubject: Any = Annotated[kind, in_path(kind)]
     listing: Any = Listing
 
     def reply_with(field: str) -> type[BaseModel]:
@@ -45,66 +44,58 @@ def add_shared_routes(router: APIRouter, kind: type[AnySubject], answers: str) -
         return create_model(f"{name.title()}{field.title()}", __base__=kind.Reply, **words)
 
     @router.get("", name=f"list_{name}s", response_model=listing[kind.Reply])
-    def list_all(library: TheLibrary, stretch: Stretch, collection_id: Id | None = None) -> Any:
+    def list_all(snapshot: TheSnapshot, stretch: Stretch, collection_id: Id | None = None) -> Any:
         """The most recently used first."""
-        with reading(library) as snapshot:
-            total, found = kind.recent(snapshot, collection_id, stretch.limit, stretch.offset)
-            return {"total": total, "items": [subject.describe() for subject in found]}
+        total, found = kind.recent(snapshot, collection_id, stretch.limit, stretch.offset)
+        return {"total": total, "items": [subject.describe() for subject in found]}
 
     @router.get(one, name=f"get_{name}", response_model=kind.Reply)
-    def get(id: TheId, library: TheLibrary) -> Any:
-        return described(library, kind, id)
+    def get(subject: TheSubject) -> Any:
+        return subject.describe()
 
     @router.delete(one, name=f"remove_{name}", status_code=204)
-    def remove(id: TheId, library: TheLibrary) -> None:
-        with opened(library, kind, id) as subject:
-            editing.remove(subject)
+    def remove(subject: TheSubject) -> None:
+        editing.remove(subject)
 
     @router.post(f"{one}/undo", name=f"undo_{answers}", response_model=reply_with("undone"))
     def undo(
-        id: TheId,
-        library: TheLibrary,
+        subject: TheSubject,
         annotator: str | None = None,
         any_kind: Annotated[bool, Query(alias="any")] = False,
     ) -> Any:
         """Reverse the caller's last step that changed answers or, with `any`, of any kind."""
-        with opened(library, kind, id) as subject:
-            step = editing.undo(subject, annotator, any_kind=any_kind)
-        return dict(described(library, kind, id), undone=step and f"Undid: {step.in_words()}")
+        step = editing.undo(subject, annotator, any_kind=any_kind)
+        return dict(described(subject), undone=step and f"Undid: {step.in_words()}")
 
     @router.post(f"{one}/redo", name=f"redo_{answers}", response_model=reply_with("redone"))
-    def redo(id: TheId, library: TheLibrary, annotator: str | None = None) -> Any:
+    def redo(subject: TheSubject, annotator: str | None = None) -> Any:
         """Reverse the caller's last undo, if nothing has been done since."""
-        with opened(library, kind, id) as subject:
-            step = editing.redo(subject, annotator)
-        return dict(described(library, kind, id), redone=step and f"Redid: {step.in_words()}")
+        step = editing.redo(subject, annotator)
+        return dict(described(subject), redone=step and f"Redid: {step.in_words()}")
 
 
 def _add_exchange_routes(kind: type[AnySubject]) -> None:
     name, one = kind.kind, f"/{kind.kind}s/{{{kind.kind}_id}}"
-    TheId: Any = Annotated[int, Path(alias=f"{name}_id")]
+    TheSubject: Any = Annotated[kind, in_path(kind)]
     Scope: Any = Literal[scopes_of(kind)]
 
     @downloads.get(f"{one}/export", name=f"export_{name}", **A_DOWNLOAD)
     def export_list(
-        id: TheId, library: TheLibrary, format: Format = "csv", scope: Scope = kind.scopes[0]
+        subject: TheSubject, format: Format = "csv", scope: Scope = kind.scopes[0]
     ) -> Response:
         """`paths` is one a line, and `paths0` ends each with a zero byte. `zip` has the files."""
-        with opened(library, kind, id) as subject:
-            return attachment(formats.download(export(subject, scope), format))
+        return attachment(formats.download(export(subject, scope), format))
 
     @downloads.get(f"{one}/model", name=f"save_{name}_model", **A_DOWNLOAD)
-    def save_model(id: TheId, library: TheLibrary) -> Response:
-        with opened(library, kind, id) as subject:
-            return attachment(saved_models.save(subject))
+    def save_model(subject: TheSubject) -> Response:
+        return attachment(saved_models.save(subject))
 
     @exchange.post(f"{one}/import", name=f"import_into_{name}")
     def import_table(
-        id: TheId, file: UploadFile, library: TheLibrary, skip_unmatched: bool = False
+        subject: TheSubject, file: UploadFile, skip_unmatched: bool = False
     ) -> Imported:
         """A CSV with the columns that an export of answers has. All or nothing."""
-        with opened(library, kind, id) as subject:
-            return import_answers(subject, *content_and_name(file), skip_unmatched)
+        return import_answers(subject, *content_and_name(file), skip_unmatched)
 
 
 for _kind in KINDS.values():
@@ -112,10 +103,9 @@ for _kind in KINDS.values():
 
 
 @exchange.post("/collections/{collection_id}/models", status_code=201)
-def load_model(collection_id: int, file: UploadFile, library: TheLibrary) -> LoadedReply:
+def load_model(collection_id: int, file: UploadFile, snapshot: TheSnapshot) -> LoadedReply:
     """Makes the saved session or attribute here, with all its answers."""
     model = model_file.read(*content_and_name(file))
-    with reading(library) as snapshot:
-        made = saved_models.load(snapshot, collection_id, model)
-    replies = [described(library, kind, id) for kind, id in made]
+    made = saved_models.load(snapshot, collection_id, model)
+    replies = [described(each) for each in made]
     return LoadedReply(session=replies.pop(0) if model.session else None, attributes=replies)

@@ -53,7 +53,6 @@ def read_key(key: str) -> tuple[int, int, int]:
 def workspace(
     attribute: Attribute, view: Tabs, keep: Sequence[str] = (), shown: int = 0
 ) -> dict[str, Any]:
-    """`keep` lists the question on the screen, which must not change under the user's hand."""
     pool = attribute.pool
     if view.mode == "grades":
         pairs = [(image, image) for image in questions.to_grade(pool)]

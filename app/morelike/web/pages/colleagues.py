@@ -19,7 +19,7 @@ from morelike.teaching.team import asking, links
 from morelike.teaching.team.agreement import agreement
 from morelike.teaching.team.tables import Link
 from morelike.web.api.links import describe_link
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheLibrary, TheSnapshot
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
@@ -60,9 +60,8 @@ def make_link(
 
 
 @router.post("/links/{link_id}/revoke")
-def revoke_link(request: Request, link_id: int, library: TheLibrary) -> Response:
-    with reading(library) as snapshot:
-        return go_to(request, f"/colleagues{links.revoke(snapshot, link_id).path}")
+def revoke_link(request: Request, link_id: int, snapshot: TheSnapshot) -> Response:
+    return go_to(request, f"/colleagues{links.revoke(snapshot, link_id).path}")
 
 
 @router.get("/answer/{secret}")

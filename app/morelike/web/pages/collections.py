@@ -11,7 +11,7 @@ from morelike.errors import check_choice
 from morelike.ingest import demo, folders, roots, upkeep
 from morelike.names import escape
 from morelike.storage.database import Transaction, fetch
-from morelike.web.context import TheBackground, TheLibrary
+from morelike.web.context import TheBackground, TheDatabase, TheLibrary
 from morelike.web.replies import collection_now, describe_collection
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
@@ -55,9 +55,8 @@ def browse_folders(library: TheLibrary, path: str = "") -> Response:
 
 
 @router.get("/collections/{collection_id}/tiles")
-def more_tiles(collection_id: int, offset: Id, library: TheLibrary) -> Response:
-    with library.database.read() as db:
-        return render("parts/collection_tiles.html", **collection_tiles(db, collection_id, offset))
+def more_tiles(collection_id: int, offset: Id, db: TheDatabase) -> Response:
+    return render("parts/collection_tiles.html", **collection_tiles(db, collection_id, offset))
 
 
 @router.get("/collections/{collection_id}/status")
@@ -66,10 +65,9 @@ def collection_status(collection_id: int, library: TheLibrary) -> Response:
 
 
 @router.get("/collections/{collection_id}/skipped")
-def skipped_page(collection_id: int, library: TheLibrary, offset: Id = 0) -> Response:
-    with library.database.read() as db:
-        total, files = images.skipped(db, collection_id, _SKIPPED, offset)
-        collection = fetch(db, Collection, collection_id)
+def skipped_page(collection_id: int, db: TheDatabase, offset: Id = 0) -> Response:
+    total, files = images.skipped(db, collection_id, _SKIPPED, offset)
+    collection = fetch(db, Collection, collection_id)
     return render("skipped.html", collection=collection, files=files, total=total, offset=offset)
 
 

@@ -10,9 +10,9 @@ from morelike.collections import filters, images
 from morelike.errors import UserError
 from morelike.ingest import cropping
 from morelike.teaching import editing
-from morelike.teaching.kinds import opened, reading
+from morelike.teaching.kinds import reading
 from morelike.teaching.sessions.session import Session
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheLibrary, TheSession, TheSnapshot
 from morelike.web.shapes import Id
 from morelike.web.templating import go_to, reload, render
 
@@ -39,17 +39,14 @@ Cropped = Annotated[_Cropped, Depends()]
 
 
 @router.get("/sessions/{session_id}/filters")
-def filter_form(session_id: int, library: TheLibrary) -> Response:
-    with opened(library, Session, session_id) as session:
-        facets = filters.facets(session.snapshot.db, session.collection.id)
-        chosen = session.settings.filters
+def filter_form(session: TheSession) -> Response:
+    facets = filters.facets(session.snapshot.db, session.collection.id)
+    chosen = session.settings.filters
     return render("parts/session_filters.html", session=session, facets=facets, chosen=chosen)
 
 
 @router.post("/sessions/{session_id}/filters")
-def set_filters(
-    session_id: int, form: Annotated[FilterForm, Form()], library: TheLibrary
-) -> Response:
+def set_filters(session: TheSession, form: Annotated[FilterForm, Form()]) -> Response:
     given = {
         name: text for name, text in form.model_dump(exclude={"heading", "cell"}).items() if text
     }
@@ -59,22 +56,20 @@ def set_filters(
     except ValidationError as error:
         reason = error.errors()[0]["msg"].removeprefix("Value error, ")
         raise UserError(f"The filter cannot be used: {reason}.") from None
-    with opened(library, Session, session_id) as session:
-        editing.change(session, {"filters": chosen})
+    editing.change(session, {"filters": chosen})
     return reload()
 
 
 @router.get("/collections/{collection_id}/crop")
-def crop_page(collection_id: int, cropped: Cropped, library: TheLibrary) -> Response:
-    with reading(library) as snapshot:
-        image_id = cropped.image_id or 0
-        return render(
-            "crop.html",
-            collection=snapshot.collection(collection_id),
-            image=None if cropped.upload_id else images.with_collection(snapshot.db, image_id),
-            upload_id=cropped.upload_id,
-            session=Session.open(snapshot, cropped.session_id) if cropped.session_id else None,
-        )
+def crop_page(collection_id: int, cropped: Cropped, snapshot: TheSnapshot) -> Response:
+    image_id = cropped.image_id or 0
+    return render(
+        "crop.html",
+        collection=snapshot.collection(collection_id),
+        image=None if cropped.upload_id else images.with_collection(snapshot.db, image_id),
+        upload_id=cropped.upload_id,
+        session=Session.open(snapshot, cropped.session_id) if cropped.session_id else None,
+    )
 
 
 @router.post("/collections/{collection_id}/crop")
@@ -87,15 +82,15 @@ def crop(
 ) -> Response:
     picture = cropping.source(library, cropped.image_id, cropped.upload_id)
     part = cropping.crop(library, picture, [at / 100 for at in percent]).id
-    with reading(library) as snapshot:
-        if (id := cropped.session_id) is None:
-            id = editing.create(snapshot, Session, collection_id, {"query": {"upload_ids": [part]}})
-        else:
-            old = (session := Session.open(snapshot, id)).query
-            query = {
-                "image_ids": [each for each in old.image_ids if each != cropped.image_id],
-                "upload_ids": [part, *(u for u in old.upload_ids if u != cropped.upload_id)],
-                "text": old.text,
-            }
-            editing.change(session, {"query": query})
-    return go_to(request, f"/sessions/{id}")
+    with reading(library) as snapshot:  # Only now, so that it sees the new upload.
+        if cropped.session_id is None:
+            new = {"query": {"upload_ids": [part]}}
+            return go_to(request, editing.create(snapshot, Session, collection_id, new).path)
+        old = (session := Session.open(snapshot, cropped.session_id)).query
+        query = {
+            "image_ids": [each for each in old.image_ids if each != cropped.image_id],
+            "upload_ids": [part, *(u for u in old.upload_ids if u != cropped.upload_id)],
+            "text": old.text,
+        }
+        editing.change(session, {"query": query})
+    return go_to(request, session.path)

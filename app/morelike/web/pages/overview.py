@@ -6,9 +6,9 @@ from morelike.collections import images, lookup
 from morelike.collections.tables import UNFINISHED
 from morelike.encoders import ENCODERS
 from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.kinds import reading, subjects_in
+from morelike.teaching.kinds import subjects_in
 from morelike.teaching.sessions.session import Session
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheSnapshot
 from morelike.web.pages.collections import collection_tiles
 from morelike.web.replies import describe_collection
 from morelike.web.shapes import Id
@@ -21,54 +21,50 @@ _PAGE = 60
 
 
 @router.get("/")
-def home(request: Request, library: TheLibrary) -> Response:
-    with reading(library) as snapshot:
-        db = snapshot.db
-        shelf = [
-            (describe_collection(db, each.id), images.spread(db, each.id, _COVER_PICTURES))
-            for each in lookup.every(db)
-        ]
-        busy = any(collection.state in UNFINISHED for collection, _ in shelf)
-        if is_partial(request):
-            return render("parts/shelf.html", shelf=shelf, busy=busy)
-        total, searches = Session.recent(snapshot, None, _RECENT)
-        return render(
-            "home.html",
-            shelf=shelf,
-            busy=busy,
-            searches=searches,
-            scales=Attribute.recent(snapshot, None, _RECENT)[1],
-            total=total,
-            encoders=ENCODERS,
-            signed_in=library.settings.token is not None,
-        )
+def home(request: Request, snapshot: TheSnapshot) -> Response:
+    db = snapshot.db
+    shelf = [
+        (describe_collection(db, each.id), images.spread(db, each.id, _COVER_PICTURES))
+        for each in lookup.every(db)
+    ]
+    busy = any(collection.state in UNFINISHED for collection, _ in shelf)
+    if is_partial(request):
+        return render("parts/shelf.html", shelf=shelf, busy=busy)
+    total, searches = Session.recent(snapshot, None, _RECENT)
+    return render(
+        "home.html",
+        shelf=shelf,
+        busy=busy,
+        searches=searches,
+        scales=Attribute.recent(snapshot, None, _RECENT)[1],
+        total=total,
+        encoders=ENCODERS,
+        signed_in=snapshot.library.settings.token is not None,
+    )
 
 
 @router.get("/collections/{collection_id}")
-def collection_page(collection_id: int, library: TheLibrary) -> Response:
-    with reading(library) as snapshot:
-        return render(
-            "collection.html",
-            **collection_tiles(snapshot.db, collection_id, 0),
-            scales=Attribute.recent(snapshot, collection_id)[1],
-            encoders=ENCODERS,
-            imported=snapshot.collection(collection_id).imported,
-        )
+def collection_page(collection_id: int, snapshot: TheSnapshot) -> Response:
+    return render(
+        "collection.html",
+        **collection_tiles(snapshot.db, collection_id, 0),
+        scales=Attribute.recent(snapshot, collection_id)[1],
+        encoders=ENCODERS,
+        imported=snapshot.collection(collection_id).imported,
+    )
 
 
 @router.get("/collections/{collection_id}/remove")
-def before_removing(collection_id: int, library: TheLibrary) -> Response:
-    with reading(library) as snapshot:
-        collection = snapshot.collection(collection_id)
-        subjects = subjects_in(snapshot, collection_id)
-        return render("remove.html", collection=collection, subjects=subjects)
+def before_removing(collection_id: int, snapshot: TheSnapshot) -> Response:
+    collection = snapshot.collection(collection_id)
+    subjects = subjects_in(snapshot, collection_id)
+    return render("remove.html", collection=collection, subjects=subjects)
 
 
 @router.get("/sessions")
-def all_searches(library: TheLibrary, offset: Id = 0) -> Response:
-    with reading(library) as snapshot:
-        total, searches = Session.recent(snapshot, None, _PAGE, offset)
-        return render("searches.html", searches=searches, total=total, offset=offset)
+def all_searches(snapshot: TheSnapshot, offset: Id = 0) -> Response:
+    total, searches = Session.recent(snapshot, None, _PAGE, offset)
+    return render("searches.html", searches=searches, total=total, offset=offset)
 
 
 @router.get("/docs")

@@ -29,7 +29,6 @@ class Tabs(Address):
 def workspace(
     session: Session, view: Tabs, keep: Sequence[int] = (), shown: int = 0
 ) -> dict[str, Any]:
-    """`keep` lists the questions on the screen, which must not change under the user's hand."""
     counts = listed(session.fit, View(lists="tiles"), 0)
     start = max((counts.matches or 0) - _BEFORE_THE_LINE, 0) if view.show == "line" else 0
     return {

@@ -1,58 +1,73 @@
 """The page routes that every kind of subject has."""
 
-from typing import Annotated
+from types import ModuleType
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 
 from morelike.exchange import model_file, saved_models
 from morelike.exchange.answer_import import import_answers
 from morelike.teaching import editing
-from morelike.teaching.kinds import KINDS, opened, reading
+from morelike.teaching.kinds import afresh
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.subject import AnySubject
-from morelike.web.context import TheLibrary
+from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import content_and_name
-from morelike.web.shapes import FormText
+from morelike.web.pages.workspace import TILES, Screen
+from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
 Ticked = Annotated[bool, Form()]
 
 
-def _add_routes(kind: type[AnySubject]) -> None:
+def add_shared_routes(
+    router: APIRouter, kind: type[AnySubject], Action: type[Screen], shown: ModuleType
+) -> None:
+    """`shown` has `Tabs`, and the functions `workspace` and `tiles` that fill the templates."""
     one = f"/{kind.kind}s/{{id}}"
+    TheSubject: Any = Annotated[kind, in_path(kind, "id")]
+    TheTabs: Any = Annotated[shown.Tabs, Depends()]
+    TheAction: Any = Annotated[Action, Form()]
+
+    @router.get(one)
+    def page(subject: TheSubject, view: TheTabs) -> Response:
+        return render(f"{kind.kind}.html", **shown.workspace(subject, view))
+
+    @router.get(f"{one}/tiles")
+    def more_tiles(subject: TheSubject, view: TheTabs, offset: Id) -> Response:
+        return render(f"parts/{kind.kind}_tiles.html", **shown.tiles(subject, view, TILES, offset))
 
     @router.post(f"{one}/rename")
-    def rename(request: Request, id: int, library: TheLibrary, name: FormText = "") -> Response:
-        with opened(library, kind, id) as subject:
-            editing.change(subject, {"name": name})
+    def rename(request: Request, subject: TheSubject, name: FormText = "") -> Response:
+        editing.change(subject, {"name": name})
         return go_to(request, subject.path)
 
     @router.post(f"{one}/remove")
-    def remove(request: Request, id: int, library: TheLibrary) -> Response:
-        with opened(library, kind, id) as subject:
-            editing.remove(subject)
+    def remove(request: Request, subject: TheSubject) -> Response:
+        editing.remove(subject)
         collection = f"/collections/{subject.record.collection_id}"
         return go_to(request, "/" if kind is Session else collection)  # Home lists the searches.
 
     @router.post(f"{one}/import")
     def import_table(
-        id: int, file: UploadFile, library: TheLibrary, skip_unmatched: Ticked = False
+        subject: TheSubject, file: UploadFile, skip_unmatched: Ticked = False
     ) -> Response:
-        with opened(library, kind, id) as subject:
-            outcome = import_answers(subject, *content_and_name(file), skip_unmatched)
+        outcome = import_answers(subject, *content_and_name(file), skip_unmatched)
         return render("parts/imported.html", outcome=outcome)
 
-
-for _kind in KINDS.values():
-    _add_routes(_kind)
+    @router.post(f"{one}/{{verb}}")  # Last, since it would take any other route's word for a verb.
+    def act(subject: TheSubject, verb: str, view: TheTabs, action: TheAction) -> Response:
+        """The reply is the whole workspace, which the page morphs in."""
+        action.perform(verb, subject)
+        with afresh(subject) as current:
+            values = shown.workspace(current, view, action.keep, action.tiles)
+            return render(f"parts/{kind.kind}_workspace.html", **values)
 
 
 @router.post("/collections/{collection_id}/models")
 def open_model(
-    request: Request, collection_id: int, file: UploadFile, library: TheLibrary
+    request: Request, collection_id: int, file: UploadFile, snapshot: TheSnapshot
 ) -> Response:
     model = model_file.read(*content_and_name(file))
-    with reading(library) as snapshot:
-        kind, id = saved_models.load(snapshot, collection_id, model)[0]
-    return go_to(request, f"/{kind.kind}s/{id}")
+    return go_to(request, saved_models.load(snapshot, collection_id, model)[0].path)

@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Any
+from typing import Any, ClassVar
 from urllib.parse import urlencode
 
 from pydantic import BaseModel
 
 from morelike.errors import check_choice
-from morelike.teaching.subject import AnySubject, Changes
+from morelike.teaching import editing
+from morelike.teaching.subject import AnySubject
 from morelike.web.replies import describe_progress, reads_words
 from morelike.web.shapes import LONGEST_LIST, Id
 
@@ -27,10 +28,24 @@ class Address:
 
 
 class Screen(BaseModel):
-    """What every action sends."""
+    """What the user did, and what was on the screen. The method `on_VERB` carries a verb out."""
 
+    methods: ClassVar[Methods]
+    keep: list[Any] = []  # The questions, which must not change under the user's hand.
     shown: Id = 0
     method: str = ""
+
+    def perform(self, verb: str, subject: AnySubject) -> None:
+        verbs = [name.removeprefix("on_") for name in dir(type(self)) if name.startswith("on_")]
+        getattr(self, f"on_{check_choice('action', verb, verbs)}")(subject)
+
+    def on_refresh(self, subject: AnySubject) -> None:
+        """Nothing changes, but the reply shows the pictures that have been indexed since."""
+
+    def on_method(self, subject: AnySubject) -> None:
+        _, learner, selector = self.methods[check_choice("method", self.method, self.methods)]
+        editing.change(subject, {"learner": learner, "selector": selector})
+        self.keep = []
 
     @property
     def tiles(self) -> int:
@@ -47,8 +62,3 @@ def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:
         "methods": methods,
         "method": next((key for key, method in methods.items() if method[1:] == chosen), None),
     }
-
-
-def settings_of(method: str, methods: Methods) -> Changes:
-    _, learner, selector = methods[check_choice("method", method, methods)]
-    return {"learner": learner, "selector": selector}
