@@ -7,9 +7,11 @@ from fastapi.testclient import TestClient
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
+from morelike.encoders import ENCODERS
 from morelike.index.library import Library
 from morelike.settings import Settings
 from morelike.web.factory import create_app
+from tests.colours import Colours, draw_stripes
 from tests.postgres import running
 from tests.support import DATABASES, Api, draw_digits, index
 
@@ -42,7 +44,9 @@ def pytest_collection_finish():
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and item.config.getoption("--no-skips"):
+    # pytest reports an expected failure as skipped too, but that test has run.
+    was_skipped = report.skipped and not hasattr(report, "wasxfail")
+    if was_skipped and item.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"No test may skip: {report.longrepr[2]}"
     return report
 
@@ -109,3 +113,16 @@ def digits(library, digits_folder):
 def folder(tmp_path):
     (tmp_path / "pictures").mkdir()
     return tmp_path / "pictures"
+
+
+@pytest.fixture
+def colours(monkeypatch):
+    """The name of an encoder that reads words. Only this process knows it."""
+    monkeypatch.setitem(ENCODERS, Colours.name, Colours)
+    return Colours.name
+
+
+@pytest.fixture
+def stripes(library, folder, colours):
+    """The id of a collection of 28 striped pictures, which can be searched in words."""
+    return index(library, draw_stripes(folder), encoder=colours).id

@@ -1,0 +1,61 @@
+"""Searches in words, and the hints of scales. The encoder knows the names of three colours."""
+
+import pytest
+
+from tests.colours import COLOURS, MOST_WORDS, stripes_of
+
+pytestmark = pytest.mark.parametrize("learner", ["auto", "paper"])
+
+
+def falls(values):
+    return values == sorted(values, reverse=True) and values[0] > values[-1]
+
+
+def stripes_in_results(api, session, colour):
+    return [stripes_of(image, colour) for image in api.items(f"{session}/results")]
+
+
+def red_less_blue(image):
+    return stripes_of(image, "red") - stripes_of(image, "blue")
+
+
+def test_words_rank_the_pictures_and_other_words_rank_them_anew(api, stripes, learner):
+    session = api.start(stripes, query={"text": "something blue"}, learner=learner)
+    assert falls(stripes_in_results(api, session, "blue"))
+    assert api.get(f"{session}/results")["matches"] is None
+    for colour in COLOURS:
+        api("PATCH", session, {"query": {"text": f"a {colour} flag"}})
+        assert falls(stripes_in_results(api, session, colour))
+
+
+def test_answers_overrule_the_words(api, stripes, learner):
+    session = api.start(stripes, query={"text": "red"}, learner=learner, batch_size=4)
+    for _ in range(4):
+        api.answer_batch(session, lambda image: stripes_of(image, "green") >= 3)
+    # Answered pictures are pinned whatever the model thinks, so only the others are evidence.
+    unanswered = api.items(f"{session}/results", hide_answered=True)
+    assert falls([stripes_of(image, "green") >= 3 for image in unanswered])
+
+
+def test_only_the_start_of_a_long_text_counts_and_the_page_says_so(api, stripes, learner):
+    for text, cut in (("green", False), ("green " * MOST_WORDS + "red " * 20, True)):
+        session = api.start(stripes, query={"text": text}, learner=learner)
+        assert falls(stripes_in_results(api, session, "green"))
+        assert api.get(session)["query"]["text_cut"] is cut
+        assert ("only its start" in api.client.get(session).text) is cut
+
+
+def test_a_hint_orders_by_both_its_ends_until_it_is_taken_away(api, stripes, learner):
+    scale = api.attribute(stripes, learner=learner, hint={"more": "red", "less": "blue"})
+    assert api.accuracy(scale, red_less_blue) == 1
+    api("PATCH", scale, {"hint": {"more": "blue", "less": "red"}})
+    assert api.accuracy(scale, red_less_blue) == 0
+    api("PATCH", scale, {"hint": None})
+    assert {image["score"] for image in api.items(f"{scale}/ranking")} == {0}
+
+
+def test_comparisons_overrule_a_wrong_hint(api, stripes, learner):
+    scale = api.attribute(stripes, learner=learner, hint={"more": "blue", "less": "red"})
+    for _ in range(3):
+        api.answer_pairs(scale, red_less_blue)
+    assert api.accuracy(scale, red_less_blue) > 0.95
