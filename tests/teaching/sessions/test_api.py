@@ -60,10 +60,18 @@ def test_labelled_pictures_are_pinned_and_never_asked_again(api, digits, learner
         (order[1], "not_relevant"),
     ]
     assert ids(results)[:2] == [1, order[-1]] and results[-1]["id"] == order[1]
-    middle = [result["score"] for result in results[2:-1]]
-    assert middle == sorted(middle, reverse=True)
-    assert api.items(f"{session}/results", hide_answered=True) == results[2:-1]
+    unanswered = api.items(f"{session}/results", hide_answered=True)
+    assert sorted(ids(unanswered)) == sorted(ids(results[2:-1]))
     assert not {1, order[-1], order[1], order[2]} & set(ids(api.items(f"{session}/batch")))
+
+
+@METHODS
+def test_between_the_pinned_pictures_the_results_fall_by_score(api, digits, learner):
+    session = api.start(digits, 1, learner=learner)
+    api.label(session, {300: True, 2: False, 3: None})
+    middle = api.items(f"{session}/results")[2:-1]
+    assert middle == sorted(middle, key=lambda result: -result["score"])
+    assert api.items(f"{session}/results", hide_answered=True) == middle
 
 
 @given(
