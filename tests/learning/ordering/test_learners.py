@@ -10,6 +10,7 @@ from morelike.learning.geometry.structure import Points, to_unit_length
 from morelike.learning.ordering import diagnosis, graph_ranker, newton, ranking_svm
 from morelike.learning.ordering.judgements import pairs_of
 from morelike.learning.ordering.methods import LEARNERS
+from tests.goals import missed
 from tests.learning.ordering.support import CLASSES, SPACE, VECTORS, judgements_of
 from tests.learning.support import blobs, space_of
 
@@ -34,19 +35,33 @@ def test_the_solver_agrees_with_a_general_optimiser_on_equation_8(pairs, graded,
     assert w == pytest.approx(general.x, abs=2e-3)
 
 
-@pytest.mark.parametrize("learner", LEARNERS.values())
-def test_a_warm_start_takes_fewer_steps_to_the_same_result(learner, monkeypatch):
-    earlier, now = judgements_of(graded=range(60)), judgements_of(graded=range(61))
-    start, steps, step = learner(SPACE, earlier, None), [], newton._least_squares
+def count_steps(learner, monkeypatch, grades_before):
+    """Newton's steps to fit 61 grades: from nothing, and from the fit of the first few."""
+    now, start = judgements_of(graded=range(61)), judgements_of(graded=range(grades_before))
+    start, steps, step = learner(SPACE, start, None), [], newton._least_squares
     learner(SPACE, now, None)  # So that C is known.
     monkeypatch.setattr(newton, "_least_squares", lambda *a: steps.append(1) or step(*a))
     cold = learner(SPACE, now, None)
     cold_steps = len(steps)
-    assert np.array_equal(learner(SPACE, now, start).scores, cold.scores)
-    assert len(steps) - cold_steps <= cold_steps
-    steps.clear()
-    learner(SPACE, now, cold)
-    assert len(steps) == 1 < cold_steps
+    same = np.array_equal(learner(SPACE, now, start).scores, cold.scores)
+    return cold_steps, len(steps) - cold_steps, same
+
+
+@pytest.mark.parametrize("learner", LEARNERS.values())
+def test_a_warm_start_gives_the_same_result_and_never_takes_more_steps(learner, monkeypatch):
+    cold, warm, same = count_steps(learner, monkeypatch, grades_before=60)
+    assert same and warm <= cold
+    cold, warm, same = count_steps(learner, monkeypatch, grades_before=61)
+    assert same and warm == 1 < cold
+
+
+@pytest.mark.parametrize(
+    "learner",
+    ["auto", pytest.param("paper", marks=missed("a warm start saves a step after one more grade"))],
+)
+def test_a_warm_start_takes_fewer_steps_after_one_more_grade(learner, monkeypatch):
+    cold, warm, _ = count_steps(LEARNERS[learner], monkeypatch, grades_before=60)
+    assert warm < cold
 
 
 def test_cross_validation_regularises_noise_more_than_a_clean_hard_order():
@@ -111,7 +126,8 @@ def test_movement_is_the_share_of_pairs_reordered():
     assert diagnosis.share_reordered(np.arange(4.0), np.array([1.0, 0, 2, 3])) == 1 / 6
 
 
-def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
+def graph_shares():
+    """The graph's share for a quality that follows the classes, and for one that does not."""
     random, pairs = np.random.default_rng(0), [(row, (7 * row + 1) % 120) for row in range(60)]
     centres, own = random.normal(size=(4, 200))[CLASSES], random.normal(size=(240, 200))
     own[:, 0] *= 8
@@ -119,4 +135,14 @@ def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
     for levels in (CLASSES, own[:, 0]):
         implied = pairs_of(judgements_of(pairs, levels=levels))
         shares.append(graph_ranker._graph_share(points[implied.rows], implied))
-    assert shares[0] > 0.69 and shares[1] < 0.35
+    return shares
+
+
+def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
+    between_classes, within_classes = graph_shares()
+    assert between_classes > 0.69 and within_classes < 0.35
+
+
+@missed("60 comparisons of a quality within classes take the graph's share below 0.1")
+def test_the_graph_counts_for_next_to_nothing_when_alike_pictures_differ_in_the_quality():
+    assert graph_shares()[1] < 0.1
