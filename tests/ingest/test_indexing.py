@@ -3,15 +3,18 @@ import shutil
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 
 import numpy as np
 import pytest
+from filelock import Timeout
 from hypothesis import given
 from hypothesis import strategies as st
 
 from morelike.collections import images
+from morelike.encoders.pixels import Pixels
 from morelike.errors import Conflict, Unavailable
+from morelike.index.library import Library
 from morelike.ingest import folders, indexing
 from morelike.ingest.indexing import Indexer, Stopped
 from morelike.media import decoding
@@ -217,10 +220,35 @@ def test_a_failed_write_is_reported_and_the_next_scan_mends_it(library, folder, 
     assert_vectors_belong_to_their_pictures(library, index(library, folder))
 
 
-def test_two_indexers_do_the_work_once(library, folder):
+def test_a_second_indexer_waits_for_the_first_and_repeats_none_of_its_work(
+    library, folder, monkeypatch
+):
     fill(folder, 30)
-    runs = list(ThreadPoolExecutor().map(lambda _: index(library, folder), range(2)))
-    assert sum(run.encoded for run in runs) == len(listed(library, runs[0])) == 30
+    id = folders.add_folder(library, folder, encoder="pixels").id
+    first, second = Indexer(library, id), Indexer(Library(library.settings), id)
+    began, may_go_on, calls, encode = threading.Event(), threading.Event(), [], Pixels.encode
+
+    def encode_when_allowed(encoder, picture):
+        calls.append(picture)
+        if encoder is library.encoder("pixels"):  # Only the first indexer is held up.
+            began.set()
+            may_go_on.wait()
+        return encode(encoder, picture)
+
+    monkeypatch.setattr(Pixels, "encode", encode_when_allowed)
+    with ThreadPoolExecutor() as pool:
+        try:
+            working = pool.submit(first.run)
+            assert began.wait(30)
+            with pytest.raises(Timeout):
+                second.run(wait=False)
+            waiting = pool.submit(second.run)
+            assert not wait([waiting], timeout=0.1).done
+        finally:
+            may_go_on.set()
+        working.result(), waiting.result()
+    assert (first.encoded, second.encoded, len(calls)) == (30, 0, 30)
+    assert check_vectors(library, "pixels") == 30
 
 
 @pytest.mark.parametrize("year", [1601, 1960, 2300])

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,7 +17,6 @@ from morelike.index.library import Library
 from morelike.media import decoding
 from morelike.storage.database import now
 from tests.support import (
-    Api,
     digit_of,
     encoded,
     images_of,
@@ -101,30 +101,33 @@ def kill_while_answering(data_dir, kills):
                 assert isinstance(answering.exception(), httpx2.TransportError)
 
 
-def answer_at_once(server, clients, seconds):
-    """Clients share sessions in twos, and each answers under its own name. Gives how many did."""
-    sessions, end = (
-        [server.start(1, 1 + n) for n in range(clients // 2)],
-        time.monotonic() + seconds,
-    )
+def answer_at_once(apis, may_go_on):
+    """Each Api is a client that answers under its own name, and shares a session with another.
+
+    A client answers once, and again while `may_go_on` is true of how many it has given. Gives the
+    count of each, after checking that exactly their answers are stored.
+    """
+    sessions = [apis[0].start(1, 1 + number) for number in range(len(apis) // 2)]
+    all_ready = threading.Barrier(len(apis))
 
     def client(number):
-        with httpx2.Client(base_url=server.url, timeout=300, trust_env=False) as connection:
-            api, session, given = Api(connection), sessions[number // 2], {}
-            while time.monotonic() < end and (batch := api.get(f"{session}/batch")["items"]):
-                api.label(
-                    session,
-                    answer := {batch[0]["id"]: batch[0]["id"] % 4 == 0},
-                    annotator=str(number),
-                )
-                given |= answer
-                api.get(f"{session}/results", limit=50)
-            stored = [a for a in api.items(f"{session}/labels") if a["annotator"] == str(number)]
-            assert {a["image_id"]: a["relevant"] for a in stored} == given
-            return len(given)
+        api, session, given = apis[number], sessions[number // 2], {}
+        all_ready.wait()
+        while not given or may_go_on(len(given)):
+            id = api.get(f"{session}/batch")["items"][0]["id"]
+            given[id] = id % 4 == 0
+            api.label(session, {id: given[id]}, annotator=str(number))
+            api.get(f"{session}/results", limit=50)
+        return given
 
-    with ThreadPoolExecutor(clients) as pool:
-        return sum(pool.map(client, range(clients)))
+    with ThreadPoolExecutor(len(apis)) as pool:
+        answers = list(pool.map(client, range(len(apis))))
+    # This comes after the last answer, for one client's write could undo another's.
+    stored = [{} for _ in apis]
+    for label in (label for session in sessions for label in apis[0].items(f"{session}/labels")):
+        stored[int(label["annotator"])][label["image_id"]] = label["relevant"]
+    assert stored == answers
+    return [len(given) for given in answers]
 
 
 def fuzz(library, folder, examples, phases):

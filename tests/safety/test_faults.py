@@ -1,12 +1,16 @@
 import json
 import struct
-import subprocess
 import sys
+import threading
+import time
 import zlib
+from contextlib import ExitStack
 
 import pytest
 from PIL import Image
 
+from morelike.encoders.pixels import Pixels
+from morelike.ingest import folders, indexing
 from tests.safety.support import (
     answer_at_once,
     check_vectors,
@@ -14,7 +18,7 @@ from tests.safety.support import (
     kill_while_indexing,
     memory_of,
 )
-from tests.support import COMMAND, draw_digits, encoded, env_of, put, serving
+from tests.support import draw_digits, encoded, put, serving, started, until
 
 resource = pytest.importorskip("resource")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="it needs Linux's limits")
@@ -32,30 +36,47 @@ def test_being_killed_while_answering_loses_no_acknowledged_answer(library, digi
     kill_while_answering(library.settings.data_dir, kills=2)
 
 
-def test_twenty_clients_lose_no_answer_while_a_folder_is_indexed(library, digits, folder):
-    with serving(
-        library.settings.data_dir, draw_digits(folder, 500), "--encoder", "gist"
-    ) as server:
-        assert answer_at_once(server, clients=20, seconds=3) >= 20
+def test_twenty_clients_lose_no_answer_while_a_folder_is_indexed(
+    api, library, digits, folder, monkeypatch
+):
+    """Each answer lets one picture be encoded, so the two kinds of write mix on any machine."""
+    permits, encode, indexed = threading.Semaphore(0), Pixels.encode, []
+
+    def encode_when_allowed(encoder, picture):
+        assert permits.acquire(timeout=30), "the indexer holds up the answers"
+        return encode(encoder, picture)
+
+    def may_go_on(given):
+        permits.release()
+        indexed.append(until(lambda: library.collection(2).rows))
+        return given < 2
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Pixels, "encode", encode_when_allowed)
+        patch.setattr(indexing, "_LARGEST_COMMIT", 1)
+        api.post("/collections", {"folder": str(draw_digits(folder, 40)), "encoder": "pixels"})
+        assert answer_at_once([api] * 20, may_go_on) == [2] * 20
+        assert api.settled(2)["state"] == "ready"
+    assert min(indexed) < max(indexed)
+    assert check_vectors(library, "pixels") == 300 + 40
 
 
-def test_two_indexing_processes_share_the_work(library, folder):
-    data_dir = library.settings.data_dir
-    command = [
-        *COMMAND,
-        "index",
-        draw_digits(folder, 400),
-        "--encoder",
-        "classic",
-        "--json",
-        "--data-dir",
-        data_dir,
-    ]
-    both = [
-        subprocess.Popen(command, stdout=subprocess.PIPE, env=env_of(data_dir)) for _ in range(2)
-    ]
-    assert sum(json.loads(process.communicate()[0])["encoded"] for process in both) == 400
-    assert check_vectors(library, "classic") == 400
+def test_indexing_processes_wait_for_the_lock_and_do_the_work_once(library, folder):
+    id = folders.add_folder(library, draw_digits(folder, 100), encoder="pixels").id
+    with ExitStack() as stack:
+        both = []
+        with library.lock(id):
+            for _ in range(2):
+                asked = library.collection(id).requested_at
+                command = started("index", folder, "--json", data_dir=library.settings.data_dir)
+                both.append(stack.enter_context(command))
+                until(lambda asked=asked: library.collection(id).requested_at > asked)
+            time.sleep(0.3)  # Time for an indexer that ignores the lock to begin, and to say so.
+            assert library.collection(id).activity is None and not library.collection(id).rows
+        assert [process.wait() for process in both] == [0, 0]
+        counts = [json.loads(process.out.read_text())["encoded"] for process in both]
+    assert sorted(counts) == [0, 100]
+    assert check_vectors(library, "pixels") == 100
 
 
 def test_when_no_file_can_grow_it_says_so_and_loses_nothing(tmp_path, digits_folder):

@@ -1,5 +1,9 @@
 """The trials of tests/safety, at full length."""
 
+import time
+from contextlib import ExitStack
+
+import httpx2
 import pytest
 
 from tests.safety.support import (
@@ -9,7 +13,7 @@ from tests.safety.support import (
     kill_while_indexing,
     memory_of,
 )
-from tests.support import printed, serving, until
+from tests.support import Api, printed, serving, until
 
 pytestmark = pytest.mark.slow
 
@@ -25,9 +29,15 @@ def test_fifty_kills_while_answering(library, digits):
 def test_twenty_clients_for_a_minute_and_then_a_thousand_sessions(data_sets, tmp_path):
     printed("import", data_sets / "usps/vectors.npy", "--name", "usps", data_dir=tmp_path)
     with serving(tmp_path, data_sets / "corel5k/images") as server:
-        until(lambda: server.get("/collections/2")["images"])
-        answers = answer_at_once(server, clients=20, seconds=60)
-        assert server.get("/collections/2")["state"] == "indexing"
+        before = until(lambda: server.get("/collections/2")["images"])
+        end = time.monotonic() + 60
+        with ExitStack() as stack:
+            options = {"base_url": server.url, "timeout": 300, "trust_env": False}
+            apis = [Api(stack.enter_context(httpx2.Client(**options))) for _ in range(20)]
+            answers = answer_at_once(apis, lambda _: time.monotonic() < end)
+        corel = server.get("/collections/2")
+        assert corel["state"] == "indexing" and corel["images"] > before
+        assert min(answers) > 1, "a client was starved for the whole minute"
         server("DELETE", "/collections/2")
         held = [memory_of(server.process, "RssAnon") // 10**6]
         for number in range(1, 1001):
@@ -36,7 +46,7 @@ def test_twenty_clients_for_a_minute_and_then_a_thousand_sessions(data_sets, tmp
             server.get(f"{session}/results", limit=50)
             if number % 250 == 0:
                 held.append(memory_of(server.process, "RssAnon") // 10**6)
-    print(f"\n20 clients gave {answers} answers. MB then, and at each 250 sessions: {held}")
+    print(f"\n20 clients gave {sum(answers)} answers. MB then, and at each 250 sessions: {held}")
     assert held[-1] - held[-2] < 30 and max(held) < 2000
 
 
