@@ -25,6 +25,25 @@ def blocks(text, language="sh"):
     return re.findall(rf"```{language}\n(.*?)```", text, re.DOTALL)
 
 
+def lines_of(text, heading):
+    """The cells of each line, in the tables whose first column has that heading."""
+    bodies = re.findall(rf"^\| {heading} \|.*\n\|-.*\n((?:\|.*\n)+)", text, re.MULTILINE)
+    lines = "".join(bodies).splitlines()
+    return [[cell.strip() for cell in re.split(r"(?<!\\)\|", line)[1:-1]] for line in lines]
+
+
+def names_in(text):
+    return re.findall(r"`([^`]+)`", text)
+
+
+def flags_in(text):
+    return set(re.findall(r"--[a-z-]+", text))
+
+
+def flags_of(command):
+    return {flag for parameter in command.params for flag in parameter.opts if "--" in flag}
+
+
 def commands(group, words=()):
     for name, command in group.commands.items():
         yield (*words, name), command
@@ -71,8 +90,7 @@ def test_every_command_line_in_the_docs_has_real_commands_and_flags():
     assert len(lines) > 15
     for words in lines:
         command = known.get(tuple(words[:2])) or known[words[0],]
-        flags = {flag for parameter in command.params for flag in parameter.opts}
-        assert {word for word in words if word.startswith("--")} <= flags, words
+        assert {word for word in words if word.startswith("--")} <= flags_of(command), words
 
 
 def test_every_route_is_in_the_docs_and_no_other(client):
@@ -84,13 +102,44 @@ def test_every_route_is_in_the_docs_and_no_other(client):
     assert set(re.findall(r"`((?:GET|POST|PATCH|DELETE) /.*?)`", text_of("api"))) == routes
 
 
-def test_every_command_flag_setting_and_method_is_in_the_docs():
-    names = [f"`MORELIKE_{name.upper()}`" for name in Settings.model_fields]
-    names += [f"`{name}`" for name in (*ENCODERS, *methods.SELECTORS, *ordering.SELECTORS)]
-    for words, command in commands(typer.main.get_command(cli._app)):
-        names += [" ".join(words), *(o for p in command.params for o in p.opts if "--" in o)]
-    text = text_of("commands", "methods", "benchmarks")
-    assert [name for name in names if name not in text] == []
+def test_each_command_is_documented_with_its_own_flags_and_no_others():
+    real = {words: flags_of(c) for words, c in commands(typer.main.get_command(cli._app))}
+    documented = {}
+    # A table gives a command's flags within its usage, or in a column of their own.
+    for usage, *cells in lines_of(text_of("commands", "benchmarks"), "Command"):
+        for words in re.findall(r"`morelike ([a-z ]*[a-z])", usage):
+            flags = flags_in(" ".join([usage, *cells[1:]]))
+            documented.setdefault(tuple(words.split()), set()).update(flags)
+    for flags, users, _ in lines_of(text_of("benchmarks"), "Shared option"):
+        for words in names_in(users):
+            documented[("bench", *words.removeprefix("bench").split())] |= flags_in(flags)
+    # The page names --data-dir and --json once for all. `collections` only groups other commands.
+    assert documented == {
+        words: flags - {"--data-dir", "--json"}
+        for words, flags in real.items()
+        if words != ("collections",)
+    }
+
+
+def test_the_table_of_settings_has_each_one_with_its_default():
+    documented = {name: default for name, default, _ in lines_of(text_of("commands"), "Variable")}
+    defaults = {f"`MORELIKE_{n.upper()}`": f.default for n, f in Settings.model_fields.items()}
+    assert documented.keys() == defaults.keys()
+    del defaults["`MORELIKE_WORKERS`"]  # It depends on the machine.
+    for name, default in defaults.items():
+        if isinstance(default, int | float | str):
+            assert documented[name].strip("`").replace(",", "") == str(default), name
+
+
+def test_the_table_of_encoders_has_each_one_and_no_other():
+    names = [names_in(line[0])[0] for line in lines_of(text_of("commands"), "Name")]
+    assert {name for name in names if not name.startswith("hf:")} == set(ENCODERS)
+
+
+@pytest.mark.parametrize(("heading", "kind"), [("Searches", methods), ("Attributes", ordering)])
+def test_each_learner_and_selector_is_named_in_the_section_of_its_own_kind(heading, kind):
+    section = text_of("methods").partition(f"\n## {heading}\n")[2].partition("\n## ")[0]
+    assert {*kind.LEARNERS, *kind.SELECTORS} - set(names_in(section)) == set()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
