@@ -67,8 +67,14 @@ def fashion(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="session")
+def measured():
+    """The figures of each benchmark so far. A seed fixes them, so tests can share one run."""
+    return {}
+
+
 @pytest.fixture
-def bench(request, data_sets):
+def bench(request, data_sets, measured):
     """Runs `morelike bench` on a data set, keeps its files, and gives its figures."""
 
     def run_bench(command, data_set, *options, name="", program=COMMAND):
@@ -80,13 +86,15 @@ def bench(request, data_sets):
             data += ["--table", folder / "table.csv"]
             data += ["--levels", folder / "levels.csv"] * (command in ("order", "degal"))
         out = ROOT / "bench-results" / f"{request.node.name.removeprefix('test_')}{name}"
-        arguments = [*program, "bench", command, *data, *options, "--out", out]
-        done = subprocess.run(
-            [*map(str, arguments), "--data-dir", DATA_DIR], capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        print(f"\n{out.name}: {done.stdout}")
-        return Figures(json.loads((out / "results.json").read_text()))
+        arguments = tuple(map(str, [*program, "bench", command, *data, *options]))
+        if arguments not in measured:
+            places = ["--out", out, "--data-dir", DATA_DIR]
+            done = subprocess.run([*arguments, *places], capture_output=True, text=True)
+            if done.returncode != 0:
+                pytest.fail(done.stderr)  # A failed assertion would pass for a missed goal.
+            print(f"\n{out.name}: {done.stdout}")
+            measured[arguments] = Figures(json.loads((out / "results.json").read_text()))
+        return measured[arguments]
 
     return run_bench
 

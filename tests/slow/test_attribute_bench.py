@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.goals import missed
 from tests.slow.test_search_bench import SEED
 from tests.support import methods
 
@@ -18,10 +19,25 @@ HINTS = {
 }
 
 
-@pytest.mark.parametrize(("name", "trials", "floor"), [("osr", 15, 0.955), ("pubfig", 10, 0.70)])
-def test_comparisons(bench, name, trials, floor):
-    found = bench("order", name, *SEED, "--trials", trials)
+def comparisons(bench, name):
+    return bench("order", name, *SEED, "--trials", {"osr": 15, "pubfig": 10}[name])
+
+
+@pytest.mark.parametrize(("name", "floor"), [("osr", 0.955), ("pubfig", 0.70)])
+def test_comparisons(bench, name, floor):
+    found = comparisons(bench, name)
     assert found("auto", "accuracy") >= max(floor, found("random", "accuracy"))
+
+
+@pytest.mark.parametrize(
+    ("name", "goal"),
+    [
+        pytest.param(name, goal, marks=missed(f"an accuracy of {goal} at 30 comparisons"))
+        for name, goal in (("osr", 0.965), ("pubfig", 0.72))
+    ],
+)
+def test_comparisons_reach_their_goal(bench, name, goal):
+    assert comparisons(bench, name)("auto", "accuracy") >= goal
 
 
 def with_hints(bench, hints, *options):
@@ -36,8 +52,13 @@ def with_hints(bench, hints, *options):
 
 def test_hints_about_scenes(bench):
     _, good, _ = with_hints(bench, HINTS, "--trials", 10)
-    # Ten comparisons already order OSR's eight classes, and from then on these hints add nothing.
     assert good("auto", "accuracy", 0) > 0.65
+
+
+@missed("a good hint raises accuracy at 10 comparisons on OSR")
+def test_hints_about_scenes_still_help_at_ten_comparisons(bench):
+    none, good, _ = with_hints(bench, HINTS, "--trials", 10)
+    assert good("auto", "accuracy", 10) > none("auto", "accuracy", 10)
 
 
 @pytest.mark.parametrize(

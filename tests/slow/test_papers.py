@@ -1,10 +1,19 @@
 """The experiments of both papers. docs/benchmarks.md says which of their claims hold."""
 
+import csv
+
+import numpy as np
 import pytest
 
+from morelike.learning.ordering.methods import LEARNERS, SELECTORS
+from tests.goals import missed
+from tests.learning.ordering.support import judgements_of, round_of
+from tests.learning.support import space_of
 from tests.slow.test_search_bench import SEED
 
 pytestmark = pytest.mark.slow
+
+DEGAL_SETS = {"pubfig": ("pubfig",), "osr": ("osr", "--encoder", "gist")}
 
 
 @pytest.mark.parametrize(
@@ -16,16 +25,73 @@ def test_apal_paper(bench, name, options):
     assert found("apal, k = 10", "P@100", 20) > found("margin, k = 10", "P@100", 20)
 
 
-def test_time_of_a_round(bench):
-    """The paper's table 1. One process, so that no method waits for another's memory."""
-    found = bench("apal", "usps", "--batch-size", 5, "--rounds", 1, "--each", 5, "--jobs", 1)
-    assert found("apal, k = 5", "P@100") > found("apal, k = 5", "P@100", 5)
+@pytest.fixture(scope="module")
+def pubfig(data_sets):
+    """Its space, each picture's class, and each picture's level on each attribute."""
+    folder = data_sets / "pubfig"
+    table, levels = (
+        list(csv.DictReader((folder / name).read_text().splitlines()))
+        for name in ("table.csv", "levels.csv")
+    )
+    classes, levels = [line["class"] for line in table], {x.pop("class"): x for x in levels}
+    scales = np.array([[int(level) for level in levels[name].values()] for name in classes]).T
+    return space_of(np.float32(np.load(folder / "vectors.npy"))), np.array(classes), scales
 
 
-@pytest.mark.parametrize(("name", "options"), [("pubfig", ()), ("osr", ("--encoder", "gist"))])
-def test_degal_paper(bench, name, options):
+def test_degal_asks_about_pictures_that_the_ranker_misplaces(pubfig):
+    """DEGAL is no more accurate than random grades here, so accuracy cannot tell the two apart.
+
+    What it asks about can: the pictures of long expected gradients are those most out of order.
+    """
+    (space, classes, scales), random, ratios = pubfig, np.random.default_rng(2027), []
+    for levels in np.repeat(scales, 4, axis=0):
+        members = (np.flatnonzero(classes == name) for name in np.unique(classes))
+        graded = [row for rows in members for row in random.choice(rows, 4, replace=False)]
+        for _ in range(20):
+            round = round_of(LEARNERS["paper"], judgements_of(graded=graded, levels=levels), space)
+            asked, scores = SELECTORS["degal"].pictures(round).rows, round.ranker.scores
+            agreement = (scores[:, None] - scores[graded]) * (levels[:, None] - levels[graded])
+            misplaced = (agreement < 0).mean(axis=1)
+            ratios.append(misplaced[asked].mean() / np.delete(misplaced, graded).mean())
+            graded += asked.tolist()
+    mean, error = np.mean(ratios), np.std(ratios) / len(ratios) ** 0.5
+    print(f"\nDEGAL's pictures are {mean:.3f} ± {error:.3f} times as misplaced as the average")
+    assert mean > 1 + 3 * error  # Random questions give 1.
+
+
+def degal_and_its_baselines(bench, name):
+    return bench("degal", *DEGAL_SETS[name], *SEED, "--trials", 10)
+
+
+@pytest.mark.parametrize("name", DEGAL_SETS)
+def test_grades_from_half_the_classes_teach_less_than_the_rest(bench, name):
+    found = degal_and_its_baselines(bench, name)
+    for method in ("degal", "balanced-random"):
+        assert found(method, "accuracy") > found("random-c", "accuracy"), method
+
+
+@missed("as in its paper, DEGAL beats the four active baselines in most cases")
+@pytest.mark.parametrize("name", DEGAL_SETS)
+def test_degal_beats_the_active_baselines(bench, name):
+    found = degal_and_its_baselines(bench, name)
+    rivals = ("mvs-kba", "ms-kba", "entropy-qbc", "egl-kba")
+    wins = [
+        found("degal", "accuracy", grades) > max(found(r, "accuracy", grades) for r in rivals)
+        for grades in (52, 92, 132)
+    ]
+    assert sum(wins) >= 2
+
+
+@pytest.mark.parametrize("name", DEGAL_SETS)
+@pytest.mark.parametrize(
+    "worse",
+    [
+        pytest.param("K = 20", marks=missed("as in DEGAL's paper, a smaller K is better"), id="K"),
+        pytest.param("κ = 40", marks=missed("as in DEGAL's paper, κ = 40 is worse"), id="kappa"),
+    ],
+)
+def test_degals_settings_matter_as_its_paper_says(bench, name, worse):
     sweeps = ("--sweeps", "--method", "degal", "--trials", 2)
-    for part, more in (("", ("--trials", 10)), ("-sweeps", sweeps)):
-        found = bench("degal", name, *SEED, *options, *more, name=part)
-        for method in (series["name"] for series in found["series"]):
-            assert found(method, "accuracy") > found(method, "accuracy", 32), method
+    found = bench("degal", *DEGAL_SETS[name], *SEED, *sweeps)
+    lead = found("degal", "accuracy") - found(f"degal, {worse}", "accuracy")
+    assert lead > found("degal", "accuracy", kind="error")

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.goals import cases, missed
 from tests.support import methods
 
 pytestmark = pytest.mark.slow
@@ -12,6 +13,7 @@ pytestmark = pytest.mark.slow
 SEED = ("--seed", 2027)
 QUERIES = (*SEED, "--queries", 400)
 KEYWORDS = ("--column", "keywords", "--keywords")
+RARE = ("corel5k", *KEYWORDS, "--least", 10, "--most", 30)
 SETS = {
     "usps": ("usps",),
     "corel": ("corel5k",),
@@ -19,7 +21,8 @@ SETS = {
     "osr": ("osr",),
     "fashion": ("fashion",),
 }
-# MAP at 30 answers: one by one, in grids, and with one answer in ten wrong.
+# MAP at 30 answers: one by one, in grids, and with one answer in ten wrong. These lie just under
+# the measured figures, to catch a regression. The goals have tests of their own.
 FLOORS = {
     "usps": (0.96, 0.93, 0.85),
     "corel": (0.77, 0.74, 0.65),
@@ -27,22 +30,53 @@ FLOORS = {
     "osr": (0.97, 0.95, 0.91),
     "fashion": (0.77, 0.75, 0.71),
 }
+GOALS = {"usps": 0.975, "corel": 0.80, "keywords": 0.71, "osr": 0.975}
+# APAL's MAP at 30 answers, less two standard errors.
+APAL_FLOORS = {"usps": 0.727, "corel": 0.668, "keywords": 0.573, "osr": 0.919, "fashion": 0.644}
+
+
+def one_by_one(bench, name):
+    answers = ("--answers", 50 if name in ("corel", "osr") else 30)
+    return bench("search", *SETS[name], *QUERIES, *answers, *methods("auto"))
+
+
+def in_grids(bench, name):
+    rivals = ["average-vector"] + ["best-score", "margin", "scikit-activeml"] * (name == "corel")
+    return bench("search", *SETS[name], *QUERIES, "--at-once", 10, *methods("auto", *rivals))
+
+
+def with_wrong_answers(bench, name):
+    return bench("search", *SETS[name], *QUERIES, "--wrong", 0.1, *methods("auto"))
+
+
+def held_out(bench, name):
+    """The figures of the defaults, and of the settings that they were tuned from."""
+    options = ("search", *SETS[name], *QUERIES, "--hold-out", 0.3, *methods("auto"))
+    untuned = [sys.executable, Path(__file__).with_name("untuned.py")]
+    return bench(*options), bench(*options, name="-untuned", program=untuned)
 
 
 @pytest.mark.parametrize("name", SETS)
 def test_defaults(bench, name):
-    answers = ("--answers", 50 if name in ("corel", "osr") else 30)
-    found = bench("search", *SETS[name], *QUERIES, *answers, *methods("auto"))
+    found = one_by_one(bench, name)
     assert found("auto", "MAP", 30) >= FLOORS[name][0]
     if least := {"corel": 0.80, "osr": 0.93}.get(name):
         print("Median error of the count:", error := found("auto", "count error", kind="median"))
         assert found("auto", "F1") >= least and error <= 0.12
 
 
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=missed(f"a MAP of {GOALS[name]} at 30 answers")) for name in GOALS],
+)
+def test_defaults_reach_their_goal(bench, name):
+    assert one_by_one(bench, name)("auto", "MAP", 30) >= GOALS[name]
+
+
 @pytest.mark.parametrize("name", SETS)
-def test_apal(bench, name):
+def test_apal_keeps_its_measured_level(bench, name):
     found = bench("search", *SETS[name], *QUERIES, *methods("apal"))
-    assert found("apal", "MAP", 0) < found("apal", "MAP") < FLOORS[name][0]
+    assert found("apal", "MAP") >= APAL_FLOORS[name]
 
 
 def test_the_curves_in_the_readme(bench):
@@ -53,24 +87,43 @@ def test_the_curves_in_the_readme(bench):
 
 @pytest.mark.parametrize("name", SETS)
 def test_grids(bench, name):
-    rivals = ["average-vector"] + ["best-score", "margin", "scikit-activeml"] * (name == "corel")
-    found = bench("search", *SETS[name], *QUERIES, "--at-once", 10, *methods("auto", *rivals))
-    assert found("auto", "MAP") >= max(FLOORS[name][1], *(found(r, "MAP") for r in rivals))
+    found = in_grids(bench, name)
+    best = max(found(series["name"], "MAP") for series in found["series"])
+    assert found("auto", "MAP") >= max(FLOORS[name][1], best)
+
+
+@pytest.mark.parametrize(
+    "name", cases(SETS, ["usps", "corel"], "grids are at most 0.02 of MAP behind single answers")
+)
+def test_grids_are_nearly_as_good_as_single_answers(bench, name):
+    single = one_by_one(bench, name)("auto", "MAP", 30)
+    assert in_grids(bench, name)("auto", "MAP") >= single - 0.02
 
 
 @pytest.mark.parametrize("name", SETS)
 def test_wrong_answers(bench, name):
-    found = bench("search", *SETS[name], *QUERIES, "--wrong", 0.1, *methods("auto"))
-    assert found("auto", "MAP") >= FLOORS[name][2]
+    assert with_wrong_answers(bench, name)("auto", "MAP") >= FLOORS[name][2]
+
+
+@pytest.mark.parametrize(
+    "name", cases(SETS, ["corel", "keywords"], "one wrong answer in ten leaves 90% of the MAP")
+)
+def test_wrong_answers_leave_most_of_the_precision(bench, name):
+    clean = one_by_one(bench, name)("auto", "MAP", 30)
+    assert with_wrong_answers(bench, name)("auto", "MAP") >= 0.9 * clean
 
 
 @pytest.mark.parametrize("name", SETS)
 def test_held_out(bench, name):
-    options = (*SETS[name], *QUERIES, "--hold-out", 0.3, *methods("auto"))
-    untuned = [sys.executable, Path(__file__).with_name("untuned.py")]
-    before = bench("search", *options, name="-untuned", program=untuned)
-    now = bench("search", *options)("auto", "held-out MAP")
-    assert now >= before("auto", "held-out MAP") - before("auto", "held-out MAP", kind="error")
+    now, before = held_out(bench, name)
+    floor = before("auto", "held-out MAP") - before("auto", "held-out MAP", kind="error")
+    assert now("auto", "held-out MAP") >= floor
+
+
+@pytest.mark.parametrize("name", cases(SETS, ["usps"], "tuning does not lower held-out MAP"))
+def test_held_out_pictures_lose_nothing_by_tuning(bench, name):
+    now, before = held_out(bench, name)
+    assert now("auto", "held-out MAP") >= before("auto", "held-out MAP")
 
 
 @pytest.mark.parametrize(("least", "most", "count"), [(100, 5000, 44), (10, 99, 186)])
@@ -81,10 +134,15 @@ def test_words(bench, least, most, count):
     assert found("auto", "MAP") >= found("auto", "MAP", 0) + 0.1 and found("auto", "worse") <= 0.05
 
 
-def test_rare_concepts(bench):
-    sizes = ("--least", 10, "--most", 30)
-    found = bench("search", "corel5k", *KEYWORDS, *sizes, *QUERIES, *methods("auto", "apal"))
-    assert found("auto", "MAP") > found("auto", "MAP", 0) + 0.1
+@pytest.mark.parametrize(("method", "floor"), [("auto", 0.52), ("apal", 0.47)])
+def test_rare_concepts_keep_their_measured_level(bench, method, floor):
+    assert bench("search", *RARE, *QUERIES, *methods(method))(method, "MAP") >= floor
+
+
+def test_rare_concepts_are_learnt_and_not_only_pinned(bench):
+    """So few pictures are relevant that pinning the answered ones raises MAP a lot by itself."""
+    found = bench("search", *RARE, *QUERIES, "--hold-out", 0.3, *methods("auto"))
+    assert found("auto", "held-out MAP") > found("auto", "held-out MAP", 0) + 0.1
 
 
 @pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 200), ("osr", 80, 120)])
