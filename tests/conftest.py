@@ -60,7 +60,8 @@ def postgres():
 def open_library(request, data_dir, copy_of=None):
     """A new library, or a copy of the closed one whose data folder is `copy_of`."""
     if copy_of:
-        shutil.copytree(copy_of, data_dir)
+        # Thumbnails are most of its files, and each is made again when it is asked for.
+        shutil.copytree(copy_of, data_dir, ignore=shutil.ignore_patterns("thumbnails"))
     if request.config.getoption("--postgres"):
         server = request.getfixturevalue("postgres")
         DATABASES[data_dir] = server.new_database(copy_of=DATABASES.get(copy_of))
@@ -71,16 +72,23 @@ def open_library(request, data_dir, copy_of=None):
 @pytest.fixture
 def library(request, tmp_path):
     """Each test has its own. It starts empty, unless the test also asks for `digits`."""
-    wants_digits = "digits" in request.fixturenames
-    template = request.getfixturevalue("indexed_digits") if wants_digits else None
-    opened = open_library(request, tmp_path / "data", template)
+    template = "indexed_digits" if "digits" in request.fixturenames else "empty_data_folder"
+    opened = open_library(request, tmp_path / "data", request.getfixturevalue(template))
     yield opened
     opened.database.close()
 
 
+@pytest.fixture(scope="session")
+def routes():
+    """FastAPI compiles an app's routes at their first use, which takes longer than most tests."""
+    return []
+
+
 @pytest.fixture
-def client(library):
-    with TestClient(create_app(library), base_url="http://localhost") as client:
+def client(library, routes):
+    app = create_app(library)
+    routes[:] = app.router.routes[:] = routes or app.router.routes
+    with TestClient(app, base_url="http://localhost") as client:
         yield client
 
 
@@ -92,6 +100,14 @@ def api(client):
 @pytest.fixture(scope="session")
 def digits_folder(tmp_path_factory):
     return draw_digits(tmp_path_factory.mktemp("digits"), 300)
+
+
+@pytest.fixture(scope="session")
+def empty_data_folder(request, tmp_path_factory):
+    """The migrations have run in it once, for `library` to copy."""
+    library = open_library(request, tmp_path_factory.mktemp("template") / "data")
+    library.database.close()
+    return library.settings.data_dir
 
 
 @pytest.fixture(scope="session")

@@ -3,7 +3,8 @@ import subprocess
 import sys
 from contextlib import closing
 
-from tests.support import digit_of
+from morelike.exchange.backup import back_up
+from tests.support import digit_of, env_of
 
 # It imports the backup's module, and no module that declares the tables of answers.
 BACK_UP = """
@@ -31,6 +32,8 @@ def test_a_backup_holds_every_table_whatever_has_been_imported(api, library, dig
     api.answer_pairs(api.attribute(digits), digit_of)
     api.client.get(api.post(f"{session}/links", {"name": "one"})["url"])
     data_dir = library.settings.data_dir
-    subprocess.run([sys.executable, "-c", BACK_UP, data_dir, tmp_path / "copy"], check=True)
-    stored = records_in(data_dir)
+    command = [sys.executable, "-c", BACK_UP, data_dir, tmp_path / "copy"]
+    subprocess.run(command, env=env_of(data_dir), check=True)
+    back_up(library, tmp_path / "whole")  # This process has imported every table.
+    stored = records_in(tmp_path / "whole")
     assert records_in(tmp_path / "copy") == stored and stored["questions"]

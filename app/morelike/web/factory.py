@@ -4,11 +4,10 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
 
-from fastapi import APIRouter, FastAPI
+from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from morelike import __version__
-from morelike.errors import Unavailable
 from morelike.index.library import Library
 from morelike.ingest.background import Background
 from morelike.resources import STATIC
@@ -56,19 +55,7 @@ def create_app(library: Library) -> FastAPI:
     app.add_middleware(Prefix, prefix=library.settings.path_prefix)
     errors.install(app)
 
-    server = APIRouter(tags=["server"])
-
-    @server.get("/health")
-    def health() -> dict[str, str]:
-        """503 while the database cannot be reached."""
-        try:
-            with library.database.read():
-                pass
-        except Unavailable:  # Its message names the database, and this route needs no token.
-            raise Unavailable("The database cannot be reached. Check that it runs.") from None
-        return {"status": "ok", "version": __version__}
-
-    for router in (server, *api.ROUTERS):
+    for router in api.ROUTERS:
         app.include_router(router, prefix=API, responses=_ERRORS)
     # A page links to the API's own downloads, but here a refusal is a page too.
     for router in (signing_in.router, api.subjects.downloads, *pages.ROUTERS):

@@ -1,8 +1,9 @@
 """The REST API, which is public."""
 
-from morelike.web.api import attributes, collections, links, sessions, subjects
+from morelike.web.api import attributes, collections, health, links, sessions, subjects
 
 ROUTERS = (
+    health.router,
     collections.router,
     sessions.router,
     attributes.router,
