@@ -105,7 +105,8 @@ def _judgement(record: Record) -> Record:
     left, right, value = record["low_id"], record["high_id"], record["value"]
     if not record["low_on_left"]:
         left, right, value = right, left, value and -value
-    notes = {name: record[name] for name in ("foreseen", "set_aside") if record[name] is not None}
+    notes = {"foreseen": record["foreseen"], "backup": record["set_aside"]}
+    notes = {name: note for name, note in notes.items() if note is not None}
     return {"left_id": left, "right_id": right, "value": value, "notes": notes or None}
 
 

@@ -4,6 +4,6 @@ import { answerCard } from "./workspace.js";
 
 document.addEventListener("click", (event) => {
   const choice = event.target.closest("[data-say]")?.dataset.say;
-  const check = "check" in document.getElementById("workspace").dataset;
+  const check = document.getElementById("workspace").dataset.mode === "check";
   if (choice) answerCard(choice, (question) => Object.entries({ question, choice, check }));
 });

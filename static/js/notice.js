@@ -2,17 +2,24 @@
 
 const box = document.getElementById("notice-box");
 const notice = document.getElementById("notice");
+const tryAgain = document.getElementById("try-again");
 
-export function showNotice(message) {
+// With `retry`, the notice has a button that calls it.
+export function showNotice(message, retry = null) {
   notice.textContent = message;
-  box.hidePopover();
-  box.showPopover(); // Anew, so that it lies above an open dialog.
+  tryAgain.hidden = !retry;
+  tryAgain.onclick = retry;
+  hideNotice();
+  // An open dialog makes all that is outside it inert, the notice's buttons included.
+  (document.querySelector("dialog[open]") ?? document.body).append(box);
+  box.showPopover();
 }
 
 export function hideNotice() {
   box.hidePopover();
+  document.body.append(box);
 }
 
 export function noticeIn(html) {
-  return new DOMParser().parseFromString(html, "text/html").body.textContent;
+  return new DOMParser().parseFromString(html, "text/html").body.textContent.trim();
 }

@@ -1,7 +1,9 @@
 // What every page does: keys, notices, and the large view.
 
 import { noticeIn, showNotice } from "./notice.js";
-import "./viewer.js";
+import { viewerIsOpening } from "./viewer.js";
+
+const SHARE_IN_SIGHT = 0.8;
 
 // A key presses the control that has it as `data-key`, in the dialog if one is open.
 document.addEventListener("keydown", (event) => {
@@ -9,14 +11,24 @@ document.addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (target.matches("select, textarea, input:not([type=checkbox])")) return;
   if ((key === " " || key === "Enter") && target.matches("a, button, summary")) return;
-  const scope = document.querySelector("dialog[open], .menu:popover-open") ?? document.querySelector("main");
+  if (viewerIsOpening()) return; // The key is meant for the large view, and not for the page.
+  const front = document.querySelector("dialog[open], .menu:popover-open") ?? document.querySelector("main");
   const wanted = key.length === 1 ? key.toLowerCase() : key;
-  const control = [...scope.querySelectorAll("[data-key]")].find((c) => c.dataset.key === wanted);
-  if (!control) return;
+  const control = [...front.querySelectorAll("[data-key]")].find((c) => c.dataset.key === wanted);
+  if (!control || answersUnseen(control)) return;
   event.preventDefault();
   // A key that is held down must not answer for pictures that nobody has looked at.
   if (!event.repeat || "step" in control.dataset) control.click();
 });
+
+// Once the questions have been scrolled away, the arrow keys and Space scroll as on any page.
+function answersUnseen(control) {
+  if (!control.matches("[data-say], #batch *")) return false;
+  const { top, bottom, height } = document.querySelector("#deck, #questions").getBoundingClientRect();
+  const barEnd = document.querySelector(".bar").getBoundingClientRect().bottom;
+  const inSight = Math.min(bottom, innerHeight) - Math.max(top, barEnd);
+  return inSight < SHARE_IN_SIGHT * Math.min(height, innerHeight - barEnd);
+}
 
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button, a");
@@ -53,10 +65,13 @@ document.addEventListener(
 );
 
 // Answers are a table, and not a list of files.
-document.getElementById("scope")?.addEventListener("change", ({ target }) => {
-  const format = document.getElementById("format");
-  for (const option of format.querySelectorAll("[data-files]")) {
-    option.disabled = target.value === "answers";
+const scope = document.getElementById("scope");
+function offerFormats() {
+  for (const each of scope.form.querySelectorAll("[data-files]")) {
+    each.disabled = each.hidden = scope.value === "answers";
   }
+  const format = document.getElementById("format");
   if (format.selectedOptions[0].disabled) format.value = "csv";
-});
+}
+scope?.addEventListener("change", offerFormats);
+if (scope) offerFormats();

@@ -3,7 +3,10 @@
 import { noticeIn, showNotice } from "./notice.js";
 
 const dialog = document.getElementById("viewer");
-let gallery = []; // Fixed when the view opens, since answers re-order the page behind it.
+const viewed = document.getElementById("viewed");
+// The thumbnail of each picture, by id. It is fixed when the view opens, since answers reorder the
+// page behind it.
+let gallery = new Map();
 
 const wanted = () => new URLSearchParams(location.search).get("picture");
 
@@ -15,8 +18,12 @@ function addressWith(id) {
 }
 
 function picturesIn(list) {
-  return [...(list?.querySelectorAll("[data-view]") ?? [])].map((link) => link.dataset.view);
+  const links = [...(list?.querySelectorAll("[data-view]") ?? [])];
+  const thumbnailOf = (link) => link.closest(".tile")?.querySelector("img, .nameplate");
+  return new Map(links.map((link) => [link.dataset.view, thumbnailOf(link)?.cloneNode(true)]));
 }
+
+export const viewerIsOpening = () => Boolean(wanted()) && !dialog.open;
 
 export async function syncViewer() {
   const id = wanted();
@@ -24,22 +31,46 @@ export async function syncViewer() {
   const reply = await fetch(dialog.dataset.source + encodeURIComponent(id), {
     headers: { "HX-Request": "true" },
   }).catch(() => null);
-  if (!reply) return showNotice("morelike does not answer. Check that it is still running.");
-  const text = await reply.text();
+  const text = await reply?.text();
   if (id !== wanted()) return;
-  if (!reply.ok) return showNotice(noticeIn(text));
-  const swap = dialog.dataset.showing === id ? "innerMorph" : "innerHTML";
-  await htmx.swap({ text, target: dialog, sourceElement: dialog, swap });
-  dialog.dataset.showing = id;
-  for (const button of dialog.querySelectorAll("[data-step]")) {
-    button.hidden = !neighbour(button);
+  if (!reply?.ok) {
+    if (!dialog.open) history.replaceState(null, "", addressWith(null));
+    return showNotice(reply ? noticeIn(text) : "morelike does not answer. Check that it is still running.");
   }
+  const swap = dialog.dataset.showing === id ? "innerMorph" : "innerHTML";
+  await htmx.swap({ text, target: viewed, sourceElement: viewed, swap });
+  dialog.dataset.showing = id;
+  if (id !== wanted()) return turnTo(wanted());
+  offerSteps();
   if (!dialog.open) dialog.showModal();
 }
 
+// Show another picture at once, from its thumbnail, so that the next key is about that picture.
+// The rest of the side is still about the last one, and is out of use until the server replies.
+function turnTo(id) {
+  if (!id) return;
+  history.replaceState(history.state, "", addressWith(id));
+  delete dialog.dataset.showing;
+  viewed.querySelector(".large").replaceChildren(gallery.get(id) ?? "");
+  for (const part of viewed.querySelectorAll(".viewer-side > *")) {
+    part.inert = !("follows" in part.dataset);
+  }
+  for (const button of viewed.querySelectorAll("[data-follows] button")) {
+    button.value = id;
+    button.ariaPressed = "false";
+  }
+  offerSteps();
+  syncViewer();
+}
+
+function offerSteps() {
+  for (const button of viewed.querySelectorAll("[data-step]")) button.hidden = !neighbour(button);
+}
+
 function neighbour(button) {
-  const at = gallery.indexOf(wanted());
-  return at < 0 ? undefined : gallery[at + Number(button.dataset.step)];
+  const ids = [...gallery.keys()];
+  const at = ids.indexOf(wanted());
+  return at < 0 ? undefined : ids[at + Number(button.dataset.step)];
 }
 
 function close() {
@@ -55,11 +86,11 @@ document.addEventListener("click", (event) => {
     event.preventDefault();
     if (wanted() === link.dataset.view) return;
     gallery = picturesIn(link.closest("[data-gallery]"));
+    if (dialog.open) return turnTo(link.dataset.view);
     history.pushState({ openedHere: true }, "", addressWith(link.dataset.view));
     syncViewer();
-  } else if (step && neighbour(step)) {
-    history.replaceState(history.state, "", addressWith(neighbour(step)));
-    syncViewer();
+  } else if (step) {
+    turnTo(neighbour(step));
   } else if (event.target.closest("[data-close]")) {
     close();
   }
@@ -68,6 +99,11 @@ document.addEventListener("click", (event) => {
 dialog.addEventListener("cancel", (event) => {
   event.preventDefault();
   close();
+});
+// A notice that was shown in the view must outlast it.
+dialog.addEventListener("close", () => {
+  const notice = dialog.querySelector(".notice:popover-open");
+  if (notice) document.body.appendChild(notice).showPopover();
 });
 addEventListener("popstate", syncViewer);
 

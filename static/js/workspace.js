@@ -13,47 +13,73 @@ const workspace = () => document.getElementById("workspace");
 const currentCard = () => document.querySelector(".card.current");
 let waiting = 0;
 let queue = Promise.resolve();
-let troubled = false; // An action failed, and those queued behind it must not hide its notice.
+let unsaved = []; // Actions that failed. Those queued behind them must not hide their notice.
 
 export const isBusy = () => waiting > 0;
 
-// `fields` is a list of [name, value]. `undo` puts the page back if the action was not saved.
-export function send(action, fields = [], undo = () => {}) {
+// `fields` is a list of [name, value]. `putBack` restores the page if the action was not saved.
+export function send(action, fields = [], putBack = () => {}) {
+  if (!isBusy() && action !== "refresh") unsaved = [];
   waiting += 1;
   workspace().ariaBusy = "true";
   queue = queue.then(async () => {
-    const reply = await post(action, fields);
-    const isLast = waiting === 1;
-    waiting -= 1;
-    if (reply.fault) {
-      showNotice(reply.fault);
-      undo();
-    } else if (isLast) {
+    try {
+      const text = await post(action, fields).catch((fault) => {
+        if (action !== "refresh") unsaved.push([action, fields, putBack]);
+        showNotice(fault.message, fault.mayPass && unsaved.length ? sendAgain : null);
+        putBack();
+      });
       // An earlier reply is dropped: it knows nothing of the keys pressed since.
-      if (action !== "refresh" && !troubled) hideNotice();
-      await htmx.swap({ text: reply.text, target: workspace(), swap: "outerMorph" });
-      if (action !== "refresh") await syncViewer();
+      if (text && waiting === 1) await show(text, action);
+    } catch {
+      showNotice("That was saved, but the page could not show it.", () => send("refresh"));
     }
-    troubled = !isLast && (troubled || Boolean(reply.fault));
+    waiting -= 1;
     if (!isBusy()) workspace().ariaBusy = null;
   });
+}
+
+function sendAgain() {
+  hideNotice();
+  for (const action of unsaved.splice(0)) send(...action);
 }
 
 async function post(action, fields) {
   const body = new URLSearchParams(fields);
   for (const question of document.querySelectorAll(".card.current, .questions > *")) {
     body.append("keep", question.dataset.question);
+    if (question.querySelector(":checked")) body.append("marked", question.dataset.question);
   }
   body.append("shown", document.querySelectorAll("#results > :is(.tile, .panel)").length);
+  const url = `${workspace().dataset.url}/${action}${location.search}`;
+  const loss = action === "refresh" ? "" : ", so that was not saved";
+  const silence = `morelike does not answer${loss}. Check that it is still running.`;
+  let reply, text;
   try {
-    const url = `${workspace().dataset.url}/${action}${location.search}`;
-    const reply = await fetch(url, { method: "POST", body, headers: { "HX-Request": "true" } });
-    const text = await reply.text();
-    return reply.ok ? { text } : { fault: noticeIn(text) };
+    reply = await fetch(url, { method: "POST", body, headers: { "HX-Request": "true" } });
+    text = await reply.text();
   } catch {
-    const loss = action === "refresh" ? "" : ", so that was not saved";
-    return { fault: `morelike does not answer${loss}. Check that it is still running.` };
+    throw { message: silence, mayPass: true };
   }
+  if (reply.ok) return text;
+  throw { message: noticeIn(text) || silence, mayPass: reply.status >= 500 };
+}
+
+async function show(text, action) {
+  if (action !== "refresh" && !unsaved.length) hideNotice();
+  await htmx.swap({ text, target: workspace(), swap: "outerMorph" });
+  document.dispatchEvent(new Event("workspace:shown"));
+  if (action === "undo" || action === "redo") revealLastStep();
+  if (action !== "refresh") syncViewer();
+}
+
+// An undone answer is asked again, which may take another way of answering than the address has.
+function revealLastStep() {
+  const url = new URL(location);
+  const { mode } = workspace().dataset;
+  if (mode) url.searchParams.set("mode", mode);
+  history.replaceState(history.state, "", url);
+  document.getElementById("last-step")?.scrollIntoView({ block: "nearest" });
 }
 
 // Answer the card on the screen, and show the next. `fieldsOf` turns its question into fields.
@@ -106,7 +132,7 @@ document.addEventListener("click", (event) => {
     sendControl(button);
   } else if (link && isBusy()) {
     event.preventDefault();
-    queue.then(() => location.assign(link.href));
+    queue.then(() => unsaved.length || location.assign(link.href));
   }
 });
 
@@ -120,6 +146,9 @@ document.addEventListener("change", ({ target }) => {
 let pointerWasLast = false;
 document.addEventListener("pointerdown", () => (pointerWasLast = true));
 document.addEventListener("keydown", () => (pointerWasLast = false));
+
+// An import changes the answers, however its box is closed afterwards.
+document.addEventListener("imported", () => send("refresh"));
 
 addEventListener("beforeunload", (event) => waiting > 1 && event.preventDefault());
 

@@ -32,3 +32,36 @@ def paths(page, selector):
     return page.locator(f"{selector} img[alt]:not([alt=''])").evaluate_all(
         "all => all.map(i => i.alt)"
     )
+
+
+def stored(server, session):
+    return [(label["image_id"], label["relevant"]) for label in server.items(f"{session}/labels")]
+
+
+def on_screen(page):
+    return int(page.get_attribute(".card.current", "data-question"))
+
+
+def in_grid(page):
+    tiles = page.locator("#questions > .tile")
+    return tiles.evaluate_all("all => all.map(tile => Number(tile.dataset.question))")
+
+
+def act(page, selector):
+    page.locator(selector).first.click()
+    settle(page)
+
+
+def press(page, key):
+    page.keyboard.press(key)
+    settle(page)
+
+
+def import_table(page, text):
+    page.click("[popovertarget=menu]")
+    page.click("#menu [popovertarget=import]")
+    table = {"name": "answers.csv", "mimeType": "text/csv", "buffer": text.encode()}
+    page.set_input_files("#import [type=file]", table)
+    page.click("#import .primary")
+    expect(page.locator("#imported")).to_contain_text("imported")
+    settle(page)

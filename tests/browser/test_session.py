@@ -3,20 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import paths, route_of, settle
+from tests.browser.support import on_screen, paths, route_of, settle, stored
 from tests.support import until
 
 
 def eights_on_top(page):
     return sum(path.startswith("8/") for path in paths(page, "#results")[:30])
-
-
-def stored(server, session):
-    return [(label["image_id"], label["relevant"]) for label in server.items(f"{session}/labels")]
-
-
-def on_screen(page):
-    return int(page.get_attribute(".card.current", "data-question"))
 
 
 def first_eight(page):

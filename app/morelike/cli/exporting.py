@@ -19,7 +19,7 @@ FORMATS = (*formats.FORMATS, *_FOLDERS)
 Out = Annotated[Path | None, Option(help="A new file or folder. By default, standard output.")]
 Scope = Annotated[
     str | None,
-    Option(help="Of a session: matches, all or answers. Of an attribute: ranking or answers."),
+    Option(help="A session has matches, all and answers; an attribute ranking, pool and answers."),
 ]
 Format = Annotated[
     str | None, Option(help=f"{', '.join(FORMATS)}. By default, as --out ends, or csv.")
@@ -32,6 +32,7 @@ def export(
     attribute: AttributeId = None,
     scope: Scope = None,
     format: Format = None,
+    reverse: Annotated[bool, Option("--reverse", help="The last of the list first.")] = False,
     model: Annotated[bool, Option("--model", help="Save it for “morelike apply”.")] = False,
     out: Out = None,
     as_json: AsJson = False,
@@ -43,8 +44,8 @@ def export(
         collection_id = subject.collection.id
     bring_up_to_date(library, collection_id)
     if not model:
-        write(subject, scope, chosen_format(format, out, as_json), out)
-    elif scope or format:
+        write(subject, scope, chosen_format(format, out, as_json), out, reverse=reverse)
+    elif scope or format or reverse:
         raise UserError("A model has one format, and holds all the answers. Give --model alone.")
     else:
         with afresh(subject) as current:
@@ -62,9 +63,11 @@ def chosen_format(format: str | None, out: Path | None, as_json: bool) -> str:
     return format
 
 
-def write(subject: AnySubject, scope: str | None, format: str, out: Path | None) -> None:
+def write(
+    subject: AnySubject, scope: str | None, format: str, out: Path | None, *, reverse: bool = False
+) -> None:
     with afresh(subject) as current:
-        export = exports.export(current, scope)
+        export = exports.export(current, scope, reverse=reverse)
     if out is not None and format in _FOLDERS:
         local_files.fill_folder(export, out, links=format == "links")
     else:

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 
 from morelike.collections.tables import Image
 from morelike.errors import UserError
+from morelike.exchange.exports import SET_ASIDE
 from morelike.exchange.spreadsheet import Record, parse_table
 from morelike.names import checked_annotator
 from morelike.teaching import editing
@@ -56,7 +57,7 @@ def import_answers(
         if len(ids) < len(pictures):
             continue
         try:
-            answer = _answer(subject, shape, ids, record.cells[said], record.cells.get("annotator"))
+            answer = _answer(subject, shape, ids, record.cells[said], record.cells)
         except UserError as error:
             place = f"Line {record.line} of {name} has the {said} {record.cells[said][:100]!r}"
             raise UserError(f"{place}. {error}") from None
@@ -93,13 +94,17 @@ def _layouts(shapes: Sequence[Shape], record: Record, name: str) -> list[tuple[S
 
 
 def _answer(
-    subject: AnySubject, shape: Shape, ids: list[int], cell: str, annotator: str | None
+    subject: AnySubject, shape: Shape, ids: list[int], cell: str, cells: Mapping[str, str]
 ) -> Answer:
     if shape.is_pair and ids[0] == ids[1]:
         raise UserError("Its right picture is the left picture too. Give two.")
-    answer = Answer(ids[0], ids[-1], _value(shape, cell), checked_annotator(annotator or None))
+    annotator = checked_annotator(cells.get("annotator") or None)
+    answer = Answer(ids[0], ids[-1], _value(shape, cell), annotator)
     subject.admits(answer)  # Now, so that a refusal can name the line.
-    return answer
+    set_aside = cells.get(SET_ASIDE, "").lower() or "no"
+    if set_aside not in ("yes", "no") or (set_aside == "yes" and annotator is None):
+        raise UserError(f"Its {SET_ASIDE} must be no or, for a named annotator's vote, yes.")
+    return answer.noting(set_aside=True) if set_aside == "yes" else answer
 
 
 def _value(shape: Shape, cell: str) -> int | None:

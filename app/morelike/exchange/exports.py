@@ -14,6 +14,8 @@ from morelike.storage.database import in_utc
 from morelike.teaching.listing import listed
 from morelike.teaching.subject import AnySubject
 
+SET_ASIDE = "set_aside"  # The heading of a column that a table of answers has only if it needs it.
+
 
 @dataclass(frozen=True)
 class Export:
@@ -59,9 +61,11 @@ def scopes_of(kind: type[AnySubject]) -> tuple[str, ...]:
     return (*kind.scopes, "answers")
 
 
-def export(subject: AnySubject, scope: str | None) -> Export:
+def export(subject: AnySubject, scope: str | None, *, reverse: bool = False) -> Export:
     scope = check_choice("scope", scope or subject.scopes[0], scopes_of(type(subject)))
     columns = _answers(subject) if scope == "answers" else _results(subject, scope)
+    if reverse:
+        columns = {heading: cells[::-1] for heading, cells in columns.items()}
     name, settings = f"{subject.title} {scope}", subject.describe().model_dump(mode="json")
     return Export(name, subject.collection, settings, columns, lists_files=scope != "answers")
 
@@ -69,7 +73,7 @@ def export(subject: AnySubject, scope: str | None) -> Export:
 def _results(subject: AnySubject, scope: str) -> dict[str, Sequence[Any]]:
     if subject.fit.whole is None:
         raise lookup.nothing_to_search(subject.collection)
-    results = listed(subject.fit, subject.view_of(scope))
+    results = listed(*subject.list_of(scope))
     paths = images.paths_of(subject.snapshot.db, results.ids)
     return {"path": paths, "score": results.scores, **subject.result_columns(results.ids)}
 
@@ -90,4 +94,7 @@ def _answers(subject: AnySubject) -> dict[str, Sequence[Any]]:
         for at, (heading, *_) in enumerate(shape.headings):
             columns[heading] = [line[at] for line in lines]
     columns["annotator"] = [answer.annotator for answer in answers]
-    return columns | {"time": [in_utc(answer.created_at) for answer in answers]}
+    columns["time"] = [in_utc(answer.created_at) for answer in answers]
+    if len(subject.heeded) < len(answers):
+        columns[SET_ASIDE] = ["yes" if answer.is_set_aside else "no" for answer in answers]
+    return columns

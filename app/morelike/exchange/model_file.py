@@ -30,6 +30,8 @@ class _Stamped(Saved):
         AwareDatetime,
         Field(gt=datetime(1970, 1, 1, tzinfo=UTC), lt=datetime(9999, 1, 1, tzinfo=UTC)),
     ]
+    # It is written only where it is true, so that earlier releases can open most models.
+    set_aside: bool = Field(False, exclude_if=lambda set_aside: not set_aside)
 
     @property
     def pictures(self) -> list[int]:

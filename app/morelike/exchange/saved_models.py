@@ -18,7 +18,9 @@ from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.attribute import SIDES, Attribute, comparison, grade
 from morelike.teaching.history import Step
 from morelike.teaching.kinds import afresh
+from morelike.teaching.listing import View, listed
 from morelike.teaching.sessions.schemas import SearchQuery
+from morelike.teaching.sessions.search import Search
 from morelike.teaching.sessions.session import Session, is_relevant, label
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes, Options
@@ -102,9 +104,16 @@ def _saved_session(session: Session, held: Examples) -> SavedSession:
         ],
         "sort": scale_ids.index(session.sort.attribute_id) if session.sort else None,
         "descending": search.descending,
-        "line": None if settings.cutoff is None else search.exactly().ranking.line,
+        "line": None if settings.cutoff is None else _merit_at_the_line(search.exactly()),
     }
     return SavedSession.model_validate(saved | {"filters": settings.filters, "fold": settings.fold})
+
+
+def _merit_at_the_line(search: Search) -> float | None:
+    """Other collections have other pictures, so a line that was placed by hand becomes a merit."""
+    if search.kept_ids is not None:
+        search = replace(search, kept_ids=None, cutoff=listed(search, View(), 0).matching_files)
+    return search.ranking.line
 
 
 def _saved_attribute(attribute: AnySubject, held: Examples) -> SavedAttribute:
@@ -125,7 +134,8 @@ def _saved_options(subject: AnySubject) -> Changes:
 
 
 def _stamp(answer: Answer) -> dict[str, Any]:
-    return {"annotator": answer.annotator, "time": answer.created_at.replace(tzinfo=UTC)}
+    time = answer.created_at.replace(tzinfo=UTC)
+    return {"annotator": answer.annotator, "time": time, "set_aside": answer.is_set_aside}
 
 
 def _session_settings(
@@ -163,5 +173,7 @@ def _store_answers(
             answer = label(own[0], each.relevant)
         answer.annotator = checked_annotator(each.annotator)
         answer.created_at = each.time.astimezone(UTC).replace(tzinfo=None)
+        if each.set_aside and answer.annotator:
+            answer = answer.noting(set_aside=True)
         steps.append(Step("answer", answer.annotator, answers=[answer]))
     subject.history.add(steps)

@@ -1,7 +1,7 @@
 """One answer, of any kind of subject, and the forms that a question can take."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -40,17 +40,38 @@ class Answer:
         """The value as if the lower id had been on the left, so that votes can be compared."""
         return -self.value if self.value and self.left_id > self.right_id else self.value
 
+    @property
+    def is_set_aside(self) -> bool:
+        """The owner has ruled that it does not count. It is kept, listed and exported."""
+        return bool(self.note("set_aside"))
+
+    @property
+    def is_ruling(self) -> bool:
+        """It is no vote, but sets the annotator's standing vote aside or brings it back."""
+        return bool(self.note("ruling"))
+
+    def ruling(self, *, set_aside: bool) -> "Answer":
+        notes = {"ruling": True, "set_aside": set_aside}
+        return Answer(self.left_id, self.right_id, None, self.annotator, notes=notes)
+
     def note(self, name: str) -> Any:
         return self.notes.get(name) if self.notes else None
+
+    def noting(self, **notes: Any) -> "Answer":
+        return replace(self, notes=(self.notes or {}) | notes)
 
 
 def standing(answers: Iterable[Answer]) -> list[Answer]:
     """Each annotator's latest answer to each question, the oldest first."""
     latest: dict[object, Answer] = {}
     for answer in answers:
-        latest.pop(key := answer.key, None)
-        if not answer.withdrawn:
-            latest[key] = answer
+        key = answer.key
+        if not answer.is_ruling:
+            latest.pop(key, None)
+            if not answer.withdrawn:
+                latest[key] = answer
+        elif key in latest:
+            latest[key] = latest[key].noting(set_aside=answer.is_set_aside)
     return list(latest.values())
 
 
@@ -64,6 +85,7 @@ class Shape:
     synonyms: Mapping[str, int | None]  # Further words that a table may use.
     written: Callable[[int | None], str | int]  # A value as an export gives it.
     highest_level: int = 0  # Whole numbers from 1 up to this are answers too.
+    noun: str = "answer"  # What sentences call one of them.
 
     @property
     def is_pair(self) -> bool:

@@ -4,14 +4,14 @@ A change is prepared in the caller's snapshot, since that can be slow. It is the
 the present state, and added to the history, in one write transaction.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
 from morelike.collections import images, lookup
 from morelike.errors import UserError, check_choice
 from morelike.names import checked_annotator, checked_name
-from morelike.teaching.answers import Answer
+from morelike.teaching.answers import Answer, Question
 from morelike.teaching.history import Action, Step
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes
@@ -53,6 +53,46 @@ def give(
         store_answers(current, answers, checked_annotator(actor), action)
 
 
+def reply(subject: AnySubject, said: Sequence[Answer], implied: Sequence[Answer]) -> int:
+    """The owner's reply to questions, which someone may have answered since they were shown.
+
+    `implied` are the skips, and the answers to pictures that were left unmarked. They never
+    contradict a real answer. Returns how many of them gave way to one.
+    """
+    answers = prepare_answers(subject, [*implied, *said])
+    yielding = {answer.question for answer in implied} - {answer.question for answer in said}
+    with writable(subject) as current:
+        real = {a.question: a.vote for a in current.heeded if a.value is not None}
+        yielding &= real.keys()
+        store_answers(current, [a for a in answers if a.question not in yielding], None)
+    return sum(a.question in yielding and a.vote != real[a.question] for a in answers)
+
+
+def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
+    """The owner's answers, given in sight of the colleagues' votes. They overrule those votes."""
+    answers = prepare_answers(subject, answers)
+    decided = {answer.question: answer.vote for answer in answers if answer.value is not None}
+    with writable(subject) as current:
+        overruled = [
+            vote.ruling(set_aside=True)
+            for vote in current.heeded
+            if vote.annotator and vote.value is not None
+            if decided.get(vote.question, vote.vote) != vote.vote
+        ]
+        _add_answers(current, [*_news(current, answers), *overruled], None)
+
+
+def rule_on(subject: AnySubject, question: Question, annotator: str, *, set_aside: bool) -> None:
+    """Set a colleague's vote aside, or bring it back."""
+    with writable(subject) as current:
+        rulings = [
+            vote.ruling(set_aside=set_aside)
+            for vote in current.answers
+            if vote.key == (question, annotator) and vote.is_set_aside != set_aside
+        ]
+        _add_answers(current, rulings, None)
+
+
 def take_back(subject: AnySubject, left_id: int, right_id: int, annotator: str | None) -> None:
     """Doing so twice is no error, for it may be a double click."""
     for image_id in (left_id, right_id):
@@ -60,23 +100,25 @@ def take_back(subject: AnySubject, left_id: int, right_id: int, annotator: str |
     give(subject, [Answer(left_id, right_id, None, annotator, withdrawn=True)], annotator)
 
 
-def undo(subject: AnySubject, actor: str | None = None, *, any_kind: bool = False) -> Step | None:
-    """Gives what was reversed. Without `any_kind`, changes of settings are passed over."""
+def undo(
+    subject: AnySubject, actor: str | None = None, wanted: Callable[[Step], bool] | None = None
+) -> Step | None:
+    """Reverse the actor's last step, or the last `wanted` one. Returns what was reversed."""
     actor = checked_annotator(actor)
     with writable(subject) as current:
-        if step := current.history.to_undo(actor, any_kind=any_kind):
+        if step := next(filter(wanted, current.history.undoable(actor)), None):
             current.history.add([Step("undo", actor, target_id=step.id)])
         return step
 
 
 def redo(subject: AnySubject, actor: str | None = None) -> Step | None:
-    """Gives what is in effect again."""
+    """Returns what is in effect again."""
     actor = checked_annotator(actor)
     with writable(subject) as current:
-        if (found := current.history.to_redo(actor)) is None:
+        if (last_undo := current.history.to_redo(actor)) is None:
             return None
-        current.history.add([Step("redo", actor, target_id=found[0].id)])
-        return found[1]
+        current.history.add([Step("redo", actor, target_id=last_undo.id)])
+        return current.history.substance_of(last_undo)
 
 
 def remove(subject: AnySubject) -> None:
@@ -119,6 +161,9 @@ def store_changes(subject: AnySubject, changes: Changes, action: Action = "chang
     # The first step holds every setting, so that a later release can have other defaults.
     if action != "create":
         after = {name: value for name, value in after.items() if value != before[name]}
+    if after.keys() & subject.premises:
+        retired = sorted(subject.conclusions - changes.keys())
+        after |= {name: None for name in retired if before[name] is not None}
     if after:
         subject.history.add([Step(action, settings=after, answers=withdrawn)])
 
@@ -126,16 +171,31 @@ def store_changes(subject: AnySubject, changes: Changes, action: Action = "chang
 def store_answers(
     subject: AnySubject, answers: Sequence[Answer], actor: str | None, action: Action = "answer"
 ) -> None:
+    _add_answers(subject, _news(subject, answers), actor, action)
+
+
+def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
     """An answer that changes nothing is left out, so a request can safely be sent twice."""
-    known = {answer.key: answer.vote for answer in subject.answers}
-    news = [
-        answer
-        for answer in answers
-        if (answer.key in known if answer.withdrawn else subject.admits(answer))
-        and (answer.withdrawn or known.get(answer.key, "unanswered") != answer.vote)
-    ]
-    if news:
-        subject.history.add([Step(action, actor, answers=news)])
+    known = {answer.key: answer for answer in subject.answers}
+
+    def is_news(answer: Answer) -> bool:
+        earlier = known.get(answer.key)
+        if answer.withdrawn:
+            return earlier is not None
+        return subject.admits(answer) and (
+            earlier is None
+            or earlier.vote != answer.vote
+            or (answer.is_set_aside and not earlier.is_set_aside)
+        )
+
+    return [*filter(is_news, answers)]
+
+
+def _add_answers(
+    subject: AnySubject, answers: list[Answer], actor: str | None, action: Action = "answer"
+) -> None:
+    if answers:
+        subject.history.add([Step(action, actor, answers=answers)])
 
 
 def _with_checked_options(subject: AnySubject, changes: Changes) -> Changes:

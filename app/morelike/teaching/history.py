@@ -4,14 +4,13 @@ The present settings and answers are what the steps give when they are replayed 
 out those that have been undone. An undo and a redo are steps too.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from morelike.lazy import lazy
-from morelike.names import counted
 from morelike.storage.database import Transaction, now
 from morelike.teaching.answers import Answer, standing
 from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
@@ -31,14 +30,6 @@ class Step:
     id: int = 0
     answers: list[Answer] = field(default_factory=list)
 
-    def in_words(self) -> str:
-        if self.settings:
-            return f"a change of {' and '.join(self.settings).replace('_', ' ')}"
-        answers = counted(len(self.answers), "answer")
-        if self.action == "import":
-            return f"an import of {answers}"
-        return f"taking back {answers}" if all(a.withdrawn for a in self.answers) else answers
-
 
 class History:
     """It is read once, when it is first needed, and does not see what is added afterwards."""
@@ -55,23 +46,32 @@ class History:
     def answers(self) -> list[Answer]:
         return standing(answer for step in self._in_effect(self._steps) for answer in step.answers)
 
-    def to_undo(self, actor: str | None, *, any_kind: bool = False) -> Step | None:
-        """The actor's last step or, if that is later, their votes in someone else's step."""
+    def undoable(self, actor: str | None) -> Iterator[Step]:
+        """The actor's steps, and their votes in other people's steps, the latest first."""
         for step in reversed(self._in_effect(self._steps)):
-            if step.action == "change" and any_kind and step.actor == actor:
-                return step
-            if step.action in _ANSWERING and (part := _part_of(step, actor)).answers:
-                return part
-        return None
+            if step.action == "change" and step.actor == actor:
+                yield step
+            elif step.action in _ANSWERING and (part := _part_of(step, actor)).answers:
+                yield part
 
-    def to_redo(self, actor: str | None) -> tuple[Step, Step] | None:
-        """The actor's last undo and what it reversed, unless something has been done since."""
+    def to_redo(self, actor: str | None) -> Step | None:
+        """The actor's last undo, unless something has been done since."""
         for undo in reversed(self._steps):
             if undo.action not in _REVERSING:
                 break
             if undo.id in self._undos and undo.actor == actor:
-                return undo, _part_of(self._read(StepRecord.id == undo.target_id)[0], actor)
+                return undo
         return None
+
+    def last_by(self, actor: str | None) -> Step | None:
+        return next((step for step in reversed(self._steps) if step.actor == actor), None)
+
+    def substance_of(self, step: Step) -> Step:
+        """For an undo or a redo, the answers or the change that it is about. Else the step."""
+        target = step
+        while target.action in _REVERSING:
+            target = next(each for each in reversed(self._steps) if each.id == target.target_id)
+        return _part_of(target, step.actor)
 
     def add(self, steps: Sequence[Step]) -> None:
         records = [
@@ -106,7 +106,7 @@ class History:
         if not undone:
             return steps
         return [
-            _with(step, [a for a in step.answers if (step.id, a.annotator) not in undone])
+            _with(step, [a for a in step.answers if (step.id, _giver(step, a)) not in undone])
             for step in steps
             if (step.id, step.actor) not in undone
         ]
@@ -132,7 +132,12 @@ class History:
 def _part_of(step: Step, actor: str | None) -> Step:
     if step.actor == actor:
         return step
-    return _with(step, [answer for answer in step.answers if answer.annotator == actor])
+    return _with(step, [answer for answer in step.answers if _giver(step, answer) == actor])
+
+
+def _giver(step: Step, answer: Answer) -> str | None:
+    """A vote is its annotator's to undo. A ruling on it is not."""
+    return step.actor if answer.is_ruling else answer.annotator
 
 
 def _with(step: Step, answers: list[Answer]) -> Step:

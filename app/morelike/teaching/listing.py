@@ -9,7 +9,7 @@ from morelike.collections.tables import Image
 from morelike.index.working_set import HEAD, after_head
 from morelike.lazy import lazy
 from morelike.teaching.fit import Fit
-from morelike.teaching.ranking import OPEN
+from morelike.teaching.ranking import NOT_RELEVANT, OPEN
 
 
 @dataclass(frozen=True)
@@ -58,13 +58,15 @@ def listed(fit: Fit, view: View, limit: int | None = None, offset: int = 0) -> R
     if view.exact or view.reverse or fit.sorter or limit is None:
         fit = fit.exactly()
     end, shown = None if limit is None else offset + limit, _shown(fit, view)
+    # Rejected pictures come after all others, those outside the working set included.
+    head_size = min(HEAD, int((shown & (fit.groups != NOT_RELEVANT)).sum()))
     if view.reverse:
         indices = _ordered(fit, None, shown)[::-1]
-    elif fit.is_exact or limit == 0 or (end or 0) <= min(HEAD, shown.sum()):
+    elif fit.is_exact or limit == 0 or (end or 0) <= head_size:
         indices = _ordered(fit, end, shown)
     else:
         # The first pages came from the working set, so they keep their pictures.
-        head, fit = fit.ids_at(_ordered(fit, HEAD, shown)), fit.exactly()
+        head, fit = fit.ids_at(_ordered(fit, head_size, shown)), fit.exactly()
         order = _ordered(fit, None, shown := _shown(fit, view))
         ids = fit.ids_at(order)
         indices = order[after_head(head[np.isin(head, ids)], ids)]

@@ -7,7 +7,9 @@ import numpy as np
 from morelike.lazy import lazy
 from morelike.learning.geometry.sorting import first
 
-QUERY, RELEVANT, OPEN, NOT_RELEVANT = range(4)  # OPEN is for images that no answer has placed.
+# OPEN is for images that have no answer, and KEPT for those of them that the user left above the
+# line when placing it by hand.
+QUERY, RELEVANT, KEPT, OPEN, NOT_RELEVANT = range(5)
 _FEWEST_BEST = 10
 _BEST_WHILE_UNKNOWN = 50
 
@@ -51,12 +53,24 @@ class Ranking:
         below = merits[merits < last]
         return replace(self, line=float((last + below.max()) / 2 if len(below) else last - 1))
 
-    def grouped(self, groups: np.ndarray) -> "Ranking":
-        """Images of one group take the rank of its best. Those answered no stay apart."""
-        numbers = 2 * groups + (self.tiers == NOT_RELEVANT)
+    def with_kept(self, kept: np.ndarray) -> "Ranking":
+        """With the line after the images in the mask `kept`, whatever their merits have become."""
+        tiers = np.where(kept & (self.tiers == OPEN), KEPT, self.tiers)
+        return replace(self, tiers=tiers, line=np.inf)
+
+    def down_to(self, index: int | None) -> np.ndarray:
+        """The mask of what would match with the line after that image, or before them all."""
+        above = self.tiers < KEPT
+        if index is not None:
+            tier, merit = self.tiers[index], self.merits[index]
+            above |= (self.tiers < tier) | (self.tiers == tier) & (self.merits >= merit)
+        return above & (self.tiers != NOT_RELEVANT)
+
+    def grouped(self, numbers: np.ndarray) -> "Ranking":
+        """Images that have the same number share a tile, and take the rank of its best."""
         members = self.first(among=np.bincount(numbers)[numbers] > 1)
         _, best, which = np.unique(numbers[members], return_index=True, return_inverse=True)
-        leaders, places = np.arange(len(groups)), np.zeros(len(groups), int)
+        leaders, places = np.arange(len(numbers)), np.zeros(len(numbers), int)
         leaders[members], places[members] = members[best][which], np.arange(len(members))
         ties = [*(key[leaders] for key in self.ties), leaders, places]
         return Ranking(self.tiers[leaders], self.merits[leaders], ties, self.line, leaders)

@@ -54,6 +54,10 @@ class Subject(Generic[_Settings, _Fit]):
     default_selectors: ClassVar[Mapping[str, str]]  # By learner.
     shapes: ClassVar[Sequence[Shape]]  # A colleague's link asks the first of them.
     scopes: ClassVar[Sequence[str]]  # What it can export besides its answers, the default first.
+    # When one of its premises changes, the settings that were concluded from them are retired.
+    premises: ClassVar[frozenset[str]] = frozenset()
+    conclusions: ClassVar[frozenset[str]] = frozenset()
+    setting_words: ClassVar[Mapping[str, str]]  # What sentences call the kind's own settings.
 
     # What a kind must supply.
 
@@ -77,12 +81,12 @@ class Subject(Generic[_Settings, _Fit]):
         """The most useful unanswered questions of its first shape, apart from those taken."""
         raise NotImplementedError
 
-    def view_of(self, scope: str) -> View:
+    def list_of(self, scope: str) -> tuple[_Fit, View]:
         """What an export of that scope lists. It refuses while there is no such list."""
         raise NotImplementedError
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
-        """What an export says of each result, besides its path and its score."""
+        """What an export says of each result, besides its path and its score. The best is first."""
         raise NotImplementedError
 
     def admits(self, answer: Answer) -> bool:
@@ -168,6 +172,11 @@ class Subject(Generic[_Settings, _Fit]):
     def answers(self) -> list[Answer]:
         """Those that stand, the oldest first."""
         return self.history.answers
+
+    @lazy
+    def heeded(self) -> list[Answer]:
+        """The answers that it learns from: all that stand, unless they have been set aside."""
+        return [answer for answer in self.answers if not answer.is_set_aside]
 
     @lazy
     def fit(self) -> _Fit:

@@ -3,10 +3,11 @@
 from typing import Any
 from urllib.parse import quote
 
-from fastapi import UploadFile
+from fastapi import Request, UploadFile
 from fastapi.responses import Response, StreamingResponse
 
 from morelike.exchange.formats import FORMATS, Download
+from morelike.web.templating import go_there, is_partial
 
 A_DOWNLOAD: dict[str, Any] = {
     "response_class": Response,
@@ -14,7 +15,9 @@ A_DOWNLOAD: dict[str, Any] = {
 }
 
 
-def attachment(download: Download) -> Response:
+def attachment(request: Request, download: Download) -> Response:
+    if is_partial(request):
+        return go_there(request)
     name = download.file_name
     plain = name.encode("ascii", "replace").decode().replace("?", "_")
     disposition = f"attachment; filename=\"{plain}\"; filename*=UTF-8''{quote(name)}"

@@ -1,5 +1,7 @@
 """Puts the web application together."""
 
+import asyncio
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Any
@@ -8,14 +10,18 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from morelike import __version__
+from morelike.errors import UserError
 from morelike.index.library import Library
 from morelike.ingest.background import Background
 from morelike.resources import STATIC
+from morelike.teaching.sessions.unused_uploads import remove_unused_uploads
 from morelike.web import api, errors, pages, signing_in
 from morelike.web.access import Guard
 from morelike.web.prefix import Prefix
 from morelike.web.shapes import API, ErrorReply
 
+_log = logging.getLogger(__name__)
+_TIDY_SECONDS = 3600
 _ERRORS: dict[int | str, dict[str, Any]] = {
     status: {"model": ErrorReply, "description": description}
     for status, description in {
@@ -36,7 +42,9 @@ def create_app(library: Library) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         background.start()
+        tidying = asyncio.create_task(_keep_tidying(library))
         yield
+        tidying.cancel()
         background.stop()
 
     app = FastAPI(
@@ -63,3 +71,12 @@ def create_app(library: Library) -> FastAPI:
     app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
     app.mount("/static", StaticFiles(directory=STATIC))
     return app
+
+
+async def _keep_tidying(library: Library) -> None:
+    while True:
+        try:
+            await asyncio.to_thread(remove_unused_uploads, library)
+        except (UserError, OSError) as error:
+            _log.warning("Unused uploads could not be removed: %s", error)
+        await asyncio.sleep(_TIDY_SECONDS)

@@ -11,7 +11,7 @@ from morelike.ingest.progress import time_left
 from morelike.names import counted
 from morelike.resources import TEMPLATES
 from morelike.storage.database import now
-from morelike.web.prefix import prefixed
+from morelike.web.prefix import own_path, prefixed
 from morelike.web.replies import picture_url
 
 
@@ -60,6 +60,11 @@ def go_to(request: Request, url: str) -> Response:
     if is_partial(request):
         return Response(status_code=204, headers={"HX-Redirect": prefixed(url)})
     return RedirectResponse(prefixed(url), 303)
+
+
+def go_there(request: Request) -> Response:
+    """A page tries an address before it leaves for it, so that a refusal can be shown in place."""
+    return go_to(request, f"{own_path(request.scope)}?{request.url.query}")
 
 
 def reload() -> Response:

@@ -44,3 +44,49 @@ def test_the_check_asks_on_both_sides_and_finds_a_line_that_is_too_low(api, zero
     report, truth = api.get(f"{zeros}/check"), np.mean([class_of(i) == "0" for i in above])
     assert report["precision"]["low"] <= truth <= report["precision"]["high"] < 0.6
     assert report["misses"]["low"] == 0 and report["questions"] == []
+
+
+def matching(api, session):
+    results = api.get(f"{session}/results", limit=300)
+    return set(ids(results["items"][: results["matches"]]))
+
+
+def place_by_hand(api, session, count):
+    last = api.items(f"{session}/results")[count - 1]["id"]
+    assert api.client.post(f"{session}/line_after", data={"line_after": last}).status_code == 200
+    return matching(api, session)
+
+
+def test_pictures_stay_on_their_side_of_a_line_placed_by_hand(api, zeros):
+    kept = place_by_hand(api, zeros, 60)
+    assert len(kept) == 60 == api.get(zeros)["cutoff"]
+    asked = api.post(f"{zeros}/check")["questions"]
+    answers = {image["id"]: class_of(image) in "07" for image in asked + api.images(1)[-90:-80]}
+    api.label(zeros, answers)
+    yes, no = ({id for id in answers if answers[id] is said} for said in (True, False))
+    assert yes - kept and no & kept and matching(api, zeros) == kept - no | yes
+
+    # The same number over REST is a count, which the best pictures fill.
+    api("PATCH", zeros, {"cutoff": 60})
+    assert len(matching(api, zeros)) == 60 and matching(api, zeros) - kept - yes
+
+
+def test_a_line_placed_by_hand_can_be_moved_again_in_the_order_that_is_shown(api, zeros):
+    place_by_hand(api, zeros, 60)
+    api.answer_batch(zeros, lambda image: class_of(image) == "7")
+    for count in (80, 45):
+        shown = ids(api.items(f"{zeros}/results"))
+        assert place_by_hand(api, zeros, count) == set(shown[:count])
+
+
+@pytest.mark.parametrize(
+    ("change", "words"),
+    [({"query": {"image_ids": [200]}}, "the query"), ({"filters": {"folder": "3"}}, "the filter")],
+)
+def test_a_new_query_or_filter_retires_the_line_and_the_check_until_undo(api, zeros, change, words):
+    kept, check = place_by_hand(api, zeros, 60), api.post(f"{zeros}/check")
+    assert api("PATCH", zeros, change)["cutoff"] is None
+    api.refusal(404, "GET", f"{zeros}/check")
+    assert f"Changing {words} retired the check and the cut-off line" in api.client.get(zeros).text
+    api.post(f"{zeros}/undo", any=True)
+    assert matching(api, zeros) == kept and api.get(f"{zeros}/check") == check

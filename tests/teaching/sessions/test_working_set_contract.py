@@ -62,11 +62,6 @@ def test_the_head_falls_by_score_and_so_does_the_rest(api, digits, learner):
         assert part == sorted(part, key=lambda result: -result["score"])
 
 
-@pytest.mark.xfail(
-    reason="A working set with fewer than HEAD results takes its rejected pictures into the head",
-    strict=True,
-    raises=AssertionError,
-)
 def test_a_rejected_picture_is_last_though_the_working_set_is_short(api, digits, monkeypatch):
     """A filter on a large collection can leave fewer than HEAD pictures of the working set."""
     monkeypatch.setattr(listing, "HEAD", 200)

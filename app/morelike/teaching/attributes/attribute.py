@@ -35,6 +35,7 @@ GRADE = Shape(
     synonyms={"skipped": None},
     written=lambda level: level or "skip",
     highest_level=HIGHEST_LEVEL,
+    noun="grade",
 )
 
 
@@ -48,6 +49,10 @@ def comparison(
     return Answer(left_id, right_id, COMPARISON.choices[answer], annotator, notes=notes)
 
 
+def is_check(answer: Answer) -> bool:
+    return "foreseen" in (answer.notes or {})
+
+
 def grade(image_id: int, level: int | None, annotator: str | None = None) -> Answer:
     return Answer(image_id, image_id, level, annotator)
 
@@ -55,8 +60,9 @@ def grade(image_id: int, level: int | None, annotator: str | None = None) -> Ans
 class Attribute(Subject[AttributeSettings, Order]):
     kind, noun, Settings, Reply = "attribute", "scale", AttributeSettings, AttributeReply
     selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
-    shapes, scopes = (COMPARISON, GRADE), ("ranking",)
+    shapes, scopes = (COMPARISON, GRADE), ("ranking", "pool")
     defaults: ClassVar[Changes] = {"name": "", "batch_size": 5, "hint": None, "session_id": None}
+    setting_words: ClassVar[dict[str, str]] = {"hint": "the hint"}
 
     @classmethod
     def together(cls, snapshot: Snapshot, ids: Sequence[int]) -> list["Attribute"]:
@@ -108,7 +114,7 @@ class Attribute(Subject[AttributeSettings, Order]):
             whole=catalog,
             attribute_id=self.id,
             options=self.settings,
-            answers=self.answers,
+            answers=self.heeded,
             hint=hint,
         )
 
@@ -117,22 +123,25 @@ class Attribute(Subject[AttributeSettings, Order]):
         """The order of the pictures that it asks about: its session's best results, or all."""
         return self.fit.only(self.source.fit.best_results()) if self.source else self.fit
 
+    def order_of(self, scope: str) -> Order:
+        return self.pool if scope == "pool" else self.fit
+
     def fresh_questions(self, taken: set[Question]) -> list[Question]:
         pairs = questions.pairs(self.pool, sorted(taken))
         return [(min(a.id, b.id), max(a.id, b.id)) for a, b in pairs]
 
-    def view_of(self, scope: str) -> View:
+    def list_of(self, scope: str) -> tuple[Order, View]:
         if not self.fit.exists:
             raise Conflict(f"“{self.title}” has no order yet. Say of a pair which is more.")
-        return View()
+        return self.order_of(scope), View()
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
         return {"rank": range(1, len(ids) + 1)}
 
     def annotate(self, answers: Sequence[Answer]) -> None:
-        self._note_foreseen([answer for answer in answers if answer.notes and answer.value])
+        self._note_foreseen([answer for answer in answers if answer.value and is_check(answer)])
         if answers and self.settings.selector.startswith("degal"):
-            self._note_set_aside(answers)
+            self._note_backup(answers)
 
     def _note_foreseen(self, checks: Sequence[Answer]) -> None:
         """Whether the order had each check right. Once it has learnt from one, that is no test."""
@@ -143,7 +152,7 @@ class Attribute(Subject[AttributeSettings, Order]):
                 if NO_ROW not in (low, high):
                     check.notes = {"foreseen": bool(check.vote * (scores[low] - scores[high]) > 0)}
 
-    def _note_set_aside(self, answers: Sequence[Answer]) -> None:
+    def _note_backup(self, answers: Sequence[Answer]) -> None:
         """Keep DEGAL's backup set with the answer that closes a round, so none is replayed."""
         grades, size = not answers[0].is_pair, self.settings.batch_size
         earlier = self.fit.counted(grades=grades)
@@ -151,8 +160,8 @@ class Attribute(Subject[AttributeSettings, Order]):
         new = [each for each in answers if each.value is not None and each.key not in answered]
         for closing in new[size - 1 - len(earlier) % size :][:1]:
             if catalog := self.pool.catalog:
-                set_aside = catalog.images_of(questions.picks(self.pool, grades=grades).set_aside)
-                closing.notes = (closing.notes or {}) | {"set_aside": set_aside}
+                backup = catalog.images_of(questions.picks(self.pool, grades=grades).set_aside)
+                closing.notes = (closing.notes or {}) | {"backup": backup}
 
 
 def _checked_hint(

@@ -67,7 +67,7 @@ def round_of(
     rows = order.rows_of(order.answers)
     usable = (rows != NO_ROW).all(axis=1)
     left_out = catalog.rows_of(np.array(unasked, int).ravel()).reshape(-1, 2)
-    set_aside = [answer.note("set_aside") or [] for answer in order.counted(grades=grades)]
+    backups = [answer.note("backup") or [] for answer in order.counted(grades=grades)]
     return Round(
         catalog.space,
         order.judgements,
@@ -75,7 +75,7 @@ def round_of(
         pool=catalog.live_rows[catalog.live_rows <= catalog.rows[catalog.fair].max()],
         graded=rows[usable & ~is_pair, 0],
         compared=np.concatenate([rows[usable & is_pair], left_out[(left_out != NO_ROW).all(1)]]),
-        backup=catalog.rows_of(degal.backup_of(set_aside, options.batch_size)),
+        backup=catalog.rows_of(degal.backup_of(backups, options.batch_size)),
         batch_size=options.batch_size,
         seed=options.seed,
     )

@@ -37,6 +37,15 @@ class Sample(BaseModel):
     depths: list[int]  # How far below the cut-off each of `below` lay, among the unanswered.
 
 
+class Crop(BaseModel):
+    """Where an upload in the query was cut from, so that the cut can be corrected or removed."""
+
+    part_id: int  # The upload.
+    image_id: int | None  # The whole picture is an image, or else another upload.
+    upload_id: int | None
+    box: list[float]  # Left, top, right and bottom, as shares of the sides.
+
+
 class _PublicSettings(Options):
     query: SearchQuery
     sort: Sorting | None
@@ -48,6 +57,8 @@ class _PublicSettings(Options):
 class SessionSettings(_PublicSettings):
     constraints: list[Constraint]
     check: Sample | None
+    kept_ids: list[int] | None  # The matches, as they were when the line was placed by hand.
+    crops: list[Crop]
 
 
 class LabelCounts(BaseModel):

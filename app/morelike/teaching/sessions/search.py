@@ -7,7 +7,6 @@ from typing import Literal
 import numpy as np
 
 from morelike.collections.tables import Image
-from morelike.errors import Conflict
 from morelike.index.catalog import NO_ROW
 from morelike.lazy import lazy
 from morelike.learning.relevance.constraints import log_chance_of_meeting, log_chance_of_relevance
@@ -20,6 +19,7 @@ from morelike.teaching.subject import Options
 
 Verdict = Literal["relevant", "not_relevant", "skipped"]
 _LEAST_FITNESS = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
+_EVEN_CHANCE = np.log(0.5)
 
 
 def verdict(vote: float | None) -> Verdict | None:
@@ -37,6 +37,7 @@ class Search(Fit):
     words: np.ndarray | None = None
     votes: dict[int, float | None] = field(default_factory=dict)
     constraints: Sequence[tuple[Constraint, Fit]] = ()  # Each with the fit of its attribute.
+    kept_ids: Sequence[int] | None = None  # What lay above the line when it was placed by hand.
 
     @property
     def scores(self) -> np.ndarray:
@@ -84,13 +85,13 @@ class Search(Fit):
         """How many are about pictures that have no vector from the collection's encoder."""
         return int((self.whole.rows_of(list(self.votes)) == NO_ROW).sum()) if self.whole else 0
 
-    def files_through(self, image_id: int) -> int:
-        """How many files would match if the cut-off lay just after that image."""
-        catalog = (search := self.exactly()).catalog
-        if catalog is None or not (at := catalog.mask_of([image_id])[catalog.listed]).any():
-            raise Conflict("That picture is not among the results any more. Reload the page.")
-        tiers, merits = search.ranking.tiers, search.ranking.merits
-        return int(((tiers < OPEN) | (tiers == OPEN) & (merits >= merits[at][0])).sum())
+    def tile_of(self, image_id: int) -> list[int]:
+        """The ids of the files that share the image's tile, its own first."""
+        if self.whole is None or (tiles := self.on(self.whole)._tiles) is None:
+            return [image_id]
+        ids = self.whole.ids[self.whole.listed]
+        others = ids[np.isin(tiles, tiles[ids == image_id]) & (ids != image_id)]
+        return [image_id, *others.tolist()]
 
     @lazy
     def model(self) -> Model:
@@ -112,12 +113,12 @@ class Search(Fit):
         else:
             chance = np.where(groups == OPEN, log_chance_of_relevance(scores), 0)
             chance = chance + self._fitness[self.listed_rows]
-            line = np.log(0.5) if has_line else None
+            line = _EVEN_CHANCE if has_line else None
             ranking = Ranking(np.maximum(groups, OPEN), chance, [groups, -scores, jpegs > 0], line)
-        if self.folds:
-            ranking = ranking.grouped(catalog.twins[catalog.listed])
-        elif jpegs.any():
-            ranking = ranking.grouped(np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed]))
+        if self._kept is not None:
+            ranking = ranking.with_kept(self._kept)
+        if self._tiles is not None:
+            ranking = ranking.grouped(self._tiles)
         return ranking if self.cutoff is None else ranking.with_matches(self.cutoff)
 
     @lazy
@@ -132,6 +133,33 @@ class Search(Fit):
         groups[self.catalog.mask_of(self._voted(+1))] = RELEVANT
         groups[self.catalog.mask_of(self.query_ids)] = QUERY
         return groups[self.catalog.listed]
+
+    @lazy
+    def _kept(self) -> np.ndarray | None:
+        """The listed images that the user has put above the line, by placing it or by a yes."""
+        assert self.catalog is not None
+        if self.kept_ids is None:
+            return None
+        accepted = self.groups < OPEN
+        if self._fitness is not None:
+            accepted &= self._fitness[self.listed_rows] > _EVEN_CHANCE
+        return accepted | self.catalog.mask_of(self.kept_ids)[self.catalog.listed]
+
+    @lazy
+    def _tiles(self) -> np.ndarray | None:
+        """For each listed image, a number that it shares with those in its tile, if any share."""
+        assert self.catalog is not None
+        catalog = self.catalog
+        jpegs = catalog.companion_of[catalog.listed]
+        if self.folds:
+            alike = catalog.twins[catalog.listed]
+        elif jpegs.any():
+            alike = np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed])
+        else:
+            return None
+        # A tile never joins what the user has parted, with a no or with the line.
+        sides = np.where(self.groups == NOT_RELEVANT, 2, 0 if self._kept is None else self._kept)
+        return 3 * alike + sides
 
     def _voted(self, sign: int) -> list[int]:
         return [id for id, vote in self.votes.items() if sign * (vote or 0) > 0]

@@ -15,6 +15,7 @@ from morelike.teaching.answers import PATH, Answer, Question, Shape
 from morelike.teaching.listing import View
 from morelike.teaching.sessions.schemas import (
     Constraint,
+    Crop,
     LabelCounts,
     SearchQuery,
     SessionReply,
@@ -59,7 +60,19 @@ class Session(Subject[SessionSettings, Search]):
         "filters": {},
         "fold": False,
         "constraints": [],
-        **dict.fromkeys(["sort", "cutoff", "check"]),
+        "crops": [],
+        **dict.fromkeys(["sort", "cutoff", "kept_ids", "check"]),
+    }
+    premises = frozenset({"query", "filters"})
+    conclusions = frozenset({"cutoff", "kept_ids", "check"})
+    setting_words: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(["query", "crops"], "the query"),
+        **dict.fromkeys(["cutoff", "kept_ids"], "the cut-off line"),
+        "filters": "the filter",
+        "fold": "the folding",
+        "constraints": "the constraints",
+        "sort": "the sorting",
+        "check": "the check",
     }
 
     @classmethod
@@ -74,9 +87,8 @@ class Session(Subject[SessionSettings, Search]):
         if "filters" in changes:
             filters = Filters.model_validate(changes["filters"] or {}).stored()
             changes = changes | {"filters": filters}
-            if filters != self.settings.filters.stored():
-                # The user's count of matches and the check were of other pictures.
-                changes = {"cutoff": None, "check": None} | changes
+        if "cutoff" in changes:
+            changes = {"kept_ids": None} | changes
         # The query's pictures count as relevant, whatever was answered about them.
         in_query = changes["query"].image_ids if "query" in changes else []
         return changes, [
@@ -104,12 +116,19 @@ class Session(Subject[SessionSettings, Search]):
         return self.images(self.query.image_ids)
 
     @property
+    def crops(self) -> dict[int, Crop]:
+        """By the id of the upload that stands in the query."""
+        return {c.part_id: c for c in self.settings.crops if c.part_id in self.query.upload_ids}
+
+    @property
     def title(self) -> str:
         if self.settings.name or self.query.text:
             return self.settings.name or f"“{self.query.text}”"
         if (number := len(self.query.image_ids + self.query.upload_ids)) > 1:
             return f"Like {number} pictures"
-        return f"Like {self.pictures[0].path.rpartition('/')[2] if self.pictures else 'an upload'}"
+        if self.pictures:
+            return f"Like {self.pictures[0].path.rpartition('/')[2]}"
+        return "Like a part of a picture" if self.crops else "Like an upload"
 
     @property
     def scales(self) -> dict[int, AnySubject]:
@@ -131,10 +150,18 @@ class Session(Subject[SessionSettings, Search]):
     def votes(self) -> dict[int, float | None]:
         """Each image's mean vote from −1 to 1, or None if only skipped. The latest comes last."""
         votes: dict[int, list[int]] = {}
-        for answer in self.answers:
+        for answer in self.heeded:
             cast = votes.pop(answer.left_id, [])
             votes[answer.left_id] = cast if answer.value is None else [*cast, answer.value]
         return {image: sum(cast) / len(cast) if cast else None for image, cast in votes.items()}
+
+    @lazy
+    def answers_by_image(self) -> dict[int, list[Answer]]:
+        """Those that are set aside too. The image that was answered last comes last."""
+        found: dict[int, list[Answer]] = {}
+        for answer in self.answers:
+            found[answer.left_id] = [*found.pop(answer.left_id, []), answer]
+        return found
 
     @property
     def labels(self) -> LabelCounts:
@@ -162,7 +189,9 @@ class Session(Subject[SessionSettings, Search]):
             collection=collection,
             whole=catalog,
             folds=settings.fold,
-            cutoff=settings.cutoff,
+            exact=settings.kept_ids is not None,  # A working set might leave kept pictures out.
+            kept_ids=settings.kept_ids,
+            cutoff=settings.cutoff if settings.kept_ids is None else None,
             sorter=self.scales[self.sort.attribute_id].fit if self.sort else None,
             descending=not self.sort or self.sort.descending,
             learner=settings.learner,
@@ -182,10 +211,10 @@ class Session(Subject[SessionSettings, Search]):
     def askable(self, questions: set[Question]) -> set[Question]:
         return super().askable(questions) - {(id, id) for id in self.query.image_ids}
 
-    def view_of(self, scope: str) -> View:
+    def list_of(self, scope: str) -> tuple[Search, View]:
         if scope == "matches" and self.fit.exactly().ranking.matching is None:
             raise Conflict(f"{UNKNOWN_MATCHES} Or export all the scores.")
-        return View(matches_only=scope == "matches", lists="files")
+        return self.fit, View(matches_only=scope == "matches", lists="files")
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
         return {"label": [*map(self.fit.label_of, ids)]}

@@ -1,13 +1,11 @@
 """REST routes of attributes."""
 
-from dataclasses import asdict
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from morelike.errors import NotFound
-from morelike.storage.database import Moment
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.attributes import questions
@@ -24,7 +22,7 @@ from morelike.teaching.attributes.attribute import (
 from morelike.teaching.attributes.schemas import AttributeReply
 from morelike.teaching.attributes.settling import SettlingReply, settling
 from morelike.teaching.listing import View, listed
-from morelike.web.api.subjects import add_shared_routes, described
+from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.replies import ImageReply, RankedReply, describe_image
 from morelike.web.shapes import AnswersBody, Body, Id, Listing, OptionsBody, Stretch, Text
@@ -74,19 +72,15 @@ class PairReply(BaseModel):
     right: ImageReply
 
 
-class ComparisonReply(BaseModel):
+class ComparisonReply(AnswerReply):
     left_id: int
     right_id: int
     answer: Side
-    annotator: str | None
-    created_at: Moment
 
 
-class GradeReply(BaseModel):
+class GradeReply(AnswerReply):
     image_id: int
     level: int | None
-    annotator: str | None
-    created_at: Moment
 
 
 class AtOddsReply(BaseModel):
@@ -175,9 +169,16 @@ def take_back_grade(attribute: TheAttribute, image_id: int, annotator: str | Non
 
 
 @router.get("/{attribute_id}/ranking")
-def get_ranking(attribute: TheAttribute, stretch: Stretch) -> Listing[RankedReply]:
-    """The whole collection, strongest first."""
-    results = listed(attribute.fit, View(), stretch.limit, stretch.offset)
+def get_ranking(
+    attribute: TheAttribute,
+    stretch: Stretch,
+    scope: Literal["ranking", "pool"] = "ranking",
+    reverse: bool = False,
+) -> Listing[RankedReply]:
+    """The whole collection, strongest first. `pool` is only the pictures that it asks about."""
+    results = listed(
+        attribute.order_of(scope), View(reverse=reverse), stretch.limit, stretch.offset
+    )
     items = [RankedReply(**vars(describe_image(r.image)), score=r.score) for r in results.items]
     return Listing(total=results.total, items=items)
 
@@ -199,11 +200,11 @@ def _pair(pair: questions.Pair) -> PairReply:
 
 
 def _comparison(answer: Answer) -> ComparisonReply:
-    return ComparisonReply(answer=SIDES[answer.value], **asdict(answer))
+    return ComparisonReply.of(answer, answer=SIDES[answer.value])
 
 
 def _grade(answer: Answer) -> GradeReply:
-    return GradeReply(image_id=answer.left_id, level=answer.value, **asdict(answer))
+    return GradeReply.of(answer, image_id=answer.left_id, level=answer.value)
 
 
 def _at_odds(answer: Answer, discord: float) -> AtOddsReply:

@@ -1,12 +1,11 @@
 """REST routes of sessions."""
 
 from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from pydantic import Field
 
 from morelike.collections.filters import Filters
 from morelike.errors import NotFound
 from morelike.learning.relevance.constraints import Relation
-from morelike.storage.database import Moment
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.kinds import afresh
@@ -15,7 +14,7 @@ from morelike.teaching.sessions import check, constraints
 from morelike.teaching.sessions.schemas import Constraint, SessionReply
 from morelike.teaching.sessions.session import Session, is_relevant, label
 from morelike.teaching.sessions.settling import Settling, settling
-from morelike.web.api.subjects import add_shared_routes, described
+from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
 from morelike.web.context import TheSession, TheSnapshot
 from morelike.web.replies import ImageReply, ResultsReply, describe_image, describe_results
 from morelike.web.shapes import AnswersBody, Body, Id, Listing, OptionsBody, Stretch, Text
@@ -70,11 +69,9 @@ class CheckOfMatches(check.Report):
     questions: list[ImageReply] = Field(description="Those that are still to be answered")
 
 
-class LabelReply(BaseModel):
+class LabelReply(AnswerReply):
     image_id: int
     relevant: bool | None
-    annotator: str | None
-    created_at: Moment
 
 
 @router.post("", status_code=201)
@@ -164,12 +161,7 @@ def get_check(session: TheSession) -> CheckOfMatches:
 
 
 def _label(answer: Answer) -> LabelReply:
-    return LabelReply(
-        image_id=answer.left_id,
-        relevant=is_relevant(answer),
-        annotator=answer.annotator,
-        created_at=answer.created_at,
-    )
+    return LabelReply.of(answer, image_id=answer.left_id, relevant=is_relevant(answer))
 
 
 add_shared_routes(router, Session, "labels")

@@ -1,14 +1,17 @@
 """The REST routes that every kind of subject has: history, export, import and saved models."""
 
-from typing import Annotated, Any, Literal
+from dataclasses import asdict
+from typing import Annotated, Any, Literal, Self
 
-from fastapi import APIRouter, Query, Response, UploadFile
+from fastapi import APIRouter, Query, Request, Response, UploadFile
 from pydantic import BaseModel, Field, create_model
 
 from morelike.exchange import formats, model_file, saved_models
 from morelike.exchange.answer_import import Imported, import_answers
 from morelike.exchange.exports import export, scopes_of
-from morelike.teaching import editing
+from morelike.storage.database import Moment
+from morelike.teaching import editing, sentences
+from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.schemas import AttributeReply
 from morelike.teaching.kinds import KINDS, afresh
 from morelike.teaching.sessions.schemas import SessionReply
@@ -20,6 +23,16 @@ from morelike.web.shapes import Id, Listing, Stretch
 exchange = APIRouter(tags=["export and import"])
 downloads = APIRouter(tags=["export and import"])  # Pages link to these routes too.
 Format: Any = Literal[tuple(formats.FORMATS)]
+
+
+class AnswerReply(BaseModel):
+    annotator: str | None
+    created_at: Moment
+    set_aside: bool = Field(description="The owner has ruled that this vote does not count")
+
+    @classmethod
+    def of(cls, answer: Answer, /, **own_fields: Any) -> Self:
+        return cls(set_aside=answer.is_set_aside, **asdict(answer), **own_fields)
 
 
 class LoadedReply(BaseModel):
@@ -64,14 +77,14 @@ def add_shared_routes(router: APIRouter, kind: type[AnySubject], answers: str) -
         any_kind: Annotated[bool, Query(alias="any")] = False,
     ) -> Any:
         """Reverse the caller's last step that changed answers or, with `any`, of any kind."""
-        step = editing.undo(subject, annotator, any_kind=any_kind)
-        return dict(described(subject), undone=step and f"Undid: {step.in_words()}")
+        step = editing.undo(subject, annotator, lambda step: any_kind or step.action != "change")
+        return dict(described(subject), undone=step and sentences.undone(subject, step))
 
     @router.post(f"{one}/redo", name=f"redo_{answers}", response_model=reply_with("redone"))
     def redo(subject: TheSubject, annotator: str | None = None) -> Any:
         """Reverse the caller's last undo, if nothing has been done since."""
         step = editing.redo(subject, annotator)
-        return dict(described(subject), redone=step and f"Redid: {step.in_words()}")
+        return dict(described(subject), redone=step and sentences.redone(subject, step))
 
 
 def _add_exchange_routes(kind: type[AnySubject]) -> None:
@@ -81,14 +94,20 @@ def _add_exchange_routes(kind: type[AnySubject]) -> None:
 
     @downloads.get(f"{one}/export", name=f"export_{name}", **A_DOWNLOAD)
     def export_list(
-        subject: TheSubject, format: Format = "csv", scope: Scope = kind.scopes[0]
+        request: Request,
+        subject: TheSubject,
+        format: Format = "csv",
+        scope: Scope = kind.scopes[0],
+        reverse: bool = False,
     ) -> Response:
         """`paths` is one a line, and `paths0` ends each with a zero byte. `zip` has the files."""
-        return attachment(formats.download(export(subject, scope), format))
+        return attachment(
+            request, formats.download(export(subject, scope, reverse=reverse), format)
+        )
 
     @downloads.get(f"{one}/model", name=f"save_{name}_model", **A_DOWNLOAD)
-    def save_model(subject: TheSubject) -> Response:
-        return attachment(saved_models.save(subject))
+    def save_model(request: Request, subject: TheSubject) -> Response:
+        return attachment(request, saved_models.save(subject))
 
     @exchange.post(f"{one}/import", name=f"import_into_{name}")
     def import_table(

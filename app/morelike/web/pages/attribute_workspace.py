@@ -78,6 +78,7 @@ def together(attributes: Sequence[Attribute], keep: Sequence[str] = ()) -> dict[
     return {
         **common_values(attributes[0], METHODS),
         "questions": _deck(_kept(attributes, keep), turns)[: 2 * len(attributes) + 2],
+        "attributes": attributes,
         "scales": [(a.describe(), a.fit.strip(_STRIP), movement(a.fit)) for a in attributes],
         "movement_over": MOVEMENT_OVER,
     }
@@ -86,7 +87,7 @@ def together(attributes: Sequence[Attribute], keep: Sequence[str] = ()) -> dict[
 def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str, Any]:
     pool, items, total = attribute.pool, list[Any](), 0
     if view.show in ("answers", "odds"):
-        given = [a for a, _ in pool.at_odds()] if view.show == "odds" else pool.answers[::-1]
+        given = [a for a, _ in pool.at_odds()] if view.show == "odds" else attribute.answers[::-1]
         total, some = len(given), given[offset:][:limit]
         shown = iter(attribute.images([id for a in some for id in (a.left_id, a.right_id)]))
         items = [(answer, Card(attribute, next(shown), next(shown))) for answer in some]
@@ -109,7 +110,7 @@ def _kept(attributes: Sequence[Attribute], keep: Sequence[str]) -> list[Card]:
     return [
         Card(attribute, shown[0], shown[-1])
         for attribute in attributes[start:]
-        if (min(ids), max(ids)) not in (answer.question for answer in attribute.answers)
+        if (min(ids), max(ids)) not in (answer.question for answer in attribute.heeded)
     ]
 
 
@@ -120,6 +121,6 @@ def _deck(kept: list[Card], fresh: list[Card]) -> list[Card]:
 
 def _ladder(attribute: Attribute) -> dict[int, Image | None]:
     """The picture last given each level."""
-    latest = {a.value: a.left_id for a in GRADE.among(attribute.answers) if a.value in LADDER}
+    latest = {a.value: a.left_id for a in GRADE.among(attribute.heeded) if a.value in LADDER}
     examples = dict(zip(latest, attribute.images(list(latest.values())), strict=True))
     return {level: examples.get(level) for level in LADDER}

@@ -1,19 +1,23 @@
 """Page routes of attributes."""
 
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
 
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.attributes.attribute import Attribute, Side, comparison, grade
+from morelike.teaching.attributes.attribute import Attribute, Side, comparison, grade, is_check
+from morelike.teaching.history import Step
 from morelike.teaching.kinds import reading
+from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.pages import attribute_workspace as shown
-from morelike.web.pages.subjects import add_shared_routes
+from morelike.web.pages.recap import last_to_redo, last_to_undo, recap
+from morelike.web.pages.subjects import add_shared_routes, refuse_taken_name
 from morelike.web.pages.workspace import Screen
 from morelike.web.shapes import FormText, Id
-from morelike.web.templating import go_to, render
+from morelike.web.templating import go_there, go_to, is_partial, render
 
 router = APIRouter()
 Chosen = Annotated[list[Id], Query(alias="id", default_factory=list)]
@@ -24,23 +28,32 @@ class Action(Screen):
     keep: list[str] = []
     question: str = ""
     choice: Side | Literal["forget", "1", "2", "3", "4", "5", "6", "7", "8", "9"] = "skip"
-    annotator: str = ""  # Of an answer that is being reviewed.
     check: bool = False
 
     def on_answer(self, attribute: Attribute) -> None:
-        _, left_id, right_id = shown.read_key(self.question)
-        choice, annotator = self.choice, self.annotator or None
-        if choice == "forget":
-            answer = Answer(left_id, right_id, None, annotator, withdrawn=True)
-        elif left_id != right_id and choice in ("left", "right", "same", "skip"):
-            answer = comparison(left_id, right_id, choice, annotator, self.check)
-        else:
-            answer = grade(left_id, int(choice) if choice.isdigit() else None, annotator)
-        editing.give(attribute, [answer])
+        answer = self._answer()
+        said, implied = ([], [answer]) if answer.value is None else ([answer], [])
+        self.reply(attribute, said, implied)
 
-    def on_undo(self, attribute: Attribute) -> None:
-        undone = step.answers if (step := editing.undo(attribute)) else []
-        self.keep = [shown.card_key(attribute.id, a.left_id, a.right_id) for a in undone]
+    def on_decide(self, attribute: Attribute) -> None:
+        editing.decide(attribute, [self._answer()])
+
+    def on_rule(self, attribute: Attribute) -> None:
+        question = self._answer().question
+        editing.rule_on(attribute, question, self.annotator, set_aside=self.set_aside)
+
+    def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
+        first = answers[0]
+        self.keep = [shown.card_key(subject.id, first.left_id, first.right_id)]
+        self._mode = "grades" if not first.is_pair else "check" if is_check(first) else "pairs"
+
+    def _answer(self) -> Answer:
+        _, left_id, right_id = shown.read_key(self.question)
+        if self.choice == "forget":
+            return Answer(left_id, right_id, None, withdrawn=True)
+        if left_id != right_id and self.choice in ("left", "right", "same", "skip"):
+            return comparison(left_id, right_id, self.choice, check=self.check)
+        return grade(left_id, int(self.choice) if self.choice.isdigit() else None)
 
 
 @router.post("/collections/{collection_id}/attributes")
@@ -53,28 +66,44 @@ def create(
     less: FormText = "",
     session_id: Annotated[Id | None, Form()] = None,
 ) -> Response:
+    refuse_taken_name(Attribute, snapshot, collection_id, name)
     settings = {"name": name, "hint": {"more": more, "less": less}, "session_id": session_id}
     return go_to(request, editing.create(snapshot, Attribute, collection_id, settings).path)
 
 
 @router.get("/together")
-def together_page(chosen: Chosen, snapshot: TheSnapshot) -> Response:
-    return render("together.html", **shown.together(Attribute.together(snapshot, chosen)))
+def together_page(request: Request, chosen: Chosen, snapshot: TheSnapshot) -> Response:
+    attributes = Attribute.together(snapshot, chosen)
+    if is_partial(request):
+        return go_there(request)
+    last = recap(attributes, wanted=_answers_a_pair)
+    return render("together.html", **shown.together(attributes), recap=last)
 
 
 @router.post("/together/{verb}")
 def act_together(
-    verb: str, chosen: Chosen, action: Annotated[Action, Form()], snapshot: TheSnapshot
+    verb: Literal["answer", "undo", "redo", "refresh"],
+    chosen: Chosen,
+    action: Annotated[Action, Form()],
+    snapshot: TheSnapshot,
 ) -> Response:
     attributes = Attribute.together(snapshot, chosen)
     if verb == "answer":
-        action.perform(verb, Attribute.open(snapshot, shown.read_key(action.question)[0]))
-    else:
-        last = {step.id: each for each in attributes if (step := each.history.to_undo(None))}
-        action.perform(verb, last[max(last)] if last else attributes[0])
+        action.on_answer(Attribute.open(snapshot, shown.read_key(action.question)[0]))
+    elif verb == "undo" and (latest := last_to_undo(attributes, _answers_a_pair)):
+        action.undo(latest, _answers_a_pair)
+    elif verb == "redo" and (latest := last_to_redo(attributes)):
+        action.on_redo(latest)
     with reading(snapshot.library) as current:
-        values = shown.together(Attribute.together(current, chosen), action.keep)
-        return render("parts/together_workspace.html", **values)
+        attributes = Attribute.together(current, chosen)
+        values = shown.together(attributes, action.keep)
+        last = recap(attributes, action.remark, _answers_a_pair)
+        return render("parts/together_workspace.html", **values, recap=last)
+
+
+def _answers_a_pair(step: Step) -> bool:
+    """The page for several scales asks only pairs, so it undoes nothing else."""
+    return step.action == "answer" and step.answers[0].is_pair
 
 
 @router.post("/attributes/{attribute_id}/hint")

@@ -11,8 +11,11 @@ from morelike.errors import UserError
 from morelike.ingest import cropping
 from morelike.teaching import editing
 from morelike.teaching.kinds import reading
+from morelike.teaching.sessions import crops
+from morelike.teaching.sessions.schemas import Crop
 from morelike.teaching.sessions.session import Session
-from morelike.web.context import TheLibrary, TheSession, TheSnapshot
+from morelike.teaching.snapshot import Snapshot
+from morelike.web.context import TheSession, TheSnapshot
 from morelike.web.shapes import Id
 from morelike.web.templating import go_to, reload, render
 
@@ -62,13 +65,15 @@ def set_filters(session: TheSession, form: Annotated[FilterForm, Form()]) -> Res
 
 @router.get("/collections/{collection_id}/crop")
 def crop_page(collection_id: int, cropped: Cropped, snapshot: TheSnapshot) -> Response:
-    image_id = cropped.image_id or 0
+    session, earlier = _session_and_earlier_crop(snapshot, cropped)
+    whole = earlier or cropped
     return render(
         "crop.html",
         collection=snapshot.collection(collection_id),
-        image=None if cropped.upload_id else images.with_collection(snapshot.db, image_id),
-        upload_id=cropped.upload_id,
-        session=Session.open(snapshot, cropped.session_id) if cropped.session_id else None,
+        image=None if whole.upload_id else images.with_collection(snapshot.db, whole.image_id or 0),
+        upload_id=whole.upload_id,
+        session=session,
+        earlier=earlier,
     )
 
 
@@ -78,19 +83,34 @@ def crop(
     collection_id: Id,
     cropped: Cropped,
     percent: Annotated[list[float], Form(min_length=4, max_length=4)],
-    library: TheLibrary,
+    snapshot: TheSnapshot,
 ) -> Response:
-    picture = cropping.source(library, cropped.image_id, cropped.upload_id)
-    part = cropping.crop(library, picture, [at / 100 for at in percent]).id
-    with reading(library) as snapshot:  # Only now, so that it sees the new upload.
-        if cropped.session_id is None:
-            new = {"query": {"upload_ids": [part]}}
-            return go_to(request, editing.create(snapshot, Session, collection_id, new).path)
-        old = (session := Session.open(snapshot, cropped.session_id)).query
-        query = {
-            "image_ids": [each for each in old.image_ids if each != cropped.image_id],
-            "upload_ids": [part, *(u for u in old.upload_ids if u != cropped.upload_id)],
-            "text": old.text,
-        }
-        editing.change(session, {"query": query})
+    library, box = snapshot.library, [at / 100 for at in percent]
+    session, earlier = _session_and_earlier_crop(snapshot, cropped)
+    whole = earlier or cropped
+    part = cropping.crop(library, cropping.source(library, whole.image_id, whole.upload_id), box)
+    made = Crop(part_id=part.id, image_id=whole.image_id, upload_id=whole.upload_id, box=box)
+    with reading(library) as current:  # A new snapshot, which sees the new upload.
+        if session:
+            crops.put_in(Session.open(current, session.id), made, earlier)
+        else:
+            new = {"query": {"upload_ids": [part.id]}, "crops": [made]}
+            session = editing.create(current, Session, collection_id, new)
     return go_to(request, session.path)
+
+
+@router.post("/sessions/{session_id}/crops/{part_id}/remove")
+def remove_crop(request: Request, session: TheSession, part_id: int) -> Response:
+    if part_id in session.crops:  # Else another tab has removed it.
+        crops.take_out(session, session.crops[part_id])
+    return go_to(request, session.path)
+
+
+def _session_and_earlier_crop(
+    snapshot: Snapshot, cropped: _Cropped
+) -> tuple[Session | None, Crop | None]:
+    """Cropping a part again starts from its whole picture."""
+    if cropped.session_id is None:
+        return None, None
+    session = Session.open(snapshot, cropped.session_id)
+    return session, session.crops.get(cropped.upload_id or 0)

@@ -36,6 +36,9 @@ def workspace(
         **tiles(session, view, max(shown, TILES), start),
         "start": start,
         "counts": counts,
+        "unfiltered": len(whole.listed)
+        if (whole := session.snapshot.catalog(session.collection))
+        else 0,
         "questions": _questions(session, view, keep),
         "check": check.report(session),
         "settling": settling(session.fit),
@@ -46,8 +49,9 @@ def workspace(
 
 def tiles(session: Session, view: Tabs, limit: int, offset: int) -> dict[str, Any]:
     if view.show == "answers":
-        ids = list(reversed(session.votes))[offset:][:limit]
-        results = Results(session.fit, len(session.votes), ids, [0] * len(ids), [1] * len(ids))
+        answered = list(reversed(session.answers_by_image))
+        ids = answered[offset:][:limit]
+        results = Results(session.fit, len(answered), ids, [0] * len(ids), [1] * len(ids))
     else:
         wanted = View(hide_answered=view.show == "unanswered", lists="tiles")
         results = listed(session.fit, wanted, limit, offset)
@@ -62,7 +66,8 @@ def scales_for(session: Session) -> list[Attribute]:
 
 def _questions(session: Session, view: Tabs, keep: Sequence[int]) -> list[Image]:
     size = session.settings.batch_size
-    questions = session.images([id for id in dict.fromkeys(keep) if id not in session.votes][:size])
+    askable = session.askable({(id, id) for id in keep if id not in session.votes})
+    questions = session.images([id for id in dict.fromkeys(keep) if (id, id) in askable][:size])
     if len(questions) < size:
         rows = {image.row for image in questions}
         fresh = check.questions(session) if view.mode == "check" else session.batch()

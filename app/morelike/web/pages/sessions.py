@@ -1,24 +1,27 @@
 """Page routes of sessions."""
 
+import re
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import Field
 
-from morelike.errors import NotFound
+from morelike.errors import NotFound, UserError
 from morelike.ingest import uploads
 from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.kinds import reading
-from morelike.teaching.sessions import check, constraints
-from morelike.teaching.sessions.session import LABEL, Session
+from morelike.teaching.sessions import check, constraints, cutoff
+from morelike.teaching.sessions.session import LABEL, Session, label
+from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheLibrary, TheSession
 from morelike.web.pages import session_workspace as shown
 from morelike.web.pages.subjects import add_shared_routes
-from morelike.web.pages.workspace import Screen
+from morelike.web.pages.workspace import TILES, Screen
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
@@ -28,49 +31,73 @@ router = APIRouter()
 class Action(Screen):
     methods = shown.METHODS
     keep: list[Id] = []
+    marked: list[Id] = []
     yes: list[Id] = []
     no: list[Id] = []
     skip: list[Id] = []
-    forget: Id | None = None
+    unmarked: list[Id] = []  # These get a no because the grid was sent without a mark on them.
+    forget: list[Id] = []
     # An attribute's id, negative for an ascending order.
     sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = 0
     constraint_id: Id = 0
     attribute_id: Id = 0
     image_id: Id = 0
     relation: Relation = "more"
-    cutoff: Id | None = None
-    line_after: Id | None = None
+    cutoff: str = ""
+    line_after: Id = 0
     fold: bool = False
 
     def on_answer(self, session: Session) -> None:
-        choices = LABEL.choices.items()
-        answers = [Answer(id, id, value) for word, value in choices for id in getattr(self, word)]
-        if self.forget is not None:
-            answers.append(Answer(self.forget, self.forget, None, withdrawn=True))
-        editing.give(session, answers)
+        said = [*_labels(self.yes, True), *_labels(self.no, False)]
+        self.reply(session, said, [*_labels(self.unmarked, False), *_labels(self.skip, None)])
 
-    def on_undo(self, session: Session) -> None:
-        step = editing.undo(session)
-        self.keep = [answer.left_id for answer in step.answers] if step else []
+    def on_decide(self, session: Session) -> None:
+        withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
+        editing.decide(session, [*_labels(self.yes, True), *_labels(self.no, False), *withdrawn])
+
+    def on_decide_tile(self, session: Session) -> None:
+        """The answer covers every file in the picture's tile, apart from those of the query."""
+        for ids in (self.yes, self.no, self.forget):
+            others = [other for id in ids for other in session.fit.tile_of(id)[1:]]
+            ids += [id for id in others if id not in session.query.image_ids]
+        self.on_decide(session)
+
+    def on_rule(self, session: Session) -> None:
+        question = (self.image_id, self.image_id)
+        editing.rule_on(session, question, self.annotator, set_aside=self.set_aside)
+
+    def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
+        self.keep = [answer.left_id for answer in answers] + self.keep
 
     def on_sort(self, session: Session) -> None:
         sort = {"attribute_id": abs(self.sort), "descending": self.sort > 0}
         editing.change(session, {"sort": sort if self.sort else None})
 
-    def on_line(self, session: Session) -> None:
-        count = session.fit.files_through(self.line_after) if self.line_after else self.cutoff
-        editing.change(session, {"cutoff": count})
+    def on_line_after(self, session: Session) -> None:
+        cutoff.place_after_image(session, self.line_after)
+
+    def on_line_count(self, session: Session) -> None:
+        if not re.fullmatch("[0-9]{1,18}", self.cutoff):
+            raise UserError("Type how many pictures match as a whole number, such as 25.")
+        cutoff.place_after_count(session, int(self.cutoff))
+
+    def on_line_automatic(self, session: Session) -> None:
+        editing.change(session, {"cutoff": None})
 
     def on_fold(self, session: Session) -> None:
         editing.change(session, {"fold": self.fold})
 
     def on_constrain(self, session: Session) -> None:
-        self.keep = []  # A constraint changes which questions are worth asking.
+        self.keep = self.marked  # A constraint changes which questions are worth asking.
         if not self.constraint_id:
             constraints.add(session, self.attribute_id, self.image_id, self.relation)
             return
         with suppress(NotFound):  # Another tab has removed it.
             constraints.remove(session, self.constraint_id)
+
+
+def _labels(ids: Sequence[int], relevant: bool | None) -> list[Answer]:
+    return [label(id, relevant) for id in ids]
 
 
 @router.post("/collections/{collection_id}/search")
@@ -109,10 +136,12 @@ def questions_after(session: TheSession, image_id: Id) -> Response:
 
 @router.get("/sessions/{session_id}/pictures/{image_id}")
 def large_view(session: TheSession, image_id: Id) -> Response:
+    tile = session.fit.tile_of(image_id)
     return render(
         "parts/session_viewer.html",
         image=session.images([image_id])[0],
-        label=session.fit.label_of(image_id),
+        files=len(tile),
+        members=session.images(sorted(tile[:TILES])),
         session=session,
         scales=shown.scales_for(session),
         constraints={c.attribute_id: c for c in session.constraints if c.image_id == image_id},

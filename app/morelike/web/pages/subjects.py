@@ -5,14 +5,17 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 
+from morelike.errors import Conflict
 from morelike.exchange import model_file, saved_models
 from morelike.exchange.answer_import import import_answers
 from morelike.teaching import editing
 from morelike.teaching.kinds import afresh
 from morelike.teaching.sessions.session import Session
+from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import content_and_name
+from morelike.web.pages.recap import recap
 from morelike.web.pages.workspace import TILES, Screen
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
@@ -32,7 +35,8 @@ def add_shared_routes(
 
     @router.get(one)
     def page(subject: TheSubject, view: TheTabs) -> Response:
-        return render(f"{kind.kind}.html", **shown.workspace(subject, view))
+        values = shown.workspace(subject, view)
+        return render(f"{kind.kind}.html", **values, recap=recap([subject]))
 
     @router.get(f"{one}/tiles")
     def more_tiles(subject: TheSubject, view: TheTabs, offset: Id) -> Response:
@@ -40,6 +44,7 @@ def add_shared_routes(
 
     @router.post(f"{one}/rename")
     def rename(request: Request, subject: TheSubject, name: FormText = "") -> Response:
+        refuse_taken_name(kind, subject.snapshot, subject.collection.id, name, subject.id)
         editing.change(subject, {"name": name})
         return go_to(request, subject.path)
 
@@ -54,15 +59,30 @@ def add_shared_routes(
         subject: TheSubject, file: UploadFile, skip_unmatched: Ticked = False
     ) -> Response:
         outcome = import_answers(subject, *content_and_name(file), skip_unmatched)
-        return render("parts/imported.html", outcome=outcome)
+        response = render("parts/imported.html", outcome=outcome)
+        response.headers["HX-Trigger"] = "imported"  # The page then brings itself up to date.
+        return response
 
     @router.post(f"{one}/{{verb}}")  # Last, since it would take any other route's word for a verb.
     def act(subject: TheSubject, verb: str, view: TheTabs, action: TheAction) -> Response:
         """The reply is the whole workspace, which the page morphs in."""
         action.perform(verb, subject)
         with afresh(subject) as current:
-            values = shown.workspace(current, view, action.keep, action.tiles)
+            values = shown.workspace(current, action.view_after(view), action.keep, action.tiles)
+            values["recap"] = recap([current], action.remark)
             return render(f"parts/{kind.kind}_workspace.html", **values)
+
+
+def refuse_taken_name(
+    kind: type[AnySubject], snapshot: Snapshot, collection_id: int, name: str, own_id: int = 0
+) -> None:
+    """People tell subjects apart by name. Programs use ids, so the API lets a name repeat."""
+    for other in kind.recent(snapshot, collection_id)[1]:
+        taken = other.settings.name
+        if taken and other.id != own_id and taken.casefold() == name.strip().casefold():
+            raise Conflict(
+                f"This collection has a {kind.noun} named “{taken}” already. Choose another name."
+            )
 
 
 @router.post("/collections/{collection_id}/models")

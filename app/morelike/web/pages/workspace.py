@@ -1,6 +1,6 @@
 """What the pages that ask questions have in common."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar
 from urllib.parse import urlencode
@@ -8,7 +8,10 @@ from urllib.parse import urlencode
 from pydantic import BaseModel
 
 from morelike.errors import check_choice
+from morelike.names import counted
 from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
 from morelike.web.replies import describe_progress, reads_words
 from morelike.web.shapes import LONGEST_LIST, Id
@@ -32,8 +35,14 @@ class Screen(BaseModel):
 
     methods: ClassVar[Methods]
     keep: list[Any] = []  # The questions, which must not change under the user's hand.
+    marked: list[Any] = []  # Those of them that have a mark which has not been sent yet.
     shown: Id = 0
     method: str = ""
+    annotator: str = ""  # The colleague whose vote is being ruled on.
+    set_aside: bool = False
+    # What an action has to tell the reply.
+    _remark: str | None = None
+    _mode: str | None = None
 
     def perform(self, verb: str, subject: AnySubject) -> None:
         verbs = [name.removeprefix("on_") for name in dir(type(self)) if name.startswith("on_")]
@@ -45,7 +54,37 @@ class Screen(BaseModel):
     def on_method(self, subject: AnySubject) -> None:
         _, learner, selector = self.methods[check_choice("method", self.method, self.methods)]
         editing.change(subject, {"learner": learner, "selector": selector})
-        self.keep = []
+        self.keep = self.marked
+
+    def on_undo(self, subject: AnySubject) -> None:
+        self.undo(subject)
+
+    def on_redo(self, subject: AnySubject) -> None:
+        editing.redo(subject)
+
+    def undo(self, subject: AnySubject, wanted: Callable[[Step], bool] | None = None) -> None:
+        step = editing.undo(subject, wanted=wanted)
+        given = step.answers if step and step.action == "answer" else []
+        if given := [answer for answer in given if not (answer.withdrawn or answer.is_ruling)]:
+            self.ask_again(subject, given)
+
+    def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
+        """Bring the questions of undone answers back to the screen."""
+        raise NotImplementedError
+
+    def reply(self, subject: AnySubject, said: Sequence[Answer], implied: Sequence[Answer]) -> None:
+        if yielded := editing.reply(subject, said, implied):
+            self._remark = (
+                f"{counted(yielded, 'question')} had been answered elsewhere in the meantime. "
+                "Those answers stand."
+            )
+
+    def view_after(self, view: Any) -> Any:
+        return replace(view, mode=self._mode or view.mode)
+
+    @property
+    def remark(self) -> str | None:
+        return self._remark
 
     @property
     def tiles(self) -> int:

@@ -1,0 +1,155 @@
+"""An answer is stored only for what the user saw and meant."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.support import (
+    act,
+    import_table,
+    in_grid,
+    on_screen,
+    paths,
+    press,
+    settle,
+    stored,
+)
+from tests.support import encoded, noise, put, until
+
+
+def test_the_grid_is_renewed_when_the_import_box_is_closed_with_escape(page, server):
+    page.goto(session := server.start(1, 1))
+    first, path = in_grid(page)[0], paths(page, "#questions")[0]
+    import_table(page, f"path,label\n{path},yes")
+    page.keyboard.press("Escape"), page.keyboard.press("Escape")
+    assert first not in in_grid(page)
+    act(page, "#rest-skip")
+    assert dict(stored(server, session))[first] is True
+
+
+@pytest.mark.parametrize(("button", "rest"), [("#rest-skip", None), ("#rest-no", False)])
+def test_an_old_grid_leaves_the_answers_of_a_second_tab(page, server, button, rest):
+    page.goto(session := server.start(1, 1))
+    first, second, *others = in_grid(page)
+    server.label(session, {first: True, second: False})
+    page.keyboard.press("2")  # A mark is meant, so it does replace the other answer.
+    act(page, button)
+    assert dict(stored(server, session)) == {first: True, second: True} | dict.fromkeys(
+        others, rest
+    )
+    expect(page.locator("#last-step")).to_contain_text("1 question had been answered elsewhere")
+
+
+def test_a_skip_on_a_scale_leaves_the_answer_of_a_second_tab(page, server):
+    page.goto(attribute := server.attribute(1))
+    server.answer_pairs(attribute, lambda image: image["id"], first=1)
+    given = server.items(f"{attribute}/comparisons")
+    press(page, "Space")
+    assert server.items(f"{attribute}/comparisons") == given
+
+
+def test_a_second_enter_does_not_answer_the_next_grid(page, server):
+    page.goto(session := server.start(1, 1))
+    page.clock.install(), page.clock.pause_at("2099-01-01")
+    press(page, "Enter"), press(page, "Enter")
+    assert len(stored(server, session)) == 10
+    page.clock.resume()
+    expect(page.locator("#rest-no")).to_be_enabled()
+    press(page, "Enter")
+    assert len(stored(server, session)) == 20
+
+
+@pytest.mark.parametrize("start", [0, 1], ids=["from the query", "from a result"])
+def test_keys_in_the_large_view_go_to_the_picture_that_it_has_turned_to(page, server, start):
+    page.goto(session := server.start(1, 1))
+    results, held = server.items(f"{session}/results")[start:], []
+    page.locator("#results .face").nth(start).click()
+    expect(page.locator("#viewer")).to_be_visible()
+    page.route("**/pictures/*", lambda route: held.append(route))
+    for key in ("y", "ArrowRight", "y", "y", "ArrowRight", "n"):
+        page.keyboard.press(key)
+    assert paths(page, "#viewer .large") == [results[2]["path"]]
+    settle(page)
+    expected = [
+        (image["id"], said) for image, said in zip(results, [True, True, False], strict=False)
+    ]
+    assert stored(server, session) == expected[1 - start :]
+
+
+@pytest.mark.parametrize("key", ["ArrowDown", "Space"])
+def test_keys_scroll_the_ranking_once_the_pair_is_off_the_screen(page, server, key):
+    server.compare(attribute := server.attribute(1), (1, 2, "left"))
+    page.goto(attribute)
+    page.evaluate("scrollTo(0, 400)")
+    page.keyboard.press(key)
+    page.wait_for_function("() => scrollY > 400")
+    settle(page)
+    assert server.get(attribute)["comparisons"] == 1
+
+
+def test_marks_outlast_a_change_of_tab_and_of_method(page, server):
+    page.goto(server.start(1, 1))
+    grid = in_grid(page)
+    page.keyboard.press("2"), page.keyboard.press("0")
+    act(page, "#result-5 .no")  # The server would now choose other questions.
+    page.click(".tabs >> text=Unanswered")
+    page.wait_for_url("**show=unanswered")
+    until(lambda: in_grid(page) == grid, 30)
+    page.select_option("#method", "more")
+    settle(page)
+    marked = page.locator("#questions :checked").evaluate_all("all => all.map(box => +box.value)")
+    assert marked == [grid[1], grid[9]]
+
+
+@pytest.mark.parametrize("fault", [{}, {"status": 502, "body": ""}], ids=["no reply", "a proxy's"])
+def test_answers_that_failed_are_shown_and_can_be_tried_again(page, server, fault):
+    session, held, expected = server.start(1, 1), [], []
+    page.goto(f"{session}?mode=one")
+    page.route("**/answer*", lambda route: held.append(route), times=1)
+    for key in "yn":
+        expected.append((on_screen(page), key == "y"))
+        page.keyboard.press(key)
+    page.click(".tabs >> text=Answers")  # Leaving now would hide the failure.
+    route = until(lambda: page.wait_for_timeout(1) or held)[0]
+    route.fulfill(**fault) if fault else route.abort()
+    settle(page)
+    expect(page.locator("#notice")).to_contain_text("not saved")
+    assert stored(server, session) == expected[1:]
+    act(page, "#try-again")
+    assert stored(server, session) == expected[::-1]
+    expect(page.locator("#notice")).to_be_hidden()
+    page.faults.clear()
+
+
+def test_a_reply_that_cannot_be_shown_does_not_stop_the_queue(page, server):
+    page.goto(f"{(session := server.start(1, 1))}?mode=one")
+    page.evaluate("""() => {
+        const swap = htmx.swap;
+        htmx.swap = () => { htmx.swap = swap; throw new Error("broken") };
+    }""")
+    press(page, "y")
+    expect(page.locator("#notice")).to_contain_text("could not show")
+    press(page, "n")
+    assert [said for _, said in stored(server, session)] == [True, False]
+
+
+def test_a_folded_tile_shows_its_files_and_an_answer_covers_them_all(page, server, folder):
+    for seed in range(20):
+        put(folder, f"{seed:02}.png", seed)
+    put(folder, "copy.png", 7), put(folder, "small.png", encoded(noise(7, (36, 27))))
+    id = server.post(
+        "/collections", {"folder": str(folder), "name": "folded", "encoder": "pixels"}
+    )["id"]
+    server.settled(id)
+    images = {image["path"]: image["id"] for image in server.images(id)}
+    page.goto(session := server.start(id, images["00.png"], fold=True))
+    act(page, ".tile:has(.files) [title='No to all 3 files']")
+    trio = ("07.png", "copy.png", "small.png")
+    assert sorted(stored(server, session)) == sorted((images[path], False) for path in trio)
+    page.click(".files")
+    expect(page.locator("#covers")).to_contain_text(
+        "This tile holds 3 files. Yes and No cover them all"
+    )
+    assert sorted(paths(page, "#members")) == [*trio]
+    act(page, f"#member-{images['small.png']} .yes")
+    assert [id for id, said in stored(server, session) if said] == [images["small.png"]]
+    server("DELETE", f"/collections/{id}")
