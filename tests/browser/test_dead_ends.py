@@ -85,6 +85,11 @@ def test_on_a_phone_the_grid_and_the_filter_form_fit_and_break_no_policy(page, s
     for part in page.locator("#batch button, #questions > .tile").all():
         expect(part).to_be_in_viewport(ratio=0.99)
     page.click("#filter-button")
+    # Password managers style fields like this. Opening the form again must not copy that style.
+    page.locator("#subfolder").evaluate("field => field.style.caretColor = 'red'")
+    page.keyboard.press("Escape")
+    page.click("#filter-button")
+    expect(page.locator("#subfolder[style]")).to_have_count(0)
     page.fill("#taken-from", "2021-06-12")
     assert page.locator("#filters").evaluate("box => box.scrollWidth <= box.clientWidth")
     page.click("#filters .primary")
