@@ -24,6 +24,7 @@ services:
       PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD to a password of your own}
       MORELIKE_TOKEN: ${MORELIKE_TOKEN:-}
       MORELIKE_PATH_PREFIX: ${MORELIKE_PATH_PREFIX:-}
+      MORELIKE_PUBLIC_URL: ${MORELIKE_PUBLIC_URL:-}
       MORELIKE_ROOTS: /pictures
     volumes: [*pictures, "data:/data", "models:/models"]
     ports: ["${LISTEN:-127.0.0.1:8000}:8000"]

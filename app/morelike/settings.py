@@ -1,12 +1,13 @@
 """Settings, each of which is also an environment variable that starts with MORELIKE_."""
 
 import os
+import re
 import string
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
 import platformdirs
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import Field, PositiveFloat, PositiveInt, SecretStr, ValidationError, ValidationInfo, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from morelike.errors import TooLarge, UserError
@@ -28,6 +29,7 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     token: SecretStr | None = None
     path_prefix: str = Field("", pattern=r"^(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*$")
+    public_url: str | None = None  # It is kept without the path prefix.
     device: Literal["auto", "cpu"] = "auto"
     roots: Annotated[list[Path], NoDecode] = Field(default_factory=_home_and_drives)
     workers: PositiveInt = min(os.cpu_count() or 1, 16)
@@ -70,6 +72,20 @@ class Settings(BaseSettings):
     def _with_one_slash(cls, prefix: str) -> str:
         return f"/{prefix.strip('/')}".removesuffix("/")
 
+    @field_validator("public_url")
+    @classmethod
+    def _origin_only(cls, url: str | None, known: ValidationInfo) -> str | None:
+        if url is None:
+            return None
+        prefix = re.escape(known.data.get("path_prefix", ""))
+        origin = r"https?://([\w.-]+|\[[0-9a-fA-F:.]+\])(:\d{1,5})?"
+        if not (found := re.fullmatch(rf"({origin})({prefix})?/?", url)):
+            raise ValueError(
+                "It must look like https://pictures.example or http://192.168.1.20:8000, with no "
+                "path but MORELIKE_PATH_PREFIX"
+            )
+        return found[1]
+
     @field_validator("data_dir", "cache_dir", "models_dir")
     @classmethod
     def _absolute(cls, path: Path | None) -> Path | None:
@@ -82,4 +98,5 @@ def load_settings(data_dir: Path | None = None) -> Settings:
     except ValidationError as error:
         fault = error.errors()[0]
         name = f"MORELIKE_{str(fault['loc'][0]).upper()}"
-        raise UserError(f"{name} cannot be {fault['input']!r}. {fault['msg']}.") from None
+        reason = fault["msg"].removeprefix("Value error, ")
+        raise UserError(f"{name} cannot be {fault['input']!r}. {reason}.") from None

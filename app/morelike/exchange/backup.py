@@ -12,6 +12,7 @@ from morelike.errors import Conflict
 from morelike.index.library import Library
 from morelike.ingest import folders
 from morelike.names import escape
+from morelike.storage import sealing
 from morelike.storage.copying import copy_tables
 from morelike.storage.files import flush, write_whole
 
@@ -49,6 +50,10 @@ def copy_into(source: Library, target: Library) -> None:
                 source.vector_file(collection).copy(collection.rows, target.vector_file(collection))
             collection.generation = None
             folders.mark_due(collection)
+        # A backup's database is opened in another folder. If it is from before links were sealed,
+        # its key has just been made there.
+        for folder in (source.settings.data_dir, source.database.folder):
+            sealing.copy_key(folder, target.database.folder)
         for name in db.scalars(sa.select(Upload.content_hash).distinct()):
             content = (source.settings.data_dir / "uploads" / name).read_bytes()
             write_whole(target.settings.data_dir / "uploads" / name, content)

@@ -23,6 +23,13 @@ class _Sqlite:
     begin_reading = "BEGIN"
     begin_writing = "BEGIN IMMEDIATE"
     way_out = "Check that its disk has room and can be written to"
+    # A migration may remove a secret, so nothing deleted may stay in the file or in its log.
+    before_migrating: tuple[str, ...] = (
+        "VACUUM",
+        "PRAGMA secure_delete=ON",
+        "PRAGMA foreign_keys=OFF",  # Else rebuilding a table deletes the records that refer to it.
+    )
+    after_migrating: tuple[str, ...] = ("PRAGMA wal_checkpoint(TRUNCATE)",)
 
     def __init__(self, path: Path) -> None:
         self.name = str(path)
@@ -42,6 +49,7 @@ class _Postgres:
     # Allow one writer at a time, as SQLite does, so that operations need no locking of their own.
     begin_writing = "SELECT pg_advisory_xact_lock(hashtext('morelike'))"
     way_out = "Check that it runs and has room, and that MORELIKE_DATABASE_URL is right"
+    before_migrating = after_migrating = ()
 
     def __init__(self, address: str) -> None:
         try:
@@ -67,15 +75,16 @@ class Database:
     def __init__(self, path: Path, url: str | None = None) -> None:
         """Open the PostgreSQL database at `url` if one is given, else the SQLite file at `path`."""
         self._kind = _Postgres(url) if url else _Sqlite(path)
+        self.folder = path.parent  # Its pairing mark and the key of its links lie there.
         # Writers queue on this lock, because SQLite's busy handler polls and can starve a thread.
         self._writer = threading.Lock()
         with self._explaining_faults(), FileLock(path.with_suffix(".lock")):
             self._migrate()
             with self.read() as db:
-                is_paired = pairing.holds(db, path.parent)
+                is_paired = pairing.holds(db, self.folder)
             if not is_paired:
                 with self.write() as db:
-                    pairing.make(db, path.parent, self._kind.name, lies_in_folder=url is None)
+                    pairing.make(db, self.folder, self._kind.name, lies_in_folder=url is None)
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -129,13 +138,13 @@ class Database:
                     f"{self._kind.name} was written by a newer morelike. Upgrade morelike, or "
                     "choose another folder with --data-dir."
                 )
-            if isinstance(self._kind, _Sqlite):
-                # With foreign keys on, rebuilding a table would delete records that refer to it.
-                connection.exec_driver_sql("PRAGMA foreign_keys=OFF")
-            connection.exec_driver_sql(self._kind.begin_writing)
-            config.attributes["connection"] = connection
+            for statement in (*self._kind.before_migrating, self._kind.begin_writing):
+                connection.exec_driver_sql(statement).close()
+            config.attributes.update(connection=connection, folder=self.folder)
             command.upgrade(config, "head")
             connection.commit()
+            for statement in self._kind.after_migrating:
+                connection.exec_driver_sql(statement).close()
         self.close()  # The next connection has foreign keys on again.
 
 

@@ -5,7 +5,8 @@ import sqlalchemy as sa
 from morelike.storage.database import Transaction
 
 _ROWS_AT_ONCE = 2000
-_OWN_TABLES = ("alembic_version", "pairing")  # Each database has filled these for itself.
+# Each database fills these for itself. A copied sign-in would outlive its signing out.
+_OWN_TABLES = ("alembic_version", "pairing", "sign_ins")
 
 
 def copy_tables(source: Transaction, target: Transaction) -> None:

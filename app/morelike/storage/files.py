@@ -5,11 +5,16 @@ import uuid
 from pathlib import Path
 
 
-def write_whole(path: Path, content: bytes, *, durable: bool = True) -> None:
-    """Write under another name, then rename. A `durable` file also survives a power cut."""
+def write_whole(path: Path, content: bytes, *, durable: bool = True, private: bool = False) -> None:
+    """Write under another name, then rename.
+
+    A `durable` file also survives a power cut, and only its owner can read a `private` one.
+    """
     path.parent.mkdir(parents=True, exist_ok=True)
     draft = path.with_name(f".{uuid.uuid4().hex}.part")
     try:
+        if private:
+            draft.touch(0o600)
         draft.write_bytes(content)
         if durable:
             flush(draft)

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from morelike.errors import Forbidden
 from morelike.settings import Settings
 from morelike.web.errors import reply_to
+from morelike.web.guessing import Guesses
 from morelike.web.prefix import own_path
 from morelike.web.signing_in import LINKS, challenge
 
@@ -36,10 +37,15 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
+def without_port(host: str) -> str:
+    return re.sub(r":\d+$", "", host)
+
+
 class Guard:
     def __init__(self, app: ASGIApp, settings: Settings) -> None:
         self._app = app
         self._settings = settings
+        self._guesses = Guesses()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -52,8 +58,9 @@ class Guard:
             await send(message)
 
         request = Request(scope)
+        request.state.guesses = self._guesses  # The sign-in form shares the header's limit.
         refusal = _refusal(request, has_token=self._settings.token is not None)
-        reply = reply_to(request, refusal) if refusal else challenge(request, self._settings)
+        reply = reply_to(request, refusal) if refusal else await challenge(request, self._settings)
         app = reply or self._app
         await app(scope, self._within_limit(request, receive), send_safely)
 
@@ -85,7 +92,7 @@ class Guard:
 def _refusal(request: Request, *, has_token: bool) -> Forbidden | None:
     host = request.headers.get("host", "")
     # With a token, any name will do: a browser sends the cookie only to the one that set it.
-    if not has_token and not is_loopback(re.sub(r":\d+$", "", host)):
+    if not has_token and not is_loopback(without_port(host)):
         return Forbidden(
             f"The host name {host!r} is not this server's. Use 127.0.0.1 or localhost, or set "
             "MORELIKE_TOKEN."

@@ -1,6 +1,5 @@
 """Making, finding and revoking answer links."""
 
-import secrets
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
@@ -8,6 +7,7 @@ import sqlalchemy as sa
 
 from morelike.errors import Conflict, NotFound, TooLarge, UserError
 from morelike.names import checked_name
+from morelike.storage import sealing
 from morelike.storage.database import fetch
 from morelike.teaching import editing
 from morelike.teaching.snapshot import Snapshot
@@ -27,8 +27,9 @@ class Terms:
 
 
 def make(subject: AnySubject, terms: Terms) -> Link:
-    link = Link(**asdict(terms), subject_id=subject.record.id, secret=secrets.token_urlsafe(24))
-    link.name, longest = checked_name(terms.name), subject.snapshot.library.settings.max_text_length
+    library, secret = subject.snapshot.library, sealing.new_secret()
+    link = Link(**asdict(terms), subject_id=subject.record.id, digest=sealing.digest_of(secret))
+    link.name, longest = checked_name(terms.name), library.settings.max_text_length
     if len(terms.instructions) > longest:
         raise TooLarge(f"The instructions have more than {longest:,} characters. Shorten them.")
     if not 1 <= terms.questions <= MOST_QUESTIONS:
@@ -41,8 +42,14 @@ def make(subject: AnySubject, terms: Terms) -> Link:
     with editing.writable(subject) as current:
         if any(other.name == link.name and not other.revoked for other in listed(current)):
             raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
+        link.sealed = sealing.seal(library.database.folder, secret)
         current.snapshot.db.add(link)
     return link
+
+
+def secret_of(subject: AnySubject, link: Link) -> str | None:
+    """None if the data folder has lost its key. The link works all the same."""
+    return sealing.unseal(subject.snapshot.library.database.folder, link.sealed, link.digest)
 
 
 def listed(subject: AnySubject) -> Sequence[Link]:
@@ -59,7 +66,7 @@ def revoke(snapshot: Snapshot, link_id: int) -> AnySubject:
 
 
 def opened_by(snapshot: Snapshot, secret: str) -> tuple[AnySubject, Link]:
-    link = snapshot.db.scalar(sa.select(Link).where(Link.secret == secret.replace("\0", " ")))
+    link = snapshot.db.scalar(sa.select(Link).where(Link.digest == sealing.digest_of(secret)))
     if link is None or link.revoked:
         raise NotFound("This link is not known, or has been revoked. Ask its sender for a new one.")
     return _subject(snapshot, link), link

@@ -20,7 +20,9 @@ class Link(Table):
     instructions: Mapped[str]
     questions: Mapped[int]  # How many it asks.
     overlap: Mapped[float]  # The share of them that someone else gets too.
-    secret: Mapped[str] = mapped_column(unique=True)
+    # The secret in its address, in the two forms that storage/sealing.py describes.
+    digest: Mapped[str] = mapped_column(unique=True)
+    sealed: Mapped[str]
     revoked: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
 

@@ -18,6 +18,7 @@ from morelike.teaching.subject import AnySubject
 from morelike.teaching.team import asking, links
 from morelike.teaching.team.agreement import agreement
 from morelike.teaching.team.tables import Link
+from morelike.web import public_address
 from morelike.web.api.links import describe_link
 from morelike.web.context import TheLibrary, TheSnapshot
 from morelike.web.shapes import FormText, Id
@@ -29,17 +30,17 @@ _EXAMPLES = 4
 
 
 @router.get("/colleagues/{kind}s/{id}")
-def colleagues_page(kind: Kind, id: int, library: TheLibrary) -> Response:
+def colleagues_page(request: Request, kind: Kind, id: int, library: TheLibrary) -> Response:
     with opened(library, KINDS[kind], id) as subject:
         return render(
             "colleagues.html",
             path=subject.path,
             title=subject.title,
             collection=subject.collection,
-            links=[describe_link(subject, link) for link in links.listed(subject)],
+            links=[describe_link(request, subject, link) for link in links.listed(subject)],
             agreed=agreement(subject.shapes[0].among(subject.answers)),
             defaults=links.Terms,
-            is_private=library.settings.token is None,
+            warning=public_address.warning(request, library.settings),
         )
 
 
@@ -79,14 +80,15 @@ def act_by_link(
     question: Annotated[Id, Form()] = 0,
     choice: FormText = "",
 ) -> Response:
+    outcome: dict[str, object] = {}
     with _opened_by(library, secret) as (subject, link):
         if verb == "answer":
-            asking.answer(subject, link, question, choice)
+            outcome["skip_ignored"] = not asking.answer(subject, link, question, choice)
         elif verb == "undo":
-            asking.take_back_last(subject, link)
+            outcome["undone"] = asking.take_back_last(subject, link)
         else:
             asking.advance(subject, link)
-    return _show_turn("parts/answer_workspace.html", library, secret)
+    return _show_turn("parts/answer_workspace.html", library, secret, **outcome)
 
 
 @router.get("/answer/{secret}/questions/{number}/{side}")
@@ -125,11 +127,13 @@ def _opened_by(library: Library, secret: str) -> Iterator[tuple[AnySubject, Link
             raise type(error)(message) from None
 
 
-def _show_turn(template: str, library: Library, secret: str) -> Response:
+def _show_turn(template: str, library: Library, secret: str, **outcome: object) -> Response:
     with _opened_by(library, secret) as (subject, link):
         query = subject.query if isinstance(subject, Session) else None
         return render(
             template,
+            **outcome,
+            secret=secret,
             link=link,
             turn=asking.turn_of(subject, link),
             quality=None if query else subject.title,

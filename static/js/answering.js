@@ -1,0 +1,38 @@
+// The page that a colleague's link opens: its answers, and its large view.
+
+import { answerCard } from "./workspace.js";
+
+const dialog = document.getElementById("enlarged");
+const large = dialog.querySelector("img");
+let pictures = []; // The addresses of those that the large view can turn to.
+let place = 0;
+
+function show(wanted) {
+  if (!pictures[wanted]) return;
+  place = wanted;
+  large.src = pictures[place];
+  for (const button of dialog.querySelectorAll("[data-turn]")) {
+    button.hidden = !pictures[place + Number(button.dataset.turn)];
+  }
+  if (!dialog.open) dialog.showModal();
+  large.parentElement.focus();
+}
+
+document.addEventListener("click", ({ target }) => {
+  const control = target.closest("button");
+  const { say: choice, enlarge, turn } = control?.dataset ?? {};
+  if (choice) {
+    answerCard(choice, (question) => Object.entries({ question, choice }));
+  } else if (enlarge) {
+    const group = control.closest("[data-pictures]") ?? document.querySelector(".card.current");
+    pictures = [...(group?.querySelectorAll("img") ?? [])].map((picture) => picture.src);
+    show(Number(enlarge));
+  } else if (turn) {
+    show(place + Number(turn));
+  } else if (dialog.contains(target)) {
+    dialog.close();
+  }
+});
+
+// On a phone, the picture is wider than the screen. Start at its middle.
+large.addEventListener("load", () => large.scrollIntoView({ block: "center", inline: "center" }));
