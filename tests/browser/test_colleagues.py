@@ -1,8 +1,14 @@
+import os
 import re
+import shutil
 
+import pytest
 from playwright.sync_api import expect
 
+from tests.browser.support import settle
 from tests.support import serving
+
+PHONE = {"width": 390, "height": 844}
 
 
 def test_below_a_prefix_the_owner_signs_in_and_a_colleague_answers(page, tmp_path, digits_folder):
@@ -30,3 +36,97 @@ def test_below_a_prefix_the_owner_signs_in_and_a_colleague_answers(page, tmp_pat
         given = [(c["annotator"], c["answer"]) for c in server.items("/attributes/1/comparisons")]
         assert given == [("one", "left"), ("one", "same"), ("one", "right")]
         assert all(url.startswith((f"{server.url}/team/", "data:")) for url in requests)
+
+
+@pytest.fixture
+def elsewhere(browser):
+    """A page in a browser for which pictures.test, and no other name, leads to this computer.
+
+    To a browser, plain HTTP under such a name is not a secure context, as 127.0.0.1 is. It sends
+    fewer headers there, and offers scripts less.
+    """
+    other = browser.browser_type.launch(
+        executable_path=shutil.which(os.environ.get("MORELIKE_TEST_CHROMIUM", "chromium")),
+        args=[
+            "--host-resolver-rules=MAP pictures.test 127.0.0.1, MAP * ~NOTFOUND",
+            "--no-proxy-server",
+        ],
+    )
+    page, faults = other.new_page(), []
+    page.on("pageerror", lambda error: faults.append(str(error)))
+    yield page
+    other.close()
+    assert faults == []
+
+
+def test_a_link_opens_under_another_host_name_than_the_owners(page, elsewhere, library, digits):
+    token = "a-token-for-the-tests"
+    env = {"MORELIKE_TOKEN": token, "MORELIKE_PUBLIC_URL": "http://pictures.test"}
+    with serving(library.settings.data_dir, env=env) as server:
+        server.client.headers["Authorization"] = f"Bearer {token}"
+        page.goto(f"{server.url}/colleagues{server.start(1, 1)}")
+        page.fill("#token", token)
+        page.keyboard.press("Enter")
+        page.fill("#name", "one")
+        page.click("text=Make the link")
+        expect(page.locator("[data-link]")).to_have_value(re.compile("^http://pictures.test/a"))
+        expect(page.locator("#only-here")).to_have_count(0)
+        # The server takes any free port, so the setting could not name it.
+        origin = f"http://pictures.test:{server.client.base_url.port}"
+        requests = []
+        elsewhere.on("request", lambda request: requests.append(request.url))
+        elsewhere.goto(page.input_value("[data-link]").replace("http://pictures.test", origin))
+        assert not elsewhere.evaluate("isSecureContext")
+        assert elsewhere.locator(".card.current img").evaluate("each => each.naturalWidth") == 64
+        for key in "ynyu":
+            elsewhere.keyboard.press(key)
+        expect(elsewhere.locator("#outcome")).to_have_text("Undid: your answer “Yes”")
+        given = [(a["annotator"], a["relevant"]) for a in server.items("/sessions/1/labels")]
+        assert given == [("one", True), ("one", False)]
+        assert all(url.startswith(f"{origin}/") for url in requests)
+        elsewhere.goto(f"{origin}/sessions/1")
+        expect(elsewhere.locator("h1")).to_have_text("Sign in")
+
+
+def open_link(page, server, taught):
+    page.goto(server.post(f"{taught}/links", {"name": "one"})["url"])
+
+
+def test_on_a_phone_the_question_is_whole_and_the_pictures_are_as_wide_as_the_screen(page, server):
+    page.set_viewport_size(PHONE)
+    attribute = server.attribute(1, name="likely to be misread by someone who is in a hurry")
+    open_link(page, server, attribute)
+    assert page.locator("h1").evaluate("words => words.scrollWidth <= words.clientWidth")
+    assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
+    boxes = [picture.bounding_box() for picture in page.locator(".card.current img").all()]
+    assert [(box["width"], box["height"]) for box in boxes] == [(390, 390)] * 2
+    expect(page.locator("#say-right")).to_be_in_viewport(ratio=1)
+    expect(page.locator("#say-right")).to_have_text("Bottom", use_inner_text=True)
+    page.tap("#say-right")
+    settle(page)
+    assert [each["answer"] for each in server.items(f"{attribute}/comparisons")] == ["right"]
+    page.tap("#undo")
+    expect(page.locator("#outcome")).to_have_text("Undid: your answer “Bottom”", use_inner_text=True)
+
+
+def test_the_large_view_is_one_key_or_tap_away_and_takes_no_answer(page, server):
+    open_link(page, server, attribute := server.attribute(1, name="enlarged"))
+    left, right = (each.evaluate("i => i.src") for each in page.locator(".current img").all())
+    large = page.locator("#enlarged img")
+    page.keyboard.press("f")
+    expect(large).to_have_attribute("src", left)
+    assert large.bounding_box()["height"] == 900
+    page.keyboard.press("ArrowRight")
+    expect(large).to_have_attribute("src", right)
+    page.keyboard.press("ArrowDown")
+    assert ".png" not in page.content()
+    page.keyboard.press("Escape")
+    expect(large).to_be_hidden()
+    page.set_viewport_size(PHONE)
+    page.locator(".current .corner").first.tap()
+    expect(large).to_have_attribute("src", left)
+    expect(large).to_have_js_property("width", PHONE["height"])
+    page.tap("#shrink")
+    expect(large).to_be_hidden()
+    settle(page)
+    assert server.items(f"{attribute}/comparisons") == []

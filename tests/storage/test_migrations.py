@@ -19,6 +19,7 @@ from morelike.storage.database import Table, Transaction
 from morelike.web.factory import create_app
 from tests.promises.test_stored_data import FORMATS, holds
 from tests.support import Api
+from tests.teaching.team.test_sealing import RELEASED_LINK, files_with
 
 # A session, a constraint and a link with these ids were made last, and removed again.
 REMOVED = {"sessions": 7, "constraints": 4, "links": 5}
@@ -44,6 +45,10 @@ def library(request, tmp_path):
     with Transaction(engine) as old:
         for table, last in REMOVED.items():
             old.execute(sa.text(f"UPDATE sqlite_sequence SET seq = {last} WHERE name = '{table}'"))
+        # Some builds of SQLite leave what was deleted in the file. Leave copies of a link there.
+        old.execute(sa.text("PRAGMA secure_delete=OFF"))
+        old.execute(sa.text("CREATE TABLE deleted AS SELECT secret FROM links, images a, images b"))
+        old.execute(sa.text("DROP TABLE deleted"))
         old.commit()
         if request.param == "postgres":
             copy_to_postgres(old, url := request.getfixturevalue("postgres").new_database())
@@ -84,3 +89,14 @@ def test_the_id_of_something_removed_is_not_given_out_again(api):
     constraint = {"attribute_id": 1, "image_id": 2, "relation": "less"}
     assert api.post("/sessions/8/constraints", constraint)["id"] == 5
     assert api.post("/sessions/8/links", {"name": "fourth"})["id"] == 6
+
+
+def test_a_link_that_was_handed_out_works_and_is_gone_from_the_databases_files(library, api):
+    assert api.client.get(RELEASED_LINK).status_code == 200
+    if library.settings.database_url is None:
+        assert files_with(RELEASED_LINK, library.settings.data_dir) == []
+        return
+    with library.database.read() as db:
+        db.execute(sa.text("CHECKPOINT"))
+        file = db.scalar(sa.text("SELECT pg_read_binary_file(pg_relation_filepath('links'))"))
+    assert b"Say yes or no." in file and RELEASED_LINK.rpartition("/")[2].encode() not in file

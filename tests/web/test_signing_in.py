@@ -1,9 +1,13 @@
 import re
+from datetime import timedelta
 
 import pytest
 from fastapi.routing import iter_route_contexts
 from fastapi.testclient import TestClient
 
+from morelike.exchange.backup import back_up
+from morelike.index.library import Library
+from morelike.storage.database import now
 from morelike.web.factory import create_app
 from tests.support import Api, encoded, noise, serving
 
@@ -16,8 +20,20 @@ def app_of(library, **changes):
     return create_app(library)
 
 
-def stranger(app):
-    return TestClient(app, base_url="http://pictures.example", follow_redirects=False)
+def stranger(app, address="192.0.2.1"):
+    return TestClient(app, "http://pictures.example", follow_redirects=False, client=(address, 1))
+
+
+def signed_in(app, token=TOKEN):
+    return stranger(app).post("/sign-in", data={"token": token}).cookies["morelike"]
+
+
+def status_with(app, cookie, method="GET", path="/api/v1/collections"):
+    return stranger(app).request(method, path, headers={"cookie": f"morelike={cookie}"}).status_code
+
+
+def bearing(client, token):
+    return client.get("/api/v1/collections", headers={"Authorization": f"Bearer {token}"})
 
 
 def every_route(app, **values):
@@ -94,16 +110,66 @@ def test_a_browser_signs_in_and_out(app, owner, wanted, reached):
 
 
 def test_a_cookie_ends_with_its_time_or_its_token(library, app, monkeypatch):
-    cookies = stranger(app).post("/sign-in", data={"token": TOKEN}).cookies
-    with monkeypatch.context() as patch:
-        patch.setattr("morelike.web.signing_in.time", type("Later", (), {"time": lambda: 2**40}))
-        assert (
-            stranger(app)
-            .get("/", headers={"cookie": f"morelike={cookies['morelike']}"})
-            .is_redirect
-        )
-    other = stranger(app_of(library, token="another"))
-    assert other.get("/", headers={"cookie": f"morelike={cookies['morelike']}"}).is_redirect
+    cookie = signed_in(app)
+    for days, status in [(29, 200), (31, 401)]:
+        with monkeypatch.context() as patch:
+            later = now() + timedelta(days)
+            patch.setattr("morelike.storage.sign_ins.now", lambda later=later: later)
+            assert status_with(app, cookie) == status
+    assert status_with(app_of(library, token="another"), cookie) == 401
+
+
+def test_signing_out_ends_that_cookie_alone_on_every_server(library, app, tmp_path):
+    leaving, staying = signed_in(app), signed_in(app)
+    second = create_app(Library(library.settings))
+    assert status_with(second, leaving) == 200
+    back_up(library, tmp_path / "earlier")
+    assert status_with(app, leaving, "POST", "/sign-out") == 303
+    for server in (app, second):
+        assert (status_with(server, leaving), status_with(server, staying)) == (401, 200)
+    restored = create_app(Library(library.settings.apart(tmp_path / "earlier")))
+    assert status_with(restored, leaving) == 401
+
+
+def test_signing_in_again_ends_the_cookie_that_it_replaces(app):
+    client = stranger(app)
+    first, second = (client.post("/sign-in", data={"token": TOKEN}).cookies for _ in range(2))
+    assert [status_with(app, each["morelike"]) for each in (first, second)] == [401, 200]
+
+
+def test_an_address_gets_ten_guesses_a_minute_by_form_and_header_together(app, monkeypatch):
+    clock = [0]
+    monkeypatch.setattr("morelike.web.guessing.monotonic", lambda: clock[0])
+    cookie, guesser = signed_in(app), stranger(app)
+    for number in range(5):
+        assert bearing(guesser, f"header {number}").status_code == 401
+        assert guesser.post("/sign-in", data={"token": f"form {number}"}).status_code == 401
+    clock[0] = 59
+    for token in ("wrong", TOKEN):  # The refusal must not tell the two apart.
+        for reply in (bearing(guesser, token), guesser.post("/sign-in", data={"token": token})):
+            assert (reply.status_code, reply.headers["retry-after"]) == (429, "60")
+            assert "Wait 60 seconds" in reply.text
+    assert status_with(app, cookie) == 200
+    assert bearing(stranger(app, "192.0.2.2"), TOKEN).status_code == 200
+    clock[0] = 61
+    assert bearing(guesser, TOKEN).status_code == 200
+
+
+def test_the_addresses_of_one_ipv6_network_share_their_guesses(app):
+    replies = [bearing(stranger(app, f"2001:db8::{n}"), n).status_code for n in range(11)]
+    assert replies == [401] * 10 + [429]
+    assert bearing(stranger(app, "2001:db8:1::1"), TOKEN).status_code == 200
+
+
+def test_a_script_that_repeats_an_old_token_locks_nobody_out(app):
+    assert {bearing(stranger(app), "outdated").status_code for _ in range(12)} == {401}
+    assert bearing(stranger(app), TOKEN).status_code == 200
+
+
+def test_a_long_token_is_let_in_whatever_else_comes_from_its_address(library):
+    client = stranger(app_of(library, token=(token := "0123456789abcdef" * 2)))
+    assert [bearing(client, number).status_code for number in range(11)][-1] == 429
+    assert bearing(client, token).status_code == 200
 
 
 @pytest.mark.parametrize("sent", ["/team/pictures", ""], ids=["kept", "stripped"])

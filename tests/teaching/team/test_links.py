@@ -5,6 +5,8 @@ import numpy as np
 import pytest
 
 from morelike.teaching.answers import Answer
+from morelike.teaching.kinds import reading
+from morelike.teaching.team import asking, links
 from morelike.teaching.team.agreement import agreement
 from tests.support import digit_of, import_array
 
@@ -133,3 +135,81 @@ def test_with_small_batches_no_more_is_shared_than_was_asked_for(api, digits):
 def test_vectors_with_no_pictures_get_no_link(api, library):
     session = api.start(import_array(library, np.eye(5)), 1)
     assert "no pictures" in api.refusal(409, "POST", f"{session}/links", {"name": "one"})
+
+
+def test_a_link_made_again_counts_only_its_own_answers(api, digits):
+    answer(api, link(api, session := api.start(1, 1), "one", questions=7), "no", 7)
+    api("DELETE", "/links/1")
+    assert "2 of 5 answered" in answer(api, link(api, session, "one", questions=5), "no", 2)
+    page = api.client.get(f"/colleagues{session}").text
+    assert re.findall(r"\d+ of \d+", page) == ["7 of 7", "2 of 5"]
+    assert [each["answered"] for each in api.items(f"{session}/links")] == [7, 2]
+
+
+def test_questions_that_a_filter_hid_do_not_return_past_the_links_number(api, digits):
+    url = link(api, session := api.start(1, 1), "one", questions=3)
+    api.client.get(url)
+    api("PATCH", session, {"filters": {"folder": "3"}})
+    answer(api, url, "no", 3)
+    api("PATCH", session, {"filters": {}})
+    assert "That is all" in api.client.get(url).text
+
+
+def shares(api, taught):
+    return [each["shared"] for each in api.get(f"{taught}/agreement")["annotators"]]
+
+
+@pytest.mark.parametrize(
+    ("kind", "people", "in_a_row"),
+    [("session", 2, 1), ("attribute", 2, 1), ("session", 3, 1), ("session", 3, 10)],
+)
+def test_each_link_shares_what_was_asked_for_in_whatever_order_people_answer(
+    api, digits, kind, people, in_a_row
+):
+    taught, choice = (api.start(1, 1), "no") if kind == "session" else (api.attribute(1), "same")
+    urls = [link(api, taught, f"person {n}", questions=10, overlap=0.2) for n in range(people)]
+    for url in urls * (10 // in_a_row):
+        answer(api, url, choice, in_a_row)
+    assert shares(api, taught) == [2] * people
+
+
+def test_two_who_draw_in_the_same_moment_get_different_questions(api, digits, library):
+    session = api.start(1, 1)
+    urls = [link(api, session, name, questions=3, overlap=0) for name in ("one", "two")]
+    with reading(library) as snapshot:  # Both draw from this, so neither sees the other's.
+        for url in urls:
+            asking.advance(*links.opened_by(snapshot, url.rpartition("/")[2]))
+    for url in urls:
+        answer(api, url, "no", 3)
+    assert shares(api, session) == [0, 0]
+
+
+def post(api, url, verb, **form):
+    """What the page then says of it."""
+    page = api.client.post(f"{url}/{verb}", data=form).text
+    outcome = re.search(r'id="outcome">(.*?)</p>', page, re.DOTALL)[1]
+    return re.sub(r'<span class="when-stacked">\w+|<.*?>', "", outcome)
+
+
+@pytest.mark.parametrize(("kind", "choice"), [("session", "yes"), ("attribute", "same")])
+def test_a_skip_from_a_stale_tab_leaves_the_real_answer_and_says_so(api, digits, kind, choice):
+    url = link(api, taught := api.start(1, 1) if kind == "session" else api.attribute(1), "one")
+    answer(api, url, choice)
+    stored = api.table(taught, scope="answers")
+    assert "your answer stands" in post(api, url, "answer", question=1, choice="skip")
+    assert api.table(taught, scope="answers") == stored
+    post(api, url, "undo")
+    assert post(api, url, "answer", question=1, choice="skip") == ""
+    assert post(api, url, "undo") == "Undid: your answer “Skip”"
+
+
+def test_undo_says_what_it_reversed_and_reverses_the_latest_answer(api, digits):
+    api.client.get(url := link(api, api.attribute(1), "one"))
+    for number, choice in [(3, "left"), (1, "right"), (2, "same")]:
+        post(api, url, "answer", question=number, choice=choice)
+    assert [post(api, url, "undo") for _ in range(4)] == [
+        "Undid: your answer “Same”",
+        "Undid: your answer “Right”",
+        "Undid: your answer “Left”",
+        "There is nothing to undo.",
+    ]
