@@ -102,11 +102,16 @@ def test_on_a_phone_the_question_is_whole_and_the_pictures_are_as_wide_as_the_sc
     assert [(box["width"], box["height"]) for box in boxes] == [(390, 390)] * 2
     expect(page.locator("#say-right")).to_be_in_viewport(ratio=1)
     expect(page.locator("#say-right")).to_have_text("Bottom", use_inner_text=True)
+    page.evaluate("scrollTo(0, document.body.scrollHeight)")
+    assert page.locator("#deck").bounding_box()["y"] < -10
     page.tap("#say-right")
     settle(page)
+    assert page.locator("#deck").bounding_box()["y"] > -1
     assert [each["answer"] for each in server.items(f"{attribute}/comparisons")] == ["right"]
     page.tap("#undo")
-    expect(page.locator("#outcome")).to_have_text("Undid: your answer “Bottom”", use_inner_text=True)
+    expect(page.locator("#outcome")).to_have_text(
+        "Undid: your answer “Bottom”", use_inner_text=True
+    )
 
 
 def test_the_large_view_is_one_key_or_tap_away_and_takes_no_answer(page, server):

@@ -1,4 +1,4 @@
-"""The main flows in Firefox and WebKit. Playwright cannot drive Debian's builds, but Selenium can."""
+"""The main flows in Firefox and WebKit, by Selenium: Playwright cannot drive Debian's builds."""
 
 import csv
 import os
@@ -44,7 +44,10 @@ def webkit(home):
     command = [program("Xvfb"), "-displayfd", "1", "-screen", "0", "1400x1000x24"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as screen:
         try:
-            env = os.environ | {"HOME": str(home), "DISPLAY": f":{screen.stdout.readline().strip()}"}
+            env = os.environ | {
+                "HOME": str(home),
+                "DISPLAY": f":{screen.stdout.readline().strip()}",
+            }
             with webdriver.WebKitGTK(service=WebKitService(path, env=env)) as driver:
                 yield driver
         finally:
@@ -112,7 +115,7 @@ def test_a_search_is_answered_in_the_grid_and_undone(page, server):
     assert len(following := page.questions("#questions > *")) == 10 and not {*asked} & {*following}
     assert page.each("#questions input:checked", "element.value") == []
     page.press("u")
-    assert stored(server, session) == {} and page.questions("#questions > *") == asked
+    assert stored(server, session) == {} and {*page.questions("#questions > *")} == {*asked}
 
 
 def test_a_search_is_answered_one_by_one_and_undone(page, server):

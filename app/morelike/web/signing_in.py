@@ -91,9 +91,10 @@ def sign_out(request: Request, library: TheLibrary) -> Response:
 
 async def _is_let_in(request: Request, token: str) -> bool:
     """The cookie comes first, so that nobody's guesses can lock out a browser that is signed in."""
-    cookie = request.cookies.get(_COOKIE)
-    if cookie and await run_in_threadpool(_is_signed_in, request.app.state.library, token, cookie):
-        return True
+    if cookie := request.cookies.get(_COOKIE):
+        library: Library = request.app.state.library
+        if await run_in_threadpool(_is_signed_in, library, token, cookie):
+            return True
     scheme, _, given = request.headers.get("authorization", "").partition(" ")
     return scheme.lower() == "bearer" and _is_right(request, given.encode("latin-1"), token)
 
