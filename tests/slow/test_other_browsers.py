@@ -67,7 +67,7 @@ class Page:
     def each(self, selector, expression):
         """The value of a script's expression for each `element`."""
         script = f"return [...document.querySelectorAll(arguments[0])].map(element => {expression})"
-        return self.driver.execute_script(script, selector)
+        return self.driver.execute_script(script, selector) or []  # None while a page unloads.
 
     def questions(self, selector):
         return [int(id) for id in self.each(selector, "element.dataset.question")]

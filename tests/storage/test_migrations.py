@@ -47,7 +47,8 @@ def library(request, tmp_path):
             old.execute(sa.text(f"UPDATE sqlite_sequence SET seq = {last} WHERE name = '{table}'"))
         # Some builds of SQLite leave what was deleted in the file. Leave copies of a link there.
         old.execute(sa.text("PRAGMA secure_delete=OFF"))
-        old.execute(sa.text("CREATE TABLE deleted AS SELECT secret FROM links, images a, images b"))
+        copies = "SELECT secret FROM links, images a, images b, images c"
+        old.execute(sa.text(f"CREATE TABLE deleted AS {copies}"))
         old.execute(sa.text("DROP TABLE deleted"))
         old.commit()
         if request.param == "postgres":
