@@ -32,7 +32,7 @@ def test_an_answer_that_was_taken_back_returns_and_a_grid_comes_back_with_its_ma
     assert stored(server, session) == both
     press(page, "u")
     last_step(page).to_contain_text("Undid: 10 answers")
-    assert stored(server, session) == both[:10] and set(in_grid(page)) == set(second)
+    assert stored(server, session) == both[:10] and in_grid(page) == second
     expect(page.locator("#questions :checked")).to_have_value(str(second[2]))
     press(page, "r")
     last_step(page).to_contain_text("Redid: 10 answers")

@@ -53,14 +53,14 @@ def give(
         store_answers(current, answers, checked_annotator(actor), action)
 
 
-def reply(subject: AnySubject, said: Sequence[Answer], implied: Sequence[Answer]) -> int:
+def reply(subject: AnySubject, answers: Sequence[Answer], unmarked: Sequence[int] = ()) -> int:
     """The owner's reply to questions, which someone may have answered since they were shown.
 
-    `implied` are the skips, and the answers to pictures that were left unmarked. They never
-    contradict a real answer. Returns how many of them gave way to one.
+    Skips, and the answers to the `unmarked` images, never contradict a real answer. Returns how
+    many of them gave way to one.
     """
-    answers = prepare_answers(subject, [*implied, *said])
-    yielding = {answer.question for answer in implied} - {answer.question for answer in said}
+    answers = prepare_answers(subject, answers)
+    yielding = {a.question for a in answers if a.value is None or a.left_id in unmarked}
     with writable(subject) as current:
         real = {a.question: a.vote for a in current.heeded if a.value is not None}
         yielding &= real.keys()

@@ -31,6 +31,7 @@ _ERRORS: dict[int | str, dict[str, Any]] = {
         409: "A conflict with what is stored",
         413: "Past a size limit",
         422: "A bad body or parameter",
+        429: "Too many wrong tokens from this address",
         503: "A fault that may pass",
     }.items()
 }

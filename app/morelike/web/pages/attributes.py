@@ -31,9 +31,7 @@ class Action(Screen):
     check: bool = False
 
     def on_answer(self, attribute: Attribute) -> None:
-        answer = self._answer()
-        said, implied = ([], [answer]) if answer.value is None else ([answer], [])
-        self.reply(attribute, said, implied)
+        self.reply(attribute, [self._answer()])
 
     def on_decide(self, attribute: Attribute) -> None:
         editing.decide(attribute, [self._answer()])

@@ -48,8 +48,11 @@ class Action(Screen):
     fold: bool = False
 
     def on_answer(self, session: Session) -> None:
-        said = [*_labels(self.yes, True), *_labels(self.no, False)]
-        self.reply(session, said, [*_labels(self.unmarked, False), *_labels(self.skip, None)])
+        given = _labels(self.skip, None) + _labels(self.unmarked + self.no, False)
+        given += _labels(self.yes, True)
+        # They are stored in the grid's order, so that Undo brings the grid back as it was.
+        places = {id: place for place, id in enumerate(self.keep)}
+        self.reply(session, sorted(given, key=lambda a: places.get(a.left_id, 0)), self.unmarked)
 
     def on_decide(self, session: Session) -> None:
         withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]

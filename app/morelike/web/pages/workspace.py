@@ -72,8 +72,10 @@ class Screen(BaseModel):
         """Bring the questions of undone answers back to the screen."""
         raise NotImplementedError
 
-    def reply(self, subject: AnySubject, said: Sequence[Answer], implied: Sequence[Answer]) -> None:
-        if yielded := editing.reply(subject, said, implied):
+    def reply(
+        self, subject: AnySubject, answers: Sequence[Answer], unmarked: Sequence[int] = ()
+    ) -> None:
+        if yielded := editing.reply(subject, answers, unmarked):
             self._remark = (
                 f"{counted(yielded, 'question')} had been answered elsewhere in the meantime. "
                 "Those answers stand."
