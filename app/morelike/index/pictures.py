@@ -8,7 +8,7 @@ from PIL.Image import Image as Picture
 from morelike.collections.tables import Image
 from morelike.errors import NotFound
 from morelike.index.library import Library
-from morelike.media import decoding, raw
+from morelike.media import decoding
 from morelike.names import unescape
 from morelike.storage.files import write_whole
 
@@ -19,7 +19,7 @@ def store_thumbnail(library: Library, collection_id: int, stamp: str, content: b
 
 def thumbnail(library: Library, image: Image) -> bytes:
     path = _thumbnail_path(library, image.collection_id, image.stamp)
-    if path.exists() and (stored := path.read_bytes()):
+    if path.exists() and decoding.is_whole_jpeg(stored := path.read_bytes()):
         return stored
     content = decoding.as_jpeg(
         _decoded(library, image, decoding.ENCODER_SIDE), decoding.THUMBNAIL_SIDE
@@ -29,7 +29,7 @@ def thumbnail(library: Library, image: Image) -> bytes:
 
 
 def preview(library: Library, image: Image) -> bytes:
-    return decoding.as_jpeg(large(library, image), decoding.PREVIEW_SIDE)
+    return decoding.as_preview(large(library, image))
 
 
 def large(library: Library, image: Image) -> Picture:
@@ -49,7 +49,7 @@ def original(image: Image) -> Path:
 
 
 def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:
-    with raw.open_picture(original(image)) as file:
+    with original(image).open("rb") as file:
         return decoding.decode(file, library.settings.max_megapixels, shorter_side).picture
 
 

@@ -2,18 +2,14 @@
 
 import hashlib
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import TooLarge, explain
-from morelike.media import decoding, raw
-from morelike.media.decoding import Header, NotAPicture, Unreadable
-
-_PICTURE_SUFFIXES = {
-    *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".apng", ".webp", ".avif", ".tif", ".tiff"),
-    *(".gif", ".bmp", ".jp2", ".heic", ".heif", ".mpo", ".jxl"),
-}
+from morelike.media import decoding, formats, sidecars
+from morelike.media.decoding import Header, Unreadable
+from morelike.media.formats import has_picture_suffix as has_picture_suffix
 
 
 @dataclass(frozen=True)
@@ -33,28 +29,24 @@ class NoPicture:
 def read(
     path: Path, encoder: Encoder, known_hashes: Container[str], max_megapixels: float
 ) -> Picture | NoPicture:
+    if formats.has_video_suffix(path):
+        return NoPicture(None)  # Even its first bytes would make a cloud drive fetch all of it.
+    format = None
     try:
-        with raw.open_picture(path) as file:
-            header = decoding.read_header(file)  # Fails early, so that videos are never hashed.
+        with path.open("rb") as file:
+            format = formats.recognise(file)  # Fails early, so that other files are never hashed.
+            source = decoding.open_source(file, format)
+            sidecars.add_to(source.tags, path, sidecars.beside(path))
+            header = decoding.header_of(source)
             with path.open("rb") as original:
                 content_hash = hashlib.file_digest(original, "sha256").hexdigest()
             if content_hash in known_hashes:
-                return Picture(content_hash, _with_raw_media_type(path, header))
-            decoded = decoding.decode(file, max_megapixels)
-    except NotAPicture as error:
-        return NoPicture(str(error) if has_picture_suffix(path) else None)
+                return Picture(content_hash, header)
+            pixels = decoding.pixels_of(source, max_megapixels)
     except (Unreadable, TooLarge) as error:
-        return NoPicture(str(error))
+        meant_as_picture = has_picture_suffix(path) or (format is not None and not format.weak)
+        return NoPicture(str(error) if meant_as_picture else None)
     except OSError as error:
         return NoPicture(f"The file cannot be read ({explain(error)}).")
-    thumbnail = decoding.as_jpeg(decoded.picture, decoding.THUMBNAIL_SIDE)
-    vector = encoder.encode(decoded.picture)
-    return Picture(content_hash, _with_raw_media_type(path, decoded.header), vector, thumbnail)
-
-
-def _with_raw_media_type(path: Path, header: Header) -> Header:
-    return replace(header, media_type=raw.MEDIA_TYPE) if raw.is_raw(path) else header
-
-
-def has_picture_suffix(path: Path) -> bool:
-    return path.suffix.lower() in _PICTURE_SUFFIXES or raw.is_raw(path)
+    thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
+    return Picture(content_hash, header, encoder.encode(pixels), thumbnail)

@@ -37,6 +37,10 @@ def large(library: Library, upload_id: int) -> Image:
     return _picture(path, library.settings.max_megapixels, decoding.PREVIEW_SIDE // 2)
 
 
+def preview(library: Library, upload_id: int) -> bytes:
+    return decoding.as_preview(large(library, upload_id))
+
+
 def content_hash(db: Transaction, upload_id: int) -> str:
     return fetch(db, Upload, upload_id).content_hash
 

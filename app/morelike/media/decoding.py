@@ -1,27 +1,22 @@
 """Reads a picture as a viewer shows it: upright, in sRGB, on white."""
 
 import io
-import re
 import threading
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 from typing import BinaryIO
 
-import numpy as np
-from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
+from PIL import Image, UnidentifiedImageError
 
 from morelike.errors import TooLarge, UserError
-
-# Naming the formats keeps Pillow from opening EPS and the like.
-_FORMATS = ["JPEG", "PNG", "WEBP", "TIFF", "GIF", "BMP", "AVIF", "JPEG2000"]
-with suppress(ImportError):  # The `heic` extra.
-    import pillow_heif
-
-    pillow_heif.register_heif_opener()
-    _FORMATS.append("HEIF")
+from morelike.media import colour, formats, sidecars
+from morelike.media.formats import raw
+from morelike.media.source import Source
+from morelike.media.source import Unreadable as Unreadable
 
 Image.MAX_IMAGE_PIXELS = None  # `decode` applies the max_megapixels setting instead.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # About odd metadata.
@@ -29,10 +24,12 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # Abou
 ENCODER_SIDE = 256
 THUMBNAIL_SIDE = 400
 PREVIEW_SIDE = 2000
+MAX_SIDE = 1_000_000  # Each row costs memory and time, however few pixels it has.
+_LEGIBLE_SIDE = 720
+_MAX_JPEG_SIDE = 65_000
 _HUGE_PIXELS = 50_000_000
 _one_huge_picture_at_a_time = threading.Lock()
-_SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
-_ORIENTATIONS = {
+_TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
     4: Image.Transpose.FLIP_TOP_BOTTOM,
@@ -43,14 +40,6 @@ _ORIENTATIONS = {
 }
 
 
-class Unreadable(UserError):
-    """A file cannot be decoded. The message gives the reason, and is shown after its name."""
-
-
-class NotAPicture(Unreadable):
-    pass
-
-
 @dataclass(frozen=True)
 class Header:
     width: int  # At full size, as displayed.
@@ -58,6 +47,7 @@ class Header:
     media_type: str
     taken_at: datetime | None = None
     camera: str | None = None
+    pages: int = 1  # Of a TIFF. Only the first is shown.
 
 
 @dataclass(frozen=True)
@@ -66,29 +56,74 @@ class Decoded:
     picture: Image.Image  # RGB, and perhaps reduced.
 
 
+def open_source(file: BinaryIO, format: formats.Format | None = None) -> Source:
+    """Read all but the pixels. The file must stay open until `pixels_of` has those."""
+    with _explained():
+        return formats.read(file, format or formats.recognise(file))
+
+
+def header_of(source: Source) -> Header:
+    width, height = source.size[::-1] if source.orientation in range(5, 9) else source.size
+    tags = source.tags
+    return Header(width, height, source.media_type, tags.taken_at(), tags.camera(), source.pages)
+
+
+def pixels_of(
+    source: Source, max_megapixels: float, shorter_side: int = ENCODER_SIDE
+) -> Image.Image:
+    """The first frame, scaled down for speed, but never below `shorter_side` on a side."""
+    width, height = source.size
+    if width * height > max_megapixels * 1e6:
+        raise TooLarge(
+            f"The picture has {width * height / 1e6:,.0f} megapixels, and the limit is "
+            f"{max_megapixels:g}. Make it smaller, or raise the limit in the settings."
+        )
+    if max(width, height) > MAX_SIDE:
+        raise TooLarge(
+            f"The picture is {width:,} × {height:,} pixels, and the limit for a side is "
+            f"{MAX_SIDE:,}. Make it smaller, or cut it into parts."
+        )
+    shrink = min(source.max_shrink, max(1, min(width, height) // shorter_side))
+    huge = width * height / shrink**2 > _HUGE_PIXELS
+    with _explained():
+        with _one_huge_picture_at_a_time if huge else nullcontext():
+            loaded = source.load(shorter_side)
+            factor = max(1, min(loaded.size) // (2 * shorter_side))
+            picture, info = colour.in_eight_bits(loaded).reduce(factor), loaded.info
+            # Free the full-size pixels before the next picture takes its turn, but not the file.
+            Image.Image.close(loaded)
+        picture = colour.in_srgb_on_white(picture, info)
+    turn = _TURNS.get(source.orientation)
+    return picture if turn is None else picture.transpose(turn)
+
+
 def read_header(file: BinaryIO) -> Header:
-    with _opened(file) as picture:
-        return _header(picture, picture.size)
+    return header_of(open_source(file))
 
 
 def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE) -> Decoded:
-    """Decode the first frame, scaled down for speed, but never below `shorter_side` on a side."""
-    with _opened(file) as source:
-        size = source.size
-        if size[0] * size[1] > max_megapixels * 1e6:
-            raise TooLarge(
-                f"The picture has {size[0] * size[1] / 1e6:,.0f} megapixels, and the limit is "
-                f"{max_megapixels:g}. Make it smaller, or raise the limit in the settings."
-            )
-        source.draft(None, (shorter_side, shorter_side))
-        huge = source.width * source.height > _HUGE_PIXELS
-        with _one_huge_picture_at_a_time if huge else nullcontext():
-            source.load()
-            header, turn = _header(source, size), _orientation(source)
-            picture = _in_eight_bits(source).reduce(max(1, min(source.size) // (2 * shorter_side)))
-        gamma = None if "srgb" in source.info else source.info.get("gamma")
-        picture = _in_srgb_on_white(picture, source.info.get("icc_profile"), gamma)
-        return Decoded(header, picture if turn is None else picture.transpose(turn))
+    source = open_source(file)
+    return Decoded(header_of(source), pixels_of(source, max_megapixels, shorter_side))
+
+
+def date_and_camera(
+    path: Path, sidecar_paths: Sequence[Path] | None = None
+) -> tuple[datetime | None, str | None]:
+    """What the file and its sidecars say, with no pixel decoded. Raises OSError or Unreadable.
+
+    A caller that has listed the folder can pass the sidecars, as `sidecars.Sidecars` names them.
+    """
+    with path.open("rb") as file, _explained():
+        format = formats.recognise(file)
+        tags = raw.read_tags(file) if format is formats.RAW else formats.read(file, format).tags
+    sidecars.add_to(tags, path, sidecars.beside(path) if sidecar_paths is None else sidecar_paths)
+    return tags.taken_at(), tags.camera()
+
+
+def as_preview(picture: Image.Image) -> bytes:
+    """A JPEG of PREVIEW_SIDE, or longer where that would leave a screenshot too narrow to read."""
+    legible = _LEGIBLE_SIDE * max(picture.size) // min(picture.size)
+    return as_jpeg(picture, min(max(PREVIEW_SIDE, legible), _MAX_JPEG_SIDE))
 
 
 def as_jpeg(picture: Image.Image, longer_side: int) -> bytes:
@@ -101,119 +136,25 @@ def as_jpeg(picture: Image.Image, longer_side: int) -> bytes:
     return content.getvalue()
 
 
+def is_whole_jpeg(content: bytes) -> bool:
+    """Whether what `as_jpeg` gave is still there from its first marker to its last."""
+    return content.startswith(b"\xff\xd8") and content.endswith(b"\xff\xd9")
+
+
 @contextmanager
-def _opened(file: BinaryIO) -> Iterator[Image.Image]:
+def _explained() -> Iterator[None]:
     try:
-        file.seek(0)
-        with Image.open(file, formats=_FORMATS) as picture:
-            yield picture
-    except UnidentifiedImageError:
-        raise _unidentified(file) from None
+        yield
     except UserError:
         raise
+    except UnidentifiedImageError:
+        raise Unreadable(
+            "The picture is damaged or cut short, or is of a rare kind. If a viewer shows it, "
+            "save it again from there."
+        ) from None
     except MemoryError:
         raise Unreadable(
             "There is not enough memory to read it. Free some, and try again."
         ) from None
-    except Exception as error:  # Pillow's decoders raise many exception types on a damaged file.
+    except Exception as error:  # The decoders raise many exception types on a damaged file.
         raise Unreadable(f"The picture is damaged or cut short ({error}).") from error
-
-
-def _unidentified(file: BinaryIO) -> Unreadable:
-    file.seek(0)
-    start = file.read(12)
-    if not start:
-        return NotAPicture("The file is empty.")
-    if start[4:] in (b"ftypheic", b"ftypheix", b"ftypmif1") and "HEIF" not in _FORMATS:
-        return Unreadable("HEIC pictures need morelike's heic extra. Install it and try again.")
-    return NotAPicture(
-        "The file is not a picture that can be read. "
-        "Use JPEG, PNG, WebP, AVIF, TIFF, GIF, BMP or JPEG 2000."
-    )
-
-
-def _orientation(picture: Image.Image) -> Image.Transpose | None:
-    if picture.format == "TIFF":
-        return None  # Pillow applies a TIFF's orientation itself.
-    try:
-        return _ORIENTATIONS.get(_exif(picture).get(ExifTags.Base.Orientation, 1))
-    except Exception:  # Broken EXIF can raise anything. Show the picture anyway, as viewers do.
-        return None
-
-
-def _exif(picture: Image.Image) -> Image.Exif:
-    # Call the base class: PNG's override would decode the picture before its size is checked.
-    return Image.Image.getexif(picture)
-
-
-def _header(picture: Image.Image, size: tuple[int, int]) -> Header:
-    sideways = _orientation(picture) in (
-        _ORIENTATIONS[5],
-        _ORIENTATIONS[6],
-        _ORIENTATIONS[7],
-        _ORIENTATIONS[8],
-    )
-    width, height = size[::-1] if sideways else size
-    kind = "JPEG" if picture.format == "MPO" else picture.format
-    media_type = Image.MIME.get(kind or "", "application/octet-stream")
-    return Header(width, height, media_type, *_date_and_camera(picture))
-
-
-def _date_and_camera(picture: Image.Image) -> tuple[datetime | None, str | None]:
-    """Read the date and the camera from the EXIF block. Either is None if it is unreadable."""
-    try:
-        exif, tags = _exif(picture), ExifTags.Base
-        found = dict(exif) | exif.get_ifd(ExifTags.IFD.Exif)
-    except Exception:  # Broken EXIF can raise anything, but the picture itself is still usable.
-        return None, None
-    make, model, moment = (
-        "".join(filter(str.isprintable, text)).strip() if isinstance(text, str) else ""
-        for text in map(found.get, (tags.Make, tags.Model, tags.DateTimeOriginal))
-    )
-    brand, taken_at = make.partition(" ")[0], None
-    with suppress(ValueError, TypeError):  # Cameras with no clock write zeros or blanks.
-        taken_at = datetime(*map(int, re.findall("[0-9]{1,4}", moment)[:6]))  # type: ignore[arg-type]
-    camera = model if model.lower().startswith(brand.lower()) else f"{brand} {model}".strip()
-    return taken_at, camera[:100] or None
-
-
-def _in_eight_bits(picture: Image.Image) -> Image.Image:
-    """The picture in mode L, LA, RGB, RGBA or CMYK."""
-    if picture.mode.startswith(("I", "F")):  # `convert` would clip these, not scale them.
-        values = np.asarray(picture)
-        if picture.mode.startswith("I;16"):
-            grey = Image.fromarray((values >> 8).astype(np.uint8))
-        else:  # 32-bit values have no agreed range.
-            values = np.nan_to_num(values.astype(np.float32), posinf=0, neginf=0)
-            values -= values.min()
-            grey = Image.fromarray((values / (values.max() or 1) * 255).astype(np.uint8))
-        if "transparency" in picture.info:
-            grey.putalpha(Image.fromarray(values != picture.info["transparency"]))
-        return grey
-    if picture.has_transparency_data:
-        return picture if picture.mode in ("LA", "RGBA") else picture.convert("RGBA")
-    if picture.mode in ("L", "RGB", "CMYK"):
-        return picture
-    return picture.convert("L" if picture.mode == "1" else "RGB")
-
-
-def _in_srgb_on_white(
-    picture: Image.Image, profile: bytes | None, gamma: float | None
-) -> Image.Image:
-    alpha = picture.getchannel("A") if picture.mode.endswith("A") else None
-    if alpha is not None:
-        picture = picture.convert(picture.mode[:-1])
-    if profile:
-        # Viewers ignore a profile that is broken, or that does not fit the picture.
-        with suppress(ImageCms.PyCMSError):
-            source = io.BytesIO(profile)
-            picture = ImageCms.profileToProfile(picture, source, _SRGB, outputMode="RGB") or picture
-    picture = picture.convert("RGB")
-    # Apply a PNG's gamma, unless it is about 1 / 2.2, which by convention means sRGB.
-    if gamma and not profile and abs(2.2 * gamma - 1) > 0.05:
-        light = np.linspace(0, 1, 256) ** (1 / gamma)
-        srgb = np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
-        picture = picture.point(np.rint(255 * srgb).astype(int).tolist() * 3)
-    if alpha is None:
-        return picture
-    return Image.composite(picture, Image.new("RGB", picture.size, "white"), alpha)

@@ -1,0 +1,135 @@
+"""PNG. Pillow refuses a whole file for one odd text chunk, so the text is read here."""
+
+import bisect
+import io
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import accumulate
+from typing import Any, BinaryIO, NamedTuple
+
+from PIL import PngImagePlugin
+
+from morelike.media import xmp
+from morelike.media.source import Source, from_pillow, open_with_pillow
+
+PngImagePlugin.MAX_TEXT_CHUNK = 16 * 2**20  # It limits colour profiles too.
+
+_TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
+_XMP_KEY = "XML:com.adobe.xmp"
+# ImageMagick and GIMP write a block in hexadecimal, and ImageMagick each EXIF tag by its name too.
+_HEX_KEYS = {f"Raw profile type {kind}": kind for kind in ("exif", "APP1", "xmp", "iptc")}
+_TAG_KEYS = {
+    "Creation Time": "PNG Creation Time",
+    "CreationTime": "PNG Creation Time",
+    **{name: name for name in ("Make", "Model")},
+    **{f"exif:{name}": name for name in ("Make", "Model")},
+    **{f"exif:DateTime{kind}": f"DateTime{kind}" for kind in ("Original", "Digitized", "")},
+}
+_WANTED_KEYS = {"exif", _XMP_KEY, *_HEX_KEYS, *_TAG_KEYS}
+
+
+class _Chunk(NamedTuple):
+    kind: bytes
+    start: int
+    end: int
+
+    def content(self, file: BinaryIO, limit: int = xmp.MAX_BYTES) -> bytes:
+        file.seek(self.start + 8)
+        return file.read(min(limit, self.end - self.start - 12))
+
+
+def read(file: BinaryIO) -> Source:
+    wanted: dict[str, _Chunk] = {}
+    left_out = []
+    for chunk in _chunks(file):
+        if chunk.kind == b"eXIf":
+            wanted["exif"] = chunk
+        elif chunk.kind in _TEXT_CHUNKS:
+            key = chunk.content(file, 80).partition(b"\0")[0].decode("latin-1")
+            if key in _WANTED_KEYS:
+                wanted[key] = chunk
+        if chunk.kind in _TEXT_CHUNKS or _is_optional_and_damaged(file, chunk):
+            left_out.append(chunk)
+    texts = {key: _text(file, chunk) for key, chunk in wanted.items()}
+    blocks = {_HEX_KEYS[key]: _from_hex(text) for key, text in texts.items() if key in _HEX_KEYS}
+
+    picture = open_with_pillow(io.BufferedReader(_Without(file, left_out)), "PNG")
+    if block := texts.get("exif") or blocks.get("exif"):
+        picture.info["exif"] = block
+    if packet := texts.get(_XMP_KEY):
+        picture.info["xmp"] = packet
+    source = from_pillow(picture, "image/png")
+    source.tags.add_exif(blocks.get("APP1"))
+    source.tags.add_xmp(blocks.get("xmp"))
+    source.tags.add_iptc(blocks.get("iptc"))
+    for key, name in _TAG_KEYS.items():
+        source.tags.add(name, texts.get(key))
+    return source
+
+
+def _chunks(file: BinaryIO) -> Iterator[_Chunk]:
+    start = file.seek(8)
+    while len(header := file.read(8)) == 8 and header[4:].isalpha() and header[4:] != b"IEND":
+        end = start + 12 + int.from_bytes(header[:4])
+        yield _Chunk(header[4:], start, end)
+        start = file.seek(end)
+
+
+def _is_optional_and_damaged(file: BinaryIO, chunk: _Chunk) -> bool:
+    if chunk.kind[:1].isupper() or chunk.kind == b"fdAT" or chunk.end - chunk.start > xmp.MAX_BYTES:
+        return False
+    return zlib.crc32(chunk.kind + chunk.content(file)).to_bytes(4) != file.read(4)
+
+
+def _text(file: BinaryIO, chunk: _Chunk) -> bytes:
+    content = chunk.content(file)
+    if chunk.kind == b"eXIf":
+        return content
+    text, compressed = content.partition(b"\0")[2], chunk.kind == b"zTXt"
+    if chunk.kind == b"zTXt":
+        text = text[1:]
+    elif chunk.kind == b"iTXt":  # A flag, a method, a language and a translated key come first.
+        text, compressed = text[2:].split(b"\0", 2)[-1], text[:1] == b"\1"
+    with suppress(zlib.error):
+        return zlib.decompressobj().decompress(text, xmp.MAX_BYTES) if compressed else text
+    return b""
+
+
+def _from_hex(text: bytes) -> bytes:
+    """The block's name and length come first, on lines of their own."""
+    with suppress(ValueError):
+        return bytes.fromhex(text.split(b"\n", 3)[-1].replace(b"\n", b"").decode())
+    return b""
+
+
+class _Without(io.RawIOBase):
+    """A view of a file with some chunks cut out. A copy would double a large file's memory."""
+
+    def __init__(self, file: BinaryIO, chunks: list[_Chunk]) -> None:
+        self._file, self._position = file, 0
+        # How many bytes are cut out before each piece of the view, and where the piece ends.
+        self._shifts = [0, *accumulate(chunk.end - chunk.start for chunk in chunks)]
+        self._ends = [c.start - shift for c, shift in zip(chunks, self._shifts, strict=False)]
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        if whence == io.SEEK_END:
+            offset += self._file.seek(0, io.SEEK_END) - self._shifts[-1]
+        self._position = offset + (self._position if whence == io.SEEK_CUR else 0)
+        return self._position
+
+    def readinto(self, buffer: Any) -> int:
+        piece, size = bisect.bisect(self._ends, self._position), len(buffer)
+        if piece < len(self._ends):
+            size = min(size, self._ends[piece] - self._position)
+        self._file.seek(self._position + self._shifts[piece])
+        content = self._file.read(size)
+        buffer[: len(content)] = content
+        self._position += len(content)
+        return len(content)

@@ -1,0 +1,55 @@
+"""What the reader of each format gives, or raises."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import BinaryIO
+
+from PIL import ExifTags, Image
+
+from morelike.errors import UserError
+from morelike.media.tags import Tags
+
+
+class Unreadable(UserError):
+    """A file cannot be decoded. The message gives the reason, and is shown after its name."""
+
+
+@dataclass(frozen=True)
+class Source:
+    """A picture file that is open, and whose pixels are not decoded yet."""
+
+    size: tuple[int, int]  # Before `orientation` is applied.
+    media_type: str
+    # Decodes the pixels. It may scale them down, but not below the given shorter side. The
+    # picture's `info` has what `colour.in_srgb_on_white` needs.
+    load: Callable[[int], Image.Image]
+    orientation: int = 1  # As EXIF numbers it.
+    tags: Tags = field(default_factory=Tags)
+    pages: int = 1
+    max_shrink: int = 1  # By how much `load` can scale a side down without ever holding it whole.
+
+
+def from_pillow(picture: Image.Image, media_type: str) -> Source:
+    def load(shorter_side: int) -> Image.Image:
+        picture.draft(None, (shorter_side, shorter_side))
+        picture.load()
+        return picture
+
+    tags = Tags()
+    tags.add_exif(picture.info.get("exif"))
+    tags.add_xmp(picture.info.get("xmp"))
+    return Source(picture.size, media_type, load, _orientation(picture), tags)
+
+
+def open_with_pillow(file: BinaryIO, format: str) -> Image.Image:
+    file.seek(0)
+    return Image.open(file, formats=[format])
+
+
+def _orientation(picture: Image.Image) -> int:
+    try:
+        # Call the base class: PNG's override would decode the picture before its size is checked.
+        orientation = Image.Image.getexif(picture).get(ExifTags.Base.Orientation, 1)
+    except Exception:  # Broken EXIF can raise anything. Show the picture anyway, as viewers do.
+        return 1
+    return int(orientation) if orientation in range(1, 9) else 1
