@@ -18,6 +18,7 @@ HERE = Path(__file__).resolve().parent
 VENV = HERE / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = HERE / "requirements.lock"
+FORMATS = ("heic", "raw")  # Phones write HEIC and cameras write RAW, so these extras always come.
 
 
 def install(*extras: str) -> None:
@@ -32,7 +33,7 @@ def install(*extras: str) -> None:
     own_pip = importlib.util.find_spec("ensurepip") is not None
     venv.create(VENV, with_pip=own_pip, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
-    project = f".[{','.join(extras)}]" if extras else "."
+    project = f".[{','.join((*FORMATS, *extras))}]"
     arguments = ["install", "--quiet", "--constraint", LOCK.name, "--editable", project]
     if subprocess.call([*map(str, pip), *arguments], cwd=HERE, stdout=sys.stderr):
         sys.exit("pip could not install morelike. Its message is above.")

@@ -1,30 +1,25 @@
 import io
+import zlib
 
 import numpy as np
 import pytest
-from PIL import Image, ImageCms, ImageOps, PngImagePlugin
+from PIL import Image, ImageCms, PngImagePlugin
 
 from morelike.errors import TooLarge
 from morelike.media.decoding import Unreadable, decode, read_header
+from tests.media.support import exif, gap, png, shown, upright, xmp
 from tests.support import encoded, noise
-
-
-def shown(content, max_megapixels=500):
-    return np.asarray(decode(io.BytesIO(content), max_megapixels).picture, int)
 
 
 @pytest.mark.parametrize("format", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 @pytest.mark.parametrize("orientation", range(1, 9))
 def test_a_turned_picture_is_shown_upright(format, orientation):
-    exif = Image.Exif()
-    exif[0x0112] = orientation
     stored = noise(1, (80, 48))
-    content = encoded(stored, format, exif=exif.tobytes())
-    stored.info["exif"] = exif.tobytes()
-    upright = ImageOps.exif_transpose(stored)
-    assert abs(shown(content) - np.asarray(upright)).mean() < 8
+    content = encoded(stored, format, exif=exif(Orientation=orientation))
+    wanted = upright(stored, orientation)
+    assert gap(content, wanted) < 8
     for header in (read_header(io.BytesIO(content)), decode(io.BytesIO(content), 500).header):
-        assert (header.width, header.height) == upright.size
+        assert (header.width, header.height) == wanted.size
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])
@@ -83,3 +78,61 @@ def test_faults_have_their_reasons():
             shown(content)
     with pytest.raises(TooLarge, match="megapixels"):
         shown(whole, max_megapixels=0.1)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"progressive": True}, {"restart_marker_blocks": 3}, {"optimize": True, "subsampling": 0}],
+    ids=str,
+)
+@pytest.mark.parametrize("mode", ["RGB", "L", "CMYK"])
+def test_a_jpeg_may_lack_its_last_bytes_but_not_most_of_itself(mode, options):
+    picture = noise(1, (400, 300)).convert(mode)
+    whole = encoded(picture, "JPEG", quality=90, **options)
+    assert (shown(whole[:-2]) == shown(whole)).all()
+    for missing in (1, 3, 200):
+        assert gap(whole[:-missing], picture) < 3
+    for share in (0.01, 0.2, 0.45):
+        with pytest.raises(Unreadable, match="cut short"):
+            shown(whole[: int(share * len(whole))])
+
+
+@pytest.mark.parametrize("colour", ["black", "gray", "white"])
+def test_a_plain_ground_is_not_taken_for_the_missing_part_of_a_jpeg(colour):
+    picture = Image.new("RGB", (400, 300), colour)
+    assert gap(encoded(picture, "JPEG")[:-2], picture) < 1
+
+
+@pytest.mark.parametrize("at_end", [False, True])
+def test_odd_text_does_not_spoil_a_png(at_end):
+    packet = zlib.compress(xmp(elements=" " * 40_000_000), 1)
+    for content in (
+        png(b"iTXt", b"XML:com.adobe.xmp\0\1\0\0\0" + packet, at_end),
+        png(b"zTXt", b"Comment\0\0" + packet, at_end),
+        png(b"zTXt", b"Creation Time\0\7not compressed", at_end),
+        png(b"tEXt", b"Comment\0words", at_end, checksum=1),
+        png(b"tIME", bytes(7), at_end, checksum=1),
+    ):
+        assert gap(content, noise(1)) == 0
+
+
+@pytest.mark.parametrize("at_end", [False, True])
+def test_a_png_is_turned_wherever_its_orientation_lies(at_end):
+    block = exif(Orientation=6)
+    for kind, content in [
+        (b"eXIf", block[6:]),
+        (b"tEXt", b"Raw profile type exif\0\nexif\n  32\n" + block.hex().encode()),
+        (b"iTXt", b"XML:com.adobe.xmp" + bytes(5) + xmp('tiff:Orientation="6"')),
+    ]:
+        assert gap(png(kind, content, at_end), upright(noise(1), 6)) == 0
+
+
+@pytest.mark.parametrize("size", [(1, 50_000_000), (50_000_000, 1)])
+def test_a_picture_with_too_long_a_side_is_refused_before_it_is_decoded(size):
+    content = bytearray(
+        encoded(noise(1))
+    )  # Its pixels do not fit the size, so decoding would fail.
+    content[16:24] = size[0].to_bytes(4) + size[1].to_bytes(4)
+    content[29:33] = zlib.crc32(content[12:29]).to_bytes(4)
+    with pytest.raises(TooLarge, match="the limit for a side is 1,000,000"):
+        shown(content)

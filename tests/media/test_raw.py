@@ -1,42 +1,40 @@
 import io
-import struct
 
 import numpy as np
+import pytest
 from PIL import Image
 
+from morelike.media.decoding import read_header
+from tests.media.support import dng, exif, gap, upright
 from tests.support import encoded, index, noise, put
 
-_TYPES = {"B": 1, "s": 2, "H": 3, "I": 4}
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+@pytest.mark.parametrize(
+    ("options", "tolerance"),
+    [
+        ({}, 4),
+        ({"exif": exif(Make="A preview with EXIF, but no orientation")}, 4),
+        ({"preview": "bitmap"}, 4),
+        ({"preview": None}, 15),
+    ],
+    ids=["JPEG", "JPEG with EXIF", "bitmap", "no preview"],
+)
+def test_a_raw_file_is_upright_in_every_orientation(orientation, options, tolerance):
+    picture = noise(1, (160, 120))
+    content, wanted = dng(picture, orientation, **options), upright(picture, orientation)
+    assert gap(content, wanted) < tolerance
+    header = read_header(io.BytesIO(content))
+    assert (header.width, header.height, header.media_type) == (*wanted.size, "image/x-dcraw")
+    assert (header.taken_at, header.camera) == (None, "Maker Model")
 
 
-def dng(picture, orientation=1):
-    """The least that LibRaw takes: blank sensor data, and the picture as its preview."""
-    sensor, preview = bytes(2 * 64 * 64), encoded(picture, "JPEG", quality=95)
-    content = bytearray(b"II*\0" + bytes(4) + sensor + preview + bytes(len(preview) % 2))
-
-    def directory(tags, next=0):
-        entries = b""
-        for tag, (kind, *values) in sorted(tags.items()):
-            data = values[0] if kind == "s" else struct.pack(f"<{len(values)}{kind}", *values)
-            entries += struct.pack("<HHI", tag, _TYPES[kind], len(data) // struct.calcsize(kind))
-            entries += data.ljust(4, b"\0") if len(data) <= 4 else struct.pack("<I", len(content))
-            content.extend(data if len(data) > 4 else b"")
-        start = len(content)
-        content.extend(struct.pack("<H", len(tags)) + entries + struct.pack("<I", next))
-        return start
-
-    def strip(size, start, data):
-        return {256: ("I", size[0]), 257: ("I", size[1]), 273: ("I", start), 279: ("I", len(data))}
-
-    mosaic = {254: ("I", 0), 258: ("H", 16), 259: ("H", 1), 262: ("H", 32803), 277: ("H", 1)}
-    mosaic |= {33421: ("H", 2, 2), 33422: ("B", 0, 1, 1, 2), **strip((64, 64), 8, sensor)}
-    main = {254: ("I", 1), 258: ("H", 8, 8, 8), 259: ("H", 7), 262: ("H", 6), 277: ("H", 3)}
-    main |= {271: ("s", b"Maker\0"), 272: ("s", b"Model\0"), 274: ("H", orientation)}
-    main |= {330: ("I", directory(mosaic)), 50706: ("B", 1, 4, 0, 0)}
-    content[4:8] = struct.pack(
-        "<I", directory(main | strip(picture.size, 8 + len(sensor), preview))
-    )
-    return bytes(content)
+@pytest.mark.parametrize("preview", ["JPEG", None])
+def test_a_raw_file_can_be_uploaded(api, preview):
+    picture = noise(1, (160, 120))
+    files = {"file": ("photo", dng(picture, 6, preview))}
+    upload = api.client.post("/api/v1/uploads", files=files).json()
+    assert gap(api.download(f"/uploads/{upload['id']}/preview"), upright(picture, 6)) < 15
 
 
 def test_a_raw_file_is_shown_upright_through_its_preview(api, library, folder):

@@ -50,7 +50,9 @@ class Tags(dict[str, str]):
     def add(self, name: str, value: object) -> None:
         if isinstance(value, bytes):
             value = value[:200].decode("latin-1")
-        if isinstance(value, str) and (text := "".join(filter(str.isprintable, value[:200])).strip()):
+        if isinstance(value, str) and (
+            text := "".join(filter(str.isprintable, value[:200])).strip()
+        ):
             self.setdefault(name, text)
 
     def add_exif(self, block: object) -> None:
@@ -58,7 +60,9 @@ class Tags(dict[str, str]):
             self.add_tiff(exif.Block(block))
 
     def add_tiff(self, file: BinaryIO) -> None:
-        with suppress(Exception):  # Broken EXIF can raise anything, but the picture is still usable.
+        with suppress(
+            Exception
+        ):  # Broken EXIF can raise anything, but the picture is still usable.
             main = next(exif.directories(file))
             for directory in (*exif.children(file, main, ExifTags.IFD.Exif), main):
                 for name in _EXIF_NAMES:

@@ -67,7 +67,10 @@ def _finished_coefficients(content: bytes) -> float:
     while segment := _SEGMENT.search(content, position):
         position = segment.start(2) + max(2, int.from_bytes(segment[2]))
         if segment[1] == b"\xda" and position <= len(content):  # The start of a scan.
-            components, (first, last, bits) = content[segment.end()], content[position - 3 : position]
+            components, (first, last, bits) = (
+                content[segment.end()],
+                content[position - 3 : position],
+            )
             if bits % 16 == 0:  # No lower bit is left for a later scan.
                 finished += components * (last - first + 1)
     return finished / (64 * len(_opened(content).getbands()))

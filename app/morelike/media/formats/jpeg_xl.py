@@ -35,9 +35,14 @@ def read(file: BinaryIO) -> Source:
         if header.channels == 1 and len(header.extra_channels) > header.has_alpha:
             values = values[0]  # imagecodecs gives such channels as planes.
         values = values.reshape(*header.size[::-1], -1)[..., : header.channels + header.has_alpha]
-        shown = colour.scaled(values, header.bits)
+        shown, encoding = colour.scaled(values, header.bits), header.encoding
+        if encoding.transfer == 1.0:  # In eight bits, linear light would lose its shadows.
+            white = 1 if values.dtype.kind == "f" else 2**header.bits - 1
+            for row, light in zip(shown, values[..., : header.channels], strict=True):
+                row[:, : header.channels] = colour.from_linear(light / white)
+            encoding = encoding._replace(transfer="srgb")
         picture = Image.fromarray(shown[..., 0] if shown.shape[2] == 1 else shown)
-        picture.info["encoding"] = header.encoding
+        picture.info["encoding"] = encoding
         return picture
 
     tags = Tags()

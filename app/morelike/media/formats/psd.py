@@ -20,7 +20,9 @@ _IPTC, _PROFILE, _VERSION, _EXIF, _XMP = 1028, 1039, 1057, 1058, 1060  # Resourc
 
 def read(file: BinaryIO) -> Source:
     file.seek(0)
-    version, channels, height, width, bits, mode_number = struct.unpack(">4xH6xHIIHH", file.read(26))
+    version, channels, height, width, bits, mode_number = struct.unpack(
+        ">4xH6xHIIHH", file.read(26)
+    )
     mode = _MODES[mode_number]
     palette = _section(file)
     resources = _resources(_section(file))

@@ -45,7 +45,10 @@ def is_in_tiff(file: BinaryIO) -> bool:
 
 def read(file: BinaryIO) -> Source:
     tags, raw = _own_tags(file), _opened(file)
-    sensor_size, orientation = (raw.sizes.width, raw.sizes.height), _ORIENTATIONS[raw.sizes.flip % 8]
+    sensor_size, orientation = (
+        (raw.sizes.width, raw.sizes.height),
+        _ORIENTATIONS[raw.sizes.flip % 8],
+    )
     preview = _preview(raw)
     if preview is None:
         return Source(sensor_size, MEDIA_TYPE, partial(_developed, raw), orientation, tags)

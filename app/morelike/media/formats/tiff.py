@@ -18,9 +18,11 @@ from morelike.media.tags import Tags
 logging.getLogger("tifffile").disabled = True  # It logs each oddity in a file's tags.
 logging.getLogger("PIL.TiffImagePlugin").disabled = True  # And Pillow each file of many bands.
 
-MAX_BYTES = 2 * 10**9  # Of a page's values. The limit on pixels does not bound a file of many bands.
+# Of a page's values. The limit on pixels does not bound a file of many bands.
+MAX_BYTES = 2 * 10**9
 _WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB, _PALETTE, _CMYK, _YCBCR = 0, 1, 2, 3, 5, 6
 _PREMULTIPLIED, _ALPHA = 1, 2
+_UNSIGNED = 1
 _JPEG_COMPRESSION, _WEBP_COMPRESSION = 7, 50001
 _SMALLER_COPY_OR_MASK = 0b101
 _GDAL_NO_DATA = 42113
@@ -46,12 +48,13 @@ def _with_pillow(file: BinaryIO) -> _Opened | None:
         bits = tags.get(Tag.BitsPerSample, (1,))[0]
         in_planes = tags.get(Tag.PlanarConfiguration) == 2 and tags.get(Tag.SamplesPerPixel, 1) > 1
         compression = tags.get(Tag.Compression, 1)
-        swapped = tags.prefix == b"MM" and picture.mode in ("I", "F")
+        is_big_endian_number = tags.prefix == b"MM" and picture.mode in ("I", "F")
         if not (
             bits == 12
             or (bits > 8 and tags.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO)
             or (bits > 8 and in_planes and compression == 1)
-            or (swapped and compression != 1)
+            or (is_big_endian_number and compression != 1)
+            or (bits == 32 and tags.get(Tag.SampleFormat, (_UNSIGNED,))[0] == _UNSIGNED)
             or compression == _WEBP_COMPRESSION
         ):
             # Pillow applies a TIFF's orientation itself.
@@ -77,9 +80,10 @@ def _decoded(page: Any, shorter_side: int) -> Image.Image:
     # The axes are the planes, the depth, the height, the width and the interleaved samples.
     values = page.asarray(squeeze=False, maxworkers=1)[:, 0]
     values = np.moveaxis(values, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
-    # Converting takes several copies, so skip pixels, but leave enough to average over.
-    step = max(1, min(values.shape[:2]) // (8 * shorter_side))
-    values = values[::step, ::step]
+    if values.shape[2] > 1:
+        # Converting takes several copies, so skip pixels, but leave enough to average over.
+        step = max(1, min(values.shape[:2]) // (8 * shorter_side))
+        values = values[::step, ::step]
     first_extra = values.shape[2] - len(page.extrasamples)
     extras = {kind: first_extra + index for index, kind in enumerate(page.extrasamples)}
     alpha_band = extras.get(_ALPHA, extras.get(_PREMULTIPLIED))
@@ -88,7 +92,9 @@ def _decoded(page: Any, shorter_side: int) -> Image.Image:
     else:
         picture = _picture(page, np.delete(values, alpha_band, axis=2))
         picture = picture.convert("RGB")
-        picture.putalpha(Image.fromarray(colour.scaled(values[..., alpha_band], page.bitspersample)))
+        picture.putalpha(
+            Image.fromarray(colour.scaled(values[..., alpha_band], page.bitspersample))
+        )
         if _ALPHA not in extras:
             picture = Image.frombytes("RGBa", picture.size, picture.tobytes()).convert("RGBA")
     picture.info["icc_profile"] = page.iccprofile
@@ -103,7 +109,9 @@ def _picture(page: Any, bands: np.ndarray) -> Image.Image:
         size = bands.shape[1], bands.shape[0]
         return Image.frombytes("CMYK", size, _as_bytes(page, bands[..., :4]).tobytes())
     # tifffile converts YCbCr to RGB if it is compressed as JPEG.
-    if kind not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB) and not (kind == _YCBCR and page.compression == _JPEG_COMPRESSION):
+    if kind not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB) and not (
+        kind == _YCBCR and page.compression == _JPEG_COMPRESSION
+    ):
         raise Unreadable("This kind of TIFF cannot be read. Export it in RGB or in grey.")
     # Of many bands, the first three are shown as red, green and blue, as mapping programs do.
     shown = _as_bytes(page, bands[..., :3] if bands.shape[2] >= 3 else bands[..., 0])
