@@ -4,11 +4,12 @@ import io
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 from PIL import Image
 
 from morelike.ingest import reading
-from tests.media.support import box, jpeg
+from tests.media.support import box, jpeg, psd
 from tests.support import encoded, index, noise, put
 
 
@@ -26,6 +27,7 @@ def outcome(library, path):
         ("a.svg", b"<svg/>", "SVG pictures cannot be read"),
         ("no suffix", encoded(noise(1))[:30], "damaged"),
         ("a.jxl", b"\xff\x0a" + bytes(9), "damaged"),
+        ("a.psd", psd(np.zeros((1, 0, 4), "u1"), 1), "no width or no height"),
         ("a.psd", b"words", "not a picture"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

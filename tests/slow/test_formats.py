@@ -4,6 +4,7 @@ import base64
 import io
 
 import numpy as np
+import pillow_heif
 import pytest
 from PIL import Image
 
@@ -29,6 +30,7 @@ def small(picture):
 
 
 def test_every_sample_is_indexed_and_shown_as_a_browser_shows_it(data_sets, library, api):
+    pillow_heif.register_heif_opener()
     collection = index(library, data_sets / "formats")
     images, gaps = api.images(collection.id), {}
     assert (len(images), api.items(f"/collections/{collection.id}/skipped")) == (193, [])

@@ -59,7 +59,10 @@ class Decoded:
 def open_source(file: BinaryIO, format: formats.Format | None = None) -> Source:
     """Read all but the pixels. The file must stay open until `pixels_of` has those."""
     with _explained():
-        return formats.read(file, format or formats.recognise(file))
+        source = formats.read(file, format or formats.recognise(file))
+        if not all(isinstance(side, int) and side > 0 for side in source.size):
+            raise ValueError("it has no width or no height")
+        return source
 
 
 def header_of(source: Source) -> Header:
