@@ -5,6 +5,7 @@
 // keeps it there.
 
 import { hideNotice, noticeIn, showNotice } from "./notice.js";
+import { gapIsNear, leaveGap, stretchInSight } from "./stretch.js";
 import { syncViewer } from "./viewer.js";
 
 const REFRESH_MS = 3000;
@@ -24,13 +25,14 @@ export function send(action, fields = [], putBack = () => {}) {
   workspace().ariaBusy = "true";
   queue = queue.then(async () => {
     try {
-      const text = await post(action, fields).catch((fault) => {
+      const stretch = stretchInSight();
+      const text = await post(action, fields, stretch).catch((fault) => {
         if (action !== "refresh") unsaved.push([action, fields, putBack]);
         showNotice(fault.message, fault.mayPass && unsaved.length ? sendAgain : null);
         putBack();
       });
       // An earlier reply is dropped: it knows nothing of the keys pressed since.
-      if (text && waiting === 1) await show(text, action);
+      if (text && waiting === 1) await show(text, action, stretch);
     } catch {
       showNotice("That was saved, but the page could not show it.", () => send("refresh"));
     }
@@ -44,13 +46,14 @@ function sendAgain() {
   for (const action of unsaved.splice(0)) send(...action);
 }
 
-async function post(action, fields) {
+async function post(action, fields, { skipped, shown }) {
   const body = new URLSearchParams(fields);
   for (const question of document.querySelectorAll(".card.current, .questions > *")) {
     body.append("keep", question.dataset.question);
     if (question.querySelector(":checked")) body.append("marked", question.dataset.question);
   }
-  body.append("shown", document.querySelectorAll("#results > :is(.tile, .panel)").length);
+  body.append("skipped", skipped);
+  body.append("shown", shown);
   const url = `${workspace().dataset.url}/${action}${location.search}`;
   const loss = action === "refresh" ? "" : ", so that was not saved";
   const silence = `morelike does not answer${loss}. Check that it is still running.`;
@@ -65,12 +68,14 @@ async function post(action, fields) {
   throw { message: noticeIn(text) || silence, mayPass: reply.status >= 500 };
 }
 
-async function show(text, action) {
+async function show(text, action, stretch) {
   if (action !== "refresh" && !unsaved.length) hideNotice();
+  leaveGap(stretch);
   await htmx.swap({ text, target: workspace(), swap: "outerMorph" });
   document.dispatchEvent(new Event("workspace:shown"));
   if (action === "undo" || action === "redo") revealLastStep();
   if (action !== "refresh") syncViewer();
+  if (gapIsNear()) send("refresh"); // The page was scrolled while it waited.
 }
 
 // An undone answer is asked again, which may take another way of answering than the address has.
@@ -149,6 +154,8 @@ document.addEventListener("keydown", () => (pointerWasLast = false));
 
 // An import changes the answers, however its box is closed afterwards.
 document.addEventListener("imported", () => send("refresh"));
+
+addEventListener("scroll", () => !isBusy() && gapIsNear() && send("refresh"), { passive: true });
 
 addEventListener("beforeunload", (event) => waiting > 1 && event.preventDefault());
 

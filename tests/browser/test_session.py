@@ -146,3 +146,25 @@ def test_the_method_can_be_changed_and_the_search_renamed_and_removed(page, serv
     page.click("text=Remove this search")
     page.wait_for_url("/")
     server.refusal(404, "GET", session)
+
+
+def test_after_scrolling_far_a_reply_holds_what_is_near_and_nothing_moves(page, server):
+    def tile_in_the_middle():
+        return page.evaluate("""() => [...document.querySelectorAll("#results > .tile")]
+            .map(tile => [tile.id, Math.round(tile.getBoundingClientRect().top)])
+            .find(([id, top]) => top > innerHeight / 2)""")
+
+    page.set_viewport_size({"width": 1000, "height": 600})
+    page.goto(f"{server.start(1, 1)}?mode=one")
+    tiles, first = page.locator("#results > .tile"), paths(page, "#results")[:20]
+    until(lambda: page.evaluate("scrollBy(0, 3000)") or tiles.count() >= 240, 30)
+    before = tile_in_the_middle()
+    page.keyboard.press("Space")  # A skip, so that the order stays.
+    settle(page)
+    assert tiles.count() < 140 and tile_in_the_middle() == before
+    page.evaluate("scrollBy(0, -1500)")
+    until(lambda: (found := tile_in_the_middle()) and found[1] < 450, 30)
+    page.evaluate("scrollTo(0, 0)")
+    expect(page.locator("#results")).to_have_attribute("data-skipped", "0")
+    assert paths(page, "#results")[:20] == first
+    expect(tiles.first).to_be_in_viewport()

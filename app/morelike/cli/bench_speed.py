@@ -11,7 +11,7 @@ import numpy as np
 from typer import Argument, Option
 
 from morelike.bench import data
-from morelike.bench.speed import files, steps, timing
+from morelike.bench.speed import files, pages, steps, timing
 from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import index_with_progress, say
@@ -23,12 +23,13 @@ from morelike.ingest.scanning import scan
 from morelike.names import unescape
 from morelike.settings import load_settings
 
-_OF_FILES = {
+_SEPARATE_PARTS = {
     "indexing": files.indexing,
     "decoding": files.decoding_jpegs,
     "rescan": files.rescanning,
+    "pages": pages.pages,
 }
-_PARTS = (*_OF_FILES, "step", "million")
+_PARTS = (*_SEPARATE_PARTS, "step", "million")
 
 
 def speed(
@@ -72,9 +73,9 @@ def speed(
         bench = Bench(
             settings.apart(Path(scratch).resolve()), pictures, classes, vectors, scale, say
         )
-        for part in (part for part in _OF_FILES if part in parts):
+        for part in (part for part in _SEPARATE_PARTS if part in parts):
             say(f"Timing {part}")
-            found += _OF_FILES[part](bench)
+            found += _SEPARATE_PARTS[part](bench)
         if "step" in parts or "million" in parts:
             found += steps.steps(bench, million="million" in parts)
     document, table = json.dumps({"comparisons": [*map(asdict, found)]}), timing.as_table(found)

@@ -28,7 +28,8 @@ class Answer:
 
     @property
     def question(self) -> Question:
-        return min(self.left_id, self.right_id), max(self.left_id, self.right_id)
+        left, right = self.left_id, self.right_id
+        return (left, right) if left <= right else (right, left)
 
     @property
     def key(self) -> tuple[Question, str | None]:

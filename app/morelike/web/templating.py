@@ -42,6 +42,12 @@ _templates.filters.update(
 )
 
 
+def compile_templates() -> None:
+    """Otherwise the first user would wait for this."""
+    for name in _templates.list_templates():
+        _templates.get_template(name)
+
+
 def render_text(template: str, /, **values: Any) -> str:
     return _templates.get_template(template).render(values)
 

@@ -146,3 +146,23 @@ def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
 @missed("60 comparisons of a quality within classes take the graph's share below 0.1")
 def test_the_graph_counts_for_next_to_nothing_when_alike_pictures_differ_in_the_quality():
     assert graph_shares()[1] < 0.1
+
+
+def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit():
+    random = np.random.default_rng(0)
+    vectors = np.float32(random.normal(size=(1000, 200)))  # More unknowns than 200 answers settle.
+    space, levels = space_of(vectors), vectors @ random.normal(size=200)
+    pairs = [random.choice(1000, 2, replace=False) for _ in range(299)]
+    judgements = judgements_of(pairs, levels=levels)
+    exact, earlier = (graph_ranker.learn_exactly(space, j) for j in (judgements, judgements[:200]))
+    updated = graph_ranker.learn(space, judgements)
+    moved, still_off = (
+        diagnosis.share_reordered(r.scores, exact.scores) for r in (earlier, updated)
+    )
+    assert still_off < moved / 2
+    features = exact.features(space.rows(np.arange(50)).points)
+    variances = [ranker.covariances(features, features).diagonal() for ranker in (updated, exact)]
+    assert variances[0] == pytest.approx(variances[1], rel=0.1)
+    assert np.array_equal(
+        graph_ranker.learn(space_of(vectors), judgements, exact).scores, updated.scores
+    )

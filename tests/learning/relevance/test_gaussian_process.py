@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -68,3 +70,20 @@ def test_approximate_neighbours_give_nearly_the_same_graph(monkeypatch):
     monkeypatch.setattr(preparation, "SAMPLE", 500)
     found = preparation.prepare(vectors, np.arange(6000))
     assert (exact * found.points.smooth[found.places]).sum(axis=1).mean() > 0.99
+
+
+def test_a_basis_that_leaves_few_examples_out_gives_nearly_the_exact_process(monkeypatch):
+    vectors, classes = blobs(600)
+    space, rows = space_of(vectors), np.arange(1, 405)
+    feedback = replace(
+        feedback_of(space, [0], rows, classes[rows] == 0), query_vectors=vectors[[500]]
+    )
+    through_basis = gaussian_process.learn(space, feedback)
+    monkeypatch.setattr(gaussian_process, "_LARGEST_BASIS", 1000)
+    exact = gaussian_process.learn(space, feedback)
+    assert len(through_basis.basis) < len(exact.basis)
+    assert abs(through_basis.scores - exact.scores).mean() < 0.01
+    explained = [
+        np.square(m.explained(space, space.live)).sum(axis=0) for m in (through_basis, exact)
+    ]
+    assert abs(explained[0] - explained[1]).mean() < 0.01

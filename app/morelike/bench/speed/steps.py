@@ -1,15 +1,10 @@
-"""The speed of a step: one answer, then the next batch and the top 50, over HTTP.
-
-The collections are synthetic: mixes of real vectors.
-"""
+"""The speed of a step: one answer, then the next batch and the top 50, over HTTP."""
 
 import csv
 import io
-import os
 import statistics
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
@@ -18,39 +13,24 @@ from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.files import copy_of_sample
 from morelike.bench.speed.memory import watching
 from morelike.bench.speed.server import serving
+from morelike.bench.speed.synthetic import Synthetic, start_search, synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.client import Client
 from morelike.errors import Conflict
-from morelike.exchange import vector_import
 from morelike.index import working_set
 from morelike.index.library import Library
-from morelike.ingest.indexing import Indexer
-from morelike.learning.geometry.structure import in_chunks, to_unit_length
 from morelike.teaching.kinds import opened
 from morelike.teaching.sessions.session import Session
 
 _ANSWERS = 50
 _TIMED = 7  # Steps of each session, around that many answers.
 _SESSIONS = 8
-_SHARES = (0.55, 0.3, 0.15)  # Of a real vector, another of its class, and any third.
-
-
-@dataclass(frozen=True)
-class _Synthetic:
-    id: int
-    vectors: np.ndarray
-    classes: np.ndarray  # An image's path is its index here.
-    seconds_to_prepare: float
-    memory: dict[str, float]  # While preparing.
-
-    def class_of(self, image: dict[str, str]) -> int:
-        return int(self.classes[int(image["path"])])
 
 
 def steps(bench: Bench, *, million: bool) -> list[Comparison]:
     library = Library(bench.settings.apart(bench.settings.data_dir / "synthetic"))
-    small = _synthetic(bench, library, bench.size(100_000))
-    large = _synthetic(bench, library, bench.size(1_000_000)) if million else None
+    small = synthetic(bench, library, bench.size(100_000))
+    large = synthetic(bench, library, bench.size(1_000_000)) if million else None
     env, size = bench.env(library.settings.data_dir), f"{len(small.classes):,}"
     with serving(env) as (server, process_id):
         bench.say("Timing steps")
@@ -88,47 +68,17 @@ def steps(bench: Bench, *, million: bool) -> list[Comparison]:
     ]
 
 
-def _synthetic(bench: Bench, library: Library, size: int) -> _Synthetic:
-    bench.say(f"Making and preparing {size:,} synthetic vectors")
-    real, random = bench.vectors(), np.random.default_rng(size)
-    file, by_class = bench.settings.data_dir / f"{size}.npy", np.argsort(bench.classes)
-    vectors = np.lib.format.open_memmap(file, "w+", np.float32, (size, real.shape[1]))
-    parents, counts = random.integers(len(real), size=size), np.bincount(bench.classes)
-    classes = bench.classes[parents]
-    for rows in in_chunks(np.arange(size)):
-        own = classes[rows]
-        alike = by_class[counts.cumsum()[own] - 1 - random.integers(counts[own])]
-        parts = (parents[rows], alike, random.integers(len(real), size=len(rows)))
-        shares = random.dirichlet(20 * np.array(_SHARES), len(rows)).astype(np.float32)
-        vectors[rows] = to_unit_length(np.einsum("nk,knd->nd", shares, real[np.array(parts)]))
-    id = vector_import.import_vectors(library, file, str(size)).id
-    del vectors
-    file.unlink()
-    with watching(os.getpid()) as memory:
-        seconds = seconds_of(Indexer(library, id).run)
-    collection = library.collection(id)
-    stored = library.vector_file(collection).read(collection.rows)
-    return _Synthetic(id, stored, classes, seconds, memory)
-
-
-def _start(server: Client, data: _Synthetic, index: int) -> tuple[int, int]:
-    """A session from that image, and the image's class."""
-    image = server.get(f"/collections/{data.id}/images?path={index}")["items"][0]
-    body = {"collection_id": data.id, "query": {"image_ids": [image["id"]]}}
-    return server.post("/sessions", body)["id"], data.class_of(image)
-
-
-def _search_steps(server: Client, data: _Synthetic) -> tuple[float, list[int]]:
+def _search_steps(server: Client, data: Synthetic) -> tuple[float, list[int]]:
     taken, sessions = [], []
     for index in range(_SESSIONS):
-        session, wanted = _start(server, data, index)
+        session, wanted = start_search(server, data, index)
         taken += _answer(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
         sessions.append(session)
     return statistics.median(taken), sessions
 
 
 def _answer(
-    server: Client, data: _Synthetic, session: int, is_wanted: Callable[[int], bool], count: int
+    server: Client, data: Synthetic, session: int, is_wanted: Callable[[int], bool], count: int
 ) -> list[float]:
     route, taken = f"/sessions/{session}", list[float]()
     batch = server.get(f"{route}/batch")["items"]
@@ -142,7 +92,7 @@ def _answer(
     return taken
 
 
-def _order_steps(server: Client, data: _Synthetic) -> float:
+def _order_steps(server: Client, data: Synthetic) -> float:
     taken = []
     for seed in range(2):
         body = {"collection_id": data.id, "name": "class", "seed": seed}
@@ -161,7 +111,7 @@ def _order_steps(server: Client, data: _Synthetic) -> float:
     return statistics.median(taken)
 
 
-def _while_indexing(bench: Bench, server: Client, data: _Synthetic) -> float:
+def _while_indexing(bench: Bench, server: Client, data: Synthetic) -> float:
     """The server itself indexes, with the default encoder, on every core."""
     folder, _ = copy_of_sample(bench, "busy", 3000)
     route = f"/collections/{server.post('/collections', {'folder': str(folder)})['id']}"
@@ -169,7 +119,7 @@ def _while_indexing(bench: Bench, server: Client, data: _Synthetic) -> float:
         time.sleep(0.2)
     taken = []
     for index in range(_SESSIONS, _SESSIONS + 3):  # New queries, so that nothing is cached.
-        session, wanted = _start(server, data, index)
+        session, wanted = start_search(server, data, index)
         timed = _answer(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
         if server.get(route)["state"] == "indexing":
             taken += timed
@@ -181,7 +131,7 @@ def _while_indexing(bench: Bench, server: Client, data: _Synthetic) -> float:
     return statistics.median(taken)
 
 
-def _svc_step(library: Library, data: _Synthetic, session: int) -> float:
+def _svc_step(library: Library, data: Synthetic, session: int) -> float:
     from sklearn.svm import SVC
 
     with opened(library, Session, session) as subject:
@@ -194,7 +144,7 @@ def _svc_step(library: Library, data: _Synthetic, session: int) -> float:
     )
 
 
-def _precisions(library: Library, data: _Synthetic, session: int) -> list[float]:
+def _precisions(library: Library, data: Synthetic, session: int) -> list[float]:
     """Of the whole list as it is paged: the working set's head and the rest, and all exactly.
 
     Past its head the first list is exact too, so the third figure says how good that head is.
@@ -210,9 +160,9 @@ def _precisions(library: Library, data: _Synthetic, session: int) -> list[float]
     return [*precisions, float(np.isin(ranked[: len(head)], head).mean())]
 
 
-def _export_a_third(server: Client, data: _Synthetic) -> dict[str, float]:
+def _export_a_third(server: Client, data: Synthetic) -> dict[str, float]:
     wanted = data.classes % 3 == 0
-    session, _ = _start(server, data, int(wanted.argmax()))
+    session, _ = start_search(server, data, int(wanted.argmax()))
     some = server.get(f"/collections/{data.id}/images?limit=400")["items"]
     labels = [
         {"image_id": image["id"], "relevant": data.class_of(image) % 3 == 0} for image in some

@@ -28,6 +28,8 @@ _MOST_NEWER_ROWS_CACHED = 40_000
 _MOST_ROWS_TO_CACHE_COLUMNS = 150_000
 _MOST_CACHED_VALUES = 50_000_000
 _CELLS_SEARCHED = 6
+_ROWS_IN_PROCESSOR_CACHE = 1024
+_MOST_SUMMED_IN_FLOAT64 = 256  # Columns. Summing in float32 takes a quarter of the time.
 
 # A kernel or a distance: compares m points with n points, and returns an array of shape (m, n).
 Measure = Callable[[Points, Points], np.ndarray]
@@ -157,10 +159,13 @@ class Space:
         if not self._can_cache_columns(examples):
             parts = [weights @ then(measure(examples.points, p)) for p in self._chunks(None)]
             return np.concatenate(parts)
-        total = np.zeros(len(self))
-        for weight, column in zip(weights, self._cached_columns(measure, examples), strict=True):
+        total = np.zeros(
+            len(self), float if len(weights) <= _MOST_SUMMED_IN_FLOAT64 else np.float32
+        )
+        columns = self._cached_columns(measure, examples)
+        for weight, column in zip(weights.astype(total.dtype), columns, strict=True):
             total += weight * then(column)
-        return total
+        return total.astype(float, copy=False)
 
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Cache a value that is valid only for this space, though other spaces share the cache."""
@@ -192,10 +197,11 @@ class Space:
             if missing := [index for index, part in enumerate(parts) if part is None]:
                 fresh = [np.empty(block.size, np.float32) for _ in missing]
                 # Do all missing columns for a chunk while that chunk is in the processor's cache.
-                for start in range(0, block.size, CHUNK):
-                    chunk = block.read(slice(start, start + CHUNK))
-                    for index, part in zip(missing, fresh, strict=True):
-                        part[start : start + CHUNK] = measure(chunk, points[index : index + 1]).T
+                singly = [points[index : index + 1] for index in missing]
+                for start in range(0, block.size, _ROWS_IN_PROCESSOR_CACHE):
+                    chunk = block.read(rows := slice(start, start + _ROWS_IN_PROCESSOR_CACHE))
+                    for point, part in zip(singly, fresh, strict=True):
+                        part[rows] = measure(chunk, point).T
                 for index, part in zip(missing, fresh, strict=True):
                     self.cache.remember((block.key, names[index]), part)
                     parts[index] = part

@@ -33,7 +33,7 @@ def discord(space: Space, judgements: Judgements) -> np.ndarray:
         others = judgements[~held_out]
         if not others.has_order:
             continue
-        ranker = graph_ranker.learn(space, others, ranker)
+        ranker = graph_ranker.learn_exactly(space, others, ranker)
         scores = ranker.scores / max(ranker.scores[space.typical].std(), 1e-9)
         graded, levels = others.levels()
         for index in np.flatnonzero(held_out):

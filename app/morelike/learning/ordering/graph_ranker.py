@@ -1,6 +1,7 @@
 """The `auto` learner: the ranking SVM on graph features, with a Gaussian process's covariance."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +23,8 @@ _MOST_PAIRS_WEIGHED = 200
 # Similarity to the hint is one more feature. These are its weight's prior mean and deviation.
 _HINT_MEAN, _HINT_DEVIATION = 0.1, 0.3
 _GRADE_WORTH = 4.0  # The pairs that one grade implies weigh at most this many comparisons.
+_REFIT_EVERY, _ALWAYS_REFIT_BELOW = 100, 200  # Answers.
+_NEGLIGIBLE_VARIANCE = 1e-4
 
 
 @dataclass(frozen=True)
@@ -37,46 +40,99 @@ class Posterior(Ranker):
         return (a @ b.T - (a @ self.explained) @ (b @ self.explained).T).astype(float)
 
 
+@dataclass(frozen=True)
+class _Belief:
+    """The weights' mean and covariance, and the features that they weigh."""
+
+    plain_weight: float
+    smooth_weight: float
+    hinted: Callable[[Points], np.ndarray] | None
+    weights: np.ndarray
+    explained: np.ndarray
+
+    @property
+    def nbytes(self) -> int:
+        return self.weights.nbytes + self.explained.nbytes
+
+    def features(self, points: Points) -> np.ndarray:
+        plain, smooth = self.plain_weight * points.unit, self.smooth_weight * points.smooth
+        return np.column_stack([plain, smooth, self._hint_feature(points)])
+
+    def scores(self, points: Points) -> np.ndarray:
+        """The features times the weights, without a copy of every vector."""
+        plain, smooth = np.split(self.weights[:-1].astype(np.float32), 2)
+        return (
+            self.plain_weight * (points.unit @ plain)
+            + self.smooth_weight * (points.smooth @ smooth)
+            + self.weights[-1] * self._hint_feature(points).astype(float)
+        )
+
+    def _hint_feature(self, points: Points) -> np.ndarray:
+        if self.hinted is None:
+            return np.zeros_like(points.radius)
+        return _HINT_DEVIATION * self.hinted(points)
+
+
 def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> Posterior:
+    """A long history is fitted anew at every hundredth answer, and updated in between."""
+    settled = len(judgements) // _REFIT_EVERY * _REFIT_EVERY
+    earlier, recent = judgements[:settled], judgements[settled:]
+    if settled < _ALWAYS_REFIT_BELOW or recent.is_grade.any():
+        return learn_exactly(space, judgements, start)
+    belief = space.cached(("belief", earlier.key), lambda: _fitted(space, earlier, start))
+    return _posterior(space, _updated(space, belief, pairs_of(recent)) if len(recent) else belief)
+
+
+def learn_exactly(space: Space, judgements: Judgements, start: Ranker | None = None) -> Posterior:
+    return _posterior(space, _fitted(space, judgements, start))
+
+
+def _posterior(space: Space, belief: _Belief) -> Posterior:
+    scores = space.each_row(belief.scores)
+    return Posterior(belief.features, belief.weights, scores, belief.explained)
+
+
+def _fitted(space: Space, judgements: Judgements, start: Ranker | None) -> _Belief:
     pairs = pairs_of(judgements)
-    labelled_points = pairs.points(space)
-    graph_share = _graph_share(labelled_points, pairs)
-    plain_weight, smooth_weight = math.sqrt(1 - graph_share), math.sqrt(graph_share)
+    points = pairs.points(space)
+    graph_share = _graph_share(points, pairs)
     hinted = None if judgements.hint is None else likeness_to_words(space, judgements.hint)
-
-    def hint_feature(points: Points) -> np.ndarray:
-        return np.zeros_like(points.radius) if hinted is None else _HINT_DEVIATION * hinted(points)
-
-    def features(points: Points) -> np.ndarray:
-        parts = [plain_weight * points.unit, smooth_weight * points.smooth, hint_feature(points)]
-        return np.column_stack(parts)
+    mean = np.zeros(2 * points.unit.shape[1] + 1)
+    mean[-1] = _HINT_MEAN / _HINT_DEVIATION
+    nothing = np.zeros((len(mean), 0), np.float32)
+    prior = _Belief(math.sqrt(1 - graph_share), math.sqrt(graph_share), hinted, mean, nothing)
 
     # Each grade implies a pair with every other grade. Weight those down, as it is one answer.
     share = min(1, _GRADE_WORTH / max(len(judgements.levels()[0]), 1))
     pairs = replace(pairs, weights=np.where(pairs.from_grades, share, 1) * pairs.weights)
-    labelled = features(labelled_points)
-    prior = np.zeros(labelled.shape[1])
-    prior[-1] = _HINT_MEAN / _HINT_DEVIATION
+    labelled = prior.features(points)
     coordinates, basis = in_own_span(labelled)
-    problem = Problem(coordinates, pairs, np.ones(len(pairs)), labelled @ prior)
-    first_guess = basis.T @ (start.weights - prior) if start else None
-    weights = prior + basis @ solve(problem, _C, first_guess)
+    problem = Problem(coordinates, pairs, np.ones(len(pairs)), labelled @ mean)
+    return _after(prior, problem, basis, basis.T @ (start.weights - mean) if start else None)
 
-    eigenvalues, axes = np.linalg.eigh(problem.curvature(np.ones(len(pairs), bool)))
+
+def _updated(space: Space, prior: _Belief, pairs: Pairs) -> _Belief:
+    """Bayes's rule with an earlier fit as the prior. It has one unknown for each new pair."""
+    labelled = prior.features(pairs.points(space))
+    differences = pairs.differences(labelled)
+    pulls = (differences - (differences @ prior.explained) @ prior.explained.T).astype(float)
+    # In this basis, the prior's covariance is the identity, as the solver takes it to be.
+    variances, axes = np.linalg.eigh(pulls @ differences.T)
+    uncertain = variances > _NEGLIGIBLE_VARIANCE
+    basis = pulls.T @ (axes[:, uncertain] / np.sqrt(variances[uncertain]))
+    problem = Problem(labelled @ basis, pairs, np.ones(len(pairs)), labelled @ prior.weights)
+    return _after(prior, problem, basis, None)
+
+
+def _after(
+    prior: _Belief, problem: Problem, basis: np.ndarray, start: np.ndarray | None
+) -> _Belief:
+    weights = prior.weights + basis @ solve(problem, _C, start)
+    eigenvalues, axes = np.linalg.eigh(problem.curvature(np.ones(len(problem.pairs), bool)))
     known = eigenvalues > 1e-6
-    explained = basis @ (
-        axes[:, known] * np.sqrt(eigenvalues[known] / (eigenvalues[known] + NOISE))
-    )
-
-    plain, smooth = np.split(weights[:-1].astype(np.float32), 2)
-    scores = space.each_row(
-        lambda points: (
-            plain_weight * (points.unit @ plain)
-            + smooth_weight * (points.smooth @ smooth)
-            + weights[-1] * hint_feature(points).astype(float)
-        )
-    )
-    return Posterior(features, weights, scores, explained.astype(np.float32))
+    learnt = basis @ (axes[:, known] * np.sqrt(eigenvalues[known] / (eigenvalues[known] + NOISE)))
+    explained = np.hstack([prior.explained, learnt.astype(np.float32)])
+    return replace(prior, weights=weights, explained=explained)
 
 
 def _graph_share(points: Points, pairs: Pairs) -> float:

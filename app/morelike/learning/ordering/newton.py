@@ -34,9 +34,13 @@ class Problem:
         pairs, size = self.pairs, len(self.features)
         strengths = (pairs.weights * self.stretch**2)[counted]
         ends = (pairs.first[counted], pairs.second[counted])
+        if len(strengths) <= size:  # So few pairs are quicker to sum directly.
+            differences = self.features[ends[0]] - self.features[ends[1]]
+            differences *= np.sqrt(strengths)[:, None]
+            return differences.T @ differences
         degrees = sum(np.bincount(end, strengths, size) for end in ends)
         links = sparse.coo_array((strengths, ends), shape=(size, size))
-        # A dense product is quicker, unless there are few pairs for so many pictures.
+        # A dense product is quicker, unless the matrix would be large.
         across = self.features.T @ ((links.toarray() if size <= 1500 else links) @ self.features)
         return (self.features.T * degrees) @ self.features - across - across.T
 

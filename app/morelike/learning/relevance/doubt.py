@@ -17,15 +17,16 @@ _SPREAD = 0.45  # Scales the model's standard deviation, which overstates how fa
 # The variance of a future answer. With the larger RIDGE, a batch's questions would be too alike.
 _NOISE = 0.05
 _MOST_CANDIDATES = 20_000
+_MOST_KERNEL_VALUES = 2_000_000  # So there are fewer candidates once there are over 100 answers.
 
 
 def select(round: Round) -> np.ndarray:
     model, space, candidates = round.model(), round.space, round.candidates
     assert isinstance(model, Posterior), "this selector needs the auto learner"
     margins = abs(model.scores - LEAN)
-    if len(candidates) > _MOST_CANDIDATES:  # Keep the most doubtful: those nearest the boundary.
-        nearest = np.argpartition(margins[candidates], _MOST_CANDIDATES)
-        candidates = candidates[np.sort(nearest[:_MOST_CANDIDATES])]
+    most = min(_MOST_CANDIDATES, _MOST_KERNEL_VALUES // max(len(model.basis), 1))
+    if len(candidates) > most:  # Keep the most doubtful: those nearest the boundary.
+        candidates = candidates[np.sort(np.argpartition(margins[candidates], most)[:most])]
     explained = model.explained(space, candidates)
     variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
     wrong_side = ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))

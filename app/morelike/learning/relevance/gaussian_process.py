@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from morelike.learning.geometry.space import Examples, Space, likeness_to_words
+from morelike.learning.geometry.space import OUTSIDE, Examples, Space, likeness_to_words
 from morelike.learning.relevance.feedback import Feedback, Model
 
 RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
@@ -17,6 +17,7 @@ _OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
 # Added to every score: the offset lowers unanswered pictures, so too few would count as matches.
 LEAN = 0.1
 _LARGEST_BASIS = 400
+_JITTER = 1e-4  # Keeps a kernel matrix invertible though some pictures are nearly the same.
 
 
 @dataclass(frozen=True)
@@ -53,7 +54,11 @@ def learn(space: Space, feedback: Feedback) -> Posterior:
     else:
         basis = examples[_choose_basis(votes)]
         within = space.graph_kernel(basis.points, basis.points)
-        across = space.graph_kernel(examples.points, basis.points)
+        # The scores need the basis's columns anyway, and those hold the examples' values too.
+        outside = examples.rows == OUTSIDE
+        across = np.empty((len(basis), len(examples)))
+        across[:, outside] = space.graph_kernel(basis.points, examples.points[outside])
+        across[:, ~outside] = space.columns(space.graph_kernel, basis, examples.rows[~outside])
         weights, factor = _solve_through_basis(within, across, residuals)
     scores += space.weighted_sum(space.graph_kernel, basis, weights)
     return Posterior(scores, len(feedback.rows) > 0, basis, factor.astype(np.float32))
@@ -61,8 +66,7 @@ def learn(space: Space, feedback: Feedback) -> Posterior:
 
 def _solve(kernel: np.ndarray, residuals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weights (K + ridge)⁻¹ y, and F with FᵀF = (K + ridge)⁻¹."""
-    identity = np.eye(len(kernel))
-    factor = np.linalg.inv(np.linalg.cholesky(kernel + RIDGE * identity))
+    factor = _inverse_root(kernel + RIDGE * np.eye(len(kernel)))
     return factor.T @ (factor @ residuals), factor
 
 
@@ -70,14 +74,17 @@ def _solve_through_basis(
     within: np.ndarray, across: np.ndarray, residuals: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """The projected process approximation: it uses every answer, at a cost linear in them."""
-    values, directions = linalg.eigh(within.astype(float))
-    whiten = directions[:, values > 1e-4] / np.sqrt(values[values > 1e-4])
-    features = across @ whiten
-    eigenvalues, axes = linalg.eigh(features.T @ features)
-    eigenvalues = np.maximum(eigenvalues, 0)
-    back = whiten @ axes
-    weights = back @ (axes.T @ (features.T @ residuals) / (eigenvalues + RIDGE))
-    return weights, (back * np.sqrt(eigenvalues / (eigenvalues + RIDGE))).T
+    identity = np.eye(len(within))
+    whiten = _inverse_root(within + _JITTER * identity)
+    root = _inverse_root(whiten @ (across @ across.T) @ whiten.T + RIDGE * identity)
+    inverse = root.T @ root
+    weights = whiten.T @ (inverse @ (whiten @ (across @ residuals)))
+    return weights, linalg.cholesky((1 + _JITTER) * identity - RIDGE * inverse) @ whiten
+
+
+def _inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """R with RᵀR = matrix⁻¹."""
+    return linalg.lapack.dtrtri(np.linalg.cholesky(matrix), lower=True)[0]
 
 
 def _choose_basis(votes: np.ndarray) -> np.ndarray:

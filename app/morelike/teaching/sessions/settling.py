@@ -12,6 +12,7 @@ from morelike.teaching.sessions.search import Search
 OVER = 30
 FEWEST_ANSWERS = 40
 _SETTLED_CHANGE = 0.08
+_MANY_ANSWERS = 200
 
 
 class Settling(BaseModel):
@@ -30,7 +31,10 @@ def settling(search: Search) -> Settling:
         return replace(search.on(search.catalog), votes=dict(answers[:count])).ranking.matching
 
     now = search.ranking.matching
-    earlier = [matches_after(len(answers) - back) for back in (OVER, OVER // 2)]
+    # A long search looks back to fixed points, whose fits then serve for many steps.
+    stride = 1 if len(answers) <= _MANY_ANSWERS else OVER // 2
+    counts = [(len(answers) - back) // stride * stride for back in (OVER, OVER // 2)]
+    earlier = [*map(matches_after, counts)]
     changes = [
         (now ^ then).sum() / max((now | then).sum(), 1)
         for then in earlier

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from morelike.collections.tables import Image
@@ -10,7 +11,7 @@ from morelike.teaching.attributes import questions
 from morelike.teaching.attributes.attribute import GRADE, SIDES, Attribute
 from morelike.teaching.attributes.settling import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
 from morelike.teaching.listing import View, listed
-from morelike.web.pages.workspace import TILES, Address, common_values
+from morelike.web.pages.workspace import THE_TOP, Address, Stretch, common_values
 
 LADDER = range(1, 10)
 _STRIP = 12
@@ -51,7 +52,7 @@ def read_key(key: str) -> tuple[int, int, int]:
 
 
 def workspace(
-    attribute: Attribute, view: Tabs, keep: Sequence[str] = (), shown: int = 0
+    attribute: Attribute, view: Tabs, keep: Sequence[str] = (), stretch: Stretch = THE_TOP
 ) -> dict[str, Any]:
     pool = attribute.pool
     if view.mode == "grades":
@@ -61,7 +62,7 @@ def workspace(
     kept = [c for c in _kept([attribute], keep) if (c.left is c.right) == (view.mode == "grades")]
     return {
         **common_values(attribute, METHODS),
-        **tiles(attribute, view, max(shown, TILES), 0),
+        **stretch.of(partial(tiles, attribute, view)),
         "questions": _deck(kept, [Card(attribute, *pair) for pair in pairs]),
         "strip": pool.strip(_STRIP),
         "settling": settling(pool),

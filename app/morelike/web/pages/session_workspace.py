@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 from morelike.collections.tables import Image
@@ -10,7 +11,7 @@ from morelike.teaching.listing import Results, View, listed
 from morelike.teaching.sessions import check
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.sessions.settling import settling
-from morelike.web.pages.workspace import TILES, Address, common_values
+from morelike.web.pages.workspace import THE_TOP, Address, Stretch, common_values
 
 _BEFORE_THE_LINE = 10
 METHODS = {
@@ -27,13 +28,13 @@ class Tabs(Address):
 
 
 def workspace(
-    session: Session, view: Tabs, keep: Sequence[int] = (), shown: int = 0
+    session: Session, view: Tabs, keep: Sequence[int] = (), stretch: Stretch = THE_TOP
 ) -> dict[str, Any]:
     counts = listed(session.fit, View(lists="tiles"), 0)
     start = max((counts.matches or 0) - _BEFORE_THE_LINE, 0) if view.show == "line" else 0
     return {
         **common_values(session, METHODS),
-        **tiles(session, view, max(shown, TILES), start),
+        **stretch.of(partial(tiles, session, view), start),
         "start": start,
         "counts": counts,
         "unfiltered": len(whole.listed)

@@ -68,7 +68,7 @@ def add_shared_routes(
         """The reply is the whole workspace, which the page morphs in."""
         action.perform(verb, subject)
         with afresh(subject) as current:
-            values = shown.workspace(current, action.view_after(view), action.keep, action.tiles)
+            values = shown.workspace(current, action.view_after(view), action.keep, action.stretch)
             values["recap"] = recap([current], action.remark)
             return render(f"parts/{kind.kind}_workspace.html", **values)
 

@@ -14,9 +14,10 @@ from morelike.teaching.answers import Answer
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
 from morelike.web.replies import describe_progress, reads_words
-from morelike.web.shapes import LONGEST_LIST, Id
+from morelike.web.shapes import Id
 
 TILES = 60
+_MOST_TILES = 600
 
 # A page's one choice of method. Each has its words, its learner and its selector.
 Methods = Mapping[str, tuple[str, str, str]]
@@ -30,13 +31,32 @@ class Address:
         return "?" + urlencode(asdict(replace(self, **changes)))
 
 
+@dataclass(frozen=True)
+class Stretch:
+    """The results that a reply holds."""
+
+    skipped: int = 0
+    count: int = TILES
+
+    def of(self, tiles: Callable[[int, int], dict[str, Any]], start: int = 0) -> dict[str, Any]:
+        """`tiles` takes a limit and an offset. A list that has grown too short starts again."""
+        values = tiles(self.count, start + self.skipped)
+        if self.skipped and values["end"] == start + self.skipped:
+            return Stretch().of(tiles, start)
+        return values | {"skipped": self.skipped}
+
+
+THE_TOP = Stretch()
+
+
 class Screen(BaseModel):
     """What the user did, and what was on the screen. The method `on_VERB` carries a verb out."""
 
     methods: ClassVar[Methods]
     keep: list[Any] = []  # The questions, which must not change under the user's hand.
     marked: list[Any] = []  # Those of them that have a mark which has not been sent yet.
-    shown: Id = 0
+    skipped: Id = 0  # How many results lie too far above the screen to be sent again.
+    shown: Id = 0  # How many after them lie on it or near it.
     method: str = ""
     annotator: str = ""  # The colleague whose vote is being ruled on.
     set_aside: bool = False
@@ -89,9 +109,8 @@ class Screen(BaseModel):
         return self._remark
 
     @property
-    def tiles(self) -> int:
-        """As many as have been scrolled into the page, so that the reply does not cut them."""
-        return min(self.shown, LONGEST_LIST)
+    def stretch(self) -> Stretch:
+        return Stretch(self.skipped, min(max(self.shown, TILES), _MOST_TILES))
 
 
 def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:

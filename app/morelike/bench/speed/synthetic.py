@@ -1,0 +1,59 @@
+"""Large collections for the timed experiments: mixes of real vectors."""
+
+import os
+from dataclasses import dataclass
+
+import numpy as np
+
+from morelike.bench.speed.bench import Bench
+from morelike.bench.speed.memory import watching
+from morelike.bench.speed.timing import seconds_of
+from morelike.client import Client
+from morelike.exchange import vector_import
+from morelike.index.library import Library
+from morelike.ingest.indexing import Indexer
+from morelike.learning.geometry.structure import in_chunks, to_unit_length
+
+_SHARES = (0.55, 0.3, 0.15)  # Of a real vector, another of its class, and any third.
+
+
+@dataclass(frozen=True)
+class Synthetic:
+    id: int
+    vectors: np.ndarray
+    classes: np.ndarray  # An image's path is its index here.
+    seconds_to_prepare: float
+    memory: dict[str, float]  # While preparing.
+
+    def class_of(self, image: dict[str, str]) -> int:
+        return int(self.classes[int(image["path"])])
+
+
+def synthetic(bench: Bench, library: Library, size: int) -> Synthetic:
+    bench.say(f"Making and preparing {size:,} synthetic vectors")
+    real, random = bench.vectors(), np.random.default_rng(size)
+    file, by_class = bench.settings.data_dir / f"{size}.npy", np.argsort(bench.classes)
+    vectors = np.lib.format.open_memmap(file, "w+", np.float32, (size, real.shape[1]))
+    parents, counts = random.integers(len(real), size=size), np.bincount(bench.classes)
+    classes = bench.classes[parents]
+    for rows in in_chunks(np.arange(size)):
+        own = classes[rows]
+        alike = by_class[counts.cumsum()[own] - 1 - random.integers(counts[own])]
+        parts = (parents[rows], alike, random.integers(len(real), size=len(rows)))
+        shares = random.dirichlet(20 * np.array(_SHARES), len(rows)).astype(np.float32)
+        vectors[rows] = to_unit_length(np.einsum("nk,knd->nd", shares, real[np.array(parts)]))
+    id = vector_import.import_vectors(library, file, str(size)).id
+    del vectors
+    file.unlink()
+    with watching(os.getpid()) as memory:
+        seconds = seconds_of(Indexer(library, id).run)
+    collection = library.collection(id)
+    stored = library.vector_file(collection).read(collection.rows)
+    return Synthetic(id, stored, classes, seconds, memory)
+
+
+def start_search(server: Client, data: Synthetic, index: int) -> tuple[int, int]:
+    """A session from that image, and the image's class."""
+    image = server.get(f"/collections/{data.id}/images?path={index}")["items"][0]
+    body = {"collection_id": data.id, "query": {"image_ids": [image["id"]]}}
+    return server.post("/sessions", body)["id"], data.class_of(image)
