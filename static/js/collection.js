@@ -1,15 +1,17 @@
-// The query box: pictures that are picked, uploaded, dropped or pasted.
+// A collection's page: its grid, and the pictures that are picked, uploaded, dropped or pasted.
 
 import { showNotice } from "./notice.js";
 
 const form = document.getElementById("query");
 const picker = document.getElementById("files");
 const picked = document.getElementById("picked");
+const grid = document.getElementById("pictures");
+
+const pickedBoxes = () => [...grid.querySelectorAll("input:checked")];
 
 function showPicked() {
-  const boxes = document.querySelectorAll("#pictures input:checked");
   picked.replaceChildren(
-    ...[...boxes].map((box) => {
+    ...pickedBoxes().map((box) => {
       const chip = document.createElement("button");
       chip.type = "button";
       chip.className = "chip-picture";
@@ -21,6 +23,15 @@ function showPicked() {
   );
 }
 
+// As many tiles as before, so that the page stays where it was scrolled to.
+async function renewGrid() {
+  const url = `${grid.dataset.url}?at_least=${grid.querySelectorAll(".tile").length}`;
+  const ids = new Set(pickedBoxes().map((box) => box.value));
+  await htmx.ajax("GET", url, { source: grid, target: grid, swap: "innerHTML" });
+  for (const box of grid.querySelectorAll("input")) box.checked = ids.has(box.value);
+  showPicked();
+}
+
 function searchWith(files) {
   if (!picker) {
     return showNotice("This collection holds imported vectors. Pick one of its own pictures.");
@@ -29,7 +40,8 @@ function searchWith(files) {
   form.requestSubmit();
 }
 
-document.getElementById("pictures").addEventListener("change", showPicked);
+grid.addEventListener("change", showPicked);
+document.addEventListener("scanned", renewGrid);
 picker?.addEventListener("change", () => form.requestSubmit());
 // A file that was refused must not go along with the next query.
 form.addEventListener("htmx:finally:request", () => picker && (picker.value = ""));

@@ -18,8 +18,10 @@ def test_a_collection_is_moved_encoded_again_and_removed(api, library, folder, t
     assert (
         printed("collections", "encoder", "pictures", "classic", data_dir=data_dir)["encoded"] == 2
     )
+    api.post("/sessions/1/links", {"name": "Ana"})
     refused = run("collections", "remove", "pictures", data_dir=data_dir)
     assert refused.returncode == 1 and "Like a.png (answers: 1)" in refused.stderr
+    assert "Links that stop working: those of Ana." in refused.stderr
     run("collections", "remove", "pictures", "--yes", data_dir=data_dir)
     assert printed("collections", "list", data_dir=data_dir)["total"] == 0
 

@@ -110,7 +110,7 @@ def test_only_what_changed_is_encoded_and_ids_follow_their_pictures(library, fol
     (folder / "sub").mkdir()
     (folder / "00.png").rename(folder / "sub/moved.png")
     put(folder, "00.png", 50)  # A new picture takes the old name.
-    put(folder, "01.png", 51)  # Edited.
+    put(folder, "01.png", encoded(noise(1).convert("L")))  # Edited.
     put(folder, "02.png", 3), put(folder, "03.png", 2)  # Swapped.
     shutil.copy(folder / "04.png", folder / "04 copy.png")
     os.utime(folder / "04.png", (1, 1))

@@ -13,7 +13,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from morelike.collections import images
-from morelike.collections.tables import UNFINISHED
+from morelike.collections.tables import UNFINISHED, Collection
 from morelike.errors import UserError
 from morelike.index.library import Library
 from morelike.ingest.indexing import Indexer
@@ -35,6 +35,7 @@ def printable(text: str) -> str:
 
 
 def print_collection(library: Library, collection_id: int, as_json: bool, **extra: int) -> None:
+    say_if_moved(library.collection(collection_id))
     if as_json:
         print(json.dumps(collection_now(library, collection_id).model_dump(mode="json") | extra))
     else:
@@ -45,6 +46,11 @@ def print_collection(library: Library, collection_id: int, as_json: bool, **extr
         say(f"Skipped {file.path}: {file.reason}")
     if total > len(skipped):
         say(f"The collection's page lists the other {total - len(skipped):,} skipped files.")
+
+
+def say_if_moved(collection: Collection) -> None:
+    if collection.moved_from:
+        say(f"“{collection.name}” has moved from {collection.moved_from} to {collection.folder}.")
 
 
 def summary(library: Library, collection_id: int, **extra: int) -> str:

@@ -13,7 +13,7 @@ from pydantic import SecretStr
 from typer import Argument, Option
 
 from morelike.cli.options import DataDir, EncoderName, Name
-from morelike.cli.output import say, summary, watch
+from morelike.cli.output import say, say_if_moved, summary, watch
 from morelike.errors import UserError, explain
 from morelike.index.library import Library
 from morelike.ingest import folders
@@ -44,7 +44,9 @@ def serve(
         url = f"{url[:-1]}{settings.path_prefix}/"
         library = Library(settings if is_loopback(address) else _for_others(settings))
         if folder is not None:
-            id = folders.add_folder(library, folder, name, encoder, may_encode_again=True).id
+            collection = folders.add_folder(library, folder, name, encoder, may_encode_again=True)
+            say_if_moved(collection)
+            id = collection.id
             url += f"collections/{id}"
         say(f"morelike is at {url} (Ctrl+C stops it)")
         stop = threading.Event()

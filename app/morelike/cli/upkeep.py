@@ -15,6 +15,7 @@ from morelike.index.library import Library
 from morelike.ingest import folders as stored
 from morelike.ingest import upkeep
 from morelike.teaching.kinds import reading, subjects_in
+from morelike.teaching.team import links
 from morelike.web.replies import collection_now
 
 collections = Typer(rich_markup_mode=None)
@@ -58,10 +59,16 @@ def rescan(name: Name, as_json: Json = False, data_dir: DataDir = None) -> None:
 
 
 @collections.command()
-def move(name: Name, folder: Path, as_json: Json = False, data_dir: DataDir = None) -> None:
+def move(
+    name: Name,
+    folder: Path,
+    force: Annotated[bool, Option("--force", help="Even if most pictures are not in it.")] = False,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
     """Point the collection at the place that its folder has moved to."""
     library, id = _open(name, data_dir)
-    upkeep.point_at(library, id, folder)
+    upkeep.point_at(library, id, folder, force=force)
     _index(library, id, as_json)
 
 
@@ -91,6 +98,8 @@ def remove(
     say(f"Answers that go with “{name}”: {sum(answers for _, answers in subjects):,}.")
     for line, _ in subjects:
         say(line)
+    if colleagues := _colleagues(library, id):
+        say(f"Links that stop working: those of {', '.join(colleagues)}.")
     if not yes and not (sys.stdin.isatty() and confirm("Remove it?", err=True)):
         raise UserError("Nothing was removed. To remove it without being asked, add --yes.")
     stored.remove(library, id)
@@ -104,6 +113,13 @@ def _subjects(library: Library, collection_id: int) -> list[tuple[str, int]]:
             (f"  {s.kind} {s.id}: {s.title} (answers: {s.answer_count:,})", s.answer_count)
             for s in subjects_in(snapshot, collection_id)
         ]
+
+
+def _colleagues(library: Library, collection_id: int) -> list[str]:
+    """The name on each link that still works."""
+    with reading(library) as snapshot:
+        subjects = subjects_in(snapshot, collection_id)
+        return [link.name for each in subjects for link in links.listed(each) if not link.revoked]
 
 
 def _open(name: str, data_dir: Path | None) -> tuple[Library, int]:

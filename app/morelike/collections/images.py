@@ -73,22 +73,53 @@ def spread(db: Transaction, collection_id: int, number: int) -> list[Image]:
 def skipped(
     db: Transaction, collection_id: int, limit: int, offset: int = 0
 ) -> tuple[int, Sequence[PassedOver]]:
-    query = _passed_over(collection_id).where(PassedOver.reason.is_not(None))
     fetch(db, Collection, collection_id)
-    return stretch_of(db, query.order_by(PassedOver.path), limit, offset)
+    return stretch_of(db, _skipped(collection_id).order_by(PassedOver.path), limit, offset)
+
+
+def missing(
+    db: Transaction, collection_id: int, limit: int, offset: int = 0
+) -> tuple[int, Sequence[Image]]:
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, _missing(collection_id).order_by(Image.path, Image.id), limit, offset)
+
+
+def missing_ids(db: Transaction, collection_id: int) -> set[int]:
+    return set(db.scalars(_missing(collection_id).with_only_columns(Image.id)))
+
+
+def paths_in_use(db: Transaction, collection_id: int, paths: Sequence[str]) -> set[str]:
+    """Those of `paths` that a listed image has."""
+    query = listed_images(collection_id).with_only_columns(Image.path)
+    return {
+        path for part in in_parts(paths) for path in db.scalars(query.where(Image.path.in_(part)))
+    }
 
 
 def counts(db: Transaction, collection_id: int) -> dict[str, int]:
-    passed_over = _passed_over(collection_id)
     queries: dict[str, sa.Select[Image] | sa.Select[PassedOver]] = {
         "images": listed_images(collection_id),
-        "missing": sa.select(Image).where(
-            Image.collection_id == collection_id, Image.missing, ~Image.guest
-        ),
-        "skipped": passed_over.where(PassedOver.reason.is_not(None)),
-        "other_files": passed_over.where(PassedOver.reason.is_(None)),
+        "missing": _missing(collection_id),
+        "skipped": _skipped(collection_id),
+        "other_files": _passed_over(collection_id).where(PassedOver.reason.is_(None)),
     }
     return {name: count(db, query) for name, query in queries.items()}
+
+
+def _missing(collection_id: int) -> sa.Select[Image]:
+    """Without those that were cleared, and those whose file is there but has to be skipped."""
+    cleared = sa.select(Collection.cleared_version).where(Collection.id == collection_id)
+    return sa.select(Image).where(
+        Image.collection_id == collection_id,
+        Image.missing,
+        ~Image.guest,
+        Image.version > cleared.scalar_subquery(),
+        ~_skipped(collection_id).where(PassedOver.path == Image.path).exists(),
+    )
+
+
+def _skipped(collection_id: int) -> sa.Select[PassedOver]:
+    return _passed_over(collection_id).where(PassedOver.reason.is_not(None))
 
 
 def _passed_over(collection_id: int) -> sa.Select[PassedOver]:

@@ -28,6 +28,9 @@ class Collection(Table):
 
     name: Mapped[str] = mapped_column(unique=True)
     folder: Mapped[str | None]  # Escaped; None for imported vectors with no pictures.
+    moved_from: Mapped[str | None]  # Its earlier folder, until another scan is asked for.
+    # Of a sample of its files, by path. None until a scan has noted them. See ingest/moves.py.
+    inodes: Mapped[dict[str, int] | None] = mapped_column(sa.JSON(none_as_null=True))
     imported: Mapped[bool] = mapped_column(default=False)
     encoder: Mapped[str | None]
     encoder_revision: Mapped[str | None]
@@ -39,6 +42,8 @@ class Collection(Table):
     generation: Mapped[str | None]
     version: Mapped[int] = mapped_column(default=0)  # Counts changes to the images and rows.
     prepared_version: Mapped[int] = mapped_column(default=0)
+    # Images that went missing up to this version have been cleared from the list of missing files.
+    cleared_version: Mapped[int] = mapped_column(default=0, server_default="0")
 
     state: Mapped[State] = mapped_column(sa.String, default="indexing")
     requested_at: Mapped[datetime] = mapped_column(default=now)  # Of the latest scan.
@@ -68,7 +73,7 @@ class Image(Table):
     __table_args__ = (
         sa.Index(None, "collection_id", "missing", "id", "row"),
         sa.Index(None, "collection_id", "version"),
-        # Not unique: a missing image keeps its path when another one moves there.
+        # Not unique: a missing image keeps its path when another one takes it.
         sa.Index(None, "collection_id", "path"),
         sa.Index(None, "collection_id", "fingerprint"),
         IDS_NEVER_REUSED,

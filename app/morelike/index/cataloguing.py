@@ -147,6 +147,6 @@ class _Cataloguer:
         key = (collection.store, collection.generation or outlined)
         if self._geometry is None or self._geometry[0] != key:
             self._close()
-            prepared = generations.load(home, collection.generation)
+            prepared = generations.load(home, collection)
             self._geometry = key, prepared or outline(vectors[:outlined]), Cache()
         return self._geometry[1:]

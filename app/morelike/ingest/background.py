@@ -46,7 +46,8 @@ class Background:
         with self._lock:
             threads = [self._patrol, *self._threads.values()]
         for thread in threads:
-            thread.join(timeout=5)
+            if thread.is_alive():  # The patrol may never have been started.
+                thread.join(timeout=5)
 
     def _keep_patrolling(self) -> None:
         asked_before = now()

@@ -10,6 +10,9 @@ from typing import NamedTuple
 from morelike.ingest.scanning import File
 from morelike.names import unescape
 
+# A name that is used again and again, such as a webcam's, gathers ever more missing images.
+_MOST_CANDIDATES = 3
+
 
 class Known(NamedTuple):
     id: int
@@ -21,15 +24,23 @@ class Known(NamedTuple):
     row: int | None
 
 
+class Unread(NamedTuple):
+    file: File
+    candidates: list[Known]  # The images that it may turn out to be, the likeliest first.
+
+
 @dataclass
 class Changes:
     found: list[tuple[int, File]] = field(default_factory=list)  # Moved, touched, or back again.
     vanished: list[int] = field(default_factory=list)
-    to_read: list[tuple[int | None, File]] = field(default_factory=list)  # None for a new image.
+    to_read: list[Unread] = field(default_factory=list)
 
 
 def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Changes:
-    """Match files to known images by content, then by path, so a moved file keeps its id."""
+    """Match files to known images by content, so that a moved file keeps its id.
+
+    Other content at a known path may be an edit or a different picture. Only reading it can tell.
+    """
     known = sorted(known, key=lambda image: image.missing)  # Present images have first claim.
     unclaimed = {image.id: image for image in known}
     owners: dict[str, Known] = {}
@@ -51,26 +62,27 @@ def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Change
         by_content[image.content_hash].append(image)
     sizes = {image.size for image in unclaimed.values()}
     same_size = [file for file in files if file.path not in owners and file.size in sizes]
-    hashes = {file: _hash(root / unescape(file.path)) for file in same_size}
+    hashes = {file: hash_of(root / unescape(file.path)) for file in same_size}
     for file, content in hashes.items():
         claim(file, [image for image in by_path[file.path] if image.content_hash == content])
     for file, content in hashes.items():
         claim(file, by_content[content])
-    same_content = set(owners)
 
     changes = Changes()
     for file in files:
-        claim(file, by_path[file.path])  # An unmatched file at a known path has been edited.
-        owner = owners.get(file.path)
-        if owner is None or file.path not in same_content or owner.row is None:
-            changes.to_read.append((owner and owner.id, file))
+        if (owner := owners.get(file.path)) is None:
+            earlier = [unclaimed.pop(old.id) for old in by_path[file.path] if old.id in unclaimed]
+            earlier.sort(key=lambda image: (image.missing, -image.id))
+            changes.to_read.append(Unread(file, earlier[:_MOST_CANDIDATES]))
+        elif owner.row is None:
+            changes.to_read.append(Unread(file, [owner]))
         elif owner.missing or owner[1:4] != file:
             changes.found.append((owner.id, file))
     changes.vanished = [image.id for image in unclaimed.values() if not image.missing]
     return changes
 
 
-def _hash(path: Path) -> str:
+def hash_of(path: Path) -> str:
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

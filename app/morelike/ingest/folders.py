@@ -4,7 +4,6 @@ import os
 import shutil
 import uuid
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -14,10 +13,9 @@ from morelike.collections.tables import Collection, Image
 from morelike.encoders import DEFAULT_ENCODER, encoder_named
 from morelike.errors import Conflict, UserError, explain
 from morelike.index.library import Library
-from morelike.names import checked_name, escape, printable_name, unescape
+from morelike.ingest import moves
+from morelike.names import checked_name, escape, printable_name
 from morelike.storage.database import Transaction, fetch, now
-
-_FILES_THAT_PROVE_A_MOVE = 20
 
 
 def existing_folder(folder: str | Path) -> Path:
@@ -53,30 +51,30 @@ def add_folder(
     name = None if name is None else checked_name(name)
     if encoder is not None:
         encoder_named(encoder)
-        with library.database.read() as db:
-            known = _collection_of(db, folder, name, encoder)
-        if known and known.rows and known.encoder != encoder:
-            if not may_encode_again:
-                raise Conflict(
-                    f"“{known.name}” already holds this folder, encoded with {known.encoder}. "
-                    f"Give another name to keep both, or run “morelike index --encoder {encoder}” "
-                    "on the folder to replace its vectors."
-                )
-            require_means_to_encode(library, known, folder, encoder)
+    with library.database.read() as db:
+        known = _held_by(db, folder, name, encoder) or _moved_here(db, folder, name, encoder)
+    if known and known.rows and encoder is not None and encoder != known.encoder:
+        if not may_encode_again:
+            raise Conflict(
+                f"“{known.name}” already holds this folder, encoded with {known.encoder}. Give "
+                "another name to keep both. To replace its vectors, change the encoder in the "
+                f"collection's menu, or run “morelike index --encoder {encoder}” on the folder."
+            )
+        require_means_to_encode(library, known, folder, encoder)
 
     with library.database.write() as db:
-        collection = _collection_of(db, folder, name, encoder)
+        # Another process may have added the folder, or removed its collection, since we looked.
+        collection = _held_by(db, folder, name, encoder) or (known and db.get(Collection, known.id))
         if collection is None:
             name = free_name(db, name or _default_name(folder))
             collection = Collection(name=name, store=new_store())
             db.add(collection)
-        collection.folder = escape(folder)
         collection.excludes = [*map(escape, excludes or collection.excludes or [])]
         encoder = encoder or collection.encoder or DEFAULT_ENCODER
         if encoder != collection.encoder:
             db.flush()
             start_vectors_afresh(db, collection, encoder)
-        mark_due(collection)
+        mark_due_in(collection, folder)
         return collection
 
 
@@ -126,50 +124,57 @@ def new_store() -> str:
 
 
 def mark_due(collection: Collection) -> None:
-    collection.requested_at, collection.failure = now(), None
+    collection.requested_at, collection.failure, collection.moved_from = now(), None, None
     collection.state = "preparing" if collection.imported else "indexing"
+
+
+def mark_due_in(collection: Collection, folder: Path) -> None:
+    """If that is another folder than before, remember the earlier one, so that the user is told."""
+    mark_due(collection)
+    if collection.folder != escape(folder):
+        collection.folder, collection.moved_from = escape(folder), collection.folder
+
+
+def require_files_in(db: Transaction, collection: Collection, folder: Path) -> None:
+    sample = moves.sample_of(db, collection)
+    if sample and not moves.with_same_size(folder, sample):
+        raise Conflict(
+            f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
+            f"{sample[0].path}. Give the folder that such paths lie below, or plug in its drive."
+        )
 
 
 def _default_name(folder: Path) -> str:
     return printable_name(escape(folder.name))
 
 
-def _collection_of(
+def _held_by(
     db: Transaction, folder: Path, name: str | None, encoder: str | None
 ) -> Collection | None:
-    query = sa.select(Collection).where(~Collection.imported).order_by(Collection.id)
-    known = db.scalars(query if name is None else query.where(Collection.name == name)).all()
-    here = [collection for collection in known if collection.folder == escape(folder)]
-    here = here or [collection for collection in known if _has_moved_to(db, collection, folder)]
-    usual = _default_name(folder)
-    return min(here, key=lambda c: (c.encoder != encoder, c.name != usual), default=None)
+    fitting = _best_first(db, folder, name, encoder)
+    return next((each for each in fitting if each.folder == escape(folder)), None)
 
 
-def _has_moved_to(db: Transaction, collection: Collection, folder: Path) -> bool:
-    """Whether its files have left their folder, and most of a sample of them lie in this one."""
-    sample = sample_of_files(db, collection)
-    return found_in(folder, sample) > len(sample) / 2 and found_in(collection.root, sample) == 0
-
-
-def sample_of_files(db: Transaction, collection: Collection) -> Sequence[tuple[str, int | None]]:
-    """Paths and sizes, of present images as far as there are any."""
-    query = sa.select(Image.path, Image.size).where(Image.collection_id == collection.id)
-    query = query.where(Image.size.is_not(None)).order_by(Image.missing, Image.fingerprint)
-    return db.execute(query.limit(_FILES_THAT_PROVE_A_MOVE)).all()
-
-
-def require_files_in(db: Transaction, collection: Collection, folder: Path) -> None:
-    sample = sample_of_files(db, collection)
-    if sample and not found_in(folder, sample):
+def _moved_here(
+    db: Transaction, folder: Path, name: str | None, encoder: str | None
+) -> Collection | None:
+    """A backup of an unplugged drive looks like a move from it, so only the user can say which."""
+    fitting = _best_first(db, folder, name, encoder)
+    moved = next((each for each in fitting if moves.may_have_moved(db, each, folder)), None)
+    if moved and name is None and moves.holds_copies(moved, folder):
         raise Conflict(
-            f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
-            f"{sample[0][0]}. Give the folder that such paths lie below, or plug in its drive."
+            f"{escape(folder)} holds copies of the pictures of “{moved.name}”, which are not in "
+            f"{moved.folder} now. If they have moved here, add the folder with the name "
+            f"“{moved.name}”, and the answers follow. If this is a copy, give it another name."
         )
+    return moved
 
 
-def found_in(folder: Path, files: Sequence[tuple[str, int | None]]) -> int:
-    found = 0
-    for path, size in files:
-        with suppress(OSError):
-            found += (folder / unescape(path)).stat().st_size == size
-    return found
+def _best_first(
+    db: Transaction, folder: Path, name: str | None, encoder: str | None
+) -> list[Collection]:
+    """The collections that may be meant, of which a folder can have one for each encoder."""
+    query = sa.select(Collection).where(~Collection.imported).order_by(Collection.id)
+    known = db.scalars(query if name is None else query.where(Collection.name == name))
+    usual = _default_name(folder)
+    return sorted(known, key=lambda each: (each.encoder != encoder, each.name != usual))

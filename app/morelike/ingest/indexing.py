@@ -13,8 +13,9 @@ from morelike.encoders.base import Encoder
 from morelike.errors import NotFound, Unavailable, UserError, explain
 from morelike.index import generations
 from morelike.index.library import Library
-from morelike.ingest import folders
+from morelike.ingest import folders, moves
 from morelike.ingest.changes import Changes, Known, compare
+from morelike.ingest.edits import Originals
 from morelike.ingest.progress import Progress
 from morelike.ingest.readers import Job, Reader, on_this_machine
 from morelike.ingest.reading import NoPicture, Picture
@@ -26,7 +27,7 @@ from morelike.ingest.recording import (
     record_scan,
     updating,
 )
-from morelike.ingest.scanning import File, scan
+from morelike.ingest.scanning import WHEN_AWAY, File, scan
 from morelike.storage.database import in_parts
 
 _SECONDS_BETWEEN_COMMITS = 1.0
@@ -74,6 +75,7 @@ class Indexer:
                 self._index(collection)
                 if pair_raw_files(self._library, collection):
                     self._index(collection)
+                self._note_inodes(collection)
             with updating(self._library, collection) as (_, current):
                 current.state = "preparing"
             self._prepare(collection)
@@ -116,6 +118,13 @@ class Indexer:
         if collection.rows == 0:
             file.create(encoder.dimensions, encoder.name, encoder.revision)
 
+    def _note_inodes(self, collection: Collection) -> None:
+        with self._library.database.read() as db:
+            sample = moves.sample_of(db, collection)
+        inodes = moves.inodes_in(collection.root, [file.path for file in sample])
+        with updating(self._library, collection) as (_, current):
+            current.inodes = inodes
+
     def _encoder(self, collection: Collection) -> Encoder:
         assert collection.encoder is not None
         return self._library.encoder(collection.encoder)
@@ -138,14 +147,16 @@ class Indexer:
                 if content and row is not None and mark is not None
             }
 
-        paths, settings = [file.path for _, file in changes.to_read], self._library.settings
+        paths, settings = [file.path for file, _ in changes.to_read], self._library.settings
         done, unprepared = files - len(paths), 0
+        originals = Originals(self._library, self._id, indexed)
 
         def paired(outcomes: Iterator[Picture | NoPicture]) -> Iterator[Result]:
-            for (image_id, file), outcome in zip(changes.to_read, outcomes, strict=True):
+            for (file, candidates), outcome in zip(changes.to_read, outcomes, strict=True):
                 if self._stop.is_set():
                     raise Stopped
-                yield image_id, file, outcome
+                id = originals.find(outcome, candidates) if isinstance(outcome, Picture) else None
+                yield Result(file, candidates, outcome, id)
 
         self._progress.report("Reading pictures", done, files)
         job = Job(collection.root, paths, encoder, indexed, settings, self._progress.report)
@@ -154,7 +165,7 @@ class Indexer:
                 record_results(self._library, collection, results, indexed)
                 self.encoded += sum(
                     isinstance(outcome, Picture) and outcome.vector is not None
-                    for _, _, outcome in results
+                    for _, _, outcome, _ in results
                 )
                 done += len(results)
                 # Else a search during a long first run would have ever more rows to go through.
@@ -194,10 +205,7 @@ class Indexer:
             )
             passed_over = passed.all()
         if not found.files and (had_pictures or any(not image.missing for image in known)):
-            raise Unavailable(
-                f"The folder {collection.folder} is empty now. If it is on a drive, plug that in "
-                "and scan again. No answer is lost."
-            )
+            raise Unavailable(f"The folder {collection.folder} is empty now. {WHEN_AWAY}")
         # Skipped pictures are tried again each time; files known to be something else are not.
         others = {file[:3]: file.id for file in passed_over if file.reason is None}
         unchanged = {others[file] for file in changed if file in others}
@@ -217,7 +225,7 @@ class Indexer:
                 raise Stopped
             self._progress.report(_PREPARING, round(100 * share), 100)
 
-        generation = current.generation if generations.load(home, current.generation) else None
+        generation = current.generation if generations.is_sound(home, current) else None
         if generation is None or current.prepared_version != current.version:
             # Files that were only touched, moved or copied leave the rows as they were.
             live = self._library.live_rows(self._id)
@@ -228,7 +236,7 @@ class Indexer:
             ):
                 report(0)
                 vectors = self._library.vector_file(current).read(current.rows)
-                generation = generations.make(home, vectors, live, report)
+                generation = generations.make(home, current, vectors, live, report)
             with updating(self._library, collection) as (_, current):
                 current.generation, current.prepared_version = generation, current.version
         self._library.close_outdated_files()  # A server in another process does so on patrol.

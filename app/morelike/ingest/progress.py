@@ -25,8 +25,9 @@ class Progress:
         elif moment - self._written < _SECONDS_BETWEEN_WRITES:
             return
         self._written = moment
-        advanced = done - self._done_at_first
-        left = (moment - self._began) / advanced * (total - done) if advanced > 0 else None
+        advanced, left = done - self._done_at_first, None
+        if advanced > 0 and total >= done:  # The total is 0 while it is not known.
+            left = (moment - self._began) / advanced * (total - done)
         with self._library.database.write() as db:
             db.execute(
                 sa.update(Collection)

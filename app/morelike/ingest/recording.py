@@ -3,22 +3,29 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
+from typing import NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
 
 from morelike.collections.tables import Collection, Image, PassedOver, listed_images
-from morelike.index import pictures
+from morelike.index import thumbnails
 from morelike.index.library import Library
 from morelike.index.vectors import fingerprint
-from morelike.ingest.changes import Changes
+from morelike.ingest.changes import Changes, Known
 from morelike.ingest.reading import NoPicture, Picture
 from morelike.ingest.scanning import File
 from morelike.media import raw
 from morelike.storage.database import Transaction
 
-# The image's id (None for a new image), its file, and the outcome of reading that file.
-Result = tuple[int | None, File, Picture | NoPicture]
+
+class Result(NamedTuple):
+    """A file that has been read."""
+
+    file: File
+    candidates: Sequence[Known]
+    outcome: Picture | NoPicture
+    image_id: int | None  # The candidate that it is, if any. The others are missing.
 
 
 class Superseded(Exception):
@@ -66,23 +73,24 @@ def record_results(
     indexed: dict[str, tuple[int, int]],
 ) -> None:
     """Store files that were read. `indexed` maps known content hashes to (row, fingerprint)."""
-    for _, _, outcome in results:
-        if isinstance(outcome, Picture) and outcome.thumbnail:
-            pictures.store_thumbnail(
-                library, collection.id, outcome.content_hash, outcome.thumbnail
-            )
+    pictures = [result.outcome for result in results if isinstance(result.outcome, Picture)]
+    for picture in pictures:
+        if picture.thumbnail:
+            thumbnails.store(library, collection.id, picture.content_hash, picture.thumbnail)
 
     with updating(library, collection) as (db, current):
-        encoded = [o for _, _, o in results if isinstance(o, Picture)]
-        places = _store_vectors(library, db, current, encoded)
-        for image_id, file, outcome in results:
-            image = db.get_one(Image, image_id) if image_id else None
+        places = _store_vectors(library, db, current, pictures)
+        for file, candidates, outcome, image_id in results:
+            for candidate in candidates:
+                if candidate.id != image_id and not candidate.missing:
+                    gone = db.get_one(Image, candidate.id)
+                    gone.missing, gone.version = True, current.next_version()
             if isinstance(outcome, NoPicture):
                 db.add(PassedOver(collection_id=current.id, **file._asdict(), **asdict(outcome)))
-                if image is not None and not image.missing:
-                    image.missing, image.version = True, current.next_version()
                 continue
-            if image is None:
+            if image_id is not None:
+                image = db.get_one(Image, image_id)
+            else:
                 image = Image(collection_id=current.id)
                 db.add(image)
             for column, value in (file._asdict() | asdict(outcome.header)).items():

@@ -12,6 +12,11 @@ from typing import NamedTuple
 from morelike.errors import Unavailable, explain
 from morelike.names import escape
 
+# Ends each message about a folder that is gone. Its page then asks for the folder's new place.
+WHEN_AWAY = (
+    "If it is on a drive, plug that in and scan again. If it has moved, give its new place on the "
+    "collection's page, or with “morelike collections move”. No answer is lost."
+)
 _SYSTEM_NAMES = {"@eadir", "$recycle.bin", "#recycle", "__macosx", "system volume information"}
 
 
@@ -46,8 +51,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
         except OSError as error:
             if not prefix:
                 raise Unavailable(
-                    f"The folder {escape(root)} cannot be read ({explain(error)}). If it is on "
-                    "a drive, plug that in and scan again. No answer is lost."
+                    f"The folder {escape(root)} cannot be read ({explain(error)}). {WHEN_AWAY}"
                 ) from error
             found.problems[prefix[:-1]] = f"The folder cannot be read ({explain(error)})."
             continue

@@ -1,30 +1,59 @@
-"""Looking after a collection: a moved folder, or another encoder."""
+"""Looking after a collection: a moved folder, missing files, or another encoder."""
 
 from pathlib import Path
 
+from morelike.collections import images
 from morelike.collections.tables import Collection
 from morelike.encoders import encoder_named
 from morelike.errors import Conflict
 from morelike.index.library import Library
-from morelike.ingest import folders
+from morelike.ingest import folders, moves
 from morelike.names import escape
-from morelike.storage.database import fetch
+from morelike.storage.database import Transaction, fetch
 
 
-def point_at(library: Library, collection_id: int, folder: Path) -> Collection:
-    """Ids and answers stay, and nothing is encoded again."""
+def point_at(
+    library: Library, collection_id: int, folder: Path, *, force: bool = False
+) -> Collection:
+    """Ids and answers stay, and nothing is encoded again. `force` takes any folder."""
     folder = folders.existing_folder(folder)
-    with library.database.write() as db:
+    with library.database.read() as db:
         collection = fetch(db, Collection, collection_id)
         if collection.folder is None:
             raise Conflict(
                 f"“{collection.name}” has no folder. Give it one with “morelike import --update "
                 "--root”."
             )
-        folders.require_files_in(db, collection, folder)
-        collection.folder = escape(folder)
-        folders.mark_due(collection)
+        if collection.folder != escape(folder) and not force:
+            _require_most_files_in(db, collection, folder)
+    with library.database.write() as db:
+        collection = fetch(db, Collection, collection_id)
+        folders.mark_due_in(collection, folder)
         return collection
+
+
+def _require_most_files_in(db: Transaction, collection: Collection, folder: Path) -> None:
+    sample = moves.sample_of(db, collection)
+    found = moves.with_same_content(folder, sample)
+    if sample and len(found) <= len(sample) / 2:
+        absent = next(file for file in sample if file not in found)
+        raise Conflict(
+            f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
+            f"{absent.path} ({len(found)} found, of {len(sample)} looked for). Give the folder "
+            "that such paths lie below. If this is it, tick “Even if…”, or use the force option."
+        )
+
+
+def clear_missing(library: Library, collection_id: int) -> int:
+    """Empty the list of missing files, and return how many it had.
+
+    The images' records stay, because answers, queries, constraints and links refer to them.
+    """
+    with library.database.write() as db:
+        cleared, _ = images.missing(db, collection_id, 0)
+        collection = fetch(db, Collection, collection_id)
+        collection.cleared_version = collection.version
+        return cleared
 
 
 def check_encoder(library: Library, collection: Collection, encoder: str) -> None:

@@ -52,6 +52,7 @@ class CollectionReply(BaseModel):
     encoder: str | None = Field(description="Null for imported vectors")
     reads_words: bool
     folder: str | None
+    moved_from: str | None = Field(description="Its folder before the last scan, if that differs")
     state: State
     failure: str | None = Field(description="Why the state is `failed`")
     progress: ProgressReply | None
@@ -119,6 +120,7 @@ def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
         encoder=collection.encoder,
         reads_words=reads_words(collection),
         folder=collection.folder,
+        moved_from=collection.moved_from,
         state=collection.state,
         failure=collection.failure,
         progress=describe_progress(collection),

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from morelike.learning.geometry import neighbours
+from morelike.learning.geometry import duplicates, neighbours
 from morelike.learning.geometry.structure import (
     CHUNK,
     NEIGHBOURS,
@@ -27,7 +27,6 @@ from morelike.learning.geometry.structure import (
 
 EXACT_NEIGHBOURS_UP_TO = 20_000
 SAMPLE = 8192
-NEAR_DUPLICATE = 0.9  # Near-duplicates have at least this cosine between their centred vectors.
 _SMOOTHING_STEPS = 15
 _COLUMNS_AT_ONCE = 48
 
@@ -40,6 +39,7 @@ def prepare(
     live: np.ndarray,
     allocate: Allocate = lambda _, shape: np.empty(shape, np.float32),
     report: Callable[[float], None] = lambda share: None,
+    twin_threshold: float = duplicates.DEFAULT_THRESHOLD,
 ) -> Structure:
     """Compute the structure of `vectors`, shape (n, d). Only the `live` rows influence it."""
     plain, size = measure(vectors, live), len(live)
@@ -77,7 +77,7 @@ def prepare(
         width=feature_width(points[:size]),
         points=points,
         places=np.argsort(order),
-        twins=_twins(points, cosines, nearest),
+        twins=duplicates.twins_of(unit, cosines, nearest, twin_threshold),
         cells=cells,
     )
 
@@ -113,18 +113,3 @@ def _centres(points: Points, homes: np.ndarray) -> Points:
     cells = (points[members] for members in neighbours.members_of(homes))
     means = [[part.mean(axis=0) for part in vars(cell).values()] for cell in cells]
     return Points(*map(np.array, zip(*means, strict=True)))
-
-
-def _twins(points: Points, cosines: np.ndarray, nearest: np.ndarray) -> np.ndarray:
-    """Group near-duplicates, and return the first point of each point's group.
-
-    A point must be near that first point itself, or gradual changes would chain into one group.
-    """
-    first = np.arange(len(nearest))
-    earlier = (cosines >= NEAR_DUPLICATE) & (nearest >= 0) & (nearest < first[:, None])
-    for point in np.flatnonzero(earlier.any(axis=1)):
-        leaders = first[nearest[point, earlier[point]]]
-        similarity = points.unit[leaders] @ points.unit[point]
-        if similarity.max() >= NEAR_DUPLICATE:
-            first[point] = leaders[similarity.argmax()]
-    return first

@@ -14,7 +14,8 @@ from morelike.index import pictures
 from morelike.ingest import cropping, folders, roots, upkeep, uploads
 from morelike.media import decoding
 from morelike.names import checked_name
-from morelike.web.context import TheBackground, TheDatabase, TheLibrary
+from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
+from morelike.web.missing import MissingListing, describe_missing
 from morelike.web.replies import (
     CollectionReply,
     ImageReply,
@@ -40,6 +41,7 @@ class NewCollection(Body):
 class CollectionChange(Body):
     name: Text | None = None
     folder: Text | None = Field(None, description="Where its folder has moved to")
+    force: bool = Field(False, description="Take `folder` even if most pictures are not in it")
     encoder: Text | None = Field(None, description="Encodes every picture again. Answers stay")
 
 
@@ -54,6 +56,10 @@ class NewCrop(Body):
 class SkippedReply(BaseModel):
     path: str
     reason: str | None
+
+
+class ClearedReply(BaseModel):
+    cleared: int
 
 
 class UploadReply(BaseModel):
@@ -96,7 +102,7 @@ def change_collection(
         with library.database.read() as db:
             lookup.free_name(db, checked_name(body.name))
     if folder is not None:
-        upkeep.point_at(library, collection_id, folder)
+        upkeep.point_at(library, collection_id, folder, force=body.force)
     if body.encoder is not None:
         upkeep.change_encoder(library, collection_id, body.encoder)
     if body.name is not None:
@@ -134,6 +140,18 @@ def list_images(
 def list_skipped(collection_id: int, db: TheDatabase, stretch: Stretch) -> Listing[SkippedReply]:
     total, found = images.skipped(db, collection_id, stretch.limit, stretch.offset)
     return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
+
+
+@router.get("/collections/{collection_id}/missing")
+def list_missing(collection_id: int, snapshot: TheSnapshot, stretch: Stretch) -> MissingListing:
+    """The images whose files have gone, in order of path."""
+    return describe_missing(snapshot, collection_id, stretch.limit, stretch.offset)
+
+
+@router.delete("/collections/{collection_id}/missing")
+def clear_missing(collection_id: int, library: TheLibrary) -> ClearedReply:
+    """Empty that list. Ids and answers stay, and an image still returns with its file."""
+    return ClearedReply(cleared=upkeep.clear_missing(library, collection_id))
 
 
 @router.get("/collections/{collection_id}/facets")

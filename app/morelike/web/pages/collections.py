@@ -1,24 +1,26 @@
 """Page routes of collections."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Form, Request, Response
 
 from morelike.collections import images
 from morelike.collections.tables import Collection
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
 from morelike.ingest import demo, folders, roots, upkeep
+from morelike.ingest.scanning import WHEN_AWAY
 from morelike.names import escape
 from morelike.storage.database import Transaction, fetch
-from morelike.web.context import TheBackground, TheDatabase, TheLibrary
-from morelike.web.replies import collection_now, describe_collection
-from morelike.web.shapes import FormText, Id
+from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
+from morelike.web.missing import describe_missing
+from morelike.web.replies import CollectionReply, collection_now, describe_collection
+from morelike.web.shapes import LONGEST_LIST, FormText, Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
 _TILES = 120
-_SKIPPED = 500
+_FILES = 500
 
 
 @router.post("/collections")
@@ -55,20 +57,40 @@ def browse_folders(library: TheLibrary, path: str = "") -> Response:
 
 
 @router.get("/collections/{collection_id}/tiles")
-def more_tiles(collection_id: int, offset: Id, db: TheDatabase) -> Response:
-    return render("parts/collection_tiles.html", **collection_tiles(db, collection_id, offset))
+def more_tiles(collection_id: int, db: TheDatabase, offset: Id = 0, at_least: Id = 0) -> Response:
+    number = min(max(at_least, _TILES), LONGEST_LIST)
+    tiles = collection_tiles(db, collection_id, offset, number)
+    return render("parts/collection_tiles.html", **tiles)
 
 
 @router.get("/collections/{collection_id}/status")
 def collection_status(collection_id: int, library: TheLibrary) -> Response:
-    return render("parts/collection_status.html", collection=collection_now(library, collection_id))
+    """The page asks for this while a scan runs. When the scan has ended, it renews its grid."""
+    collection = collection_now(library, collection_id)
+    reply = render("parts/collection_status.html", collection=collection, away=is_away(collection))
+    if collection.progress is None:
+        reply.headers["HX-Trigger"] = "scanned"
+    return reply
 
 
 @router.get("/collections/{collection_id}/skipped")
 def skipped_page(collection_id: int, db: TheDatabase, offset: Id = 0) -> Response:
-    total, files = images.skipped(db, collection_id, _SKIPPED, offset)
+    total, files = images.skipped(db, collection_id, _FILES, offset)
     collection = fetch(db, Collection, collection_id)
     return render("skipped.html", collection=collection, files=files, total=total, offset=offset)
+
+
+@router.get("/collections/{collection_id}/missing")
+def missing_page(collection_id: int, snapshot: TheSnapshot, offset: Id = 0) -> Response:
+    missing = describe_missing(snapshot, collection_id, _FILES, offset)
+    collection, end = snapshot.collection(collection_id), offset + len(missing.items)
+    return render("missing.html", collection=collection, missing=missing, end=end)
+
+
+@router.post("/collections/{collection_id}/missing/clear")
+def clear_missing(request: Request, collection_id: int, library: TheLibrary) -> Response:
+    upkeep.clear_missing(library, collection_id)
+    return go_to(request, f"/collections/{collection_id}/missing")
 
 
 @router.post("/collections/{collection_id}/scan")
@@ -79,11 +101,13 @@ def scan_again(
     background: TheBackground,
     encoder: FormText = "",
     folder: FormText = "",
+    force: Annotated[bool, Form()] = False,
 ) -> Response:
     if encoder:
         upkeep.change_encoder(library, collection_id, check_choice("encoder", encoder, ENCODERS))
     elif folder:
-        upkeep.point_at(library, collection_id, roots.allowed_folder(library.settings, folder))
+        path = roots.allowed_folder(library.settings, folder)
+        upkeep.point_at(library, collection_id, path, force=force)
     else:
         folders.request_scan(library, collection_id)
     return _show_indexing(request, background, collection_id)
@@ -113,7 +137,14 @@ def _show_indexing(request: Request, background: TheBackground, collection_id: i
     return go_to(request, f"/collections/{collection_id}")
 
 
-def collection_tiles(db: Transaction, collection_id: int, offset: int) -> dict[str, Any]:
+def is_away(collection: CollectionReply) -> bool:
+    """Whether the last scan failed because the folder was gone or empty."""
+    return WHEN_AWAY in (collection.failure or "")
+
+
+def collection_tiles(
+    db: Transaction, collection_id: int, offset: int, number: int = _TILES
+) -> dict[str, Any]:
     collection = describe_collection(db, collection_id)
-    total, found = images.listed(db, collection_id, _TILES, offset, as_tiles=True)
+    total, found = images.listed(db, collection_id, number, offset, as_tiles=True)
     return {"collection": collection, "images": found, "total": total, "end": offset + len(found)}

@@ -4,12 +4,13 @@ from fastapi import APIRouter, Request, Response
 
 from morelike.collections import images, lookup
 from morelike.collections.tables import UNFINISHED
-from morelike.encoders import ENCODERS
+from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.kinds import subjects_in
 from morelike.teaching.sessions.session import Session
+from morelike.teaching.team import links
 from morelike.web.context import TheSnapshot
-from morelike.web.pages.collections import collection_tiles
+from morelike.web.pages.collections import collection_tiles, is_away
 from morelike.web.replies import describe_collection
 from morelike.web.shapes import Id
 from morelike.web.templating import is_partial, render
@@ -39,15 +40,18 @@ def home(request: Request, snapshot: TheSnapshot) -> Response:
         scales=Attribute.recent(snapshot, None, _RECENT)[1],
         total=total,
         encoders=ENCODERS,
+        default_encoder=DEFAULT_ENCODER,
         signed_in=snapshot.library.settings.token is not None,
     )
 
 
 @router.get("/collections/{collection_id}")
 def collection_page(collection_id: int, snapshot: TheSnapshot) -> Response:
+    tiles = collection_tiles(snapshot.db, collection_id, 0)
     return render(
         "collection.html",
-        **collection_tiles(snapshot.db, collection_id, 0),
+        **tiles,
+        away=is_away(tiles["collection"]),
         scales=Attribute.recent(snapshot, collection_id)[1],
         encoders=ENCODERS,
         imported=snapshot.collection(collection_id).imported,
@@ -58,7 +62,8 @@ def collection_page(collection_id: int, snapshot: TheSnapshot) -> Response:
 def before_removing(collection_id: int, snapshot: TheSnapshot) -> Response:
     collection = snapshot.collection(collection_id)
     subjects = subjects_in(snapshot, collection_id)
-    return render("remove.html", collection=collection, subjects=subjects)
+    colleagues = [link.name for each in subjects for link in links.listed(each) if not link.revoked]
+    return render("remove.html", collection=collection, subjects=subjects, colleagues=colleagues)
 
 
 @router.get("/sessions")

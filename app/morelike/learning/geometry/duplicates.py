@@ -1,0 +1,56 @@
+"""Near-duplicates: pictures whose centred vectors have a cosine of at least a threshold.
+
+Different pictures of one class come close to it, but only by being many. So a pair that is far
+nearer to each other than to their other neighbours may fall a little short.
+"""
+
+import numpy as np
+
+from morelike.learning.geometry.structure import Structure, in_chunks
+
+# docs/benchmarks.md says how these were chosen, and gives their error rates.
+_THRESHOLDS = {"siglip2": 0.94, "dinov2": 0.96, "classic": 0.98, "gist": 0.95, "pixels": 0.95}
+DEFAULT_THRESHOLD = 0.96  # For other models and imported vectors, which nobody has measured.
+_ALLOWANCE = 0.04  # By how much a pair that stands apart may fall short.
+_APART = 5  # Such a pair's farthest neighbours lie this many times as far, in 1 − cosine.
+
+
+def threshold_for(encoder: str | None) -> float:
+    return _THRESHOLDS.get(encoder or "", DEFAULT_THRESHOLD)
+
+
+def twins_of(
+    unit: np.ndarray, cosines: np.ndarray, nearest: np.ndarray, threshold: float
+) -> np.ndarray:
+    """Group near-duplicates, and return the first point of each point's group.
+
+    `nearest` and `cosines`, shape (n, k), are each point's neighbours, or −1 where it lacks some.
+    A point must be near that first point itself, or gradual changes would chain into one group.
+    """
+    farthest = np.where(nearest >= 0, cosines, 1).min(axis=1)
+    needed = np.clip(1 - (1 - farthest) / _APART, threshold - _ALLOWANCE, threshold)
+    first = np.arange(len(nearest))
+    earlier = (cosines >= needed[:, None]) & (nearest >= 0) & (nearest < first[:, None])
+    for point in np.flatnonzero(earlier.any(axis=1)):
+        leaders = first[nearest[point, earlier[point]]]
+        surplus = unit[leaders] @ unit[point] - np.maximum(needed[leaders], needed[point])
+        if surplus.max() >= 0:
+            first[point] = leaders[surplus.argmax()]
+    return first
+
+
+def tightened(unit: np.ndarray, twins: np.ndarray, threshold: float) -> np.ndarray:
+    """The groups of a looser rule, without the points that are too far from their group's first."""
+    twins = twins.copy()
+    for points in in_chunks(np.flatnonzero(twins != np.arange(len(twins)))):
+        too_far = points[np.einsum("nd,nd->n", unit[points], unit[twins[points]]) < threshold]
+        twins[too_far] = too_far
+    return twins
+
+
+def are_near_duplicates(
+    structure: Structure, one: np.ndarray, other: np.ndarray, threshold: float
+) -> bool:
+    """Of two raw vectors. A single pair is not one among many, so it gets the allowance."""
+    left, right = structure.plain_points(np.array([one, other])).unit
+    return np.array_equal(one, other) or bool(left @ right >= threshold - _ALLOWANCE)
