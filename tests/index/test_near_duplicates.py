@@ -22,7 +22,7 @@ def alike(random, number, cosine):
 def vectors():
     """Two pairs, a class of 12 whose members are as alike as the second pair, and 300 others."""
     random = np.random.default_rng(0)
-    sets = [(2, 0.99), (2, 0.94), (12, 0.94), (300, 0)]
+    sets = [(2, 0.99), (2, 0.947), (12, 0.947), (300, 0)]
     return np.concatenate([alike(random, *each) for each in sets]).astype(np.float32)
 
 

@@ -1,4 +1,4 @@
-"""An edited picture keeps its id and its answers. A different picture under its name gets neither."""
+"""An edited picture keeps its id and answers. A different one under its name gets neither."""
 
 import shutil
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
-from scipy import fft, ndimage, optimize
+from scipy import fft, ndimage
 
 SAME_PICTURE = 0.7  # docs/methods.md gives the error rates at this correlation.
 _ROUGH, _FINE = 28, 64  # A relief has about the area of a square with this side.
@@ -82,6 +82,8 @@ def _slide(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 def _aligned(place: _Place) -> float:
     """The fine reliefs' cosine, after fitting the affine map that lays one best on the other."""
+    from scipy import optimize  # Slow to import, and most scans meet no edit.
+
     affine = np.column_stack([np.diag(place.size), place.corner]).ravel()
     for side in (_ROUGH, _FINE):
         relief = _relief(place.part, _shape_of(place.part, side))

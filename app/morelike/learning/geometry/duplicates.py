@@ -11,8 +11,9 @@ from morelike.learning.geometry.structure import Structure, in_chunks
 # docs/benchmarks.md says how these were chosen, and gives their error rates.
 _THRESHOLDS = {"siglip2": 0.94, "dinov2": 0.96, "classic": 0.98, "gist": 0.95, "pixels": 0.95}
 DEFAULT_THRESHOLD = 0.96  # For other models and imported vectors, which nobody has measured.
-_ALLOWANCE = 0.04  # By how much a pair that stands apart may fall short.
-_APART = 5  # Such a pair's farthest neighbours lie this many times as far, in 1 − cosine.
+# These two are ratios of distances, measured as 1 − cosine.
+_APART = 5  # A pair stands apart if the farthest neighbours of both lie this many times as far.
+_ALLOWANCE = 5 / 3  # Such a pair may be this many times as distant as the threshold allows.
 
 
 def threshold_for(encoder: str | None) -> float:
@@ -28,7 +29,7 @@ def twins_of(
     A point must be near that first point itself, or gradual changes would chain into one group.
     """
     farthest = np.where(nearest >= 0, cosines, 1).min(axis=1)
-    needed = np.clip(1 - (1 - farthest) / _APART, threshold - _ALLOWANCE, threshold)
+    needed = np.clip(1 - (1 - farthest) / _APART, _with_allowance(threshold), threshold)
     first = np.arange(len(nearest))
     earlier = (cosines >= needed[:, None]) & (nearest >= 0) & (nearest < first[:, None])
     for point in np.flatnonzero(earlier.any(axis=1)):
@@ -53,4 +54,8 @@ def are_near_duplicates(
 ) -> bool:
     """Of two raw vectors. A single pair is not one among many, so it gets the allowance."""
     left, right = structure.plain_points(np.array([one, other])).unit
-    return np.array_equal(one, other) or bool(left @ right >= threshold - _ALLOWANCE)
+    return np.array_equal(one, other) or bool(left @ right >= _with_allowance(threshold))
+
+
+def _with_allowance(threshold: float) -> float:
+    return 1 - (1 - threshold) * _ALLOWANCE
