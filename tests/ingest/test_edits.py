@@ -101,6 +101,15 @@ def test_without_the_old_thumbnail_the_vectors_decide(
     assert save_photo(content) == ((6, "relevant") if is_edited else (7, None))
 
 
+def test_a_thumbnail_that_is_made_before_the_scan_does_not_pass_for_the_old_one(
+    api, library, folder, save_photo, flower
+):
+    shutil.rmtree(library.home(1) / "thumbnails")
+    put(folder, "photo.jpg", saved(flower))
+    api.download("/images/6/thumbnail")
+    assert save_photo(saved(flower)) == (7, None)
+
+
 def test_a_blank_picture_that_is_saved_again_keeps_its_id(api, library, folder):
     for format in ("PNG", "BMP"):
         put(folder, "blank", encoded(Image.fromarray(np.full((9, 9), 200, np.uint8)), format))

@@ -64,7 +64,9 @@ def kill_while_indexing(library, folder, kills):
 
     while killed < kills:
         for seed in itertools.islice(seeds, 250):
-            put(folder, f"{seed % 400}.png", seed)  # New files, and then edited ones.
+            edits, number = divmod(seed, 400)  # New files, and then ever brighter edits of them.
+            brighter = noise(number).point([min(value + edits, 255) for value in range(256)] * 3)
+            put(folder, f"{number}.png", encoded(brighter))
         asked = now()
         with started("index", folder, "--encoder", "pixels", data_dir=data_dir) as process:
             until(at_work)

@@ -7,24 +7,21 @@ from PIL.Image import Image as Picture
 
 from morelike.collections.tables import Image
 from morelike.errors import NotFound
+from morelike.index import thumbnails
 from morelike.index.library import Library
 from morelike.media import decoding
 from morelike.names import unescape
-from morelike.storage.files import write_whole
-
-
-def store_thumbnail(library: Library, collection_id: int, stamp: str, content: bytes) -> None:
-    write_whole(_thumbnail_path(library, collection_id, stamp), content, durable=False)
 
 
 def thumbnail(library: Library, image: Image) -> bytes:
-    path = _thumbnail_path(library, image.collection_id, image.stamp)
-    if path.exists() and decoding.is_whole_jpeg(stored := path.read_bytes()):
+    if stored := thumbnails.load(library, image.collection_id, image.stamp):
         return stored
     content = decoding.as_jpeg(
         _decoded(library, image, decoding.ENCODER_SIDE), decoding.THUMBNAIL_SIDE
     )
-    store_thumbnail(library, image.collection_id, image.stamp, content)
+    # The file may hold another picture by now, which the next scan would then take for an edit.
+    if original(image).stat().st_size == image.size:
+        thumbnails.store(library, image.collection_id, image.stamp, content)
     return content
 
 
@@ -51,7 +48,3 @@ def original(image: Image) -> Path:
 def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:
     with original(image).open("rb") as file:
         return decoding.decode(file, library.settings.max_megapixels, shorter_side).picture
-
-
-def _thumbnail_path(library: Library, collection_id: int, stamp: str) -> Path:
-    return library.home(collection_id) / "thumbnails" / stamp[:2] / f"{stamp}.jpg"

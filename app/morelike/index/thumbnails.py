@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from morelike.index.library import Library
+from morelike.media.decoding import is_whole_jpeg
 from morelike.storage.files import write_whole
 
 
@@ -11,11 +12,12 @@ def store(library: Library, collection_id: int, stamp: str, content: bytes) -> N
 
 
 def load(library: Library, collection_id: int, stamp: str) -> bytes | None:
-    """None if it was never stored, or a crash has left it empty."""
+    """None if it was never stored, or a crash has cut it short."""
     try:
-        return _path(library, collection_id, stamp).read_bytes() or None
+        stored = _path(library, collection_id, stamp).read_bytes()
     except FileNotFoundError:
         return None
+    return stored if is_whole_jpeg(stored) else None
 
 
 def _path(library: Library, collection_id: int, stamp: str) -> Path:

@@ -148,7 +148,10 @@ def test_the_graph_counts_for_next_to_nothing_when_alike_pictures_differ_in_the_
     assert graph_shares()[1] < 0.1
 
 
-def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit():
+def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit(monkeypatch):
+    monkeypatch.setattr(
+        graph_ranker, "_graph_share", lambda *_: 0.3
+    )  # One set of features for all.
     random = np.random.default_rng(0)
     vectors = np.float32(random.normal(size=(1000, 200)))  # More unknowns than 200 answers settle.
     space, levels = space_of(vectors), vectors @ random.normal(size=200)
@@ -162,7 +165,7 @@ def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit():
     assert still_off < moved / 2
     features = exact.features(space.rows(np.arange(50)).points)
     variances = [ranker.covariances(features, features).diagonal() for ranker in (updated, exact)]
-    assert variances[0] == pytest.approx(variances[1], rel=0.1)
+    assert variances[0] == pytest.approx(variances[1], rel=1e-3)
     assert np.array_equal(
         graph_ranker.learn(space_of(vectors), judgements, exact).scores, updated.scores
     )
