@@ -8,9 +8,13 @@ import os
 import sys
 
 AVAILABLE = sys.platform == "linux"
-# After the command come the libraries that it imports only when it first needs them.
+# After the commands come the libraries that they import only when they first need them.
 _IMPORTED_ONCE = [
-    "morelike.cli",
+    *(f"morelike.cli.{module}" for module in ("serve", "apply", "bench", "upkeep", "search")),
+    "alembic.command",
+    "scipy.linalg",
+    "scipy.sparse",
+    "scipy.special",
     "faiss",
     "sklearn.svm",
     "psycopg",

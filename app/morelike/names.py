@@ -47,3 +47,8 @@ def counted(number: int, singular: str, plural: str | None = None) -> str:
 
 def checked_annotator(name: str | None) -> str | None:
     return None if name is None else checked_name(name, "annotator's name")
+
+
+def printable(text: str) -> str:
+    """A file's name must not move the cursor, or pass for a second line."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)

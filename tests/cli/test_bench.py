@@ -7,7 +7,10 @@ import pytest
 from morelike.bench.methods import search_options
 from morelike.bench.orderer import accuracy
 from morelike.bench.report import Report, summarise
+from morelike.bench.speed import pages
+from morelike.bench.speed.bench import Bench
 from morelike.errors import UserError
+from morelike.settings import Settings
 from tests.support import methods, printed, run
 
 
@@ -86,3 +89,11 @@ def test_accuracy_is_that_of_a_loop_over_pairs():
     pairs = [(a, b) for a in range(40) for b in range(40) if levels[a] > levels[b]]
     expected = np.mean([(1 + np.sign(scores[a] - scores[b])) / 2 for a, b in pairs])
     assert accuracy(levels, scores) == pytest.approx(expected)
+
+
+def test_speed_times_the_pages(tmp_path):
+    real = np.float32(np.random.default_rng(0).normal(size=(60, 8)))
+    bench = Bench(Settings(data_dir=tmp_path), [], np.arange(60) % 6, lambda: real, 0.002, print)
+    found = pages.pages(bench)
+    assert len(found) == 6 and all(each.seconds > 0 < each.baseline_seconds for each in found)
+    assert found[4].facts["kB"] < 1.2 * found[4].facts["kB at the top"]

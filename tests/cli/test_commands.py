@@ -1,9 +1,11 @@
 import socket
+import subprocess
+import sys
 
 import numpy as np
 import pytest
 
-from tests.support import class_of, printed, put, run
+from tests.support import class_of, env_of, printed, put, run
 
 
 def test_index_and_search_print_one_json_document(tmp_path, digits_folder):
@@ -47,3 +49,18 @@ def test_bad_input_is_one_sentence_on_standard_error(library, digits, digits_fol
 def test_a_setting_that_cannot_be_honoured_is_named(tmp_path, folder, name):
     done = run("index", folder, data_dir=tmp_path, env={name: "plenty"})
     assert done.returncode == 1 and done.stderr.startswith(name)
+
+
+@pytest.mark.parametrize(
+    ("words", "unneeded"),
+    [
+        (["--help"], {"numpy", "sqlalchemy", "pydantic"}),
+        (["collections", "list"], {"fastapi", "alembic", "scipy.linalg", "onnxruntime"}),
+    ],
+)
+def test_a_command_imports_only_what_it_needs(library, digits, words, unneeded):
+    env = env_of(library.settings.data_dir, {"MORELIKE_DATA_DIR": str(library.settings.data_dir)})
+    command = [sys.executable, "-X", "importtime", "-m", "morelike", *words]
+    done = subprocess.run(command, env=env, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "typer" in imported and not imported & unneeded

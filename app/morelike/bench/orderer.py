@@ -5,6 +5,7 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 
 import numpy as np
+import scipy
 
 from morelike.bench.methods import PEEKING, order_options
 from morelike.bench.report import Run
@@ -133,8 +134,9 @@ def accuracy(levels: np.ndarray, scores: np.ndarray) -> float:
 
     if not untied(scores) or not untied(levels):
         return 0.5
-    from scipy import stats  # Slow to import.
 
     # Kendall's τ-b is (right − wrong) / √(untied levels · untied scores), in n log n time.
-    lead = stats.kendalltau(levels, scores).statistic * np.sqrt(untied(scores) / untied(levels))
+    lead = scipy.stats.kendalltau(levels, scores).statistic * np.sqrt(
+        untied(scores) / untied(levels)
+    )
     return float(1 + lead) / 2

@@ -1,47 +1,62 @@
-"""The `morelike` command."""
+"""The `morelike` command. Only the chosen command's module is imported, which saves seconds."""
 
 import gc
+import importlib
 import sys
+from collections.abc import Collection
+from typing import Any
 
 import typer
 
-from morelike.cli.answers import answers
-from morelike.cli.apply import apply
-from morelike.cli.backup import backup, restore
-from morelike.cli.bench import bench
-from morelike.cli.exporting import export
-from morelike.cli.import_vectors import import_vectors
-from morelike.cli.index import index
-from morelike.cli.output import say
-from morelike.cli.search import search
-from morelike.cli.serve import serve
-from morelike.cli.upkeep import collections
 from morelike.errors import UserError, explain
+from morelike.names import printable
 
-_app = typer.Typer(
-    help="An image search that learns what you mean. Start with: morelike serve ~/Pictures",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-)
-_app.command()(serve)
-_app.command()(index)
-_app.command("import")(import_vectors)
-_app.command()(search)
-for _command in (export, apply, answers, backup, restore):
-    _app.command()(_command)
-_app.add_typer(collections, name="collections")
-_app.add_typer(bench, name="bench")
+# Each command's module, its name in that module, and its line in the help.
+_COMMANDS = {
+    "serve": ("serve", "serve", "Serve every collection, to a browser and over REST."),
+    "index": ("index", "index", "Index a folder, or bring its collection up to date."),
+    "import": ("import_vectors", "import_vectors", "Make a collection from your own vectors."),
+    "search": ("search", "search", "Search a collection once, with no feedback."),
+    "export": ("exporting", "export", "Export results or answers, or save a model."),
+    "apply": ("apply", "apply", "Score a folder or a collection with a saved model."),
+    "answers": ("answers", "answers", "Bring answers in from a table."),
+    "backup": ("backup", "backup", "Copy the answers, uploads and vectors."),
+    "restore": ("backup", "restore", "Fill a new data folder, and its database, from a backup."),
+    "collections": ("upkeep", "collections", "List the collections, or look after one."),
+    "bench": ("bench", "bench", "Measure methods with simulated users."),
+}
 
 
 def main() -> None:
+    gc.disable()  # Imports make many objects and no garbage.
+    commands = _commands([word for word in sys.argv[1:] if word in _COMMANDS][:1])
     gc.freeze()  # The modules stay for good, so no collection need walk through them.
+    gc.enable()
     try:
-        _app(prog_name="morelike")
+        # A pattern such as --exclude "*.tif" is for us to match, on Windows too.
+        commands(prog_name="morelike", windows_expand_args=False)
     except UserError as error:
-        say(str(error))
-        sys.exit(1)
+        sys.exit(printable(str(error)))
     except OSError as error:
-        say(f"{error.filename or 'A file'} could not be read or written ({explain(error)}).")
-        sys.exit(1)
+        file = error.filename or "A file"
+        sys.exit(printable(f"{file} could not be read or written ({explain(error)})."))
+
+
+def _commands(usable: Collection[str] = _COMMANDS) -> Any:
+    """The group of all commands. Those that are not `usable` only have their line in the help."""
+    app = typer.Typer(
+        help="An image search that learns what you mean. Start with: morelike serve ~/Pictures",
+        add_completion=False,
+        no_args_is_help=True,
+        rich_markup_mode=None,
+    )
+    for name, (module, function, summary) in _COMMANDS.items():
+        if name not in usable:
+            app.command(name, help=summary)(lambda: None)
+            continue
+        command = getattr(importlib.import_module(f"{__name__}.{module}"), function)
+        if isinstance(command, typer.Typer):
+            app.add_typer(command, name=name)
+        else:
+            app.command(name)(command)
+    return typer.main.get_command(app)

@@ -8,10 +8,10 @@ from typing import Annotated
 from typer import Argument
 
 from morelike.cli.options import DataDir
-from morelike.cli.output import printable
 from morelike.errors import UserError
 from morelike.exchange import backup as copies
 from morelike.index.library import DATABASE, Library
+from morelike.names import printable
 from morelike.settings import load_settings
 
 

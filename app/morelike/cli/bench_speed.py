@@ -11,7 +11,7 @@ import numpy as np
 from typer import Argument, Option
 
 from morelike.bench import data
-from morelike.bench.speed import files, pages, steps, timing
+from morelike.bench.speed import commands, files, pages, steps, timing
 from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import index_with_progress, say
@@ -28,6 +28,7 @@ _SEPARATE_PARTS = {
     "decoding": files.decoding_jpegs,
     "rescan": files.rescanning,
     "pages": pages.pages,
+    "commands": commands.starting,
 }
 _PARTS = (*_SEPARATE_PARTS, "step", "million")
 

@@ -1,7 +1,6 @@
 """What commands print. Results go to standard output; all else to standard error."""
 
 import json
-import re
 import sys
 import threading
 import time
@@ -16,10 +15,11 @@ from morelike.collections import images
 from morelike.collections.tables import UNFINISHED, Collection
 from morelike.errors import UserError
 from morelike.index.library import Library
+from morelike.index.status import collection_now, describe_progress
 from morelike.ingest.indexing import Indexer
 from morelike.ingest.progress import time_left
 from morelike.ingest.readers import Reader, on_this_machine
-from morelike.web.replies import collection_now, describe_progress
+from morelike.names import printable
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _SKIPPED_NAMED = 5
@@ -27,11 +27,6 @@ _SKIPPED_NAMED = 5
 
 def say(message: str) -> None:
     print(printable(message), file=sys.stderr, flush=True)
-
-
-def printable(text: str) -> str:
-    """A file's name must not move the cursor, or pass for a second line."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
 
 
 def print_collection(library: Library, collection_id: int, as_json: bool, **extra: int) -> None:

@@ -8,11 +8,12 @@ from PIL.Image import Image
 from typer import Argument, Option
 
 from morelike.cli.options import DataDir, Json, open_library
-from morelike.cli.output import printable, say
+from morelike.cli.output import say
 from morelike.collections import lookup
 from morelike.errors import UserError, explain
 from morelike.media import decoding
 from morelike.media.raw import open_picture
+from morelike.names import printable
 from morelike.teaching.kinds import reading
 from morelike.teaching.listing import View, listed
 from morelike.teaching.sessions.search import Search

@@ -8,15 +8,16 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer, confirm
 
 from morelike.cli.options import DataDir, Json, open_library
-from morelike.cli.output import index_with_progress, print_collection, printable, say
+from morelike.cli.output import index_with_progress, print_collection, say
 from morelike.errors import UserError
 from morelike.exchange import saved_pictures
 from morelike.index.library import Library
+from morelike.index.status import collection_now
 from morelike.ingest import folders as stored
 from morelike.ingest import upkeep
+from morelike.names import printable
 from morelike.teaching.kinds import reading, subjects_in
 from morelike.teaching.team import links
-from morelike.web.replies import collection_now
 
 collections = Typer(rich_markup_mode=None)
 Name = Annotated[str, Argument(help="The collection's name.")]

@@ -7,8 +7,8 @@ Gabor filters at 4 scales and 8 orientations, averaged over a 4 × 4 grid.
 from functools import cache
 
 import numpy as np
+import scipy
 from PIL.Image import Image, Resampling
-from scipy import fft, ndimage
 
 from morelike.encoders.base import Encoder, Vector
 
@@ -28,8 +28,10 @@ class Gist(Encoder):
     def encode(self, picture: Image) -> Vector:
         small = picture.resize((_SIDE, _SIDE), Resampling.BILINEAR)
         grey = _even_contrast(np.asarray(small.convert("L"), np.float32))
-        spectrum = fft.fft2(np.pad(grey, _MARGIN, mode="symmetric"))
-        energy = abs(fft.ifft2(spectrum * _gabor_filters()))[:, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN]
+        spectrum = scipy.fft.fft2(np.pad(grey, _MARGIN, mode="symmetric"))
+        energy = abs(scipy.fft.ifft2(spectrum * _gabor_filters()))[
+            :, _MARGIN:-_MARGIN, _MARGIN:-_MARGIN
+        ]
         cell = _SIDE // _GRID
         shape = energy.reshape(-1, _GRID, cell, _GRID, cell).mean(axis=(2, 4)).ravel()
         bins = np.asarray(small).astype(int) * 10 // 256 + [0, 10, 20]
@@ -40,14 +42,14 @@ class Gist(Encoder):
 def _even_contrast(grey: np.ndarray) -> np.ndarray:
     """Take out the lighting: subtract the local mean, and divide by the local contrast."""
     log = np.log1p(grey)
-    detail = log - ndimage.gaussian_filter(log, 6)
-    return detail / (0.2 + np.sqrt(ndimage.gaussian_filter(detail**2, 6)))
+    detail = log - scipy.ndimage.gaussian_filter(log, 6)
+    return detail / (0.2 + np.sqrt(scipy.ndimage.gaussian_filter(detail**2, 6)))
 
 
 @cache
 def _gabor_filters() -> np.ndarray:
     """Transfer functions, shape (32, side, side): Gaussians in frequency and in angle."""
-    frequencies = fft.fftfreq(_SIDE + 2 * _MARGIN)
+    frequencies = scipy.fft.fftfreq(_SIDE + 2 * _MARGIN)
     plane = frequencies[None, :] + 1j * frequencies[:, None]
     filters = []
     for scale in range(_SCALES):

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import fft, ndimage
 
 SAME_PICTURE = 0.7  # docs/methods.md gives the error rates at this correlation.
 _ROUGH, _FINE = 28, 64  # A relief has about the area of a square with this side.
@@ -69,12 +69,12 @@ def _search(part: Image.Image, whole: Image.Image) -> Iterator[tuple[float, _Pla
 
 def _slide(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """The cosine of each flip of `part` with each window of `whole`: shape (4, tops, lefts)."""
-    shape = [fft.next_fast_len(side, real=True) for side in whole.shape]
+    shape = [scipy.fft.next_fast_len(side, real=True) for side in whole.shape]
     tops, lefts = np.subtract(whole.shape, part.shape) + 1
 
     def sums(image: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        spectrum = fft.rfft2(image, shape) * fft.rfft2(weights, shape).conj()
-        return fft.irfft2(spectrum, shape)[..., :tops, :lefts]
+        spectrum = scipy.fft.rfft2(image, shape) * scipy.fft.rfft2(weights, shape).conj()
+        return scipy.fft.irfft2(spectrum, shape)[..., :tops, :lefts]
 
     products = sums(whole, np.array([part[flip] for flip in _FLIPS]))
     return _cosine(products, sums(whole**2, np.ones_like(part)), np.square(part).sum())
@@ -82,7 +82,6 @@ def _slide(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
 
 def _aligned(place: _Place) -> float:
     """The fine reliefs' cosine, after fitting the affine map that lays one best on the other."""
-    from scipy import optimize  # Slow to import, and most scans meet no edit.
 
     affine = np.column_stack([np.diag(place.size), place.corner]).ravel()
     for side in (_ROUGH, _FINE):
@@ -91,7 +90,7 @@ def _aligned(place: _Place) -> float:
         whole = _relief(place.whole, np.rint(np.divide(part.shape, place.size)).astype(int))
         centres = (np.indices(part.shape).reshape(2, -1).T + 0.5) / part.shape
         known = (np.column_stack([centres, np.ones(part.size)]), whole, part.ravel())
-        fitted = optimize.least_squares(_misfit, affine, args=known, ftol=1e-2, max_nfev=10)
+        fitted = scipy.optimize.least_squares(_misfit, affine, args=known, ftol=1e-2, max_nfev=10)
         affine = fitted.x
     wanted = part.ravel()
     found = fitted.fun + wanted
@@ -102,7 +101,9 @@ def _misfit(
     affine: np.ndarray, centres: np.ndarray, whole: np.ndarray, part: np.ndarray
 ) -> np.ndarray:
     pixels = centres @ affine.reshape(2, 3).T * whole.shape - 0.5
-    return ndimage.map_coordinates(whole, pixels.T, float, order=1, mode="grid-constant") - part
+    return (
+        scipy.ndimage.map_coordinates(whole, pixels.T, float, order=1, mode="grid-constant") - part
+    )
 
 
 def _cosine(product: np.ndarray, energy: np.ndarray, other_energy: np.ndarray) -> np.ndarray:
@@ -119,5 +120,7 @@ def _relief(picture: Image.Image, shape: np.ndarray) -> np.ndarray:
     """How much lighter each pixel is than its neighbourhood, in units of the contrast there."""
     small = picture.resize((int(shape[1]), int(shape[0])), Image.Resampling.BILINEAR)
     grey = np.asarray(small, np.float32)
-    detail = grey - ndimage.gaussian_filter(grey, _NEIGHBOURHOOD)
-    return detail / np.sqrt(ndimage.gaussian_filter(detail**2, 2 * _NEIGHBOURHOOD) + _FAINT**2)
+    detail = grey - scipy.ndimage.gaussian_filter(grey, _NEIGHBOURHOOD)
+    return detail / np.sqrt(
+        scipy.ndimage.gaussian_filter(detail**2, 2 * _NEIGHBOURHOOD) + _FAINT**2
+    )

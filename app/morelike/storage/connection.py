@@ -7,10 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from filelock import FileLock
 
 from morelike.errors import Conflict, Unavailable, UserError
@@ -126,12 +122,12 @@ class Database:
             ) from error
 
     def _migrate(self) -> None:
-        config = Config()
-        config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-        known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
+        known = [file.name[:4] for file in (MIGRATIONS / "versions").glob("*.py")]  # Revisions.
         with self._kind.engine.connect() as connection:
-            current = MigrationContext.configure(connection).get_current_revision()
-            if current == known[0]:
+            current = None
+            if sa.inspect(connection).has_table("alembic_version"):
+                current = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+            if current == max(known):
                 return
             if current is not None and current not in known:
                 raise Conflict(
@@ -140,12 +136,19 @@ class Database:
                 )
             for statement in (*self._kind.before_migrating, self._kind.begin_writing):
                 connection.exec_driver_sql(statement).close()
-            config.attributes.update(connection=connection, folder=self.folder)
-            command.upgrade(config, "head")
+            _upgrade(connection, self.folder)
             connection.commit()
             for statement in self._kind.after_migrating:
                 connection.exec_driver_sql(statement).close()
         self.close()  # The next connection has foreign keys on again.
+
+
+def _upgrade(connection: sa.Connection, folder: Path) -> None:
+    from alembic import command, config  # Slow to import, and needed once for each release.
+
+    settings = config.Config(attributes={"connection": connection, "folder": folder})
+    settings.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    command.upgrade(settings, "head")
 
 
 def _reason(error: sa.exc.DBAPIError) -> str:

@@ -43,7 +43,6 @@ _templates.filters.update(
 
 
 def compile_templates() -> None:
-    """Otherwise the first user would wait for this."""
     for name in _templates.list_templates():
         _templates.get_template(name)
 

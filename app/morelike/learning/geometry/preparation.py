@@ -8,7 +8,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from morelike.learning.geometry import duplicates, neighbours
 from morelike.learning.geometry.structure import (
@@ -82,17 +82,19 @@ def prepare(
     )
 
 
-def _adjacency(nearest: np.ndarray) -> sparse.csr_array:
+def _adjacency(nearest: np.ndarray) -> "scipy.sparse.csr_array":
     sources = np.broadcast_to(np.arange(len(nearest), dtype=np.int32)[:, None], nearest.shape)
     real = (nearest >= 0) & (nearest != sources)  # faiss pads short results with −1.
     ones = np.ones(real.sum(), np.float32)
-    return sparse.csr_array((ones, (sources[real], nearest[real])), shape=(len(nearest),) * 2)
+    return scipy.sparse.csr_array((ones, (sources[real], nearest[real])), shape=(len(nearest),) * 2)
 
 
-def _smooth(points: Points, links: sparse.csr_array, report: Callable[[float], None]) -> None:
+def _smooth(
+    points: Points, links: "scipy.sparse.csr_array", report: Callable[[float], None]
+) -> None:
     # Mutual neighbours get an edge of weight 1, and one-way neighbours an edge of weight 0.1.
     weights = 0.8 * links.multiply(links.T) + 0.1 * (links + links.T)
-    normaliser = sparse.diags_array(1 / np.sqrt(np.maximum(weights.sum(axis=1), 1e-6)))
+    normaliser = scipy.sparse.diags_array(1 / np.sqrt(np.maximum(weights.sum(axis=1), 1e-6)))
     spread = ((1 - OWN_SHARE) * normaliser @ weights @ normaliser).astype(np.float32).tocsr()
     dimensions = points.unit.shape[1]
     for start in range(0, dimensions, _COLUMNS_AT_ONCE):  # Columns do not affect each other.

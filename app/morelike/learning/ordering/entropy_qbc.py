@@ -5,7 +5,7 @@ classification", 2009.
 """
 
 import numpy as np
-from scipy.special import entr
+import scipy
 
 from morelike.learning.ordering.judgements import pairs_of
 from morelike.learning.ordering.levels import fit_levels, labelled_levels, levels_of
@@ -32,5 +32,7 @@ def choose(round: Round, candidates: np.ndarray) -> Picks:
         member = fit_levels(labelled[bag] @ w, known_levels[bag])
         votes[np.arange(len(asked)), np.unique(known_levels[bag])[member.predict(asked @ w)]] += 1
     # Break ties at random: they are common with so few voters, and rows are ordered by folder.
-    order = np.lexsort([random.random(len(votes)), -entr(votes / _MEMBERS).sum(axis=1).round(9)])
+    order = np.lexsort(
+        [random.random(len(votes)), -scipy.special.entr(votes / _MEMBERS).sum(axis=1).round(9)]
+    )
     return Picks(candidates[order[: round.batch_size]])

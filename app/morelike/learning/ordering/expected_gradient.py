@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from morelike.learning.ordering.judgements import pairs_of
 from morelike.learning.ordering.ranker import Round, sample
@@ -21,7 +21,10 @@ class Sigmoid:
 
     def chances(self, s: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The probabilities that the first picture is more, less and the same, given s = w·d."""
-        more, less = expit(self.slope * s - self.tie), expit(-self.slope * s - self.tie)
+        more, less = (
+            scipy.special.expit(self.slope * s - self.tie),
+            scipy.special.expit(-self.slope * s - self.tie),
+        )
         return more, less, np.maximum(1 - more - less, 0)
 
 
@@ -35,9 +38,8 @@ def fit_sigmoid(s: np.ndarray, signs: np.ndarray) -> Sigmoid:
         return -np.sum(targets * np.log(np.maximum(chances, 1e-12))) / len(s)
 
     start = Sigmoid()
-    from scipy import optimize  # Slow to import, and the defaults never need it.
 
-    found = optimize.minimize(
+    found = scipy.optimize.minimize(
         loss, np.log([start.slope, start.tie]), method="L-BFGS-B", bounds=[(-5, 12), (-8, 4)]
     )
     return Sigmoid(*np.exp(found.x))

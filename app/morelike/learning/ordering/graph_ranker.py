@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from morelike.learning.geometry.space import Space, likeness_to_words
 from morelike.learning.geometry.structure import Points
@@ -147,4 +147,4 @@ def _graph_share(points: Points, pairs: Pairs) -> float:
         misfit = some.signs @ np.linalg.solve(kernel, some.signs)
         # The marginal likelihood at the kernel's best scale, so that only its shape matters.
         evidence[index] -= (len(some) * np.log(misfit + 1e-9) + np.linalg.slogdet(kernel)[1]) / 2
-    return float(softmax(evidence) @ _GRAPH_SHARES)
+    return float(scipy.special.softmax(evidence) @ _GRAPH_SHARES)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import softmax
+import scipy
 
 from morelike.learning.ordering.ranker import Round
 
@@ -22,7 +22,7 @@ class Levels:
         return -0.5 * ((scores[:, None] - self.means) / self.spreads) ** 2 - np.log(self.spreads)
 
     def chances(self, scores: np.ndarray) -> np.ndarray:
-        return softmax(self.log_densities(scores), axis=1)
+        return scipy.special.softmax(self.log_densities(scores), axis=1)
 
     def predict(self, scores: np.ndarray) -> np.ndarray:
         return self.log_densities(scores).argmax(axis=1)

@@ -9,7 +9,7 @@ the primal", 2007. This is equation 8 of the DEGAL paper, with a weight for each
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from morelike.learning.ordering.judgements import Pairs
 
@@ -39,7 +39,7 @@ class Problem:
             differences *= np.sqrt(strengths)[:, None]
             return differences.T @ differences
         degrees = sum(np.bincount(end, strengths, size) for end in ends)
-        links = sparse.coo_array((strengths, ends), shape=(size, size))
+        links = scipy.sparse.coo_array((strengths, ends), shape=(size, size))
         # A dense product is quicker, unless the matrix would be large.
         across = self.features.T @ ((links.toarray() if size <= 1500 else links) @ self.features)
         return (self.features.T * degrees) @ self.features - across - across.T

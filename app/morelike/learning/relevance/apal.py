@@ -7,7 +7,7 @@ Equation numbers are the paper's.
 """
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from morelike.learning.geometry.space import Space, squared_distances
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
@@ -20,7 +20,7 @@ def select(round: Round) -> np.ndarray:
     space, feedback = round.space, round.feedback
     # The learner is trained once a batch. Answers given since then are only propagated.
     trained_on, scores = round.trained_on, round.batch_scores()
-    p = expit(scores)  # (1)
+    p = scipy.special.expit(scores)  # (1)
     predicted = scores > 0
     for row, vote in zip(feedback.rows[trained_on:], feedback.votes[trained_on:], strict=True):
         p = propagate(space, p, row, answer=(vote + 1) / 2, predicted=predicted[row])

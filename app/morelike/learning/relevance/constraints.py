@@ -6,7 +6,7 @@ After Kovashka, Parikh and Grauman, "WhittleSearch", 2012.
 from typing import Literal
 
 import numpy as np
-from scipy.special import log_ndtr
+import scipy
 
 Relation = Literal["more", "less", "same"]
 _SOFTNESS = 0.15  # In standard deviations of the attribute's score.
@@ -24,8 +24,8 @@ def log_chance_of_meeting(
     gap = (scores - scores[reference]) / spread
     if relation == "same":
         return -0.5 * (gap / _SAME_WIDTH) ** 2
-    return log_ndtr((gap if relation == "more" else -gap) / _SOFTNESS)
+    return scipy.special.log_ndtr((gap if relation == "more" else -gap) / _SOFTNESS)
 
 
 def log_chance_of_relevance(scores: np.ndarray) -> np.ndarray:
-    return log_ndtr(scores / _RELEVANCE_SOFTNESS)
+    return scipy.special.log_ndtr(scores / _RELEVANCE_SOFTNESS)

@@ -5,7 +5,7 @@ experiment design", 1996, applied to the pictures that could be on either side o
 """
 
 import numpy as np
-from scipy.special import ndtr
+import scipy
 
 from morelike.learning.geometry.sorting import first
 from morelike.learning.relevance.feedback import Round
@@ -29,7 +29,7 @@ def select(round: Round) -> np.ndarray:
         candidates = candidates[np.sort(np.argpartition(margins[candidates], most)[:most])]
     explained = model.explained(space, candidates)
     variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
-    wrong_side = ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
+    wrong_side = scipy.special.ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
     doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
     drawn = round.random().choice(len(candidates), _TARGETS, p=doubt / doubt.sum())
     shortlist = np.union1d(drawn[:_SHORTLIST], first([-doubt], max(_SHORTLIST, round.size)))

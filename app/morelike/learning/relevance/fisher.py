@@ -7,7 +7,7 @@ classification", 2006. With w = π (1 − π), a batch S is grown greedily to lo
 """
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from morelike.learning.geometry.space import squared_distances
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
@@ -30,7 +30,7 @@ def select(round: Round) -> np.ndarray:
     pool = round.candidates[np.argsort(certainty, kind="stable")[: max(POOL, round.size)]]
     rows = np.concatenate([picked, pool])
     points = space.rows(rows).points
-    w = expit(scores[rows]) * expit(-scores[rows])
+    w = scipy.special.expit(scores[rows]) * scipy.special.expit(-scores[rows])
     squares = np.exp(-2 * squared_distances(points, points))
     return rows[most_informative(w, squares, len(picked), round.size)]
 
@@ -39,7 +39,7 @@ def logistic_weights(kernel: np.ndarray, targets: np.ndarray) -> np.ndarray:
     """The α of f = K α with the least log loss + λ/2 αᵀKα, by Newton's method."""
     alpha = np.zeros(len(targets))
     for _ in range(_NEWTON_STEPS):
-        p = expit(kernel @ alpha)
+        p = scipy.special.expit(kernel @ alpha)
         curvature = (p * (1 - p))[:, None] * kernel + _LAMBDA * np.eye(len(p))
         step = np.linalg.solve(curvature, p - targets + _LAMBDA * alpha)
         alpha -= step

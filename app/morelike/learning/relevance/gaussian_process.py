@@ -6,7 +6,7 @@ Rasmussen and Williams, "Gaussian Processes for Machine Learning", 2006, chapter
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+import scipy
 
 from morelike.learning.geometry.space import OUTSIDE, Examples, Space, likeness_to_words
 from morelike.learning.relevance.feedback import Feedback, Model
@@ -79,12 +79,12 @@ def _solve_through_basis(
     root = _inverse_root(whiten @ (across @ across.T) @ whiten.T + RIDGE * identity)
     inverse = root.T @ root
     weights = whiten.T @ (inverse @ (whiten @ (across @ residuals)))
-    return weights, linalg.cholesky((1 + _JITTER) * identity - RIDGE * inverse) @ whiten
+    return weights, scipy.linalg.cholesky((1 + _JITTER) * identity - RIDGE * inverse) @ whiten
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:
     """R with RᵀR = matrix⁻¹."""
-    return linalg.lapack.dtrtri(np.linalg.cholesky(matrix), lower=True)[0]
+    return scipy.linalg.lapack.dtrtri(np.linalg.cholesky(matrix), lower=True)[0]
 
 
 def _choose_basis(votes: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ cannot cover thousands of pictures. So there the sample is uniform in the logari
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 _DRAWS = 4000
 _BINS = 60
@@ -57,7 +57,7 @@ def misses(matches: int, open_below: int, places: np.ndarray, answers: np.ndarra
 
     def chances(at: np.ndarray) -> np.ndarray:
         depth = np.log1p(at / unit)
-        return expit(start - fall * depth + bend * depth**2)
+        return scipy.special.expit(start - fall * depth + bend * depth**2)
 
     likelihood = np.where(answers, chances(places), 1 - chances(places)).prod(axis=1)
     edges = np.unique(np.round(np.geomspace(1, open_below + 1, _BINS))).astype(int) - 1

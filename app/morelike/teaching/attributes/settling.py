@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+import scipy
 from pydantic import BaseModel, Field
-from scipy.special import betaincinv
 
 from morelike.learning.ordering import diagnosis
 from morelike.teaching.answers import Answer
@@ -45,7 +45,9 @@ def _check(answers: Sequence[Answer]) -> CheckReply | None:
     if not (checks := [foreseen for foreseen in notes if foreseen is not None][-CHECKS_COUNTED:]):
         return None
     right, wrong = sum(checks), len(checks) - sum(checks)
-    low, high = betaincinv(right + 0.5, wrong + 0.5, [0.05, 0.95])  # Jeffreys's interval.
+    low, high = scipy.special.betaincinv(
+        right + 0.5, wrong + 0.5, [0.05, 0.95]
+    )  # Jeffreys's interval.
     return CheckReply(
         asked=len(checks), foreseen=right, low=low if right else 0, high=high if wrong else 1
     )

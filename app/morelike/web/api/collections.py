@@ -11,18 +11,13 @@ from morelike.collections.tables import Image
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
 from morelike.index import pictures
+from morelike.index.status import CollectionReply, collection_now, describe_collection
 from morelike.ingest import cropping, folders, roots, upkeep, uploads
 from morelike.media import decoding
 from morelike.names import checked_name
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.missing import MissingListing, describe_missing
-from morelike.web.replies import (
-    CollectionReply,
-    ImageReply,
-    collection_now,
-    describe_collection,
-    describe_image,
-)
+from morelike.web.replies import ImageReply, describe_image
 from morelike.web.shapes import Body, Id, Listing, Stretch, Text
 
 router = APIRouter(tags=["collections"])

@@ -8,13 +8,13 @@ from morelike.collections import images
 from morelike.collections.tables import Collection
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
+from morelike.index.status import CollectionReply, collection_now, describe_collection
 from morelike.ingest import demo, folders, roots, upkeep
 from morelike.ingest.scanning import WHEN_AWAY
 from morelike.names import escape
 from morelike.storage.database import Transaction, fetch
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.missing import describe_missing
-from morelike.web.replies import CollectionReply, collection_now, describe_collection
 from morelike.web.shapes import LONGEST_LIST, FormText, Id
 from morelike.web.templating import go_to, render
 

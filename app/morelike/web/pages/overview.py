@@ -5,13 +5,13 @@ from fastapi import APIRouter, Request, Response
 from morelike.collections import images, lookup
 from morelike.collections.tables import UNFINISHED
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
+from morelike.index.status import describe_collection
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.kinds import subjects_in
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.team import links
 from morelike.web.context import TheSnapshot
 from morelike.web.pages.collections import collection_tiles, is_away
-from morelike.web.replies import describe_collection
 from morelike.web.shapes import Id
 from morelike.web.templating import is_partial, render
 

@@ -8,12 +8,12 @@ from urllib.parse import urlencode
 from pydantic import BaseModel
 
 from morelike.errors import check_choice
+from morelike.index.status import describe_progress, reads_words
 from morelike.names import counted
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
-from morelike.web.replies import describe_progress, reads_words
 from morelike.web.shapes import Id
 
 TILES = 60

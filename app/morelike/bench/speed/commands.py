@@ -1,0 +1,24 @@
+"""How long the commands take to start."""
+
+import sys
+from functools import partial
+
+from morelike.bench.speed.bench import Bench
+from morelike.bench.speed.files import copy_of_sample
+from morelike.bench.speed.timing import COMMAND, Comparison, run, seconds_of
+
+_TIMES = 7
+
+
+def starting(bench: Bench) -> list[Comparison]:
+    env = bench.env(bench.settings.data_dir / "commands")
+    run(*COMMAND, "index", copy_of_sample(bench, "few", 20)[0], "--encoder", "pixels", env=env)
+
+    def seconds(*command: str) -> float:
+        return seconds_of(partial(run, *command, env=env), _TIMES)
+
+    baseline = "Importing NumPy", seconds(sys.executable, "-c", "import numpy")
+    return [
+        Comparison(f"morelike {words}", seconds(*COMMAND, *words.split()), *baseline)
+        for words in ("--help", "collections list")
+    ]
