@@ -1,6 +1,6 @@
 // The grid of questions: its marks, which outlast the page, and sending them.
 
-import { send } from "./workspace.js";
+import { isReversing, send } from "./queue.js";
 
 const LOOK_MS = 500; // Sooner than this, nobody has looked at a new grid.
 const storageKey = `marks ${document.getElementById("workspace").dataset.url}`;
@@ -8,21 +8,39 @@ const tiles = () => [...document.querySelectorAll("#questions > .tile")];
 const questions = () => tiles().map((tile) => tile.dataset.question);
 const markOn = (tile) => tile.querySelector("input:checked")?.name;
 
-// `waiting` has the questions of a marked grid until it is sent. Its marks stay a little longer,
-// so that Undo brings them back with it.
-const stored = () => JSON.parse(sessionStorage.getItem(storageKey)) ?? { waiting: [], marks: {} };
+// `grid` has the questions that were on the screen when a mark was last set.
+const stored = () => JSON.parse(sessionStorage.getItem(storageKey)) ?? { grid: [], marks: {} };
 
-function storeMarks(waiting) {
-  const marked = tiles().filter(markOn);
-  const marks = Object.fromEntries(marked.map((tile) => [tile.dataset.question, markOn(tile)]));
-  sessionStorage.setItem(storageKey, JSON.stringify({ waiting: marked.length ? waiting : [], marks }));
+// Marks on pictures that have left the grid are kept too, for those pictures may return.
+function storeMarks(markOf = markOn) {
+  const { marks } = stored();
+  for (const tile of tiles()) marks[tile.dataset.question] = markOf(tile);
+  const grid = tiles().some(markOf) ? questions() : [];
+  sessionStorage.setItem(storageKey, JSON.stringify({ grid, marks }));
 }
 
 function restoreMarks() {
   const { marks } = stored();
-  for (const box of document.querySelectorAll("#questions input")) {
-    box.checked = marks[box.value] === box.name;
+  for (const tile of tiles()) {
+    const mark = "markedYes" in tile.dataset ? "yes" : marks[tile.dataset.question];
+    for (const box of tile.querySelectorAll("input")) box.checked = box.name === mark;
   }
+}
+
+// A small screen may hide a part of the grid. Such pictures get no answer, and are asked again.
+const seen = new Set();
+const watcher = new IntersectionObserver(
+  (entries) => {
+    for (const { target, intersectionRatio } of entries) {
+      if (intersectionRatio >= 0.5) seen.add(target.dataset.question);
+    }
+  },
+  { threshold: 0.5 },
+);
+
+function watchTiles() {
+  watcher.disconnect();
+  for (const tile of tiles()) watcher.observe(tile);
 }
 
 // While pictures are new, the grid cannot be sent: a second Enter would reject them unseen.
@@ -35,19 +53,23 @@ function allowSending(isAllowed) {
   }
 }
 
-async function waitForALook() {
-  const pictures = [...document.querySelectorAll("#questions img")];
-  const look = (looking = Promise.allSettled(pictures.map((picture) => picture.decode())));
+async function waitForALook(milliseconds) {
+  const loading = [...document.querySelectorAll("#questions img")].filter((img) => !img.complete);
+  const loaded = (img) => new Promise((resolve) => (img.onload = img.onerror = resolve));
+  const look = (looking = Promise.all(loading.map(loaded)));
   await look;
-  setTimeout(() => looking === look && allowSending(true), LOOK_MS);
+  if (milliseconds) await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  if (looking === look) allowSending(true);
 }
 
 let shown = questions();
 document.addEventListener("workspace:shown", () => {
-  if (questions().some((id) => !shown.includes(id))) waitForALook();
+  if (questions().some((id) => !shown.includes(id))) waitForALook(LOOK_MS);
   shown = questions();
   allowSending(!looking);
   restoreMarks();
+  storeMarks();
+  watchTiles();
 });
 
 // A picture is marked yes or no, and never both.
@@ -55,7 +77,7 @@ document.addEventListener("change", ({ target }) => {
   const tile = target.closest("#questions > .tile");
   if (!tile) return;
   for (const box of tile.querySelectorAll("input")) box.checked &&= box === target;
-  storeMarks(questions());
+  storeMarks();
   allowSending(true);
 });
 
@@ -63,19 +85,22 @@ document.addEventListener("submit", (event) => {
   const form = event.target;
   if (form.getAttribute("id") !== "batch") return;
   event.preventDefault();
-  if (form.inert || looking) return;
-  const rest = event.submitter.value;
-  const fields = tiles().map((tile) => [markOn(tile) ?? rest, tile.dataset.question]);
-  storeMarks([]);
+  if (form.inert || looking || isReversing()) return;
+  const fields = tiles()
+    .filter((tile) => markOn(tile) || seen.has(tile.dataset.question))
+    .map((tile) => [markOn(tile) ?? event.submitter.value, tile.dataset.question]);
+  storeMarks(() => undefined);
   form.inert = true; // Until the reply brings the next grid.
   send("answer", fields, () => {
     form.inert = false;
-    storeMarks(questions());
+    storeMarks();
   });
 });
 
+waitForALook(0);
 restoreMarks();
-const { waiting } = stored();
-if (shown.length && waiting.some((id) => !shown.includes(id))) {
-  send("refresh", waiting.map((id) => ["keep", id]));
+watchTiles();
+const { grid } = stored();
+if (shown.length && grid.some((id) => !shown.includes(id))) {
+  send("refresh", grid.map((id) => ["keep", id]));
 }

@@ -4,6 +4,8 @@ const box = document.getElementById("notice-box");
 const notice = document.getElementById("notice");
 const tryAgain = document.getElementById("try-again");
 
+export const NO_REPLY = "morelike does not answer. Check that it is still running.";
+
 // With `retry`, the notice has a button that calls it.
 export function showNotice(message, retry = null) {
   notice.textContent = message;

@@ -1,6 +1,6 @@
 // What every page does: keys, notices, and the large view.
 
-import { noticeIn, showNotice } from "./notice.js";
+import { NO_REPLY, noticeIn, showNotice } from "./notice.js";
 import { viewerIsOpening } from "./viewer.js";
 
 const SHARE_IN_SIGHT = 0.8;
@@ -8,7 +8,7 @@ const SHARE_IN_SIGHT = 0.8;
 // A key presses the control that has it as `data-key`, in the dialog if one is open.
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === " ")) return;
   if (target.matches("select, textarea, input:not([type=checkbox])")) return;
   if ((key === " " || key === "Enter") && target.matches("a, button, summary")) return;
   if (viewerIsOpening()) return; // The key is meant for the large view, and not for the page.
@@ -55,7 +55,7 @@ document.addEventListener("htmx:after:swap", () => {
 
 document.addEventListener("htmx:error", () => {
   // Leaving the page also breaks off its requests; by then this timer is gone.
-  setTimeout(() => showNotice("morelike does not answer. Check that it is still running."), 500);
+  setTimeout(() => showNotice(NO_REPLY), 500);
 });
 
 document.addEventListener(

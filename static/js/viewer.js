@@ -1,6 +1,6 @@
 // The large view. `?picture=ID` in the address decides whether it is open, so Back closes it.
 
-import { noticeIn, showNotice } from "./notice.js";
+import { NO_REPLY, noticeIn, showNotice } from "./notice.js";
 
 const dialog = document.getElementById("viewer");
 const viewed = document.getElementById("viewed");
@@ -35,7 +35,7 @@ export async function syncViewer() {
   if (id !== wanted()) return;
   if (!reply?.ok) {
     if (!dialog.open) history.replaceState(null, "", addressWith(null));
-    return showNotice(reply ? noticeIn(text) : "morelike does not answer. Check that it is still running.");
+    return showNotice(reply ? noticeIn(text) : NO_REPLY);
   }
   const swap = dialog.dataset.showing === id ? "innerMorph" : "innerHTML";
   await htmx.swap({ text, target: viewed, sourceElement: viewed, swap });

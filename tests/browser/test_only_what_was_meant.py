@@ -153,3 +153,100 @@ def test_a_folded_tile_shows_its_files_and_an_answer_covers_them_all(page, serve
     act(page, f"#member-{images['small.png']} .yes")
     assert [id for id, said in stored(server, session) if said] == [images["small.png"]]
     server("DELETE", f"/collections/{id}")
+
+
+def hold(page, pattern):
+    """Holds the next such request back. The result lets it go on, or lets a test fail it."""
+    held = []
+    page.route(pattern, lambda route: held.append(route), times=1)
+    return lambda: until(lambda: page.wait_for_timeout(1) or held)[0]
+
+
+@pytest.mark.parametrize(("height", "answered"), [(600, 10), (300, 4)])
+def test_a_picture_that_the_screen_hides_gets_no_answer(page, server, height, answered):
+    page.set_viewport_size({"width": 1280, "height": height})
+    page.goto(session := server.start(1, 1))
+    grid = in_grid(page)
+    expect(page.locator("#questions > .tile").nth(answered - 1)).to_be_in_viewport(ratio=0.5)
+    act(page, "#rest-no")
+    assert [id for id, _ in stored(server, session)] == grid[:answered]
+    assert in_grid(page)[: 10 - answered] == grid[answered:]
+
+
+def test_the_first_grid_cannot_be_sent_before_its_pictures_have_loaded(page, server):
+    page.route("**/thumbnail*", lambda route: None)
+    page.goto(session := server.start(1, 1), wait_until="domcontentloaded")
+    press(page, "Enter")
+    assert stored(server, session) == []
+
+
+def test_a_failed_answer_stays_on_show_while_others_are_given(page, server):
+    page.goto(session := server.start(1, 1))
+    page.route("**/decide*", lambda route: route.abort(), times=1)
+    act(page, "#result-5 .no"), act(page, "#results .yes")
+    act(page, "#try-again")
+    assert [said for _, said in stored(server, session)] == [True, False]
+    page.faults.clear()
+
+
+def test_a_key_right_after_undo_does_not_answer_the_question_that_is_leaving(page, server):
+    page.goto(f"{(session := server.start(1, 1))}?mode=one")
+    first, undo = on_screen(page), hold(page, "**/undo*")
+    press(page, "y")
+    page.keyboard.press("u"), page.keyboard.press("n")
+    undo().continue_()
+    settle(page)
+    assert stored(server, session) == [] and on_screen(page) == first
+
+
+def test_an_undo_whose_reply_was_lost_is_not_repeated(page, server):
+    session = server.taught(1, server.images(1)[0], rounds=2)
+    page.goto(session)
+    undo = hold(page, "**/undo*")
+    page.keyboard.press("u")
+    undo().fetch(), undo().abort()
+    settle(page)
+    act(page, "#try-again")
+    assert len(stored(server, session)) == 10
+    expect(page.locator("#last-step")).to_contain_text("Undid")
+    page.faults.clear()
+
+
+def test_a_refusal_behind_a_grid_leaves_the_page_up_to_date(page, server):
+    page.goto(server.taught(1, server.images(1)[0], rounds=1))
+    grid, answer = in_grid(page), hold(page, "**/answer*")
+    page.click("#rest-no")
+    page.fill("#cutoff", "-1"), page.press("#cutoff", "Enter")
+    answer().continue_()
+    until(lambda: not set(in_grid(page)) & set(grid), 30)
+    expect(page.locator("#notice")).to_contain_text("whole number")
+    page.faults.clear()
+
+
+def test_the_line_goes_where_the_page_showed_it_and_an_export_waits_for_it(page, server):
+    page.goto(session := server.taught(1, server.images(1)[0], rounds=1))
+    shown, placing = paths(page, "#results")[:50], hold(page, "**/line_after*")
+    sevens = [image for image in server.images(1) if image["path"][0] == "7"][:4]
+    server.label(session, {image["id"]: True for image in sevens}, annotator="other")
+    page.locator("#results > .tile").nth(49).locator("[name=line_after]").click()
+    page.click("#export-button"), page.select_option("#format", "csv")
+    with page.expect_download() as download:
+        page.click("#export >> text=Download")
+        placing().continue_()
+    exported = {line.split(",")[0] for line in download.value.path().read_text().splitlines()[1:]}
+    assert exported == {*shown, *(image["path"] for image in sevens)}
+
+
+def test_undo_returns_a_grid_with_its_marks_and_never_pushes_a_mark_out(page, server):
+    def marked():
+        return page.locator("#questions :checked").evaluate_all("all => all.map(box => +box.value)")
+
+    page.goto(server.start(1, 1))
+    first = in_grid(page)
+    page.keyboard.press("2"), page.keyboard.press("0")
+    act(page, "#result-5 .no"), press(page, "u")
+    assert (in_grid(page), marked()) == (first, [first[1], first[9]])
+    press(page, "Enter")
+    page.keyboard.press("1")
+    press(page, "u")
+    assert (in_grid(page), marked()) == (first, [first[1], first[9]])

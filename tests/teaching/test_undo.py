@@ -46,3 +46,9 @@ def test_redo_reverses_undos_until_something_else_is_done(api, session):
     api.label(session, {4: False})
     assert api.post(f"{session}/redo")["redone"] is None
     assert answered(api, session) == {2: True, 3: True, 4: False}
+
+
+def test_a_colleagues_answer_does_not_take_redo_away(api, session):
+    api.label(session, {2: True}), api.post(f"{session}/undo")
+    api.label(session, {3: False}, annotator="other")
+    assert api.post(f"{session}/redo")["redone"] == "Redid: 1 answer"

@@ -2,9 +2,12 @@
 
 A change is prepared in the caller's snapshot, since that can be slow. It is then checked against
 the present state, and added to the history, in one write transaction.
+
+Programs and imports `give` answers and `take_back` one. On a page, the owner can `reply` to the
+questions, `decide` about a picture or a pair among the results, and `rule_on` a colleague's vote.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
@@ -53,19 +56,19 @@ def give(
         store_answers(current, answers, checked_annotator(actor), action)
 
 
-def reply(subject: AnySubject, answers: Sequence[Answer], unmarked: Sequence[int] = ()) -> int:
+def reply(subject: AnySubject, answers: Sequence[Answer], implied: Container[int] = ()) -> int:
     """The owner's reply to questions, which someone may have answered since they were shown.
 
-    Skips, and the answers to the `unmarked` images, never contradict a real answer. Returns how
-    many of them gave way to one.
+    Skips, and the `implied` answers to the images with those ids, never contradict a real answer.
+    Returns how many of them gave way to one.
     """
     answers = prepare_answers(subject, answers)
-    yielding = {a.question for a in answers if a.value is None or a.left_id in unmarked}
+    yielding = {a.question: a.vote for a in answers if a.value is None or a.left_id in implied}
     with writable(subject) as current:
-        real = {a.question: a.vote for a in current.heeded if a.value is not None}
-        yielding &= real.keys()
-        store_answers(current, [a for a in answers if a.question not in yielding], None)
-    return sum(a.question in yielding and a.vote != real[a.question] for a in answers)
+        real = (answer for answer in current.heeded if answer.value is not None)
+        yielded = {a.question for a in real if yielding.get(a.question, a.vote) != a.vote}
+        store_answers(current, [a for a in answers if a.question not in yielded], None)
+    return len(yielded)
 
 
 def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
@@ -79,7 +82,7 @@ def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
             if vote.annotator and vote.value is not None
             if decided.get(vote.question, vote.vote) != vote.vote
         ]
-        _add_answers(current, [*_news(current, answers), *overruled], None)
+        _add_answers(current, [*_news(current, answers), *overruled], None, "decide")
 
 
 def rule_on(subject: AnySubject, question: Question, annotator: str, *, set_aside: bool) -> None:
@@ -90,7 +93,7 @@ def rule_on(subject: AnySubject, question: Question, annotator: str, *, set_asid
             for vote in current.answers
             if vote.key == (question, annotator) and vote.is_set_aside != set_aside
         ]
-        _add_answers(current, rulings, None)
+        _add_answers(current, rulings, None, "decide")
 
 
 def take_back(subject: AnySubject, left_id: int, right_id: int, annotator: str | None) -> None:
@@ -192,7 +195,7 @@ def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
 
 
 def _add_answers(
-    subject: AnySubject, answers: list[Answer], actor: str | None, action: Action = "answer"
+    subject: AnySubject, answers: list[Answer], actor: str | None, action: Action
 ) -> None:
     if answers:
         subject.history.add([Step(action, actor, answers=answers)])

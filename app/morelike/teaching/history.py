@@ -11,14 +11,15 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from morelike.lazy import lazy
-from morelike.storage.database import Transaction, now
+from morelike.storage.database import LARGEST_ID, Transaction, now
 from morelike.teaching.answers import Answer, standing
 from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
 
-Action = Literal["create", "change", "answer", "import", "undo", "redo"]
-_ANSWERING = ("answer", "import")
+Action = Literal["create", "change", "answer", "decide", "import", "undo", "redo"]
+_ANSWERING = ("answer", "decide", "import")
 _REVERSING = ("undo", "redo")
 _ANSWER_COLUMNS = [each.name for each in fields(Answer)]
+_GIVEN_COLUMNS = [name for name in _ANSWER_COLUMNS if name != "id"]  # The database gives the id.
 
 
 @dataclass(slots=True)
@@ -34,8 +35,13 @@ class Step:
 class History:
     """It is read once, when it is first needed, and does not see what is added afterwards."""
 
-    def __init__(self, db: Transaction, subject: SubjectRecord) -> None:
-        self._db, self._subject = db, subject
+    def __init__(self, db: Transaction, subject: SubjectRecord, until: int = LARGEST_ID) -> None:
+        """`until` is the id of the last step that it reads."""
+        self._db, self._subject, self._until = db, subject, until
+
+    @property
+    def last_id(self) -> int:
+        return self._steps[-1].id
 
     @lazy
     def settings(self) -> dict[str, Any]:
@@ -55,11 +61,11 @@ class History:
                 yield part
 
     def to_redo(self, actor: str | None) -> Step | None:
-        """The actor's last undo, unless something has been done since."""
-        for undo in reversed(self._steps):
+        """The actor's last undo, unless the actor has done something else since."""
+        for undo in (step for step in reversed(self._steps) if step.actor == actor):
             if undo.action not in _REVERSING:
                 break
-            if undo.id in self._undos and undo.actor == actor:
+            if undo.id in self._undos:
                 return undo
         return None
 
@@ -83,7 +89,7 @@ class History:
         self._db.add_all(records)
         self._db.flush()
         if answers := [
-            {name: getattr(answer, name) for name in _ANSWER_COLUMNS[:-1]} | {"step_id": record.id}
+            {name: getattr(answer, name) for name in _GIVEN_COLUMNS} | {"step_id": record.id}
             for step, record in zip(steps, records, strict=True)
             for answer in step.answers
         ]:
@@ -117,15 +123,15 @@ class History:
             sa.select(step.action, step.actor, step.settings, step.target_id, step.id)
             .add_columns(*(getattr(AnswerRecord, name) for name in _ANSWER_COLUMNS))
             .outerjoin(AnswerRecord, AnswerRecord.step_id == step.id)
-            .where(step.subject_id == self._subject.id, wanted)
+            .where(step.subject_id == self._subject.id, step.id <= self._until, wanted)
             .order_by(step.id, AnswerRecord.id)
         )
         steps: list[Step] = []
-        for record in self._db.connection().execute(query):
-            if not steps or steps[-1].id != record[4]:
-                steps.append(Step(*record[:5]))
-            if record[-1] is not None:
-                steps[-1].answers.append(Answer(*record[5:]))
+        for action, actor, settings, target_id, id, *answer in self._db.connection().execute(query):
+            if not steps or steps[-1].id != id:
+                steps.append(Step(action, actor, settings, target_id, id))
+            if answer[0] is not None:  # Else the step has no answers.
+                steps[-1].answers.append(Answer(*answer))
         return steps
 
 

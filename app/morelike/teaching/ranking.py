@@ -42,7 +42,9 @@ class Ranking:
         """How many from the top an attribute sorts. Sorting all would lose the search."""
         unknown = min(_BEST_WHILE_UNKNOWN, len(self.tiers) // 5)
         best = unknown if self.matching is None else int(self.matching.sum())
-        return min(max(best, _FEWEST_BEST), int((self.tiers != NOT_RELEVANT).sum()))
+        is_placed_by_hand = self.line == np.inf and best > 1
+        fewest = 0 if is_placed_by_hand else _FEWEST_BEST
+        return min(max(best, fewest), int((self.tiers != NOT_RELEVANT).sum()))
 
     def with_matches(self, count: int) -> "Ranking":
         """With the line after `count` images. It never parts equals, nor overrules an answer."""
@@ -57,14 +59,6 @@ class Ranking:
         """With the line after the images in the mask `kept`, whatever their merits have become."""
         tiers = np.where(kept & (self.tiers == OPEN), KEPT, self.tiers)
         return replace(self, tiers=tiers, line=np.inf)
-
-    def down_to(self, index: int | None) -> np.ndarray:
-        """The mask of what would match with the line after that image, or before them all."""
-        above = self.tiers < KEPT
-        if index is not None:
-            tier, merit = self.tiers[index], self.merits[index]
-            above |= (self.tiers < tier) | (self.tiers == tier) & (self.merits >= merit)
-        return above & (self.tiers != NOT_RELEVANT)
 
     def grouped(self, numbers: np.ndarray) -> "Ranking":
         """Images that have the same number share a tile, and take the rank of its best."""

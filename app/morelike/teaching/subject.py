@@ -67,7 +67,10 @@ class Subject(Generic[_Settings, _Fit]):
         raise NotImplementedError
 
     def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
-        """All that a change brings with it: further settings, and answers to be withdrawn."""
+        """All that a change brings with it: further settings, and answers to be withdrawn.
+
+        It runs in the write transaction, so it may also store a change to another subject.
+        """
         raise NotImplementedError
 
     def _fit(self) -> _Fit:
@@ -186,6 +189,12 @@ class Subject(Generic[_Settings, _Fit]):
         """The subject as it would be after these answers. Nothing is stored."""
         subject = type(self)(self.snapshot, self.record)
         subject.settings, subject.answers = self.settings, standing([*self.answers, *answers])
+        return subject
+
+    def as_of(self, step_id: int) -> Self:
+        """The subject as it was after that step, which is how a page from then still shows it."""
+        subject = type(self)(self.snapshot, self.record)
+        subject.history = History(self.snapshot.db, self.record, until=step_id)
         return subject
 
     def askable(self, questions: set[Question]) -> set[Question]:

@@ -90,3 +90,12 @@ def test_a_new_query_or_filter_retires_the_line_and_the_check_until_undo(api, ze
     assert f"Changing {words} retired the check and the cut-off line" in api.client.get(zeros).text
     api.post(f"{zeros}/undo", any=True)
     assert matching(api, zeros) == kept and api.get(f"{zeros}/check") == check
+
+
+def test_a_number_cuts_a_sorted_list_as_it_is_shown_and_a_scale_gets_just_those(api, digits):
+    session, attribute = api.start(digits, 1), api.attribute(digits, session_id=1)
+    api.answer_pairs(attribute, lambda image: image["id"])
+    shown = ids(api.items(f"{session}/results"))
+    api.client.post(f"{session}/line_count", data={"cutoff": 4})
+    assert matching(api, session) == {1, *shown[:4]}
+    assert set(ids(api.items(f"{attribute}/ranking", scope="pool"))) == {1, *shown[:4]}

@@ -87,9 +87,7 @@ class Search(Fit):
 
     def tile_of(self, image_id: int) -> list[int]:
         """The ids of the files that share the image's tile, its own first."""
-        if self.whole is None or (tiles := self.on(self.whole)._tiles) is None:
-            return [image_id]
-        ids = self.whole.ids[self.whole.listed]
+        ids, tiles = self._shared_tiles
         others = ids[np.isin(tiles, tiles[ids == image_id]) & (ids != image_id)]
         return [image_id, *others.tolist()]
 
@@ -158,8 +156,17 @@ class Search(Fit):
         else:
             return None
         # A tile never joins what the user has parted, with a no or with the line.
-        sides = np.where(self.groups == NOT_RELEVANT, 2, 0 if self._kept is None else self._kept)
-        return 3 * alike + sides
+        below, above, rejected = sides = range(3)
+        side = np.where(False if self._kept is None else self._kept, above, below)
+        return len(sides) * alike + np.where(self.groups == NOT_RELEVANT, rejected, side)
+
+    @lazy
+    def _shared_tiles(self) -> tuple[np.ndarray, np.ndarray]:
+        """In the whole collection, the ids of the images that share a tile, and its number."""
+        if self.whole is None or (tiles := self.on(self.whole)._tiles) is None:
+            return np.zeros(0, int), np.zeros(0, int)
+        shared = np.bincount(tiles)[tiles] > 1
+        return self.whole.ids[self.whole.listed][shared], tiles[shared]
 
     def _voted(self, sign: int) -> list[int]:
         return [id for id, vote in self.votes.items() if sign * (vote or 0) > 0]

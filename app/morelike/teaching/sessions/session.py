@@ -22,7 +22,7 @@ from morelike.teaching.sessions.schemas import (
     SessionSettings,
     Sorting,
 )
-from morelike.teaching.sessions.search import Search, verdict
+from morelike.teaching.sessions.search import Search, Verdict, verdict
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes, Subject
 
@@ -202,6 +202,22 @@ class Session(Subject[SessionSettings, Search]):
             constraints=[(each, self.scales[each.attribute_id].fit) for each in self.constraints],
         )
 
+    def answers_to(self, ids: Sequence[int]) -> list[Answer]:
+        return [answer for id in ids for answer in self.answers_by_image.get(id, [])]
+
+    def labels_of(self, ids: Sequence[int]) -> list[Verdict | None]:
+        return [*map(self.fit.label_of, ids)]
+
+    def tile_of(self, image_id: int) -> list[int]:
+        """The images that an answer on this one's tile covers, its own id first."""
+        others = self.fit.tile_of(image_id)[1:]
+        return [image_id, *(id for id in others if id not in self.query.image_ids)]
+
+    def question_of(self, image_id: int) -> list[int]:
+        """The images that a question about this one covers: if it folds, the unanswered twins."""
+        others = self.tile_of(image_id)[1:] if self.settings.fold else []
+        return [image_id, *(id for id in others if id not in self.votes)]
+
     def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
         return self.fit.batch(self.settings, unasked)
 
@@ -217,7 +233,7 @@ class Session(Subject[SessionSettings, Search]):
         return self.fit, View(matches_only=scope == "matches", lists="files")
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
-        return {"label": [*map(self.fit.label_of, ids)]}
+        return {"label": self.labels_of(ids)}
 
 
 def _checked_query(

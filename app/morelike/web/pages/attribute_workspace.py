@@ -11,7 +11,7 @@ from morelike.teaching.attributes import questions
 from morelike.teaching.attributes.attribute import GRADE, SIDES, Attribute
 from morelike.teaching.attributes.settling import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
 from morelike.teaching.listing import View, listed
-from morelike.web.pages.workspace import THE_TOP, Address, Stretch, common_values
+from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 
 LADDER = range(1, 10)
 _STRIP = 12
@@ -52,7 +52,7 @@ def read_key(key: str) -> tuple[int, int, int]:
 
 
 def workspace(
-    attribute: Attribute, view: Tabs, keep: Sequence[str] = (), stretch: Stretch = THE_TOP
+    attribute: Attribute, view: Tabs, keep: Sequence[str] = (), in_sight: InSight = THE_TOP
 ) -> dict[str, Any]:
     pool = attribute.pool
     if view.mode == "grades":
@@ -62,7 +62,7 @@ def workspace(
     kept = [c for c in _kept([attribute], keep) if (c.left is c.right) == (view.mode == "grades")]
     return {
         **common_values(attribute, METHODS),
-        **stretch.of(partial(tiles, attribute, view)),
+        **in_sight.of(partial(tiles, attribute, view)),
         "questions": _deck(kept, [Card(attribute, *pair) for pair in pairs]),
         "strip": pool.strip(_STRIP),
         "settling": settling(pool),

@@ -109,8 +109,12 @@ def remove_crop(request: Request, session: TheSession, part_id: int) -> Response
 def _session_and_earlier_crop(
     snapshot: Snapshot, cropped: _Cropped
 ) -> tuple[Session | None, Crop | None]:
-    """Cropping a part again starts from its whole picture."""
+    """Cropping a part again, or its whole picture, replaces that part."""
     if cropped.session_id is None:
         return None, None
     session = Session.open(snapshot, cropped.session_id)
-    return session, session.crops.get(cropped.upload_id or 0)
+    asked = (cropped.image_id, cropped.upload_id)
+    for crop in session.crops.values():
+        if asked in ((None, crop.part_id), (crop.image_id, crop.upload_id)):
+            return session, crop
+    return session, None

@@ -11,7 +11,7 @@ from morelike.teaching.listing import Results, View, listed
 from morelike.teaching.sessions import check
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.sessions.settling import settling
-from morelike.web.pages.workspace import THE_TOP, Address, Stretch, common_values
+from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 
 _BEFORE_THE_LINE = 10
 METHODS = {
@@ -28,13 +28,13 @@ class Tabs(Address):
 
 
 def workspace(
-    session: Session, view: Tabs, keep: Sequence[int] = (), stretch: Stretch = THE_TOP
+    session: Session, view: Tabs, keep: Sequence[int] = (), in_sight: InSight = THE_TOP
 ) -> dict[str, Any]:
     counts = listed(session.fit, View(lists="tiles"), 0)
     start = max((counts.matches or 0) - _BEFORE_THE_LINE, 0) if view.show == "line" else 0
     return {
         **common_values(session, METHODS),
-        **stretch.of(partial(tiles, session, view), start),
+        **in_sight.of(partial(tiles, session, view), start),
         "start": start,
         "counts": counts,
         "unfiltered": len(whole.listed)
@@ -68,9 +68,19 @@ def scales_for(session: Session) -> list[Attribute]:
 def _questions(session: Session, view: Tabs, keep: Sequence[int]) -> list[Image]:
     size = session.settings.batch_size
     askable = session.askable({(id, id) for id in keep if id not in session.votes})
-    questions = session.images([id for id in dict.fromkeys(keep) if (id, id) in askable][:size])
+    questions = _apart(session, session.images([id for id in keep if (id, id) in askable]))
     if len(questions) < size:
-        rows = {image.row for image in questions}
         fresh = check.questions(session) if view.mode == "check" else session.batch()
-        questions += [image for image in fresh if image.row not in rows]
+        questions = _apart(session, questions + fresh)
     return questions[:size]
+
+
+def _apart(session: Session, images: Sequence[Image]) -> list[Image]:
+    """Without those that an earlier one stands for, as its copy or as a file of its tile."""
+    found, rows, covered = [], set[int | None](), set[int]()
+    for image in images:
+        if image.row not in rows and image.id not in covered:
+            found.append(image)
+            rows.add(image.row)
+            covered.update(session.question_of(image.id))
+    return found

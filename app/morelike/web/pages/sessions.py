@@ -11,12 +11,13 @@ from pydantic import Field
 from morelike.errors import NotFound, UserError
 from morelike.ingest import uploads
 from morelike.learning.relevance.constraints import Relation
+from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.kinds import reading
 from morelike.teaching.sessions import check, constraints, cutoff
-from morelike.teaching.sessions.session import LABEL, Session, label
+from morelike.teaching.sessions.session import LABEL, Session, is_relevant, label
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheLibrary, TheSession
 from morelike.web.pages import session_workspace as shown
@@ -52,17 +53,17 @@ class Action(Screen):
         given += _labels(self.yes, True)
         # They are stored in the grid's order, so that Undo brings the grid back as it was.
         places = {id: place for place, id in enumerate(self.keep)}
-        self.reply(session, sorted(given, key=lambda a: places.get(a.left_id, 0)), self.unmarked)
+        given.sort(key=lambda answer: places.get(answer.left_id, 0))
+        twins = _for_twins(session, given)
+        self.reply(session, [*given, *twins], {*self.unmarked, *(a.left_id for a in twins)})
 
     def on_decide(self, session: Session) -> None:
         withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
         editing.decide(session, [*_labels(self.yes, True), *_labels(self.no, False), *withdrawn])
 
     def on_decide_tile(self, session: Session) -> None:
-        """The answer covers every file in the picture's tile, apart from those of the query."""
         for ids in (self.yes, self.no, self.forget):
-            others = [other for id in ids for other in session.fit.tile_of(id)[1:]]
-            ids += [id for id in others if id not in session.query.image_ids]
+            ids[:] = [each for id in ids for each in session.tile_of(id)]
         self.on_decide(session)
 
     def on_rule(self, session: Session) -> None:
@@ -70,19 +71,25 @@ class Action(Screen):
         editing.rule_on(session, question, self.annotator, set_aside=self.set_aside)
 
     def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
-        self.keep = [answer.left_id for answer in answers] + self.keep
+        self.keep = [answer.left_id for answer in answers] + self.marked + self.keep
+        self._marked_yes = [answer.left_id for answer in answers if is_relevant(answer)]
 
     def on_sort(self, session: Session) -> None:
         sort = {"attribute_id": abs(self.sort), "descending": self.sort > 0}
         editing.change(session, {"sort": sort if self.sort else None})
 
     def on_line_after(self, session: Session) -> None:
-        cutoff.place_after_image(session, self.line_after)
+        cutoff.place_after_image(session.as_of(self.step_id), self.line_after)
 
     def on_line_count(self, session: Session) -> None:
         if not re.fullmatch("[0-9]{1,18}", self.cutoff):
             raise UserError("Type how many pictures match as a whole number, such as 25.")
-        cutoff.place_after_count(session, int(self.cutoff))
+        wanted = int(self.cutoff)
+        if (placed := cutoff.place_after_count(session.as_of(self.step_id), wanted)) != wanted:
+            self._remark = (
+                f"{counted(placed, 'file lies', 'files lie')} above the line. It never overrules "
+                "an answer, and never parts a tile."
+            )
 
     def on_line_automatic(self, session: Session) -> None:
         editing.change(session, {"cutoff": None})
@@ -101,6 +108,13 @@ class Action(Screen):
 
 def _labels(ids: Sequence[int], relevant: bool | None) -> list[Answer]:
     return [label(id, relevant) for id in ids]
+
+
+def _for_twins(session: Session, answers: Sequence[Answer]) -> list[Answer]:
+    """The same answers for the other files that each question stands for."""
+    own = {answer.left_id for answer in answers}
+    covered = ((id, answer) for answer in answers for id in session.question_of(answer.left_id))
+    return [Answer(id, id, answer.value) for id, answer in covered if id not in own]
 
 
 @router.post("/collections/{collection_id}/search")
@@ -130,11 +144,12 @@ def start_check(request: Request, session: TheSession) -> Response:
 @router.get("/sessions/{session_id}/after/{image_id}")
 def questions_after(session: TheSession, image_id: Id) -> Response:
     """The next question for each possible answer, so that it is loaded before the key is hit."""
+    covered = session.question_of(image_id)
     after = {
-        word: session.supposing([Answer(image_id, image_id, value)]).batch()[:1]
+        word: session.supposing([Answer(id, id, value) for id in covered]).batch()[:1]
         for word, value in LABEL.choices.items()
     }
-    return render("parts/session_after.html", after=after)
+    return render("parts/session_after.html", session=session, after=after)
 
 
 @router.get("/sessions/{session_id}/pictures/{image_id}")

@@ -68,8 +68,8 @@ def add_shared_routes(
         """The reply is the whole workspace, which the page morphs in."""
         action.perform(verb, subject)
         with afresh(subject) as current:
-            values = shown.workspace(current, action.view_after(view), action.keep, action.stretch)
-            values["recap"] = recap([current], action.remark)
+            values = shown.workspace(current, action.view_after(view), action.keep, action.in_sight)
+            values |= {"recap": recap([current], action.remark), "marked_yes": action.marked_yes}
             return render(f"parts/{kind.kind}_workspace.html", **values)
 
 

@@ -1,6 +1,6 @@
 """What the pages that ask questions have in common."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar
 from urllib.parse import urlencode
@@ -10,6 +10,7 @@ from pydantic import BaseModel
 from morelike.errors import check_choice
 from morelike.index.status import describe_progress, reads_words
 from morelike.names import counted
+from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.history import Step
@@ -32,8 +33,8 @@ class Address:
 
 
 @dataclass(frozen=True)
-class Stretch:
-    """The results that a reply holds."""
+class InSight:
+    """The results that lie on the screen or near it. A reply holds no others."""
 
     skipped: int = 0
     count: int = TILES
@@ -42,11 +43,11 @@ class Stretch:
         """`tiles` takes a limit and an offset. A list that has grown too short starts again."""
         values = tiles(self.count, start + self.skipped)
         if self.skipped and values["end"] == start + self.skipped:
-            return Stretch().of(tiles, start)
+            return InSight().of(tiles, start)
         return values | {"skipped": self.skipped}
 
 
-THE_TOP = Stretch()
+THE_TOP = InSight()
 
 
 class Screen(BaseModel):
@@ -57,12 +58,14 @@ class Screen(BaseModel):
     marked: list[Any] = []  # Those of them that have a mark which has not been sent yet.
     skipped: Id = 0  # How many results lie too far above the screen to be sent again.
     shown: Id = 0  # How many after them lie on it or near it.
+    step_id: Id = LARGEST_ID  # The last step that the page knew of.
     method: str = ""
     annotator: str = ""  # The colleague whose vote is being ruled on.
     set_aside: bool = False
     # What an action has to tell the reply.
     _remark: str | None = None
     _mode: str | None = None
+    _marked_yes: Sequence[int] = ()
 
     def perform(self, verb: str, subject: AnySubject) -> None:
         verbs = [name.removeprefix("on_") for name in dir(type(self)) if name.startswith("on_")]
@@ -80,12 +83,13 @@ class Screen(BaseModel):
         self.undo(subject)
 
     def on_redo(self, subject: AnySubject) -> None:
-        editing.redo(subject)
+        if editing.redo(subject) is None:
+            self._remark = "There is nothing to redo, since you have done something else."
 
     def undo(self, subject: AnySubject, wanted: Callable[[Step], bool] | None = None) -> None:
         step = editing.undo(subject, wanted=wanted)
         given = step.answers if step and step.action == "answer" else []
-        if given := [answer for answer in given if not (answer.withdrawn or answer.is_ruling)]:
+        if given := [answer for answer in given if not answer.withdrawn]:
             self.ask_again(subject, given)
 
     def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
@@ -93,9 +97,9 @@ class Screen(BaseModel):
         raise NotImplementedError
 
     def reply(
-        self, subject: AnySubject, answers: Sequence[Answer], unmarked: Sequence[int] = ()
+        self, subject: AnySubject, answers: Sequence[Answer], implied: Container[int] = ()
     ) -> None:
-        if yielded := editing.reply(subject, answers, unmarked):
+        if yielded := editing.reply(subject, answers, implied):
             self._remark = (
                 f"{counted(yielded, 'question')} had been answered elsewhere in the meantime. "
                 "Those answers stand."
@@ -109,8 +113,12 @@ class Screen(BaseModel):
         return self._remark
 
     @property
-    def stretch(self) -> Stretch:
-        return Stretch(self.skipped, min(max(self.shown, TILES), _MOST_TILES))
+    def marked_yes(self) -> Sequence[int]:
+        return self._marked_yes
+
+    @property
+    def in_sight(self) -> InSight:
+        return InSight(self.skipped, min(max(self.shown, TILES), _MOST_TILES))
 
 
 def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:
@@ -120,5 +128,7 @@ def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:
         "progress": describe_progress(subject.collection),
         "reads_words": reads_words(subject.collection),
         "methods": methods,
+        "step_id": subject.history.last_id,
+        "marked_yes": (),
         "method": next((key for key, method in methods.items() if method[1:] == chosen), None),
     }
