@@ -162,7 +162,7 @@ def hold(page, pattern):
     return lambda: until(lambda: page.wait_for_timeout(1) or held)[0]
 
 
-@pytest.mark.parametrize(("height", "answered"), [(600, 10), (300, 4)])
+@pytest.mark.parametrize(("height", "answered"), [(600, 10), (340, 4)])
 def test_a_picture_that_the_screen_hides_gets_no_answer(page, server, height, answered):
     page.set_viewport_size({"width": 1280, "height": height})
     page.goto(session := server.start(1, 1))
