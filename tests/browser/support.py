@@ -5,6 +5,8 @@ from contextlib import contextmanager
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from tests.support import until
+
 
 @contextmanager
 def chromium():
@@ -65,3 +67,11 @@ def import_table(page, text):
     page.click("#import .primary")
     expect(page.locator("#imported")).to_contain_text("imported")
     settle(page)
+
+
+def intercept(page, pattern, handler, **options):
+    """As `page.route`. On an open page that takes effect a moment later, so this waits for it."""
+    page.route(pattern, handler, **options)
+    page.route("**/*?probe", lambda route: route.fulfill(body="caught"), times=1)
+    probe = "fetch('/api/v1/health?probe').then(reply => reply.text())"
+    until(lambda: page.url == "about:blank" or page.evaluate(probe) == "caught", 30)

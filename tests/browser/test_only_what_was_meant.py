@@ -7,6 +7,7 @@ from tests.browser.support import (
     act,
     import_table,
     in_grid,
+    intercept,
     on_screen,
     paths,
     press,
@@ -64,7 +65,7 @@ def test_keys_in_the_large_view_go_to_the_picture_that_it_has_turned_to(page, se
     results, held = server.items(f"{session}/results")[start:], []
     page.locator("#results .face").nth(start).click()
     expect(page.locator("#viewer")).to_be_visible()
-    page.route("**/pictures/*", lambda route: held.append(route))
+    intercept(page, "**/pictures/*", lambda route: held.append(route))
     for key in ("y", "ArrowRight", "y", "y", "ArrowRight", "n"):
         page.keyboard.press(key)
     assert paths(page, "#viewer .large") == [results[2]["path"]]
@@ -104,7 +105,7 @@ def test_marks_outlast_a_change_of_tab_and_of_method(page, server):
 def test_answers_that_failed_are_shown_and_can_be_tried_again(page, server, fault):
     session, held, expected = server.start(1, 1), [], []
     page.goto(f"{session}?mode=one")
-    page.route("**/answer*", lambda route: held.append(route), times=1)
+    intercept(page, "**/answer*", lambda route: held.append(route), times=1)
     for key in "yn":
         expected.append((on_screen(page), key == "y"))
         page.keyboard.press(key)
@@ -158,7 +159,7 @@ def test_a_folded_tile_shows_its_files_and_an_answer_covers_them_all(page, serve
 def hold(page, pattern):
     """Holds the next such request back. The result lets it go on, or lets a test fail it."""
     held = []
-    page.route(pattern, lambda route: held.append(route), times=1)
+    intercept(page, pattern, lambda route: held.append(route), times=1)
     return lambda: until(lambda: page.wait_for_timeout(1) or held)[0]
 
 
@@ -174,7 +175,7 @@ def test_a_picture_that_the_screen_hides_gets_no_answer(page, server, height, an
 
 
 def test_the_first_grid_cannot_be_sent_before_its_pictures_have_loaded(page, server):
-    page.route("**/thumbnail*", lambda route: None)
+    intercept(page, "**/thumbnail*", lambda route: None)
     page.goto(session := server.start(1, 1), wait_until="domcontentloaded")
     press(page, "Enter")
     assert stored(server, session) == []
@@ -182,7 +183,7 @@ def test_the_first_grid_cannot_be_sent_before_its_pictures_have_loaded(page, ser
 
 def test_a_failed_answer_stays_on_show_while_others_are_given(page, server):
     page.goto(session := server.start(1, 1))
-    page.route("**/decide*", lambda route: route.abort(), times=1)
+    intercept(page, "**/decide*", lambda route: route.abort(), times=1)
     act(page, "#result-5 .no"), act(page, "#results .yes")
     act(page, "#try-again")
     assert [said for _, said in stored(server, session)] == [True, False]

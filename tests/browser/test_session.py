@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import on_screen, paths, route_of, settle, stored
+from tests.browser.support import intercept, on_screen, paths, route_of, settle, stored
 from tests.support import until
 
 
@@ -54,7 +54,7 @@ def test_three_rounds_by_keyboard_give_better_results(page):
 def test_keys_faster_than_the_server_go_to_the_picture_on_the_screen(page, server):
     session, held, expected = server.start(1, 1), [], []
     page.goto(f"{session}?mode=one")
-    page.route("**/answer*", lambda route: held.append(route), times=1)
+    intercept(page, "**/answer*", lambda route: held.append(route), times=1)
     for key, said in [("y", True), ("n", False), ("Space", None), ("N", False), ("y", True)]:
         expected.append((on_screen(page), said))
         page.keyboard.press(key)
@@ -82,7 +82,7 @@ def test_the_next_picture_is_loaded_and_is_the_one_that_the_method_asks_for(page
 def test_an_answer_that_was_not_saved_says_so_and_its_picture_returns(page, server):
     page.goto(f"{server.start(1, 1)}?mode=one")
     question = on_screen(page)
-    page.route("**/answer*", lambda route: route.abort())
+    intercept(page, "**/answer*", lambda route: route.abort())
     page.keyboard.press("y")
     expect(page.locator("#notice")).to_contain_text("not saved")
     assert on_screen(page) == question
