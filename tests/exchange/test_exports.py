@@ -59,3 +59,17 @@ def test_odd_names_and_annotators_come_back_from_our_own_table(api, odd):
         [(a["image_id"], a["annotator"]) for a in api.items(f"{s}/labels")] for s in (odd, other)
     ]
     assert given[0] == given[1]
+
+
+def test_only_a_pages_csv_has_the_mark_that_excel_needs(api, odd):
+    def both(format):
+        routes = (f"{odd}/export", f"/api/v1{odd}/export")
+        return [api.client.get(route, params={"format": format}).content for route in routes]
+
+    of_page, of_api = both("csv")
+    assert of_api.startswith(b"path,") and of_page == b"\xef\xbb\xbf" + of_api
+    assert [zipfile.ZipFile(io.BytesIO(z)).read("morelike.csv")[:3] for z in both("zip")] == [
+        b"\xef\xbb\xbf",
+        b"pat",
+    ]
+    assert len(set(both("json"))) == len(set(both("paths"))) == 1

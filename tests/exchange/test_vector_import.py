@@ -55,7 +55,7 @@ def test_with_a_root_pictures_are_shown_and_absent_ones_reported(library, api, t
         (np.array([["a"]]), None, "not real numbers"),
         (np.array([[None]]), None, "not a whole .npy file of numbers"),
         (VECTORS, "path\na\nb", "has 2 rows, but there are 3 vectors"),
-        (VECTORS, "file\na\nb\nc", "no column named “path”"),
+        (VECTORS, "kind\na\nb\nc", "no column named “path”"),
         (VECTORS, "path\na\nb\na", "Line 4 .* repeats 'a' from line 2"),
         (VECTORS, "path,n\na,1\n,2\nc,3", "Line 3 .* no valid path"),
         (VECTORS, "path\na\nb,c\nd", "Line 3 .* more cells"),

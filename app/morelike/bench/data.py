@@ -12,9 +12,10 @@ from morelike.collections import lookup
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import DEFAULT_ENCODER
 from morelike.errors import UserError
-from morelike.exchange import vector_import
+from morelike.exchange import row_paths, vector_import
 from morelike.index.library import Library
 from morelike.ingest import demo, folders
+from morelike.ingest.drafts import Columns
 from morelike.names import escape
 from morelike.settings import Settings
 
@@ -24,11 +25,12 @@ Index = Callable[[Library, int], object]  # Brings a collection up to date.
 
 @dataclass(frozen=True)
 class Source:
-    """A folder of pictures, a .npy file, or None for the demo."""
+    """A folder of pictures, a file of vectors, or None for the demo."""
 
     path: Path | None = None
     table: Path | None = None
     encoder: str | None = None
+    encoding: str | None = None  # Of the table.
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,14 @@ class Labelled:
 
 def load(settings: Settings, source: Source, scratch: Library, index: Index) -> Labelled:
     if source.path is not None and source.path.is_file():
-        if source.table is None:
-            raise UserError("Vectors need --table, with a “path” column and their labels.")
         name = f"{source.path.resolve().parent.name}/{source.path.name}"
         id = vector_import.import_vectors(
-            scratch, source.path, "bench", source.table, encoder=source.encoder
+            scratch,
+            source.path,
+            "bench",
+            source.table,
+            encoder=source.encoder,
+            encoding=source.encoding,
         ).id
     else:
         library, collection = encoded(settings, source, index)
@@ -72,10 +77,14 @@ def load(settings: Settings, source: Source, scratch: Library, index: Index) -> 
     index(scratch, id)
     with scratch.database.read() as db:
         images = db.scalars(listed_images(id).order_by(Image.id)).all()
-    rows = [_folder_as_class(image.path) | (image.details or {}) for image in images]
+    rows = [image.details or {} for image in images]
+    if source.path is not None and source.path.is_file() and not (source.table or any(rows)):
+        raise UserError("Vectors need --table, with a “path” column and their labels.")
+    if lacks_classes := not any(CLASS in row for row in rows):
+        rows = [_folder_as_class(image.path) | row for image, row in zip(images, rows, strict=True)]
     headings = dict.fromkeys(heading for row in rows for heading in row)
     columns = {heading: [row.get(heading, "") for row in rows] for heading in headings}
-    unnamed = CLASS in columns and not any(CLASS in (image.details or {}) for image in images)
+    unnamed = CLASS in columns and lacks_classes
     ids = np.array([image.id for image in images])
     return Labelled(name, id, ids, columns, unnamed and source.table is not None)
 
@@ -117,11 +126,9 @@ def _copy(library: Library, collection: Collection, source: Source, scratch: Lib
     with library.database.read() as db:
         query = listed_images(collection.id).with_only_columns(Image.path, Image.row)
         rows = dict(db.execute(query.order_by(Image.path)).all())
-    images: list[vector_import.Columns] = [
-        {"path": path, "details": _demo_class(source, path)} for path in rows
-    ]
+    images: list[Columns] = [{"path": path, "details": _demo_class(source, path)} for path in rows]
     if source.table is not None:
-        images = vector_import.read_paths(source.table, collection.root)
+        images = row_paths.from_table(source.table, source.encoding).as_images(collection.root)
         if unknown := [image["path"] for image in images if image["path"] not in rows]:
             raise UserError(
                 f"{len(unknown):,} paths of {source.table}, such as {unknown[0]!r}, are not "

@@ -9,7 +9,7 @@ from typer import Option
 from morelike.cli.options import AttributeId, DataDir, SessionId, one_of, open_library
 from morelike.cli.output import bring_up_to_date, say
 from morelike.errors import UserError, check_choice
-from morelike.exchange import exports, formats, local_files, saved_models
+from morelike.exchange import exports, formats, local_files, lost_vectors, saved_models
 from morelike.exchange.formats import Download
 from morelike.teaching.kinds import afresh, opened
 from morelike.teaching.subject import AnySubject
@@ -41,8 +41,12 @@ def export(
     """Export results or answers, or save a model. Nothing is ever overwritten."""
     library = open_library(data_dir)
     with opened(library, *one_of(session=session, attribute=attribute)) as subject:
-        collection_id = subject.collection.id
-    bring_up_to_date(library, collection_id)
+        collection = subject.collection
+    if scope != "answers":  # They need no vectors.
+        bring_up_to_date(library, collection.id)
+    elif lost := lost_vectors.what_is_missing(library, collection):
+        mend = "“morelike import --update”" if collection.imported else "a scan of its folder"
+        say(f"{lost} No answer is lost, and {mend} brings the vectors back.")
     if not model:
         write(subject, scope, chosen_format(format, out, as_json), out, reverse=reverse)
     elif scope or format or reverse:

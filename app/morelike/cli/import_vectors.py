@@ -5,17 +5,22 @@ from typing import Annotated
 
 from typer import Argument, Option
 
+from morelike.cli.answers import Encoding
 from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, say
-from morelike.exchange import vector_import
+from morelike.exchange import lost_vectors, vector_import
 
 _FEWEST_FOR_DIRECTIONS = 4
 
 
 def import_vectors(
-    vectors: Annotated[Path, Argument(help="A .npy file with one row for each picture.")],
+    vectors: Annotated[
+        Path, Argument(help="A .npy, .npz or Parquet file, with one row for each picture.")
+    ],
     name: Annotated[str, Option(help="The collection's name.")],
-    table: Annotated[Path | None, Option(help="A CSV whose path column names each row.")] = None,
+    table: Annotated[
+        Path | None, Option(help="A CSV or .xlsx whose path column names each row.")
+    ] = None,
     root: Annotated[Path | None, Option(help="The folder that those paths lie below.")] = None,
     encoder: Annotated[
         str | None, Option(help="The encoder that made them, so that words and uploads work.")
@@ -23,13 +28,22 @@ def import_vectors(
     update: Annotated[
         bool, Option("--update", help="Add to the collection, and replace rows by path.")
     ] = False,
+    column: Annotated[
+        str | None, Option(help="The array or column of vectors, if the file has several.")
+    ] = None,
+    encoding: Encoding = None,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
     """Make a collection from your own vectors."""
     library = open_library(data_dir)
     operation = vector_import.update if update else vector_import.import_vectors
-    collection = operation(library, vectors, name, table, root, encoder)
+    lost = update and lost_vectors.what_is_missing(library, library.collection_named(name))
+    collection = operation(
+        library, vectors, name, table, root, encoder, encoding=encoding, column=column
+    )
+    if lost:
+        say(f"{lost} This import has brought back those that it holds. Any others are skipped.")
     index_with_progress(library, collection.id)
     if library.vector_file(collection).read(collection.rows).shape[1] < _FEWEST_FOR_DIRECTIONS:
         say("The default learner compares directions. For so few numbers, choose the “paper” one.")

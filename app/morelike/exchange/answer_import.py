@@ -1,23 +1,29 @@
-"""Brings answers in from a table: an export of ours, or one typed in a spreadsheet."""
+"""Brings answers in from a table: our export, another tool's, or one typed in a spreadsheet."""
 
 import re
-import unicodedata
-from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
 from morelike.collections.tables import Image
-from morelike.errors import UserError
+from morelike.errors import TooLarge, UserError
+from morelike.exchange import path_matching
 from morelike.exchange.exports import SET_ASIDE
-from morelike.exchange.spreadsheet import Record, parse_table
+from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_table
 from morelike.names import checked_annotator
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
 from morelike.teaching.subject import AnySubject
 
+MOST_LINES = 2_000_000
 _UNMATCHED_NAMED = 20
+# What other tools call a column. They count only in a table that has none of a shape's own names.
+_OTHER_HEADINGS = {
+    "path": PATH_HEADINGS,
+    **dict.fromkeys(["label", "answer"], ("choice",)),
+    "grade": ("choice", "rating"),
+}
 
 
 class Unmatched(BaseModel):
@@ -33,17 +39,14 @@ class Imported(BaseModel):
 
 
 def import_answers(
-    subject: AnySubject, content: bytes, name: str, skip_unmatched: bool = False
+    subject: AnySubject,
+    content: bytes,
+    name: str,
+    skip_unmatched: bool = False,
+    encoding: str | None = None,
 ) -> Imported:
     """All or nothing, as one step that can be undone. A table may hold several shapes."""
-    records = parse_table(content, name, [h for s in subject.shapes for h in s.headings[0]])
-    if not records:
-        raise UserError(f"{name} has no rows below its header. Add the answers.")
-    layouts = _layouts(subject.shapes, records[0], name)
-    filled = [(r, shape, own) for r in records for shape, own in layouts if r.cells[own[-1]]]
-    if not filled:
-        raise UserError(f"No row of {name} holds an answer. Fill some in.")
-    subject.snapshot.library.settings.check_answer_count(len(filled))
+    filled, blank = _read(subject, content, name, encoding)
     found = _look_up(subject, (r.cells[heading] for r, _, own in filled for heading in own[:-1]))
 
     answers, unmatched = dict[object, tuple[int, Answer]](), list[Unmatched]()
@@ -70,22 +73,60 @@ def import_answers(
     if unmatched and not skip_unmatched:
         raise _refusal(unmatched, name)
     editing.give(subject, [answer for _, answer in answers.values()], action="import")
-    blank = len(records) - len({record.line for record, _, _ in filled})
     return Imported(imported=len(answers), blank=blank, unmatched=unmatched)
 
 
-def _layouts(shapes: Sequence[Shape], record: Record, name: str) -> list[tuple[Shape, list[str]]]:
+def _read(
+    subject: AnySubject, content: bytes, name: str, encoding: str | None
+) -> tuple[list[tuple[Record, Shape, list[str]]], int]:
+    """Each answer's record, shape and headings, and how many rows hold no answer."""
+    if max(content.count(b"\n"), content.count(b"\r")) > MOST_LINES:
+        raise TooLarge(
+            f"{name} has more than {MOST_LINES:,} lines, which is the limit. Remove those that "
+            "hold no answer."
+        )
+    columns = [names for shape in subject.shapes for names in shape.headings]
+    wanted = [(*names, *_OTHER_HEADINGS.get(names[0], ())) for names in columns]
+    table = open_table(content, name, wanted, encoding)
+    layouts = _layouts(subject.shapes, table.headings, name)
+    used = ["annotator", SET_ASIDE, *(heading for _, own in layouts for heading in own)]
+    most, filled, blank = subject.snapshot.library.settings.max_answers, [], 0
+    for line, cells in table.records:
+        if not (given := [(shape, own) for shape, own in layouts if own[-1] in cells]):
+            blank += 1
+            continue
+        record = Record(line, {heading: cells.get(heading, "") for heading in used})
+        filled += [(record, shape, own) for shape, own in given]
+        if len(filled) > most:
+            raise TooLarge(
+                f"{name} has too many answers: the limit is {most:,}. Split it, or raise "
+                "MORELIKE_MAX_ANSWERS."
+            )
+    if not filled and not blank:
+        raise UserError(f"{name} has no rows below its header. Add the answers.")
+    if not filled:
+        raise UserError(f"No row of {name} holds an answer. Fill some in.")
+    return filled, blank
+
+
+def _layouts(
+    shapes: Sequence[Shape], headings: list[str], name: str
+) -> list[tuple[Shape, list[str]]]:
     """The shapes that the table has all the columns of, each with the headings that it uses."""
     layouts = []
     for shape in shapes:
-        found = [[each for each in names if each in record.cells] for names in shape.headings]
-        for names, own in zip(shape.headings, found, strict=True):
+        found = []
+        for names in shape.headings:
+            own = [each for each in names if each in headings]
             if len(own) > 1 and own[0] != names[0]:
                 raise UserError(
                     f"{name} has both “{own[0]}” and “{own[1]}”. Name the right one “{names[0]}”."
                 )
+            found.append(own or headed(headings, _OTHER_HEADINGS.get(names[0], ())))
         if all(found):
             layouts.append((shape, [own[0] for own in found]))
+    # One column cannot hold the answers of two shapes. It goes to the first.
+    layouts = list({own[-1]: (shape, own) for shape, own in reversed(layouts)}.values())[::-1]
     if not layouts:
         quoted = [[f"“{names[0]}”" for names in shape.headings] for shape in shapes]
         wanted = ", or ".join(f"{', '.join(each[:-1])} and {each[-1]}" for each in quoted)
@@ -98,10 +139,10 @@ def _answer(
 ) -> Answer:
     if shape.is_pair and ids[0] == ids[1]:
         raise UserError("Its right picture is the left picture too. Give two.")
-    annotator = checked_annotator(cells.get("annotator") or None)
+    annotator = checked_annotator(cells["annotator"] or None)
     answer = Answer(ids[0], ids[-1], _value(shape, cell), annotator)
     subject.admits(answer)  # Now, so that a refusal can name the line.
-    set_aside = cells.get(SET_ASIDE, "").lower() or "no"
+    set_aside = cells[SET_ASIDE].lower() or "no"
     if set_aside not in ("yes", "no") or (set_aside == "yes" and annotator is None):
         raise UserError(f"Its {SET_ASIDE} must be no or, for a named annotator's vote, yes.")
     return answer.noting(set_aside=True) if set_aside == "yes" else answer
@@ -141,34 +182,21 @@ def _look_up(subject: AnySubject, paths: Iterable[str]) -> dict[str, int | str]:
     guests = dict(db.execute(query.where(Image.guest)).all())
     found: dict[str, int | str] = {path: known.get(path, "") for path in paths}
     if loose := [path for path, id in found.items() if not id]:
-        for path, match in _match_loosely(loose, known, collection.folder).items():
-            found[path] = match if isinstance(match, int) else guests.get(path, match)
+        matches = path_matching.match(found, known, collection.folder)
+        for path in loose:
+            fitting = matches[path]
+            # A guest's path means that guest, unless it is one of the collection's own too.
+            if path in guests and not (
+                len(fitting) == 1 and path_matching.is_end_of(fitting[0], path)
+            ):
+                found[path] = guests[path]
+            elif len(fitting) == 1:
+                found[path] = known[fitting[0]]
+            elif fitting:
+                found[path] = f"it fits {' and '.join(fitting[:2])}"
+            else:
+                found[path] = "no such picture"
     for path in known:  # Cells are read without the spaces round them.
         if path != (bare := path.strip()) and bare in known:
             found[bare] = "it fits two names that differ only by a space"
-    return found
-
-
-def _match_loosely(
-    typed: list[str], known: Mapping[str, int], folder: str | None
-) -> dict[str, int | str]:
-    """In any letter case, with backslashes, as a full path, or by the file's name alone."""
-
-    def tidy(path: str) -> str:
-        return unicodedata.normalize("NFC", path).replace("\\", "/").strip().removeprefix("./")
-
-    by_path, by_name = defaultdict(list), defaultdict(list)
-    for path in known:
-        by_path[key := tidy(path).casefold()].append(path)
-        by_name[key.rpartition("/")[2]].append(path)
-    root = f"{tidy(folder or '').casefold()}/"
-    found: dict[str, int | str] = {}
-    for path in typed:
-        key = tidy(path).casefold().removeprefix(root)
-        fitting = by_path.get(key) or by_name.get(key, [])
-        fitting = [each for each in fitting if tidy(each) == tidy(path)] or fitting
-        if len(fitting) == 1:
-            found[path] = known[fitting[0]]
-        else:
-            found[path] = f"it fits {' and '.join(fitting[:2])}" if fitting else "no such picture"
     return found

@@ -26,6 +26,8 @@ class Export:
     settings: dict[str, Any]
     columns: Mapping[str, Sequence[Any]]  # By heading.
     lists_files: bool  # It has the column "path", in which no path comes twice.
+    # Excel garbles the accents of a CSV that has no byte-order mark, which scripts do not expect.
+    for_excel: bool = False
 
     @property
     def total(self) -> int:
@@ -61,13 +63,15 @@ def scopes_of(kind: type[AnySubject]) -> tuple[str, ...]:
     return (*kind.scopes, "answers")
 
 
-def export(subject: AnySubject, scope: str | None, *, reverse: bool = False) -> Export:
+def export(
+    subject: AnySubject, scope: str | None, *, reverse: bool = False, for_excel: bool = False
+) -> Export:
     scope = check_choice("scope", scope or subject.scopes[0], scopes_of(type(subject)))
     columns = _answers(subject) if scope == "answers" else _results(subject, scope)
     if reverse:
         columns = {heading: cells[::-1] for heading, cells in columns.items()}
     name, settings = f"{subject.title} {scope}", subject.describe().model_dump(mode="json")
-    return Export(name, subject.collection, settings, columns, lists_files=scope != "answers")
+    return Export(name, subject.collection, settings, columns, scope != "answers", for_excel)
 
 
 def _results(subject: AnySubject, scope: str) -> dict[str, Sequence[Any]]:

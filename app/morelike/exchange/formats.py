@@ -1,5 +1,6 @@
 """Writes an export as a stream of bytes. A format is one function, and one line in FORMATS."""
 
+import codecs
 import csv
 import io
 import itertools
@@ -52,6 +53,8 @@ def _in_pieces(items: Iterator[Any]) -> Iterator[list[Any]]:
 
 
 def _csv(export: Export) -> Iterator[bytes]:
+    if export.for_excel:
+        yield codecs.BOM_UTF8
     for lines in _in_pieces(itertools.chain([export.columns], export.lines())):
         text = io.StringIO()
         csv.writer(text).writerows(

@@ -7,12 +7,19 @@ from fastapi import Request, UploadFile
 from fastapi.responses import Response, StreamingResponse
 
 from morelike.exchange.formats import FORMATS, Download
+from morelike.web.prefix import own_path
+from morelike.web.shapes import API
 from morelike.web.templating import go_there, is_partial
 
 A_DOWNLOAD: dict[str, Any] = {
     "response_class": Response,
     "responses": {200: {"content": {format.media_type: {} for format in FORMATS.values()}}},
 }
+
+
+def is_for_a_page(request: Request) -> bool:
+    """The download routes are mounted twice: below the API's prefix, and without it for pages."""
+    return not own_path(request.scope).startswith(API)
 
 
 def attachment(request: Request, download: Download) -> Response:

@@ -1,12 +1,14 @@
 """The parts that requests and replies of the REST API have in common."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Annotated, Any, Generic, TypeVar
 
-from fastapi import Depends, Form, Query
-from pydantic import BaseModel, ConfigDict, Field
+from fastapi import Depends, Form, Query, Request
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
+from morelike.errors import TooLarge
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching.answers import Answer
 
@@ -22,8 +24,40 @@ _Item = TypeVar("_Item")
 _Reply = TypeVar("_Reply")
 
 
+def _not_too_many(entries: Any) -> Any:
+    """Pydantic describes every bad entry, in a thousand times the memory that the entry took."""
+    if isinstance(entries, list | dict) and len(entries) > LONGEST_LIST:
+        raise TooLarge(
+            f"The request has a list or an object with {len(entries):,} entries, and the limit is "
+            f"{LONGEST_LIST:,}. Send fewer."
+        )
+    return entries
+
+
+async def _count_answers(request: Request) -> None:
+    with suppress(ValueError, RecursionError):  # FastAPI explains a body that is not JSON.
+        body = await request.json()
+        for answers in body.values() if isinstance(body, dict) else ():
+            if isinstance(answers, list):
+                request.app.state.library.settings.check_answer_count(len(answers))
+
+
+Ids = Annotated[list[Id], Field(fail_fast=True), BeforeValidator(_not_too_many)]
+Answers = Annotated[list[_Item], Field(fail_fast=True)]
+# For a route that takes an AnswersBody. A dependency runs before the body is validated.
+ANSWER_LIMIT = [Depends(_count_answers)]
+
+
 class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", strict=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _has_not_too_many_fields(cls, given: Any) -> Any:
+        objects = [given] if isinstance(given, dict) else []
+        for each in objects:
+            objects += [value for value in _not_too_many(each).values() if isinstance(value, dict)]
+        return given
 
 
 class OptionsBody(Body):

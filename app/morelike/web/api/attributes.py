@@ -25,7 +25,17 @@ from morelike.teaching.listing import View, listed
 from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.replies import ImageReply, RankedReply, describe_image
-from morelike.web.shapes import AnswersBody, Body, Id, Listing, OptionsBody, Stretch, Text
+from morelike.web.shapes import (
+    ANSWER_LIMIT,
+    Answers,
+    AnswersBody,
+    Body,
+    Id,
+    Listing,
+    OptionsBody,
+    Stretch,
+    Text,
+)
 
 router = APIRouter(prefix="/attributes", tags=["attributes"])
 
@@ -54,7 +64,7 @@ class NewComparison(Body):
 
 
 class NewComparisons(AnswersBody):
-    comparisons: list[NewComparison]
+    comparisons: Answers[NewComparison]
 
 
 class NewGrade(Body):
@@ -64,7 +74,7 @@ class NewGrade(Body):
 
 
 class NewGrades(AnswersBody):
-    grades: list[NewGrade]
+    grades: Answers[NewGrade]
 
 
 class PairReply(BaseModel):
@@ -118,7 +128,7 @@ def get_pairs(attribute: TheAttribute, stretch: Stretch, check: bool = False) ->
     return stretch.of(questions.check_pairs(pool) if check else questions.pairs(pool), _pair)
 
 
-@router.post("/{attribute_id}/comparisons")
+@router.post("/{attribute_id}/comparisons", dependencies=ANSWER_LIMIT)
 def give_comparisons(attribute: TheAttribute, body: NewComparisons) -> AttributeReply:
     """All or nothing. A second answer for two pictures, in either order, replaces the first."""
     answers = [comparison(**dict(each)) for each in body.comparisons]
@@ -150,7 +160,7 @@ def get_batch_to_grade(attribute: TheAttribute, stretch: Stretch) -> Listing[Ima
     return stretch.of(questions.to_grade(attribute.pool), describe_image)
 
 
-@router.post("/{attribute_id}/grades")
+@router.post("/{attribute_id}/grades", dependencies=ANSWER_LIMIT)
 def give_grades(attribute: TheAttribute, body: NewGrades) -> AttributeReply:
     """All or nothing. A second grade for an image replaces the first."""
     editing.give(attribute, *body.signed([grade(**dict(each)) for each in body.grades]))

@@ -17,14 +17,25 @@ from morelike.teaching.sessions.settling import Settling, settling
 from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
 from morelike.web.context import TheSession, TheSnapshot
 from morelike.web.replies import ImageReply, ResultsReply, describe_image, describe_results
-from morelike.web.shapes import AnswersBody, Body, Id, Listing, OptionsBody, Stretch, Text
+from morelike.web.shapes import (
+    ANSWER_LIMIT,
+    Answers,
+    AnswersBody,
+    Body,
+    Id,
+    Ids,
+    Listing,
+    OptionsBody,
+    Stretch,
+    Text,
+)
 
 router = APIRouter(prefix="/sessions", tags=["sessions"])
 
 
 class Query(Body):
-    image_ids: list[Id] | None = None
-    upload_ids: list[Id] | None = None
+    image_ids: Ids | None = None
+    upload_ids: Ids | None = None
     text: Text | None = None
 
 
@@ -56,7 +67,7 @@ class NewLabel(Body):
 
 
 class NewLabels(AnswersBody):
-    labels: list[NewLabel]
+    labels: Answers[NewLabel]
 
 
 class NewConstraint(Body):
@@ -92,7 +103,7 @@ def get_batch(session: TheSession, stretch: Stretch) -> Listing[ImageReply]:
     return stretch.of(session.batch(), describe_image)
 
 
-@router.post("/{session_id}/labels")
+@router.post("/{session_id}/labels", dependencies=ANSWER_LIMIT)
 def give_labels(session: TheSession, body: NewLabels) -> SessionReply:
     """All or nothing. A second label for an image replaces the first."""
     editing.give(session, *body.signed([label(**dict(each)) for each in body.labels]))

@@ -17,7 +17,7 @@ from morelike.teaching.kinds import KINDS, afresh
 from morelike.teaching.sessions.schemas import SessionReply
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot, in_path
-from morelike.web.downloads import A_DOWNLOAD, attachment, content_and_name
+from morelike.web.downloads import A_DOWNLOAD, attachment, content_and_name, is_for_a_page
 from morelike.web.shapes import Id, Listing, Stretch
 
 exchange = APIRouter(tags=["export and import"])
@@ -101,9 +101,8 @@ def _add_exchange_routes(kind: type[AnySubject]) -> None:
         reverse: bool = False,
     ) -> Response:
         """`paths` is one a line, and `paths0` ends each with a zero byte. `zip` has the files."""
-        return attachment(
-            request, formats.download(export(subject, scope, reverse=reverse), format)
-        )
+        table = export(subject, scope, reverse=reverse, for_excel=is_for_a_page(request))
+        return attachment(request, formats.download(table, format))
 
     @downloads.get(f"{one}/model", name=f"save_{name}_model", **A_DOWNLOAD)
     def save_model(request: Request, subject: TheSubject) -> Response:
@@ -111,10 +110,15 @@ def _add_exchange_routes(kind: type[AnySubject]) -> None:
 
     @exchange.post(f"{one}/import", name=f"import_into_{name}")
     def import_table(
-        subject: TheSubject, file: UploadFile, skip_unmatched: bool = False
+        subject: TheSubject,
+        file: UploadFile,
+        skip_unmatched: bool = False,
+        encoding: Annotated[
+            str | None, Query(description="Of a CSV that is not UTF-8, such as cp1252 or utf-16")
+        ] = None,
     ) -> Imported:
-        """A CSV with the columns that an export of answers has. All or nothing."""
-        return import_answers(subject, *content_and_name(file), skip_unmatched)
+        """A CSV or .xlsx with the columns of an export of answers. All or nothing."""
+        return import_answers(subject, *content_and_name(file), skip_unmatched, encoding)
 
 
 for _kind in KINDS.values():

@@ -56,9 +56,12 @@ def add_shared_routes(
 
     @router.post(f"{one}/import")
     def import_table(
-        subject: TheSubject, file: UploadFile, skip_unmatched: Ticked = False
+        subject: TheSubject,
+        file: UploadFile,
+        skip_unmatched: Ticked = False,
+        encoding: FormText = "",
     ) -> Response:
-        outcome = import_answers(subject, *content_and_name(file), skip_unmatched)
+        outcome = import_answers(subject, *content_and_name(file), skip_unmatched, encoding)
         response = render("parts/imported.html", outcome=outcome)
         response.headers["HX-Trigger"] = "imported"  # The page then brings itself up to date.
         return response
