@@ -13,6 +13,7 @@ def test_accents_come_in_from_a_windows_table_and_go_out_ready_for_excel(page, s
     page.set_input_files("#import [type=file]", put(tmp_path, "t.csv", table))
     page.click("#import .primary")
     expect(page.get_by_text("“Text encoding” on the page")).to_be_visible()
+    page.faults[:] = [fault for fault in page.faults if "status of 422" not in fault]
     page.get_by_label("Text encoding").select_option(label="Western European (Windows)")
     page.click("#import .primary")
     page.click("text=Show the results")

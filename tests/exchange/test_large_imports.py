@@ -149,3 +149,11 @@ def test_an_update_that_is_killed_after_its_commit_is_finished_by_the_next_index
     import_array(library, OLD, "other")  # It clears abandoned drafts away, but not this one.
     Indexer(library, id).run()
     assert stored(library) == (2, 22, 2) and vectors_of(library) == GROWN.tolist()
+
+
+def test_an_update_stores_only_what_has_changed(library, file):
+    id = import_array(library, NEW, "bulk")
+    vector_import.update(library, file, "bulk")
+    versions = [image.version for image in images_of(library, library.collection(id))]
+    assert [version > 0 for version in versions] == [False] * 10 + [True] * 2
+    assert vectors_of(library) == GROWN.tolist()

@@ -47,6 +47,7 @@ def session(api, digits):
         (lambda: headings(2) + b"," * 3_000_000, "1,000,000 characters"),
         (lambda: headings(2) + (b'"\n"' + b"," * 999) * 3_000, "1,000,000 characters"),
         (lambda: with_rows(b" " * 31_000_000), "30 MB"),
+        (lambda: with_rows(b"<row>" + b"<c/>" * 1_000_000 + b"</row>"), "1,000,000 XML elements"),
         (lambda: with_rows(b'<row><c r="XFD2"/></row>' * 200), "2,000,000 cells"),
     ],
 )

@@ -113,6 +113,16 @@ def test_below_a_root_paths_of_another_machine_find_their_pictures(library, tmp_
     assert imported(library, file, root=folder)[0] == on_disk
 
 
+def test_an_update_takes_note_of_pictures_that_came_and_went(api, library, tmp_path, folder):
+    file = npz(tmp_path, v=VECTORS, paths=PATHS)
+    put(folder, PATHS[0], 0), put(folder, PATHS[1], 1)
+    imported(library, file, root=folder)
+    (folder / PATHS[1]).unlink(), put(folder, PATHS[2], 2)
+    imported(library, file, vector_import.update)
+    assert [(i["id"], i["width"]) for i in api.images(1)] == [(1, 40), (2, None), (3, 40)]
+    assert [each["path"] for each in api.items("/collections/1/skipped")] == [PATHS[1]]
+
+
 def test_an_absent_picture_does_not_take_the_file_of_another_row(library, tmp_path, folder):
     put(folder, "b/a.png", 1)
     paths = ["a.png", "b/a.png", "c.png"]

@@ -21,8 +21,8 @@ def text_lines(content: bytes, name: str, encoding: str | None) -> Iterator[str]
         ) from None
     try:
         while line := text.readline(LONGEST_ROW + 1):
-            # UTF-16 can pass for UTF-8 with zero bytes, and a few codecs give half a character.
-            if b"\0" in line.encode():
+            line.encode()  # It raises for half a character, which a few codecs can give.
+            if "\0" in line[:2]:  # UTF-16 can pass for UTF-8 in which every other byte is zero.
                 raise UnicodeError
             yield line.removeprefix("\ufeff")
     except UnicodeError:

@@ -186,13 +186,26 @@ def _store_update(
             target = library.vector_file(draft)
             lost_vectors.salvage(library, collection, vectors.shape[1], target)
         total = _append_distinct(target, held, rows, _chunks(vectors, collection.encoder), images)
-        drafts.fill(library, draft, images, reasons)
+        drafts.fill(library, draft, _changed(library, collection, images), reasons)
         if is_lost:
             lost_vectors.note_the_rest(library, collection, draft, images)
         with library.database.write() as db:
             current = fetch(db, Collection, collection.id)
             current.folder, current.rows = escape(root) if root else current.folder, total
             drafts.commit_update(db, draft, current, has_file=is_lost)
+
+
+def _changed(library: Library, collection: Collection, images: list[Columns]) -> list[Columns]:
+    """An update often repeats most of the collection, which need not be stored again."""
+    by_id, same = {image.get(drafts.REPLACES): image for image in images}, set()
+    query = sa.select(Image.id, *(getattr(Image, name) for name in drafts.BLANK))
+    with library.database.read() as db:
+        for id, *stored in db.execute(query.where(Image.collection_id == collection.id)):
+            if id in by_id and stored == [
+                by_id[id].get(*column) for column in drafts.BLANK.items()
+            ]:
+                same.add(id)
+    return [image for image in images if image.get(drafts.REPLACES) not in same]
 
 
 def _read(library: Library, file: Path, column: str | None, encoder: str | None) -> Contents:

@@ -1,7 +1,6 @@
 """The cells of an .xlsx workbook, as text."""
 
 import io
-import shutil
 import warnings
 import zipfile
 from collections.abc import Iterator
@@ -13,6 +12,7 @@ from morelike.errors import TooLarge, UserError
 from morelike.exchange import archives
 
 MOST_UNPACKED_MB = 30
+MOST_ELEMENTS = 1_000_000  # Of XML. A cell takes two or three.
 MOST_CELLS = 2_000_000  # Of one sheet, with the empty ones that lie between the others.
 # The second is that of .xls files, and of workbooks that have a password.
 SIGNATURES = (archives.SIGNATURE, b"\xd0\xcf\x11\xe0")
@@ -34,13 +34,17 @@ def sheets(content: bytes, name: str) -> dict[str, Iterator[list[str]]]:
 
 def _unpacked(content: bytes, name: str) -> io.BytesIO:
     """openpyxl reads some members in one go, so it is given a copy that is not compressed."""
-    copy = io.BytesIO()
+    copy, elements = io.BytesIO(), 0
     with zipfile.ZipFile(io.BytesIO(content)) as packed, zipfile.ZipFile(copy, "w") as plain:
         if archives.unpacked_size(packed) > MOST_UNPACKED_MB * 1e6:
-            raise _too_much_text(name)
+            raise _too_large(name)
         for member in packed.infolist():
             with packed.open(member) as source, plain.open(member.filename, "w") as target:
-                shutil.copyfileobj(source, target)
+                while piece := source.read(2**16):
+                    target.write(piece)
+                    elements += piece.count(b"<") - piece.count(b"</")
+                    if elements > MOST_ELEMENTS:
+                        raise _too_large(name)
     return copy
 
 
@@ -57,7 +61,7 @@ def _lines(sheet: Any, name: str) -> Iterator[list[str]]:
             line = [*map(_text, values)]
             # A workbook stores a text once, however many cells hold it.
             if (characters := characters + sum(map(len, line))) > MOST_UNPACKED_MB * 1e6:
-                raise _too_much_text(name)
+                raise _too_large(name)
             yield line
 
 
@@ -72,10 +76,10 @@ def _text(value: object) -> str:
     return str(value)
 
 
-def _too_much_text(name: str) -> TooLarge:
+def _too_large(name: str) -> TooLarge:
     return TooLarge(
-        f"{name} unpacks to more than {MOST_UNPACKED_MB} MB, which is the limit for a workbook. "
-        f"{_WAY_OUT}"
+        f"{name} unpacks to more than {MOST_UNPACKED_MB} MB or {MOST_ELEMENTS:,} XML elements, "
+        f"which is the limit for a workbook. {_WAY_OUT}"
     )
 
 

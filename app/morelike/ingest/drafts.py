@@ -27,7 +27,13 @@ from morelike.storage.files import flush
 
 Columns = dict[str, Any]  # Of one image.
 REPLACES = "companion_of"  # In a draft, this column has the id of the image that a record updates.
-RECORDS_AT_ONCE = 4000
+RECORDS_AT_ONCE = 2000
+# The columns that an update replaces, each with its value in a record that does not give it.
+BLANK: Columns = {
+    column.key: getattr(column.default, "arg", None)
+    for column in Image.__table__.columns
+    if column.key not in ("id", "collection_id", "version", REPLACES)
+}
 _LONGEST_REST_SECONDS = 0.11  # A writer that waits for SQLite tries again at least every 0.1 s.
 _IS_DRAFT = Collection.imported & (Collection.rows == 0)
 
@@ -58,7 +64,9 @@ def fill(
     for start in range(0, len(images), RECORDS_AT_ONCE):
         some = images[start : start + RECORDS_AT_ONCE]
         # Records that have the same columns go to the database in one statement.
-        common = dict.fromkeys(set().union(*some)) | {"collection_id": draft.id}
+        common = {name: BLANK.get(name) for name in set().union(*some)} | {
+            "collection_id": draft.id
+        }
         records, paths = [common | image for image in some], [image["path"] for image in some]
         notes = [
             {"collection_id": draft.id, "path": path, "reason": reasons[path]}
@@ -110,14 +118,19 @@ def _first_records(library: Library, draft_id: int) -> list[Columns]:
 
 
 def _merge(db: Transaction, draft_id: int, collection: Collection, records: list[Columns]) -> None:
-    own = {"collection_id": collection.id, "version": collection.next_version()}
-    replacing = [record for record in records if record[REPLACES]]
-    if replacing:
-        changes = [each | own | {"id": each[REPLACES], REPLACES: None} for each in replacing]
-        db.execute(sa.update(Image), changes)
-    connection = db.connection()
-    connection.execute(sa.delete(Image).where(Image.id.in_([each["id"] for each in replacing])))
-    connection.execute(sa.update(Image).where(Image.id.in_([r["id"] for r in records])).values(own))
+    connection, version = db.connection(), collection.next_version()
+    if replacing := [record for record in records if record[REPLACES]]:
+        changes = [
+            {name: record[name] for name in BLANK} | {"old_id": record[REPLACES]}
+            for record in replacing
+        ]
+        old = sa.update(Image).where(Image.id == sa.bindparam("old_id"))
+        connection.execute(old.values(version=version), changes)
+        connection.execute(sa.delete(Image).where(Image.id.in_([r["id"] for r in replacing])))
+    new = Image.id.in_([record["id"] for record in records if not record[REPLACES]])
+    connection.execute(
+        sa.update(Image).where(new).values(collection_id=collection.id, version=version)
+    )
     noted = PassedOver.path.in_([record["path"] for record in records])
     connection.execute(
         sa.delete(PassedOver).where(PassedOver.collection_id == collection.id, noted)
