@@ -26,12 +26,15 @@ _SWEEPS: dict[str, tuple[int, dict[str, float]]] = {
 }
 
 
-def scales_of(data: Labelled, levels: Path | None, columns: Sequence[str]) -> Scales:
+def scales_of(
+    data: Labelled, levels: Path | None, columns: Sequence[str], encoding: str | None = None
+) -> Scales:
     """From a table with a row for each class, or from columns of the pictures' own table."""
     if levels is None:
         cells = {name.lower(): data.column(name) for name in columns or [CLASS]}
     else:
-        rows = {record.cells[CLASS]: record.cells for record in read_table(levels, CLASS)}
+        records = read_table(levels, CLASS, encoding)
+        rows = {record.cells[CLASS]: record.cells for record in records}
         if unknown := sorted(set(data.column(CLASS)) - set(rows)):
             raise UserError(f"{levels} has no row for the class {unknown[0]!r}. Add one.")
         known = [name for name in next(iter(rows.values())) if name != CLASS]

@@ -15,6 +15,7 @@ from morelike.bench.methods import PEEKING, order_options, search_options
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import LEAST_ANSWERS_TO_TEST_STOPPING, Habits
+from morelike.cli.answers import Encoding
 from morelike.cli.bench_speed import speed
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.cli.output import index_with_progress, progress_bar, say
@@ -30,9 +31,9 @@ _OUT = Path("bench-results")
 
 Data = Annotated[
     Path | None,
-    Argument(metavar="[DATA]", help="A folder of pictures or a .npy file. By default, the demo."),
+    Argument(metavar="[DATA]", help="A folder of pictures, or vectors. By default, the demo."),
 ]
-Table = Annotated[Path | None, Option(help="A CSV of path and labels. Else folders are classes.")]
+Table = Annotated[Path | None, Option(help="Path and labels. Else folders are classes.")]
 Methods = Annotated[
     list[str] | None,
     Option("--method", help="SELECTOR, LEARNER/SELECTOR or your module:function. Repeatable."),
@@ -67,6 +68,7 @@ def on_the_demo(
 def search(
     path: Data = None,
     table: Table = None,
+    encoding: Encoding = None,
     encoder: EncoderName = None,
     method: Methods = None,
     column: Annotated[str, Option(help="The column that holds the concepts.")] = data.CLASS,
@@ -102,13 +104,14 @@ def search(
             runner, found, chosen, concepts, habits, queries, hold_out, seed
         )
 
-    _measure(experiment, Source(path, table, encoder), jobs, out, as_json, data_dir)
+    _measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
 
 
 @bench.command()
 def order(
     path: Data = None,
     table: Table = None,
+    encoding: Encoding = None,
     encoder: EncoderName = None,
     method: Methods = None,
     levels: Levels = None,
@@ -127,7 +130,7 @@ def order(
 ) -> None:
     """Attributes, from comparisons of pairs."""
     chosen = _checked(method or ["auto", "degal", "random"], order_options)
-    source = Source(path, table, encoder)
+    source = Source(path, table, encoder, encoding)
     if peeking := [name for name in chosen if name.endswith(PEEKING)]:
         raise UserError(f"{peeking[0]} picks pictures to grade. Use it with “bench degal”.")
     if degrade:
@@ -137,7 +140,7 @@ def order(
     def experiment(runner: Runner, found: Labelled) -> Report:
         if levels or not column:
             _say_if_folders_are_classes(found)
-        scales = orders.scales_of(found, levels, column or [])
+        scales = orders.scales_of(found, levels, column or [], encoding)
         hints = orders.read_hints(hint or [], scales)
         return orders.compare_methods(runner, found, chosen, scales, hints, habits, trials, seed)
 
@@ -148,6 +151,7 @@ def order(
 def apal(
     path: Data = None,
     table: Table = None,
+    encoding: Encoding = None,
     encoder: EncoderName = None,
     method: Methods = None,
     batch_size: Annotated[list[int] | None, Option(min=1, max=100, help="Repeatable.")] = None,
@@ -165,13 +169,14 @@ def apal(
         _say_if_folders_are_classes(found)
         return searches.apal_paper(runner, found, chosen, batch_size or [10, 15, 20], rounds, each)
 
-    _measure(experiment, Source(path, table, encoder), jobs, out, as_json, data_dir)
+    _measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
 
 
 @bench.command()
 def degal(
     path: Data = None,
     table: Table = None,
+    encoding: Encoding = None,
     encoder: EncoderName = None,
     method: Methods = None,
     levels: Levels = None,
@@ -190,12 +195,12 @@ def degal(
 
     def experiment(runner: Runner, found: Labelled) -> Report:
         _say_if_folders_are_classes(found)
-        scales = orders.scales_of(found, levels, column or [])
+        scales = orders.scales_of(found, levels, column or [], encoding)
         return orders.degal_paper(
             runner, found, chosen, scales, answers, trials, seed, sweeps=sweeps
         )
 
-    _measure(experiment, Source(path, table, encoder), jobs, out, as_json, data_dir)
+    _measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
 
 
 def _checked(names: list[str], options_of: Callable[[str], object]) -> list[str]:

@@ -10,7 +10,8 @@ from morelike.storage.database import Transaction
 
 
 def every(db: Transaction) -> Sequence[Collection]:
-    return db.scalars(sa.select(Collection).order_by(Collection.id)).all()
+    stored = db.scalars(sa.select(Collection).order_by(Collection.id))
+    return [collection for collection in stored if not collection.is_draft]
 
 
 def named(db: Transaction, name: str) -> Collection:
@@ -23,7 +24,7 @@ def named(db: Transaction, name: str) -> Collection:
 
 def named_in_body(db: Transaction, collection_id: int) -> Collection:
     collection = db.get(Collection, collection_id)
-    if collection is None:
+    if collection is None or collection.is_draft:
         raise UserError(f"There is no collection {collection_id}. List them to find its id.")
     return collection
 

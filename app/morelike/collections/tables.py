@@ -59,6 +59,10 @@ class Collection(Table):
         return Path(unescape(self.folder))
 
     @property
+    def is_draft(self) -> bool:
+        return self.imported and self.rows == 0  # See ingest/drafts.py.
+
+    @property
     def encoding(self) -> str:
         """Vectors can be compared only if this is the same."""
         return f"{self.encoder} {self.encoder_revision}"

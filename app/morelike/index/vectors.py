@@ -46,12 +46,6 @@ class VectorFile:
             file.flush()
             os.fsync(file.fileno())
 
-    def move_to(self, path: Path) -> None:
-        path.parent.mkdir(parents=True)
-        self.path.replace(path)
-        flush(path.parent)
-        flush(path.parent.parent)
-
     def copy(self, rows: int, target: "VectorFile") -> None:
         """Copy the header and the first `rows` rows to `target`."""
         self.read(rows)  # Raises if the file is missing or too short.
@@ -71,7 +65,8 @@ class VectorFile:
         if not self.holds(rows):
             raise Unavailable(
                 f"The vector file {self.path} is missing or cut short. Scan the collection's "
-                "folder again or, if its vectors were imported, restore the file from a backup."
+                "folder again or, if its vectors were imported, restore the file from a backup "
+                "or run “morelike import --update”."
             )
         shape = (rows, self._dimensions())
         return np.asarray(np.memmap(self.path, FLOAT, "r", _HEADER_BYTES, shape))

@@ -13,7 +13,7 @@ from morelike.encoders.base import Encoder
 from morelike.errors import NotFound, Unavailable, UserError, explain
 from morelike.index import generations
 from morelike.index.library import Library
-from morelike.ingest import folders, moves
+from morelike.ingest import drafts, folders, moves
 from morelike.ingest.changes import Changes, Known, compare
 from morelike.ingest.edits import Originals
 from morelike.ingest.progress import Progress
@@ -70,7 +70,9 @@ class Indexer:
 
     def _attempt(self, collection: Collection) -> None:
         try:
-            if not collection.imported:
+            if collection.imported:
+                drafts.finish_update(self._library, collection)
+            else:
                 self._check_vectors(collection)
                 self._index(collection)
                 if pair_raw_files(self._library, collection):

@@ -33,6 +33,11 @@ class Table(orm.DeclarativeBase):
     )
     id: orm.Mapped[int] = orm.mapped_column(primary_key=True, sort_order=-1)
 
+    @property
+    def is_draft(self) -> bool:
+        """A record that is still being put together. Users are not shown it."""
+        return False
+
     def values(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__table__.columns.keys()}  # noqa: SIM118
 
@@ -52,7 +57,7 @@ def in_utc(moment: datetime) -> str:
 
 def fetch(db: Transaction, table: type[_Row], id: int, *options: Any) -> _Row:
     row = db.get(table, id, options=options) if 0 < id <= LARGEST_ID else None
-    if row is None:
+    if row is None or row.is_draft:
         raise NotFound(f"There is no {table.__name__.lower()} {id}. It may have been removed.")
     return row
 
