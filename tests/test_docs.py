@@ -65,7 +65,7 @@ def test_the_examples_run(tmp_path):
     }
     assert run("index", tmp_path / "Pictures", data_dir=data_dir).returncode == 0
     with serving(data_dir) as server:
-        script = "".join(blocks(text_of("api", "commands", "deployment", "benchmarks")))
+        script = "".join(blocks(text_of("api", "commands", "tables", "deployment", "benchmarks")))
         script = script.replace("~/", f"{tmp_path}/").replace("http://127.0.0.1:8000", server.url)
         done = subprocess.run(
             ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True

@@ -79,6 +79,13 @@ def test_a_different_picture_inherits_nothing_and_the_old_one_returns_with_its_f
     assert save_photo(saved(LIGHT["warmer"](flower))) == (7, None)
 
 
+def test_a_different_picture_inherits_nothing_through_a_table_either(api, save_photo, flower):
+    save_photo(saved(flower))
+    table, session = api.download("/sessions/1/export", scope="answers"), api.start(1, 1)
+    outcome = api.send_file(f"{session}/import", table, skip_unmatched=True)
+    assert outcome["imported"] == 0 and "replaced" in outcome["unmatched"][0]["reason"]
+
+
 def test_a_copy_of_an_indexed_picture_is_a_different_picture_too(save_photo):
     assert save_photo(encoded(noise(3))) == (7, None)
 

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 from morelike.collections.tables import Image
 from morelike.errors import TooLarge, UserError
 from morelike.exchange import path_matching
-from morelike.exchange.exports import SET_ASIDE
+from morelike.exchange.exports import REPLACED, SET_ASIDE
 from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_table
 from morelike.names import checked_annotator
 from morelike.teaching import editing
@@ -53,7 +53,9 @@ def import_answers(
     for record, shape, (*pictures, said) in filled:
         ids = []
         for path in (record.cells[heading] for heading in pictures):
-            if isinstance(match := found[path], int):
+            is_replaced = record.cells[REPLACED].lower() == "yes"
+            match = "it was about a picture that has been replaced" if is_replaced else found[path]
+            if isinstance(match, int):
                 ids.append(match)
             else:
                 unmatched.append(Unmatched(line=record.line, path=path, reason=match))
@@ -89,7 +91,7 @@ def _read(
     wanted = [(*names, *_OTHER_HEADINGS.get(names[0], ())) for names in columns]
     table = open_table(content, name, wanted, encoding)
     layouts = _layouts(subject.shapes, table.headings, name)
-    used = ["annotator", SET_ASIDE, *(heading for _, own in layouts for heading in own)]
+    used = ["annotator", SET_ASIDE, REPLACED, *(heading for _, own in layouts for heading in own)]
     most, filled, blank = subject.snapshot.library.settings.max_answers, [], 0
     for line, cells in table.records:
         if not (given := [(shape, own) for shape, own in layouts if own[-1] in cells]):

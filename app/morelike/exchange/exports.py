@@ -14,7 +14,8 @@ from morelike.storage.database import in_utc
 from morelike.teaching.listing import listed
 from morelike.teaching.subject import AnySubject
 
-SET_ASIDE = "set_aside"  # The heading of a column that a table of answers has only if it needs it.
+# The headings of columns that a table of answers has only if some line needs a yes in them.
+SET_ASIDE, REPLACED = "set_aside", "replaced"
 
 
 @dataclass(frozen=True)
@@ -85,20 +86,27 @@ def _results(subject: AnySubject, scope: str) -> dict[str, Sequence[Any]]:
 def _answers(subject: AnySubject) -> dict[str, Sequence[Any]]:
     """Each shape has its own columns, which are empty in the lines of other shapes."""
     answers, db = subject.answers, subject.snapshot.db
-    lefts = images.paths_of(db, [answer.left_id for answer in answers])
-    rights = images.paths_of(db, [answer.right_id for answer in answers])
+    found = subject.images([id for answer in answers for id in (answer.left_id, answer.right_id)])
+    pairs = list(zip(found[::2], found[1::2], strict=True))
     columns: dict[str, Sequence[Any]] = {}
     for shape in subject.shapes:
         lines = [
-            [*paths[: 1 + shape.is_pair], shape.written(answer.value)]
+            [*(image.path for image in pair[: 1 + shape.is_pair]), shape.written(answer.value)]
             if answer.is_pair == shape.is_pair
             else [None] * len(shape.headings)
-            for answer, *paths in zip(answers, lefts, rights, strict=True)
+            for answer, pair in zip(answers, pairs, strict=True)
         ]
         for at, (heading, *_) in enumerate(shape.headings):
             columns[heading] = [line[at] for line in lines]
     columns["annotator"] = [answer.annotator for answer in answers]
     columns["time"] = [in_utc(answer.created_at) for answer in answers]
-    if len(subject.heeded) < len(answers):
-        columns[SET_ASIDE] = ["yes" if answer.is_set_aside else "no" for answer in answers]
+    gone = [image for image in found if image.missing and not image.guest]
+    taken = images.paths_in_use(db, subject.collection.id, [image.path for image in gone])
+    replaced = {image.id for image in gone if image.path in taken}
+    for heading, flags in (
+        (SET_ASIDE, [answer.is_set_aside for answer in answers]),
+        (REPLACED, [not replaced.isdisjoint(answer.question) for answer in answers]),
+    ):
+        if any(flags):
+            columns[heading] = ["yes" if flag else "no" for flag in flags]
     return columns

@@ -1,7 +1,7 @@
 """The format of a saved model: one JSON document, with the answers and no fitted weights."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal
+from typing import Annotated, Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, Field, ValidationError, model_validator
 
@@ -14,6 +14,9 @@ from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, Side
 
 VERSION = 1
 SUFFIX = ".morelike.json"
+_Item = TypeVar("_Item")
+# Describing every fault of a long, damaged list would take far more memory than the file does.
+_List = Annotated[list[_Item], Field(fail_fast=True)]
 
 
 class SavedOptions(Saved):
@@ -60,7 +63,7 @@ SavedAnswer = SavedLabel | SavedComparison | SavedGrade
 class SavedAttribute(Saved):
     options: SavedOptions
     hint: tuple[SavedText, SavedText] | None  # More, and less.
-    answers: list[SavedComparison | SavedGrade]
+    answers: _List[SavedComparison | SavedGrade]
 
     @property
     def hint_by_name(self) -> dict[str, str] | None:
@@ -75,10 +78,10 @@ class SavedConstraint(Saved):
 
 class SavedSession(Saved):
     options: SavedOptions
-    query: list[Index]
+    query: _List[Index]
     text: SavedText | None
-    labels: list[SavedLabel]
-    constraints: list[SavedConstraint]
+    labels: _List[SavedLabel]
+    constraints: _List[SavedConstraint]
     sort: Index | None
     descending: bool
     filters: Filters
@@ -98,8 +101,8 @@ class ModelFile(Saved):
     version: Literal[1] = 1
     encoder: SavedEncoder
     session: SavedSession | None
-    attributes: list[SavedAttribute]
-    pictures: list[SavedPicture]
+    attributes: _List[SavedAttribute]
+    pictures: _List[SavedPicture]
 
     @property
     def name(self) -> str:
