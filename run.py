@@ -34,9 +34,13 @@ def install(*extras: str) -> None:
     venv.create(VENV, with_pip=own_pip, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
     project = f".[{','.join((*FORMATS, *extras))}]"
-    arguments = ["install", "--quiet", "--constraint", LOCK.name, "--editable", project]
-    if subprocess.call([*map(str, pip), *arguments], cwd=HERE, stdout=sys.stderr):
-        sys.exit("pip could not install morelike. Its message is above.")
+    # An older Mac must get an older wheel, and not the newest source to compile.
+    options = ["--quiet", "--prefer-binary", "--constraint", LOCK.name, "--editable", project]
+    if subprocess.call([*map(str, pip), "install", *options], cwd=HERE, stdout=sys.stderr):
+        sys.exit(
+            "pip could not install morelike. Its message is above. If a package has no build for "
+            "this machine, docs/deployment.md lists the versions of Python that work on it."
+        )
     for stamp in stamps:
         stamp.touch()
 
