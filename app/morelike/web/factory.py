@@ -7,15 +7,13 @@ from contextlib import asynccontextmanager
 from typing import Any
 
 from fastapi import FastAPI
-from fastapi.staticfiles import StaticFiles
 
 from morelike import __version__
 from morelike.errors import UserError
 from morelike.index.library import Library
 from morelike.ingest.background import Background
-from morelike.resources import STATIC
 from morelike.teaching.sessions.unused_uploads import remove_unused_uploads
-from morelike.web import api, errors, pages, signing_in
+from morelike.web import api, errors, pages, signing_in, static_files
 from morelike.web.access import Guard
 from morelike.web.prefix import Prefix
 from morelike.web.shapes import API, ErrorReply
@@ -69,8 +67,7 @@ def create_app(library: Library) -> FastAPI:
     # A page links to the API's own downloads, but here a refusal is a page too.
     for router in (signing_in.router, api.subjects.downloads, *pages.ROUTERS):
         app.include_router(router, include_in_schema=False)
-    app.mount("/static/swagger", StaticFiles(packages=[("fastapi_swagger", "resources")]))
-    app.mount("/static", StaticFiles(directory=STATIC))
+    static_files.mount(app)
     return app
 
 

@@ -13,6 +13,7 @@ from morelike.resources import TEMPLATES
 from morelike.storage.database import now
 from morelike.web.prefix import own_path, prefixed
 from morelike.web.replies import picture_url
+from morelike.web.static_files import static_url
 
 
 def _ago(moment: datetime) -> str:
@@ -30,7 +31,7 @@ _templates = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals.update(root=lambda: prefixed(""))
+_templates.globals.update(root=lambda: prefixed(""), static=static_url)
 _templates.filters.update(
     percent="{:.0%}".format,
     ago=_ago,
