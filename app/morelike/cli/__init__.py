@@ -2,6 +2,7 @@
 
 import gc
 import importlib
+import io
 import sys
 from collections.abc import Collection
 from typing import Any
@@ -28,6 +29,7 @@ _COMMANDS = {
 
 
 def main() -> None:
+    _let_any_name_be_printed()
     gc.disable()  # Imports make many objects and no garbage.
     commands = _commands([word for word in sys.argv[1:] if word in _COMMANDS][:1])
     gc.freeze()  # The modules stay for good, so no collection need walk through them.
@@ -40,6 +42,14 @@ def main() -> None:
     except OSError as error:
         file = error.filename or "A file"
         sys.exit(printable(f"{file} could not be read or written ({explain(error)})."))
+
+
+def _let_any_name_be_printed() -> None:
+    """Windows gives redirected output a code page such as cp1252, which lacks most characters."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
 def _commands(usable: Collection[str] = _COMMANDS) -> Any:
