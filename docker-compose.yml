@@ -69,7 +69,8 @@ services:
   worker:
     <<: *morelike
     profiles: [cluster]
-    command: [dask, worker, "tcp://scheduler:8786", --nthreads, "${WORKER_THREADS:-2}", --no-dashboard, --dashboard-address, "127.0.0.1:8788"]
+    # Dask's own limit is a share of the host's memory for each thread, which may not hold a model.
+    command: [dask, worker, "tcp://scheduler:8786", --nthreads, "${WORKER_THREADS:-2}", --memory-limit, "${WORKER_MEMORY:-4GB}", --no-dashboard, --dashboard-address, "127.0.0.1:8788"]
     volumes: [*pictures, "models:/models"]
     networks: [cluster]
     deploy:

@@ -25,19 +25,25 @@ def dask(program, *arguments):
             process.kill()
 
 
-@pytest.fixture
-def workers(tmp_path):
-    """A scheduler's address, and its two workers."""
-    file = tmp_path / "scheduler.json"
+@contextmanager
+def cluster_of(folder, *options_of_each):
+    """A scheduler's address, and its workers."""
+    file = folder / "scheduler.json"
     with ExitStack() as stack:
         stack.enter_context(dask("scheduler", "--port", 0, "--scheduler-file", file))
         until(lambda: file.exists() and file.read_text().endswith("}"))
         address = json.loads(file.read_text())["address"]
-        options = ("--nthreads", 1, "--no-nanny", "--local-directory", tmp_path)
-        running = [stack.enter_context(dask("worker", address, *options)) for _ in range(2)]
+        common = (address, "--nthreads", 1, "--no-nanny", "--local-directory", folder)
+        running = [stack.enter_context(dask("worker", *common, *own)) for own in options_of_each]
         with distributed.Client(address) as client:
-            client.wait_for_workers(2, timeout=120)
+            until(lambda: len(client.nthreads()) == len(running))
         yield address, running
+
+
+@pytest.fixture
+def workers(tmp_path):
+    with cluster_of(tmp_path, (), ()) as found:
+        yield found
 
 
 def vectors_by_path(library, name):
@@ -71,6 +77,29 @@ def test_a_worker_that_cannot_see_the_folder_is_named(library, folder, workers, 
     job = Job(root, ["only-here.png"], encoder, (), library.settings, lambda *_: None)
     with cluster.connected(workers[0]) as read, pytest.raises(Unavailable, match="cannot see only"):
         next(read(job))
+
+
+def test_workers_with_too_little_memory_are_named_and_no_picture_is_blamed(
+    library, folder, tmp_path, monkeypatch
+):
+    """Dask pauses a worker that is near its limit, and kills one that reaches it."""
+    dies = b"import os, morelike.ingest.cluster as c; c._loaded = lambda _: os._exit(1)"
+    dying = ("--memory-limit", 0, "--preload", put(tmp_path, "dies.py", dies))
+    monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
+    monkeypatch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0)
+    put(folder, "a.png", 1)
+    job = Job(folder, ["a.png"], library.encoder("pixels"), (), library.settings, lambda *_: None)
+    with (
+        cluster_of(tmp_path, dying, ("--memory-limit", "10MB")) as (address, _),
+        distributed.Client(address) as client,
+        cluster.connected(address) as read,
+    ):
+        until(
+            lambda: "paused" in [w["status"] for w in client.scheduler_info()["workers"].values()]
+        )
+        for cause in ("loaded pixels died", "paused the workers"):
+            with pytest.raises(Unavailable, match=f"{cause}.*--memory-limit"):
+                next(read(job))
 
 
 def test_a_scheduler_that_does_not_answer_changes_nothing(library, folder):

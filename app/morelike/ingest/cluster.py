@@ -29,6 +29,8 @@ _SECONDS_WITHOUT_WORKERS = 60
 _AHEAD_PER_THREAD = 8
 _LEAST_AHEAD = 64  # Keeps enough files queued for workers that join later.
 _RESUME_HINT = "The same command then carries on from here."
+# Dask's default is a share of the machine's memory for each thread, which may not hold a model.
+_MEMORY_HINT = "Start the workers with “--memory-limit 4GB” or more, on machines that have it."
 
 _encoder_lock = threading.Lock()
 
@@ -64,6 +66,7 @@ def _read_on(client: Any, job: Job) -> Generator[Picture | NoPicture, None, None
     job.report("Waiting for the workers", 0, 0)
     try:
         most = max(_AHEAD_PER_THREAD * _wait_for_threads(client), _LEAST_AHEAD)
+        _try_the_model(client, job.encoder.name)
         for path, future in started_ahead(job.paths, start, most):
             try:
                 outcome = _result(client, future)
@@ -79,17 +82,35 @@ def _read_on(client: Any, job: Job) -> Generator[Picture | NoPicture, None, None
         ) from error
 
 
+def _try_the_model(client: Any, encoder_name: str) -> None:
+    """If the model itself kills the workers, no picture must be blamed for it."""
+    from distributed import KilledWorker
+
+    try:
+        _result(client, client.submit(_load_in_worker, encoder_name, pure=False))
+    except KilledWorker:
+        raise Unavailable(
+            f"Each worker that loaded {encoder_name} died, perhaps for lack of memory. "
+            f"{_MEMORY_HINT} {_RESUME_HINT}"
+        ) from None
+
+
 def _wait_for_threads(client: Any) -> int:
-    """Wait until the cluster has a worker, and return its total number of threads."""
+    """Wait until the cluster has a worker that takes work, and return how many threads do."""
     deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
-    while not (threads := sum(client.nthreads().values())):
+    while True:
+        workers = client.scheduler_info(n_workers=-1)["workers"].values()
+        if threads := sum(each["nthreads"] for each in workers if each["status"] == "running"):
+            return threads
         if time.monotonic() > deadline:
-            raise Unavailable(f"The scheduler has no workers. Start some. {_RESUME_HINT}")
+            fault = "The scheduler has no workers. Start some."
+            if any(each["status"] == "paused" for each in workers):
+                fault = f"Dask has paused the workers at their memory limit. {_MEMORY_HINT}"
+            raise Unavailable(f"{fault} {_RESUME_HINT}")
         time.sleep(0.5)
-    return threads
 
 
-def _result(client: Any, future: Any) -> Picture | NoPicture | str:
+def _result(client: Any, future: Any) -> Any:
     while True:
         with suppress(TimeoutError):
             return future.result(timeout=5)
@@ -114,17 +135,22 @@ def _read_in_worker(
     """Read one file. If this worker cannot see it, return the worker's host name instead."""
     if not os.access(file := root / unescape(path), os.R_OK):
         return socket.gethostname()
-    try:
-        with _encoder_lock:
-            encoder = _loaded(encoder_name)
-    except UserError as error:
-        raise Unavailable(f"On the worker on {socket.gethostname()}: {error}") from None
+    _load_in_worker(encoder_name)
+    encoder = _loaded(encoder_name)
     if (own := f"{__version__} {encoder.revision}") != release:
         raise Unavailable(
             f"The worker on {socket.gethostname()} has morelike and model {own}, not {release}. "
             "Install the same on every machine."
         )
     return reading.read(file, encoder, (), max_megapixels)
+
+
+def _load_in_worker(encoder_name: str) -> None:
+    try:
+        with _encoder_lock:
+            _loaded(encoder_name)
+    except UserError as error:
+        raise Unavailable(f"On the worker on {socket.gethostname()}: {error}") from None
 
 
 @cache
