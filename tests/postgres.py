@@ -23,6 +23,9 @@ class Postgres:
         if self._user:
             shutil.chown(folder, self._user)
         self._run("initdb", "--auth=trust", "--username=owner", "--encoding=UTF8", "--no-sync")
+        # Only a user named "guarded" needs the right password.
+        rules = Path(folder, "data/pg_hba.conf")
+        rules.write_text(f"host all guarded 127.0.0.1/32 password\n{rules.read_text()}")
 
     def start(self):
         # Tests crash the server and never the machine, so its files need no syncing (-F).

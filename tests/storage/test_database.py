@@ -17,7 +17,8 @@ def test_the_migrations_give_the_tables_that_the_code_declares(library):
 
 def test_sqlite_checks_keys_and_syncs_every_commit(tmp_path):
     with Database(tmp_path / "db").read() as db:
-        for pragma, value in (("foreign_keys", 1), ("synchronous", 2), ("journal_mode", "wal")):
+        wanted = {"foreign_keys": 1, "synchronous": 2, "fullfsync": 1, "journal_mode": "wal"}
+        for pragma, value in wanted.items():
             assert db.connection().exec_driver_sql(f"PRAGMA {pragma}").scalar() == value
 
 

@@ -13,12 +13,13 @@ from morelike.errors import Conflict, Unavailable, UserError
 from morelike.resources import MIGRATIONS
 from morelike.storage import pairing
 from morelike.storage.database import Transaction
+from morelike.storage.postgres import Postgres
 
 
 class _Sqlite:
     begin_reading = "BEGIN"
     begin_writing = "BEGIN IMMEDIATE"
-    way_out = "Check that its disk has room and can be written to"
+    choose_another = "choose another folder with --data-dir"
     # A migration may remove a secret, so nothing deleted may stay in the file or in its log.
     before_migrating: tuple[str, ...] = (
         "VACUUM",
@@ -34,43 +35,21 @@ class _Sqlite:
         sa.event.listen(self.engine, "connect", self._configure)
 
     @staticmethod
+    def way_out(_reason: str) -> str:
+        return "Check that its disk has room and can be written to"
+
+    @staticmethod
     def _configure(connection: Any, _record: Any) -> None:
         connection.isolation_level = None  # Turn off sqlite3's implicit BEGIN; we issue our own.
-        for pragma in ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
+        # Without fullfsync, macOS leaves a commit in the drive's own cache. Others ignore it.
+        for pragma in ("fullfsync=ON", "journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON"):
             connection.execute(f"PRAGMA {pragma}")
-
-
-class _Postgres:
-    begin_reading = "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY"
-    # Allow one writer at a time, as SQLite does, so that operations need no locking of their own.
-    begin_writing = "SELECT pg_advisory_xact_lock(hashtext('morelike'))"
-    way_out = "Check that it runs and has room, and that MORELIKE_DATABASE_URL is right"
-    before_migrating = after_migrating = ()
-
-    def __init__(self, address: str) -> None:
-        try:
-            url = sa.make_url(address)
-        except (sa.exc.ArgumentError, ValueError):
-            url = None
-        if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
-            raise UserError(
-                "MORELIKE_DATABASE_URL must look like postgresql://USER:PASSWORD@HOST/DATABASE. "
-                "Unset it to use SQLite."
-            )
-        self.name = url.set(query={}).render_as_string(hide_password=True)
-        url = url.set(drivername="postgresql+psycopg", query={"connect_timeout": "10", **url.query})
-        try:
-            self.engine = sa.create_engine(
-                url, max_overflow=-1, pool_pre_ping=True, isolation_level="READ COMMITTED"
-            )
-        except ImportError:
-            raise UserError("PostgreSQL needs morelike's postgres extra. Install it.") from None
 
 
 class Database:
     def __init__(self, path: Path, url: str | None = None) -> None:
         """Open the PostgreSQL database at `url` if one is given, else the SQLite file at `path`."""
-        self._kind = _Postgres(url) if url else _Sqlite(path)
+        self._kind = Postgres(url) if url else _Sqlite(path)
         self.folder = path.parent  # Its pairing mark and the key of its links lie there.
         # Writers queue on this lock, because SQLite's busy handler polls and can starve a thread.
         self._writer = threading.Lock()
@@ -118,21 +97,26 @@ class Database:
         except (sa.exc.DatabaseError, sa.exc.InterfaceError) as error:
             raise Unavailable(
                 f"The database {self._kind.name} cannot be used: {_reason(error)}. "
-                f"{self._kind.way_out}, then try again."
+                f"{self._kind.way_out(_reason(error))}, then try again."
             ) from error
 
     def _migrate(self) -> None:
         known = [file.name[:4] for file in (MIGRATIONS / "versions").glob("*.py")]  # Revisions.
         with self._kind.engine.connect() as connection:
-            current = None
-            if sa.inspect(connection).has_table("alembic_version"):
+            current, tables = None, set(sa.inspect(connection).get_table_names())
+            if "alembic_version" in tables:
                 current = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+            if current is not None and pairing.Pairing.__tablename__ not in tables:
+                raise Conflict(
+                    f"The database {self._kind.name} belongs to another program. Leave it to that "
+                    f"one, and {self._kind.choose_another}."
+                )
             if current == max(known):
                 return
             if current is not None and current not in known:
                 raise Conflict(
                     f"{self._kind.name} was written by a newer morelike. Upgrade morelike, or "
-                    "choose another folder with --data-dir."
+                    f"{self._kind.choose_another}."
                 )
             for statement in (*self._kind.before_migrating, self._kind.begin_writing):
                 connection.exec_driver_sql(statement).close()

@@ -1,6 +1,8 @@
 """Atomic file writes: a reader sees the whole file or none of it."""
 
+import errno
 import os
+import sys
 import uuid
 from pathlib import Path
 
@@ -31,6 +33,20 @@ def flush(path: Path) -> None:
         return  # Windows cannot open a folder; NTFS journals its names.
     descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
     try:
-        os.fsync(descriptor)
+        _sync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _sync(descriptor: int) -> None:
+    if sys.platform == "darwin":  # Its fsync leaves the data in the drive's own cache.
+        import fcntl  # Windows has no such module.
+
+        try:
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
+            return
+        except OSError as error:
+            # Network shares lack the call. SQLite too makes do with fsync there.
+            if error.errno not in (errno.ENOTSUP, errno.ENOTTY, errno.EINVAL):
+                raise
+    os.fsync(descriptor)
