@@ -8,6 +8,7 @@ from typing import Annotated
 from typer import Argument
 
 from morelike.cli.options import DataDir
+from morelike.cli.output import say
 from morelike.errors import UserError
 from morelike.exchange import backup as copies
 from morelike.index.library import DATABASE, Library
@@ -22,8 +23,8 @@ def backup(
     settings = load_settings(data_dir)
     if settings.database_url is None and not (settings.data_dir / DATABASE).exists():
         raise UserError(f"{settings.data_dir} holds nothing to back up. Check --data-dir.")
-    copies.back_up(Library(settings), destination)
-    print(printable(f"The backup is in {destination}."))
+    missing = copies.back_up(Library(settings), destination)
+    _report(f"The backup is in {destination}", missing)
 
 
 def restore(
@@ -31,6 +32,8 @@ def restore(
     data_dir: DataDir = None,
 ) -> None:
     """Fill a new data folder, and its database, from a backup."""
+    if copies.was_interrupted(source):
+        raise UserError(f"The backup in {source} was never finished. Restore another one.")
     if not (source / DATABASE).is_file() or (source / DATABASE).stat().st_size == 0:
         raise UserError(f"{source} is not a backup, for it has no {DATABASE}. Check its path.")
     settings = load_settings(data_dir)
@@ -40,6 +43,12 @@ def restore(
             shutil.copyfile(file, Path(scratch, file.name))
         saved = Library(settings.apart(Path(scratch)))
         saved.settings = settings.apart(source)
-        copies.copy_into(saved, Library(settings))
+        missing = copies.copy_into(saved, Library(settings), from_backup=True)
         saved.database.close()
-    print(printable(f"The backup is restored into {settings.data_dir}."))
+    _report(f"The backup is restored into {settings.data_dir}", missing)
+
+
+def _report(outcome: str, missing: list[str]) -> None:
+    print(printable(f"{outcome}{', but some files were lost before' if missing else ''}."))
+    for sentence in missing:
+        say(sentence)

@@ -1,59 +1,99 @@
-"""A copy of all that cannot be rebuilt. It is a data folder itself."""
+"""A copy of all that cannot be rebuilt. It is a data folder itself.
+
+A lost file must not keep the answers from being copied. So the copy goes on without it, and the
+functions here return a sentence for each loss.
+"""
 
 import os
 import shutil
-import uuid
+from contextlib import closing
 from pathlib import Path
 
 import sqlalchemy as sa
 
 from morelike.collections.tables import Collection, Upload
 from morelike.errors import Conflict
-from morelike.index.library import Library
+from morelike.index.library import DATABASE, Library
 from morelike.ingest import folders
-from morelike.names import escape
-from morelike.storage import sealing
+from morelike.names import counted
+from morelike.storage import sealing, whole_folder
 from morelike.storage.copying import copy_tables
 from morelike.storage.files import flush, write_whole
 
 
-def back_up(library: Library, destination: Path) -> None:
-    """Consistent while others write, and under its name only once it is whole."""
-    destination = Path(os.path.realpath(destination))
-    if destination.exists() and (not destination.is_dir() or any(destination.iterdir())):
-        raise Conflict(f"{escape(destination)} already exists. Give a new or empty folder.")
-    draft = destination.with_name(f".{destination.name}.{uuid.uuid4().hex[:8]}.part")
-    draft.mkdir(parents=True)
-    try:
-        settings = library.settings.apart(draft)
-        copy = Library(settings)
-        copy_into(library, copy)
-        copy.database.close()
-        for path in (*draft.rglob("*"), draft):
-            flush(path)
-        draft.replace(destination)
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)
-    flush(destination.parent)
+def back_up(library: Library, destination: Path) -> list[str]:
+    """Consistent while others write. The folder gets its database only once it is whole."""
+    with whole_folder.filling(Path(os.path.realpath(destination)), seal=DATABASE) as draft:
+        copy = Library(library.settings.apart(draft))
+        with closing(copy.database):
+            return copy_into(library, copy, from_backup=False)
 
 
-def copy_into(source: Library, target: Library) -> None:
+def was_interrupted(backup: Path) -> bool:
+    return whole_folder.is_unfinished(backup, seal=DATABASE)
+
+
+def copy_into(source: Library, target: Library, *, from_backup: bool) -> list[str]:
     """`target` must hold nothing yet."""
+    missing = []
     with source.database.read() as reading, target.database.write() as db:
         if any(db.scalar(sa.select(table.id).limit(1)) for table in (Collection, Upload)):
             raise Conflict("The data folder has been used. Restore into a new one.")
         copy_tables(reading, db)
         # Files come second: they are on the disk before the database knows of them, and rows
         # and uploads never change.
-        for collection in db.scalars(sa.select(Collection)):
-            if collection.rows:
-                source.vector_file(collection).copy(collection.rows, target.vector_file(collection))
+        for collection in db.scalars(sa.select(Collection).order_by(Collection.id)):
+            if collection.rows and not _copy_vectors(source, target, collection):
+                missing.append(_about_lost_vectors(source, collection))
             collection.generation = None
             folders.mark_due(collection)
         # A backup's database is opened in another folder. If it is from before links were sealed,
         # its key has just been made there.
         for folder in (source.settings.data_dir, source.database.folder):
             sealing.copy_key(folder, target.database.folder)
-        for name in db.scalars(sa.select(Upload.content_hash).distinct()):
-            content = (source.settings.data_dir / "uploads" / name).read_bytes()
-            write_whole(target.settings.data_dir / "uploads" / name, content)
+        uploads = db.scalars(sa.select(Upload.content_hash).distinct())
+        if lost := sum(not _copy_upload(source, target, name, from_backup) for name in uploads):
+            missing.append(
+                f"Missing from {source.settings.data_dir / 'uploads'}: "
+                f"{counted(lost, 'uploaded picture')}. A search that began with one keeps its "
+                "answers, and works again once that picture is uploaded again."
+            )
+    return missing
+
+
+def _copy_vectors(source: Library, target: Library, collection: Collection) -> bool:
+    """Whether the file was whole. Of one that is cut short, what is left is copied."""
+    file, copy = source.vector_file(collection), target.vector_file(collection)
+    if file.holds(collection.rows):
+        file.copy(collection.rows, copy)
+        return True
+    if file.path.exists():
+        copy.path.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file.path, copy.path)
+        flush(copy.path)
+    return False
+
+
+def _about_lost_vectors(source: Library, collection: Collection) -> str:
+    way_out = "The next scan of its folder encodes its pictures again."
+    if collection.imported:
+        way_out = "Bring its vectors back with “morelike import --update”."
+    return (
+        f"The vector file of “{collection.name}”, {source.vector_file(collection).path}, is "
+        f"missing or cut short. Its images and answers are copied all the same. {way_out}"
+    )
+
+
+def _copy_upload(source: Library, target: Library, name: str, from_backup: bool) -> bool:
+    """Whether it was there. A backup marks a lost one, so that later damage can be told apart."""
+    file, copy = (library.settings.data_dir / "uploads" / name for library in (source, target))
+    try:
+        content = file.read_bytes()
+    except FileNotFoundError:
+        if not from_backup:
+            write_whole(copy.with_suffix(".lost"), b"")
+        elif not file.with_suffix(".lost").exists():
+            raise
+        return False
+    write_whole(copy, content)
+    return True
