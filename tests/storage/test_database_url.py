@@ -39,6 +39,8 @@ def execute(url, *statements):
         ("postgresql://me:unsaid@127.0.0.1:port/db", "port is not valid"),
         ("postgresql://me:unsaid@127.0.0.1:70000/db", "port is not valid"),
         ("postgresql://me:unsaid@/db?host=127.0.0.1&port=x", "bad host or port"),
+        ("postgresql://me@127.0.0.1/db&password=unsaid", "wrong place"),
+        ("postgresql://me@127.0.0.1/db?sslmode=require?password=unsaid", "wrong place"),
         ("postgresql://me:a@unsaid@127.0.0.1/db", "%40"),
         ("postgresql://me:a@unsaid/b?c@127.0.0.1/db", "%40"),
     ],

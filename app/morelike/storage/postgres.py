@@ -78,4 +78,9 @@ def _parsed(address: str) -> sa.URL:
         url = None
     if url is None or not (url.port is None or 0 < url.port < 2**16):
         raise UserError(f"{_SETTING} {_SHAPE}. Its @HOST is missing, or its port is not valid.")
+    if "password=" in f"{url.host} {url.database} {[*url.query.values()]}":
+        raise UserError(
+            f"{_SETTING} has password= in the wrong place. Put ? before its first option, and & "
+            "before each other one."
+        )
     return url
