@@ -77,7 +77,7 @@ def test_answers_that_were_given_together_are_undone_together(api):
 
     assert undo("/sessions/1", annotator="second") == "Undid: 2 answers"
     assert [undo("/attributes/1") for _ in range(3)] == [
-        "Undid: 2 answers",
+        "Undid: 2 grades",
         "Undid: 4 answers",
         None,
     ]

@@ -67,15 +67,24 @@ class Tower:
                 write_whole(self._path, self._build(weights, self._gpu is not None))
 
 
-def gpu_provider() -> str | None:
-    import onnxruntime  # Slow to import, and most commands never need it.
+def _runtime() -> Any:
+    try:
+        import onnxruntime  # Slow to import, and most commands never need it.
+    except ModuleNotFoundError:
+        raise Unavailable(
+            "This encoder needs ONNX Runtime, which is not installed. It has no build for Python "
+            "3.15, nor for 3.14 on an Intel Mac. Install morelike with Python 3.13, or choose "
+            "--encoder classic."
+        ) from None
+    return onnxruntime
 
-    return next((p for p in _GPU_PROVIDERS if p in onnxruntime.get_available_providers()), None)
+
+def gpu_provider() -> str | None:
+    return next((p for p in _GPU_PROVIDERS if p in _runtime().get_available_providers()), None)
 
 
 def _open(path: Path, gpu: str | None) -> Any:
-    import onnxruntime
-
+    onnxruntime = _runtime()
     onnxruntime.disable_telemetry_events()  # Windows's own builds ignore ORT_DISABLE_TELEMETRY.
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # The indexer runs a picture on each core.

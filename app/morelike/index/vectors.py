@@ -43,8 +43,7 @@ class VectorFile:
         with self.path.open("r+b") as file:
             file.seek(self._length(committed))
             file.write(vectors.astype(FLOAT).tobytes())
-            file.flush()
-            os.fsync(file.fileno())
+        flush(self.path)
 
     def copy(self, rows: int, target: "VectorFile") -> None:
         """Copy the header and the first `rows` rows to `target`."""
