@@ -26,6 +26,11 @@ def unescape(path: str) -> str:
     return os.fsdecode(_ESCAPED.sub(lambda found: bytes([int(found[1], 16)]), os.fsencode(path)))
 
 
+def composed(text: str) -> str:
+    """The form in which names are compared. macOS writes "é" as two characters, others as one."""
+    return unicodedata.normalize("NFC", text)
+
+
 def checked_name(name: str, what: str = "name") -> str:
     name = name.strip()
     if not 0 < len(name) <= LONGEST_NAME:

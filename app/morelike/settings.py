@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     device: Literal["auto", "cpu"] = "auto"
     roots: Annotated[list[Path], NoDecode] = Field(default_factory=_home_and_drives)
     workers: PositiveInt = min(os.cpu_count() or 1, 16)
+    watch: bool = True
 
     max_upload_mb: PositiveFloat = 50
     max_megapixels: PositiveFloat = 500

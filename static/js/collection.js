@@ -1,6 +1,6 @@
 // A collection's page: its grid, and the pictures that are picked, uploaded, dropped or pasted.
 
-import { showNotice } from "./notice.js";
+import { noticeIn, showNotice } from "./notice.js";
 
 const form = document.getElementById("query");
 const picker = document.getElementById("files");
@@ -32,6 +32,33 @@ async function renewGrid() {
   showPicked();
 }
 
+// The folder is watched, so even an idle page keeps asking whether anything has changed.
+async function followStatus(failedBefore = false) {
+  const status = () => document.getElementById("status");
+  const { url, contents } = status().dataset;
+  if (!url) return; // The collection has been removed.
+  const busy = contents === "changing";
+  let failure = null;
+  try {
+    const reply = document.hidden ? null : await fetch(url, { headers: { "HX-Request": "true" } });
+    if (reply?.status === 200) {
+      const text = await reply.text();
+      await htmx.swap({ text, target: status(), sourceElement: status(), swap: "outerMorph" });
+      const now = status().dataset;
+      // Whether the box takes words depends on the encoder.
+      if (now.url && now.encoder !== form.dataset.encoder) return location.reload();
+      if (now.url && now.contents !== contents) await renewGrid();
+    } else if (reply && !reply.ok) {
+      failure = noticeIn(await reply.text());
+    }
+  } catch {
+    failure = "morelike does not answer. Check that it is still running.";
+  }
+  // Leaving the page also breaks off its requests; by then this timer is gone.
+  if (failure && !failedBefore) setTimeout(showNotice, 500, failure);
+  setTimeout(followStatus, busy ? 1000 : 2000, Boolean(failure));
+}
+
 function searchWith(files) {
   if (!picker) {
     return showNotice("This collection holds imported vectors. Pick one of its own pictures.");
@@ -41,7 +68,7 @@ function searchWith(files) {
 }
 
 grid.addEventListener("change", showPicked);
-document.addEventListener("scanned", renewGrid);
+setTimeout(followStatus, 1000);
 picker?.addEventListener("change", () => form.requestSubmit());
 // A file that was refused must not go along with the next query.
 form.addEventListener("htmx:finally:request", () => picker && (picker.value = ""));

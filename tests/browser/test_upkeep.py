@@ -102,3 +102,27 @@ def test_removal_names_the_links_that_go(page, server, id):
     server("DELETE", f"/links/{links[1]['id']}")
     page.goto(f"/collections/{id}/remove")
     expect(page.locator("#links")).to_have_text("2 colleagues' links will stop working: Ana, Cy.")
+
+
+def test_a_new_picture_appears_on_an_idle_page(browser, tmp_path, folder):
+    put(folder, "a.png", 1)
+    watching = {"MORELIKE_WATCH": "true"}
+    with serving(tmp_path / "data", folder, "--encoder", "pixels", env=watching) as server:
+        server.settled(1)
+        with browser.new_context(base_url=server.url) as context:
+            (page := context.new_page()).goto("/collections/1")
+            page.locator("#pictures label").click()
+            put(folder, "new/b.png", 2)
+            expect(page.locator("#pictures img")).to_have_count(2)
+            expect(page.locator("#status")).to_contain_text("2 pictures")
+            expect(page.locator("#picked img")).to_have_attribute("alt", "a.png")
+
+
+def test_indexing_is_stopped_and_resumed(page, server, folder, id):
+    with FileLock(server.data_dir / "locks" / f"{id}.lock"):  # The scan cannot begin yet.
+        put(folder, "new.png", 9), server.post(f"/collections/{id}/scan")
+        page.goto(f"/collections/{id}")
+        page.click("#stop")
+        expect(page.locator("#failure")).to_contain_text("Indexing is stopped")
+    page.click("text=Resume")
+    expect(page.locator("#pictures img")).to_have_count(5)

@@ -61,7 +61,7 @@ def test_a_raw_and_a_jpeg_of_one_name_share_a_tile_and_both_are_exported(api, li
 
 
 def test_a_raw_file_that_loses_its_jpeg_gets_its_own_vector_back(api, library, folder):
-    put(folder, "a.dng", dng(noise(1, (160, 120)))), put(folder, "a.jpg", encoded(noise(2), "JPEG"))
+    put(folder, "a.dng", dng(noise(1, (160, 120)))), put(folder, "a.jpg", encoded(noise(1), "JPEG"))
     index(library, folder)
     (folder / "a.jpg").rename(folder / "b.jpg")
     assert index(library, folder).encoded == 1

@@ -16,7 +16,7 @@ from morelike.exchange import model_file, saved_models
 from morelike.exchange.spreadsheet import read_file
 from morelike.index.library import Library
 from morelike.ingest import folders
-from morelike.names import escape, printable_name
+from morelike.names import composed, escape, printable_name
 from morelike.teaching import editing
 from morelike.teaching.kinds import reading
 
@@ -69,9 +69,9 @@ def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
             f"The model needs other vectors than {escape(folder)} has. {way_out} first."
         )
     else:
-        taken, name = {c.name for c in every}, printable_name(escape(folder.name))[:180]
+        taken, name = {composed(c.name) for c in every}, printable_name(escape(folder.name))[:180]
         names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
-        free = next(each for each in names if each not in taken)
+        free = next(each for each in names if composed(each) not in taken)
         id = folders.add_folder(library, folder, free, encoder).id
     index_with_progress(library, id)
     say(summary(library, id))

@@ -11,15 +11,15 @@ import numpy as np
 from typer import Argument, Option
 
 from morelike.bench import data
-from morelike.bench.speed import commands, files, pages, steps, timing
+from morelike.bench.speed import adding, commands, files, pages, steps, timing
 from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import index_with_progress, say
 from morelike.collections import images
 from morelike.errors import UserError, check_choice
 from morelike.ingest import folders
-from morelike.ingest.reading import has_picture_suffix
 from morelike.ingest.scanning import scan
+from morelike.media.formats import has_picture_suffix
 from morelike.names import unescape
 from morelike.settings import load_settings
 
@@ -27,6 +27,7 @@ _SEPARATE_PARTS = {
     "indexing": files.indexing,
     "decoding": files.decoding_jpegs,
     "rescan": files.rescanning,
+    "adding": adding.adding,
     "pages": pages.pages,
     "commands": commands.starting,
 }

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from morelike.cli.options import DataDir, EncoderName, Json, Name, open_library
-from morelike.cli.output import index_with_progress, print_collection, say
+from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
 from morelike.ingest import cluster, folders
 from morelike.ingest.readers import on_this_machine
 
@@ -31,10 +31,11 @@ def index(
     # First, so that a scheduler that cannot be reached changes nothing.
     with cluster.connected(scheduler) if scheduler else nullcontext(on_this_machine) as reader:
         library = open_library(data_dir)
-        collection = folders.add_folder(
-            library, folder, name, encoder, exclude, may_encode_again=True
-        )
         try:
+            with progress_bar() as show:
+                collection = folders.add_folder(
+                    library, folder, name, encoder, exclude, may_encode_again=True, fetch_first=show
+                )
             encoded = index_with_progress(library, collection.id, reader)
         except KeyboardInterrupt:
             say("Stopped. The same command carries on from here.")

@@ -36,11 +36,15 @@ def print_collection(library: Library, collection_id: int, as_json: bool, **extr
     else:
         print(printable(summary(library, collection_id, **extra)))
     with library.database.read() as db:
-        total, skipped = images.skipped(db, collection_id, _SKIPPED_NAMED)
-    for file in skipped:
-        say(f"Skipped {file.path}: {file.reason}")
-    if total > len(skipped):
-        say(f"The collection's page lists the other {total - len(skipped):,} skipped files.")
+        unread = {
+            "Skipped": images.skipped(db, collection_id, _SKIPPED_NAMED),
+            "Left out": images.left_out(db, collection_id, _SKIPPED_NAMED),
+        }
+    for kind, (total, files) in unread.items():
+        for file in files:
+            say(f"{kind} {file.path}: {file.reason}")
+        if others := total - len(files):
+            say(f"The collection's page lists the other {others:,} {kind.lower()} files.")
 
 
 def say_if_moved(collection: Collection) -> None:
@@ -50,7 +54,7 @@ def say_if_moved(collection: Collection) -> None:
 
 def summary(library: Library, collection_id: int, **extra: int) -> str:
     collection = collection_now(library, collection_id)
-    names = ("images", "missing", "skipped", "other_files")
+    names = ("images", "missing", "skipped", "left_out", "other_files")
     counts = {name: getattr(collection, name) for name in names} | extra
     parts = [
         f"{name.replace('_', ' ')}: {number:,}"

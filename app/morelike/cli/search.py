@@ -12,7 +12,6 @@ from morelike.cli.output import say
 from morelike.collections import lookup
 from morelike.errors import UserError, explain
 from morelike.media import decoding
-from morelike.media.raw import open_picture
 from morelike.names import printable
 from morelike.teaching.kinds import reading
 from morelike.teaching.listing import View, listed
@@ -61,7 +60,7 @@ def search(
 
 def _read(path: Path, max_megapixels: float) -> Image:
     try:
-        with open_picture(path) as file:
+        with path.open("rb") as file:
             return decoding.decode(file, max_megapixels).picture
     except OSError as error:
         raise UserError(f"{path} cannot be read ({explain(error)}). Check its path.") from None

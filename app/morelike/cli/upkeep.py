@@ -8,7 +8,7 @@ from typing import Annotated
 from typer import Argument, Context, Option, Typer, confirm
 
 from morelike.cli.options import DataDir, Json, open_library
-from morelike.cli.output import index_with_progress, print_collection, say
+from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
 from morelike.errors import UserError
 from morelike.exchange import saved_pictures
 from morelike.index.library import Library
@@ -77,14 +77,14 @@ def move(
 def encoder(name: Name, encoder: str, as_json: Json = False, data_dir: DataDir = None) -> None:
     """Encode every picture again, with another encoder. Answers are kept."""
     library, id = _open(name, data_dir)
-    if stranded := saved_pictures.count_stranded(
-        library, upkeep.change_encoder(library, id, encoder)
-    ):
+    with progress_bar() as show:
+        upkeep.change_encoder(library, id, encoder, fetch_first=show)
+    _index(library, id, as_json)
+    if stranded := saved_pictures.count_stranded(library, library.collection(id)):
         say(
             f"Pictures that came with saved models, and lie elsewhere: {stranded:,}. Their answers "
             "are kept, but count only with the encoder that they were taught on."
         )
-    _index(library, id, as_json)
 
 
 @collections.command()

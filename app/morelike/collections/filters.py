@@ -8,7 +8,9 @@ from typing import Annotated, Any
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from morelike.collections.images import may_start_with
 from morelike.collections.tables import Collection, Image, listed_images
+from morelike.names import composed
 from morelike.storage.database import Transaction, fetch
 
 _MOST_CHOICES = 200
@@ -57,13 +59,16 @@ class Facets(BaseModel):
 
 def ids_meeting(db: Transaction, collection_id: int, filters: Filters) -> Sequence[int]:
     query = listed_images(collection_id).where(*_conditions(filters))
-    if not filters.columns:
+    if not (filters.columns or filters.folder):
         return db.scalars(query.with_only_columns(Image.id)).all()
     wanted = {heading.lower(): cell.casefold() for heading, cell in filters.columns.items()}
+    prefix = composed(f"{filters.folder}/") if filters.folder else ""
+    columns = (Image.id, Image.path, Image.details if wanted else sa.null())
     return [
         id
-        for id, details in db.execute(query.with_only_columns(Image.id, Image.details))
-        if all((details or {}).get(h, "").casefold() == cell for h, cell in wanted.items())
+        for id, path, details in db.execute(query.with_only_columns(*columns))
+        if composed(path).startswith(prefix)
+        and all((details or {}).get(h, "").casefold() == cell for h, cell in wanted.items())
     ]
 
 
@@ -76,7 +81,7 @@ def facets(db: Transaction, collection_id: int) -> Facets:
     query = listed_images(collection_id).with_only_columns(*wanted)
     for path, camera, taken_at, details in db.execute(query).yield_per(10_000):
         while path := path.rpartition("/")[0]:
-            folders[path] += 1
+            folders[composed(path)] += 1
         cameras[camera or ""] += 1
         days.add(taken_at and taken_at.date())
         for heading, cell in (details or {}).items():
@@ -98,9 +103,7 @@ def _commonest(counts: Counter[str]) -> dict[str, int]:
 def _conditions(filters: Filters) -> list[sa.ColumnElement[bool]]:
     conditions = []
     if filters.folder:
-        # LIKE ignores letter case in SQLite, and two folders may differ only by it.
-        prefix = f"{filters.folder}/"
-        conditions.append(sa.func.substr(Image.path, 1, len(prefix)) == prefix)
+        conditions.append(may_start_with(f"{filters.folder}/"))  # `ids_meeting` checks the rest.
     if filters.camera:
         conditions.append(sa.func.lower(Image.camera) == sa.func.lower(filters.camera))
     if filters.taken_from:

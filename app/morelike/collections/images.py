@@ -1,12 +1,16 @@
 """Looking up a collection's images, and the files that it passed over."""
 
+import re
 from collections.abc import Sequence
+from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
 from morelike.collections.tables import Collection, Image, PassedOver, listed_images
 from morelike.errors import NotFound, UserError
+from morelike.names import composed
 from morelike.storage.database import Transaction, count, fetch, in_parts, stretch_of
 
 
@@ -36,6 +40,16 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
     return [found[id] for id in ids]
 
 
+def as_numbers(db: Transaction, columns: Sequence[Any], *conditions: Any) -> np.ndarray:
+    """Whole-number columns of many images, in no order, with shape (images, columns).
+
+    They travel as one text for each column, which is far quicker than a record for each image.
+    """
+    texts = (sa.func.aggregate_strings(sa.cast(column, sa.Text), " ") for column in columns)
+    found = db.execute(sa.select(*texts).where(*conditions)).one()
+    return np.stack([np.fromstring(text or "", np.int64, sep=" ") for text in found], axis=1)
+
+
 def paths_of(db: Transaction, ids: Sequence[int]) -> list[str]:
     paths: list[str] = []
     for part in in_parts(ids):
@@ -58,9 +72,24 @@ def listed(
     if as_tiles:
         query = query.where(Image.companion_of.is_(None))
     if path is not None:
-        query = query.where(Image.path == path)
+        query = query.where(Image.path.in_(_spellings(db, query, path)))
     fetch(db, Collection, collection_id)
     return stretch_of(db, query, limit, offset)
+
+
+def may_start_with(text: str) -> sa.ColumnElement[bool]:
+    """Holds for the paths that start so in any Unicode form, and for some others."""
+    literal = re.sub(r"[/%_]", r"/\g<0>", composed(text))
+    return Image.path.like(re.sub(r"[^\0-\x7f]+", "%", literal) + "%", escape="/")
+
+
+def _spellings(db: Transaction, among: sa.Select[Image], path: str) -> list[str]:
+    """The path itself if an image has it, else those that only write its accents another way."""
+    paths = among.with_only_columns(Image.path).order_by(None)
+    if path.isascii() or db.scalar(paths.where(Image.path == path)):
+        return [path]
+    alike = db.scalars(paths.where(may_start_with(path)))
+    return [each for each in alike if composed(each) == composed(path)]
 
 
 def spread(db: Transaction, collection_id: int, number: int) -> list[Image]:
@@ -75,6 +104,13 @@ def skipped(
 ) -> tuple[int, Sequence[PassedOver]]:
     fetch(db, Collection, collection_id)
     return stretch_of(db, _skipped(collection_id).order_by(PassedOver.path), limit, offset)
+
+
+def left_out(
+    db: Transaction, collection_id: int, limit: int, offset: int = 0
+) -> tuple[int, Sequence[PassedOver]]:
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, _left_out(collection_id).order_by(PassedOver.path), limit, offset)
 
 
 def missing(
@@ -101,25 +137,31 @@ def counts(db: Transaction, collection_id: int) -> dict[str, int]:
         "images": listed_images(collection_id),
         "missing": _missing(collection_id),
         "skipped": _skipped(collection_id),
+        "left_out": _left_out(collection_id),
         "other_files": _passed_over(collection_id).where(PassedOver.reason.is_(None)),
     }
     return {name: count(db, query) for name, query in queries.items()}
 
 
 def _missing(collection_id: int) -> sa.Select[Image]:
-    """Without those that were cleared, and those whose file is there but has to be skipped."""
+    """Without those that were cleared, and those whose file is there but is skipped or left out."""
     cleared = sa.select(Collection.cleared_version).where(Collection.id == collection_id)
     return sa.select(Image).where(
         Image.collection_id == collection_id,
         Image.missing,
         ~Image.guest,
+        ~Image.left_out,
         Image.version > cleared.scalar_subquery(),
         ~_skipped(collection_id).where(PassedOver.path == Image.path).exists(),
     )
 
 
 def _skipped(collection_id: int) -> sa.Select[PassedOver]:
-    return _passed_over(collection_id).where(PassedOver.reason.is_not(None))
+    return _passed_over(collection_id).where(PassedOver.reason.is_not(None), ~PassedOver.left_out)
+
+
+def _left_out(collection_id: int) -> sa.Select[PassedOver]:
+    return _passed_over(collection_id).where(PassedOver.left_out)
 
 
 def _passed_over(collection_id: int) -> sa.Select[PassedOver]:

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from morelike.collections.tables import UNFINISHED, Collection
 from morelike.errors import Conflict, NotFound, UserError
+from morelike.names import composed
 from morelike.storage.database import Transaction
 
 
@@ -14,12 +15,18 @@ def every(db: Transaction) -> Sequence[Collection]:
     return [collection for collection in stored if not collection.is_draft]
 
 
+def called(db: Transaction, name: str) -> list[Collection]:
+    """Those with that name, however its accents are written. One that has it exactly is first."""
+    alike = [each for each in every(db) if composed(each.name) == composed(name)]
+    return sorted(alike, key=lambda each: each.name != name)
+
+
 def named(db: Transaction, name: str) -> Collection:
-    known = {collection.name: collection for collection in every(db)}
-    if name not in known:
+    if not (found := called(db, name)):
+        known = [collection.name for collection in every(db)]
         way_out = f"There are: {', '.join(known)}." if known else "Make one with “morelike index”."
         raise NotFound(f"There is no collection named {name!r}. {way_out}")
-    return known[name]
+    return found[0]
 
 
 def named_in_body(db: Transaction, collection_id: int) -> Collection:
@@ -29,9 +36,10 @@ def named_in_body(db: Transaction, collection_id: int) -> Collection:
     return collection
 
 
-def free_name(db: Transaction, name: str) -> str:
-    other = db.scalar(sa.select(Collection).where(Collection.name == name))
-    if other is not None:
+def free_name(db: Transaction, name: str, own_id: int | None = None) -> str:
+    """`own_id` is that of the collection which is to be renamed."""
+    other = next(iter(called(db, name)), None)
+    if other is not None and other.id != own_id:
         content = "imported vectors" if other.imported else other.folder
         raise Conflict(f"A collection named “{name}” already holds {content}. Give another name.")
     return name

@@ -12,6 +12,12 @@ from morelike.storage.database import IDS_NEVER_REUSED, Table, now
 
 State = Literal["indexing", "preparing", "failed", "ready"]
 UNFINISHED: tuple[State, ...] = ("indexing", "preparing")
+# The failure of a collection whose work the user has stopped.
+STOPPED = "Indexing was stopped. Scan the collection again, and it carries on from there."
+
+
+def _flag() -> Mapped[bool]:
+    return mapped_column(default=False, server_default=sa.false())
 
 
 def collection_key() -> sa.ForeignKey:
@@ -34,6 +40,7 @@ class Collection(Table):
     imported: Mapped[bool] = mapped_column(default=False)
     encoder: Mapped[str | None]
     encoder_revision: Mapped[str | None]
+    next_encoder: Mapped[str | None]  # It takes over once it has encoded every picture.
     excludes: Mapped[list[str]] = mapped_column(sa.JSON, default=list)
     created_at: Mapped[datetime] = mapped_column(default=now)
 
@@ -47,6 +54,8 @@ class Collection(Table):
 
     state: Mapped[State] = mapped_column(sa.String, default="indexing")
     requested_at: Mapped[datetime] = mapped_column(default=now)  # Of the latest scan.
+    asked_by_watcher: Mapped[bool] = _flag()  # That scan leaves out files still being written.
+    watch_problem: Mapped[str | None]
     failure: Mapped[str | None]
     activity: Mapped[str | None]
     done: Mapped[int] = mapped_column(default=0)
@@ -67,6 +76,10 @@ class Collection(Table):
         """Vectors can be compared only if this is the same."""
         return f"{self.encoder} {self.encoder_revision}"
 
+    @property
+    def is_stopped(self) -> bool:
+        return self.failure == STOPPED
+
     def next_version(self) -> int:
         self.version += 1
         return self.version
@@ -86,6 +99,7 @@ class Image(Table):
     collection_id: Mapped[int] = mapped_column(collection_key())
     path: Mapped[str]  # Escaped, and relative to the collection's folder.
     missing: Mapped[bool] = mapped_column(default=False)
+    left_out: Mapped[bool] = _flag()  # It counts as missing because scans now leave its file out.
     guest: Mapped[bool] = mapped_column(default=False)  # See Guest. It counts as missing too.
     version: Mapped[int] = mapped_column(default=0)  # The collection's, when this last changed.
     companion_of: Mapped[int | None]  # Of a RAW file: the id of the JPEG whose tile it shares.
@@ -100,6 +114,10 @@ class Image(Table):
     media_type: Mapped[str | None]
     taken_at: Mapped[datetime | None]  # By the camera's clock.
     camera: Mapped[str | None]
+    pages: Mapped[int] = mapped_column(default=1, server_default="1")
+    # What the next scan reads again, though the file has not changed. See ingest/refreshing.py.
+    stale: Mapped[Literal["tags", "pixels"] | None] = mapped_column(sa.String)
+    corrected: Mapped[bool] = _flag()  # An earlier release showed other pixels for this content.
     # The other columns of an imported table.
     details: Mapped[dict[str, str] | None] = mapped_column(sa.JSON(none_as_null=True))
     # It is loaded only by images.with_collection.
@@ -113,6 +131,11 @@ class Image(Table):
     def stamp(self) -> str:
         """Changes when the picture does, so that thumbnails can be kept for ever."""
         return self.content_hash or f"{self.id}-{self.mtime_ns}"
+
+    @property
+    def url_version(self) -> str:
+        """Changes when what is shown does, so that browsers can keep that for ever."""
+        return self.stamp[:32] + ("c" if self.corrected else "")
 
 
 def listed_images(collection_id: int) -> sa.Select[Image]:
@@ -137,7 +160,7 @@ class Guest(Table):
 
 
 class PassedOver(Table):
-    """A file that is not an image: a skipped picture if it has a reason, else something else."""
+    """A file or folder that is not an image. With no reason, it is not meant to be a picture."""
 
     __tablename__ = "passed_over"
     __table_args__ = (sa.UniqueConstraint("collection_id", "path"),)
@@ -147,6 +170,7 @@ class PassedOver(Table):
     size: Mapped[int | None]
     mtime_ns: Mapped[int | None]
     reason: Mapped[str | None]
+    left_out: Mapped[bool] = _flag()  # On purpose. Any other with a reason is skipped.
 
 
 class Upload(Table):

@@ -42,10 +42,10 @@ class Tower:
         return self._settings.cache_dir / f"{self._name}{'-float' if self._gpu else ''}.onnx"
 
     def load(self, report: Report = report_nothing) -> None:
-        with self._lock:
-            if self._session is None:
-                self.convert(report)
-                self._session = _open(self._path, self._gpu)
+        if self._session is None:
+            self.convert(report)  # Outside the lock, so that whoever waits for it can still cancel.
+            with self._lock:
+                self._session = self._session or _open(self._path, self._gpu)
 
     def run(self, tokens: np.ndarray) -> Vector:
         """The unit-length output for one input of shape (tokens, width)."""

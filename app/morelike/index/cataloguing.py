@@ -1,6 +1,5 @@
 """Caches the catalogs of recently used collections, and rereads only the images that changed."""
 
-import itertools
 import threading
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import sqlalchemy as sa
 
+from morelike.collections import images
 from morelike.collections.tables import Collection, Guest, Image
 from morelike.index import generations
 from morelike.index.catalog import NO_ROW, Catalog
@@ -20,6 +20,13 @@ from morelike.storage.database import Transaction, in_parts
 _OPEN_COLLECTIONS = 3
 _OUTLINE_ALL_ROWS_UP_TO = 512
 _ID, _ROW, _MISSING, _COMPANION, _VERSION = range(5)  # The columns of a cataloguer's table.
+_COLUMNS = (
+    Image.id,
+    sa.func.coalesce(Image.row, NO_ROW),
+    sa.cast(Image.missing, sa.Integer),
+    sa.func.coalesce(Image.companion_of, 0),
+    Image.version,
+)
 
 
 class Catalogs:
@@ -89,16 +96,9 @@ class _Cataloguer:
         is_same_store = collection.store == self._store
         table, since = (self._table, self._version) if is_same_store else (self._table[:0], -1)
         too_new = table[table[:, _VERSION] > collection.version, _ID].tolist()
-        images = sa.select(
-            Image.id,
-            sa.func.coalesce(Image.row, NO_ROW),
-            Image.missing,
-            sa.func.coalesce(Image.companion_of, 0),
-            Image.version,
-        ).where(Image.collection_id == collection.id)
         wanted = [Image.version > since, *map(Image.id.in_, in_parts(too_new))]
-        records = (r for which in wanted for r in db.connection().execute(images.where(which)))
-        fresh = np.fromiter(itertools.chain.from_iterable(records), np.int64).reshape(-1, 5)
+        ours = Image.collection_id == collection.id
+        fresh = np.concatenate([images.as_numbers(db, _COLUMNS, ours & each) for each in wanted])
         kept = (table[:, _VERSION] <= collection.version) & ~np.isin(table[:, _ID], fresh[:, _ID])
         table = np.concatenate([table[kept], fresh])
         return table[np.argsort(table[:, _ID], kind="stable")]
@@ -112,7 +112,8 @@ class _Cataloguer:
         vectors = file.read(collection.rows)
         structure, cache = self._geometry_of(collection, vectors, home)
         cache.forget(Catalog)  # Narrowed catalogs of earlier versions keep the vector file open.
-        blocks = blocks_of(structure, vectors, cache)
+        added = generations.load_additions(home, collection, structure)
+        blocks = blocks_of(structure, vectors, added.smooth, cache)
         table[:, _ROW] = structure.rows_of(table[:, _ROW])
 
         guests = db.execute(
@@ -132,10 +133,11 @@ class _Cataloguer:
         typical = None
         if cells := structure.cells:
             typical = live[: max(np.searchsorted(live, cells.sample.stop), 1)]
-        twins, in_graph = rows.copy(), rows < len(structure.twins)
-        twins[in_graph] = structure.twins[rows[in_graph]]
+        twins, prepared = np.arange(len(vectors) + len(guests)), len(structure.points)
+        twins[: len(structure.twins)] = structure.twins
+        twins[prepared : prepared + len(added)] = added.twins
         space = Space(structure, blocks, live, cache, typical)
-        return Catalog(ids, rows, missing == 0, companion, twins, space)
+        return Catalog(ids, rows, missing == 0, companion, twins[rows], space)
 
     def _geometry_of(
         self, collection: Collection, vectors: np.ndarray, home: Path

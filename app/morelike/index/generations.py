@@ -1,18 +1,24 @@
-"""Saves and loads generations. Each is a collection's prepared Structure in an immutable folder."""
+"""Saves and loads generations. Each is a folder with a collection's prepared Structure.
 
-import hashlib
+The structure never changes. The additions beside it only grow.
+"""
+
+import io
 import json
 import os
 import shutil
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
 from morelike.collections.tables import Collection
-from morelike.learning.geometry import duplicates
+from morelike.learning.geometry import additions, duplicates
+from morelike.learning.geometry.additions import Additions
 from morelike.learning.geometry.preparation import prepare
 from morelike.learning.geometry.structure import Cells, Points, Structure
 from morelike.storage.files import flush, write_whole
@@ -24,6 +30,9 @@ _THRESHOLD = "twin_threshold"  # The first release stored none, and used a loose
 _NUMBERS = ("scale", "width", "peak_density")
 _ARRAYS = ("mean", "landmarks", "places", "twins")
 _POINTS = ("unit", "smooth", "radius")
+_ADDITIONS = "additions.npz"
+# A collection is prepared again when this share of its rows, or this many, have come or gone.
+_MOST_CHANGED_SHARE, _MOST_CHANGED_ROWS = 0.01, 2000
 
 
 def make(
@@ -49,7 +58,7 @@ def make(
     try:
         threshold = duplicates.threshold_for(collection.encoder)
         structure = prepare(vectors, live, allocate, report, threshold)
-        _save(folder, structure, {"input": _digest(len(vectors), live), _THRESHOLD: threshold})
+        _save(folder, structure, {_THRESHOLD: threshold})
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -91,18 +100,40 @@ def is_sound(home: Path, collection: Collection) -> bool:
     return threshold == duplicates.threshold_for(collection.encoder)
 
 
-def was_made_from(home: Path, name: str, rows: int, live: np.ndarray) -> bool:
-    """Whether preparing those rows again would give the same generation."""
-    return _summary(home / name).get("input") == _digest(rows, live)
+def still_serves(structure: Structure, rows: int, live: np.ndarray) -> bool:
+    """Whether so little has changed since it was prepared that `extend` will do."""
+    prepared, in_graph = len(structure.points), len(structure.twins)
+    kept = structure.rows_of(live[live < prepared])
+    if (kept >= in_graph).any():
+        return False  # A picture is back that was missing then, and so has no neighbours.
+    changed = (rows - prepared) + (in_graph - len(kept))
+    return changed <= min(_MOST_CHANGED_SHARE * in_graph, _MOST_CHANGED_ROWS)
+
+
+def extend(home: Path, collection: Collection, structure: Structure, vectors: np.ndarray) -> bool:
+    """Fit the newer rows into the collection's generation. Return whether there were any."""
+    known, newer = load_additions(home, collection, structure), vectors[len(structure.points) :]
+    if len(known) == len(newer):
+        return False
+    threshold, content = duplicates.threshold_for(collection.encoder), io.BytesIO()
+    np.savez(content, **vars(additions.extended(structure, known, newer, threshold)))
+    write_whole(home / str(collection.generation) / _ADDITIONS, content.getvalue())
+    return True
+
+
+def load_additions(home: Path, collection: Collection, structure: Structure) -> Additions:
+    """Those of the collection's rows. A slow request may see fewer rows than the file has."""
+    if len(structure.points) and (newer := collection.rows - len(structure.points)):
+        with (
+            suppress(FileNotFoundError, BadZipFile, ValueError, EOFError),
+            np.load(home / str(collection.generation) / _ADDITIONS) as stored,
+        ):
+            return Additions(stored["smooth"][:newer], stored["twins"][:newer])
+    return Additions.none(structure)
 
 
 def _summary(folder: Path) -> dict[str, Any]:
     return json.loads((folder / _SUMMARY).read_bytes())
-
-
-def _digest(rows: int, live: np.ndarray) -> str:
-    """Hash a generation's input. Rows never change, so hashing their numbers is enough."""
-    return hashlib.sha256(np.append(live, rows).astype("<i8").tobytes()).hexdigest()
 
 
 def _save(folder: Path, structure: Structure, origin: dict[str, Any]) -> None:

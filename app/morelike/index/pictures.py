@@ -20,7 +20,8 @@ def thumbnail(library: Library, image: Image) -> bytes:
         _decoded(library, image, decoding.ENCODER_SIDE), decoding.THUMBNAIL_SIDE
     )
     # The file may hold another picture by now, which the next scan would then take for an edit.
-    if original(image).stat().st_size == image.size:
+    # And that scan compares the thumbnail of a stale image to learn whether it was misread.
+    if original(image).stat().st_size == image.size and image.stale != "pixels":
         thumbnails.store(library, image.collection_id, image.stamp, content)
     return content
 

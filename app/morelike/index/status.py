@@ -19,16 +19,23 @@ class ProgressReply(BaseModel):
 class CollectionReply(BaseModel):
     id: int
     name: str
-    encoder: str | None = Field(description="Null for imported vectors")
+    encoder: str | None = Field(
+        description="Null for imported vectors. While it is being changed, the new one"
+    )
+    encoder_in_use: str | None = Field(description="The one whose vectors serve searches now")
+    next_encoder: str | None = Field(description="It takes over once every picture is encoded")
     reads_words: bool
     folder: str | None
     moved_from: str | None = Field(description="Its folder before the last scan, if that differs")
     state: State
     failure: str | None = Field(description="Why the state is `failed`")
+    stopped: bool = Field(description="Whether it is `failed` because its work was stopped")
+    watch_problem: str | None = Field(description="Why changes in its folder are not seen at once")
     progress: ProgressReply | None
     images: int
     skipped: int
     missing: int = Field(description="Images whose files have gone. Their answers are kept")
+    left_out: int = Field(description="Other programs' caches, and files only in the cloud")
     other_files: int = Field(description="Documents, videos and the like")
     created_at: Moment
 
@@ -57,15 +64,20 @@ def collection_now(library: Library, collection_id: int) -> CollectionReply:
 
 def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
     collection = fetch(db, Collection, collection_id)
+    is_changing = collection.next_encoder and collection.state in UNFINISHED
     return CollectionReply(
         id=collection.id,
         name=collection.name,
-        encoder=collection.encoder,
+        encoder=collection.next_encoder if is_changing else collection.encoder,
+        encoder_in_use=collection.encoder,
+        next_encoder=collection.next_encoder,
         reads_words=reads_words(collection),
         folder=collection.folder,
         moved_from=collection.moved_from,
         state=collection.state,
         failure=collection.failure,
+        stopped=collection.is_stopped,
+        watch_problem=collection.watch_problem,
         progress=describe_progress(collection),
         created_at=collection.created_at,
         **images.counts(db, collection.id),

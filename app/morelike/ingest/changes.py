@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morelike.ingest.scanning import File
-from morelike.names import unescape
+from morelike.media import formats, placeholders
+from morelike.names import composed, unescape
 
 # A name that is used again and again, such as a webcam's, gathers ever more missing images.
 _MOST_CANDIDATES = 3
@@ -32,7 +33,7 @@ class Unread(NamedTuple):
 @dataclass
 class Changes:
     found: list[tuple[int, File]] = field(default_factory=list)  # Moved, touched, or back again.
-    vanished: list[int] = field(default_factory=list)
+    vanished: list[Known] = field(default_factory=list)
     to_read: list[Unread] = field(default_factory=list)
 
 
@@ -52,9 +53,16 @@ def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Change
 
     by_path = defaultdict(list)
     for image in known:
-        by_path[image.path].append(image)
+        by_path[composed(image.path)].append(image)
+
+    def at_path_of(file: File) -> list[Known]:
+        """However its accents are written."""
+        return by_path.get(composed(file.path), [])
+
     for file in files:
-        claim(file, [image for image in by_path[file.path] if image[1:4] == file])
+        claim(file, [image for image in at_path_of(file) if image[1:4] == file])
+    for file in files:
+        claim(file, [image for image in at_path_of(file) if image[2:4] == file[1:]])
 
     # A file can match an unclaimed image only if it has the same size, so few files are hashed.
     by_content = defaultdict(list)
@@ -64,26 +72,29 @@ def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Change
     same_size = [file for file in files if file.path not in owners and file.size in sizes]
     hashes = {file: hash_of(root / unescape(file.path)) for file in same_size}
     for file, content in hashes.items():
-        claim(file, [image for image in by_path[file.path] if image.content_hash == content])
+        claim(file, [image for image in at_path_of(file) if image.content_hash == content])
     for file, content in hashes.items():
         claim(file, by_content[content])
 
     changes = Changes()
     for file in files:
         if (owner := owners.get(file.path)) is None:
-            earlier = [unclaimed.pop(old.id) for old in by_path[file.path] if old.id in unclaimed]
+            earlier = [unclaimed.pop(old.id) for old in at_path_of(file) if old.id in unclaimed]
             earlier.sort(key=lambda image: (image.missing, -image.id))
             changes.to_read.append(Unread(file, earlier[:_MOST_CANDIDATES]))
         elif owner.row is None:
             changes.to_read.append(Unread(file, [owner]))
         elif owner.missing or owner[1:4] != file:
             changes.found.append((owner.id, file))
-    changes.vanished = [image.id for image in unclaimed.values() if not image.missing]
+    changes.vanished = [image for image in unclaimed.values() if not image.missing]
     return changes
 
 
 def hash_of(path: Path) -> str:
+    """Empty for a file that must not be opened."""
     try:
+        if formats.has_video_suffix(path) or placeholders.is_placeholder(path.stat()):
+            return ""
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()
     except OSError:

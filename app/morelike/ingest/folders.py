@@ -8,13 +8,14 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from morelike.collections.lookup import free_name
+from morelike.collections.lookup import called, every, free_name
 from morelike.collections.tables import Collection, Image
 from morelike.encoders import DEFAULT_ENCODER, encoder_named
+from morelike.encoders.base import Report
 from morelike.errors import Conflict, UserError, explain
 from morelike.index.library import Library
 from morelike.ingest import moves
-from morelike.names import checked_name, escape, printable_name
+from morelike.names import checked_name, composed, escape, printable_name
 from morelike.storage.database import Transaction, fetch, now
 
 
@@ -41,11 +42,13 @@ def add_folder(
     excludes: Sequence[str] | None = None,
     *,
     may_encode_again: bool = False,
+    fetch_first: Report | None = None,
 ) -> Collection:
     """The folder's collection, made if there is none, and marked as due for a scan.
 
     `encoder` and `excludes` stay as they are when None. Changing the encoder of a collection
-    that has vectors throws them away, so it takes `may_encode_again`.
+    that has vectors replaces them in the end, so it takes `may_encode_again`. With `fetch_first`,
+    which is told the progress, the new model is fetched now, so that a failure changes nothing.
     """
     folder = existing_folder(folder)
     name = None if name is None else checked_name(name)
@@ -54,13 +57,16 @@ def add_folder(
     with library.database.read() as db:
         known = _held_by(db, folder, name, encoder) or _moved_here(db, folder, name, encoder)
     if known and known.rows and encoder is not None and encoder != known.encoder:
-        if not may_encode_again:
+        if not may_encode_again and encoder != known.next_encoder:
             raise Conflict(
                 f"“{known.name}” already holds this folder, encoded with {known.encoder}. Give "
                 "another name to keep both. To replace its vectors, change the encoder in the "
                 f"collection's menu, or run “morelike index --encoder {encoder}” on the folder."
             )
-        require_means_to_encode(library, known, folder, encoder)
+        with library.database.read() as db:
+            require_files_in(db, known, folder)
+        if fetch_first:
+            library.encoder(encoder).load(fetch_first)
 
     with library.database.write() as db:
         # Another process may have added the folder, or removed its collection, since we looked.
@@ -70,27 +76,20 @@ def add_folder(
             collection = Collection(name=name, store=new_store())
             db.add(collection)
         collection.excludes = [*map(escape, excludes or collection.excludes or [])]
-        encoder = encoder or collection.encoder or DEFAULT_ENCODER
-        if encoder != collection.encoder:
+        encoder = encoder or collection.next_encoder or collection.encoder or DEFAULT_ENCODER
+        collection.next_encoder = None if encoder == collection.encoder else encoder
+        if collection.next_encoder and not collection.rows:
             db.flush()
             start_vectors_afresh(db, collection, encoder)
         mark_due_in(collection, folder)
         return collection
 
 
-def require_means_to_encode(
-    library: Library, collection: Collection, folder: Path, encoder: str
-) -> None:
-    """Call this before dropping vectors: new ones need both the pictures and the model."""
-    with library.database.read() as db:
-        require_files_in(db, collection, folder)
-    library.encoder(encoder).load()
-
-
 def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) -> None:
     """Drop the vectors, so that two kinds are never mixed. Images and answers stay."""
     collection.encoder, collection.encoder_revision = encoder, encoder_named(encoder).revision
     collection.store, collection.rows, collection.generation = new_store(), 0, None
+    collection.next_encoder = None
     collection.version += 1
     images = sa.update(Image).where(Image.collection_id == collection.id)
     db.execute(images.values(row=None, fingerprint=None))
@@ -103,11 +102,21 @@ def request_scan(library: Library, collection_id: int) -> Collection:
         return collection
 
 
+def request_by_watcher(library: Library, seen: Collection) -> bool:
+    """Return False, and do nothing, if someone has asked for or stopped a scan since `seen`."""
+    with library.database.write() as db:
+        collection = fetch(db, Collection, seen.id)
+        if (collection.requested_at, collection.state) != (seen.requested_at, seen.state):
+            return False
+        mark_due(collection)
+        collection.asked_by_watcher = True
+        return True
+
+
 def rename(library: Library, collection_id: int, name: str) -> Collection:
     with library.database.write() as db:
         collection = fetch(db, Collection, collection_id)
-        if checked_name(name) != collection.name:
-            collection.name = free_name(db, checked_name(name))
+        collection.name = free_name(db, checked_name(name), collection_id)
         return collection
 
 
@@ -126,6 +135,7 @@ def new_store() -> str:
 def mark_due(collection: Collection) -> None:
     collection.requested_at, collection.failure, collection.moved_from = now(), None, None
     collection.state = "preparing" if collection.imported else "indexing"
+    collection.asked_by_watcher = False
 
 
 def mark_due_in(collection: Collection, folder: Path) -> None:
@@ -152,7 +162,15 @@ def _held_by(
     db: Transaction, folder: Path, name: str | None, encoder: str | None
 ) -> Collection | None:
     fitting = _best_first(db, folder, name, encoder)
-    return next((each for each in fitting if each.folder == escape(folder)), None)
+    return next((each for each in fitting if _is_in(each, folder)), None)
+
+
+def _is_in(collection: Collection, folder: Path) -> bool:
+    """macOS finds one folder under both ways of writing the accents in its name."""
+    if collection.folder == escape(folder):
+        return True
+    is_alike = composed(collection.folder or "") == composed(escape(folder))
+    return is_alike and collection.root.exists() and folder.samefile(collection.root)
 
 
 def _moved_here(
@@ -174,7 +192,13 @@ def _best_first(
     db: Transaction, folder: Path, name: str | None, encoder: str | None
 ) -> list[Collection]:
     """The collections that may be meant, of which a folder can have one for each encoder."""
-    query = sa.select(Collection).where(~Collection.imported).order_by(Collection.id)
-    known = db.scalars(query if name is None else query.where(Collection.name == name))
-    usual = _default_name(folder)
-    return sorted(known, key=lambda each: (each.encoder != encoder, each.name != usual))
+    known = [
+        each for each in (every(db) if name is None else called(db, name)) if not each.imported
+    ]
+    usual = composed(_default_name(folder))
+
+    def misfit(each: Collection) -> tuple[bool, bool, bool]:
+        is_coming = encoder is not None and each.next_encoder == encoder
+        return each.encoder != encoder, not is_coming, composed(each.name) != usual
+
+    return sorted(known, key=misfit)

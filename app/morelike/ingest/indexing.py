@@ -2,35 +2,36 @@
 
 import shutil
 import threading
-import time
 from collections.abc import Iterator
 from contextlib import closing, suppress
+from functools import partial
 
 import sqlalchemy as sa
 
-from morelike.collections.tables import Collection, Image, PassedOver, listed_images
+from morelike.collections.tables import STOPPED, Collection, Image
 from morelike.encoders.base import Encoder
-from morelike.errors import NotFound, Unavailable, UserError, explain
-from morelike.index import generations
+from morelike.errors import Conflict, NotFound, Unavailable, UserError, explain
 from morelike.index.library import Library
-from morelike.ingest import drafts, folders, moves
+from morelike.ingest import drafts, folders, moves, preparing
 from morelike.ingest.changes import Changes, Known, compare
 from morelike.ingest.edits import Originals
+from morelike.ingest.pairing import pair_raw_files
 from morelike.ingest.progress import Progress
-from morelike.ingest.readers import Job, Reader, on_this_machine
+from morelike.ingest.readers import Job, Reader, in_commits, on_this_machine
 from morelike.ingest.reading import NoPicture, Picture
 from morelike.ingest.recording import (
     Result,
     Superseded,
-    pair_raw_files,
     record_results,
     record_scan,
+    unless_superseded,
     updating,
 )
-from morelike.ingest.scanning import WHEN_AWAY, File, scan
+from morelike.ingest.reencoding import reencode
+from morelike.ingest.refreshing import refresh
+from morelike.ingest.surveying import survey
 from morelike.storage.database import in_parts
 
-_SECONDS_BETWEEN_COMMITS = 1.0
 _LARGEST_COMMIT = 200
 _MOST_UNPREPARED = 20_000
 _PREPARING = "Working out which pictures belong together (%)"
@@ -61,6 +62,8 @@ class Indexer:
             try:
                 collection = self._library.collection(self._id)
                 while collection.state != "ready":
+                    if collection.is_stopped:
+                        raise Conflict(STOPPED)
                     with suppress(Superseded):
                         self._attempt(collection)
                     collection = self._library.collection(self._id)
@@ -72,11 +75,10 @@ class Indexer:
         try:
             if collection.imported:
                 drafts.finish_update(self._library, collection)
+                refresh(self._library, collection, partial(self._report, collection))
             else:
                 self._check_vectors(collection)
-                self._index(collection)
-                if pair_raw_files(self._library, collection):
-                    self._index(collection)
+                self._update_images(collection)
                 self._note_inodes(collection)
             with updating(self._library, collection) as (_, current):
                 current.state = "preparing"
@@ -105,20 +107,45 @@ class Indexer:
             current.state = "failed" if failure else "ready"
             current.failure, current.activity = failure, None
 
+    def _report(self, collection: Collection, activity: str, done: int = 0, total: int = 0) -> None:
+        """All long work reports its progress, so this is also where it is broken off."""
+        if self._stop.is_set():
+            raise Stopped
+        if self._progress.report(activity, done, total):
+            with self._library.database.read() as db:
+                unless_superseded(db, collection)
+
     def _check_vectors(self, collection: Collection) -> None:
+        """If the vectors are lost, or not of the wanted encoder, replace them and start over."""
         encoder, file = self._encoder(collection), self._library.vector_file(collection)
-        lost = collection.rows and not file.holds(collection.rows)
-        if lost or collection.encoder_revision != encoder.revision:
-            if collection.rows and not lost:
-                self._progress.report(f"Loading the new revision of {encoder.name}")
-                folders.require_means_to_encode(
-                    self._library, collection, collection.root, encoder.name
-                )
+        is_outdated = collection.encoding != f"{encoder.name} {encoder.revision}"
+        has_vectors = collection.rows and file.holds(collection.rows)
+        if is_outdated and has_vectors:
+            self._reencode(collection, encoder)
+        elif is_outdated or (collection.rows and not has_vectors):
             with updating(self._library, collection) as (db, current):
                 folders.start_vectors_afresh(db, current, encoder.name)
-            raise Superseded
-        if collection.rows == 0:
-            file.create(encoder.dimensions, encoder.name, encoder.revision)
+        else:
+            if collection.rows == 0:
+                file.create(encoder.dimensions, encoder.name, encoder.revision)
+            return
+        raise Superseded
+
+    def _reencode(self, collection: Collection, encoder: Encoder) -> None:
+        with self._library.database.read() as db:
+            folders.require_files_in(db, collection, collection.root)
+        self._scan(collection)  # So that moved files are found. New ones wait for the new encoder.
+        report = partial(self._report, collection)
+        self.encoded += reencode(self._library, collection, encoder, self._reader, report)
+
+    def _update_images(self, collection: Collection) -> None:
+        self._index(collection)
+        if refresh(self._library, collection, partial(self._report, collection)):
+            self._index(collection)
+        current = self._library.collection(self._id)
+        has_changed = current.version != current.prepared_version
+        if has_changed and pair_raw_files(self._library, collection):
+            self._index(collection)
 
     def _note_inodes(self, collection: Collection) -> None:
         with self._library.database.read() as db:
@@ -129,23 +156,21 @@ class Indexer:
 
     def _encoder(self, collection: Collection) -> Encoder:
         assert collection.encoder is not None
-        return self._library.encoder(collection.encoder)
+        return self._library.encoder(collection.next_encoder or collection.encoder)
 
     def _index(self, collection: Collection) -> None:
-        self._progress.report("Looking for pictures")
         changes, files = self._scan(collection)
         if not changes.to_read:
             return
-        encoder = self._encoder(collection)
+        encoder, report = self._encoder(collection), partial(self._report, collection)
+        stored = sa.select(Image.content_hash, Image.row, Image.fingerprint).where(
+            Image.collection_id == self._id,
+            Image.stale.is_distinct_from("pixels"),  # A new copy must not take a wrong vector.
+        )
         with self._library.database.read() as db:
-            stored = db.execute(
-                sa.select(Image.content_hash, Image.row, Image.fingerprint).where(
-                    Image.collection_id == self._id
-                )
-            )
             indexed = {
                 content: (row, mark)
-                for content, row, mark in stored
+                for content, row, mark in db.connection().execute(stored).all()
                 if content and row is not None and mark is not None
             }
 
@@ -160,10 +185,10 @@ class Indexer:
                 id = originals.find(outcome, candidates) if isinstance(outcome, Picture) else None
                 yield Result(file, candidates, outcome, id)
 
-        self._progress.report("Reading pictures", done, files)
-        job = Job(collection.root, paths, encoder, indexed, settings, self._progress.report)
+        report("Reading pictures", done, files)
+        job = Job(collection.root, paths, encoder, indexed, settings, report)
         with closing(self._reader(job)) as outcomes:
-            for results in _in_commits(paired(outcomes)):
+            for results in in_commits(paired(outcomes), _LARGEST_COMMIT):
                 record_results(self._library, collection, results, indexed)
                 self.encoded += sum(
                     isinstance(outcome, Picture) and outcome.vector is not None
@@ -172,92 +197,31 @@ class Indexer:
                 done += len(results)
                 # Else a search during a long first run would have ever more rows to go through.
                 if (unprepared := unprepared + len(results)) > max(_MOST_UNPREPARED, done // 10):
-                    self._prepare(collection)
+                    self._prepare(collection, last=False)
                     unprepared = 0
-                self._progress.report("Reading pictures", done, files)
+                report("Reading pictures", done, files)
 
     def _scan(self, collection: Collection) -> tuple[Changes, int]:
         """What has changed, and how many files may be pictures."""
-        settings = self._library.settings
-        found = scan(collection.root, collection.excludes, [settings.data_dir, settings.cache_dir])
-        present = listed_images(self._id).with_only_columns(
-            Image.path, Image.size, Image.mtime_ns, Image.id
+        self._report(collection, "Looking for pictures")
+        found = survey(self._library, collection, patient=collection.asked_by_watcher)
+        # Most files are as they were. Only the rest need to be compared with care.
+        columns = sa.select(*(getattr(Image, name) for name in Known._fields))
+        unlisted = (
+            (Image.collection_id == self._id) & ~Image.guest & (Image.missing | Image.row.is_(None))
         )
-        others_of = sa.select(*(getattr(Image, name) for name in Known._fields))
         with self._library.database.read() as db:
-            # Most files are as they were. Only the rest need to be compared with care.
-            stored = {row[:3]: row[3] for row in db.connection().execute(present).all()}
-            had_pictures = bool(stored)
-            changed = [file for file in found.files if stored.pop(file, None) is None]
-            unlisted = (
-                (Image.collection_id == self._id)
-                & ~Image.guest
-                & (Image.missing | Image.row.is_(None))
-            )
-            ids = list(stored.values())
             known = [
                 Known(*image)
-                for which in (unlisted, *(Image.id.in_(part) for part in in_parts(ids)))
-                for image in db.execute(others_of.where(which))
+                for which in (unlisted, *map(Image.id.in_, in_parts(found.unmatched)))
+                for image in db.execute(columns.where(which))
             ]
-            passed = db.execute(
-                sa.select(
-                    *(getattr(PassedOver, name) for name in (*File._fields, "id", "reason"))
-                ).where(PassedOver.collection_id == self._id)
-            )
-            passed_over = passed.all()
-        if not found.files and (had_pictures or any(not image.missing for image in known)):
-            raise Unavailable(f"The folder {collection.folder} is empty now. {WHEN_AWAY}")
-        # Skipped pictures are tried again each time; files known to be something else are not.
-        others = {file[:3]: file.id for file in passed_over if file.reason is None}
-        unchanged = {others[file] for file in changed if file in others}
-        changes = compare(collection.root, [file for file in changed if file not in others], known)
-        outdated = [file.id for file in passed_over if file.id not in unchanged]
-        record_scan(self._library, collection, changes, found.problems, outdated)
-        return changes, len(found.files) - len(unchanged)
+        changes = compare(collection.root, found.unread, known)
+        record_scan(self._library, collection, found, changes)
+        return changes, len(found.found.files) - found.passed_over
 
-    def _prepare(self, collection: Collection) -> None:
-        home = self._library.home(self._id)
-        current = self._library.collection(self._id)
-        if current.store != collection.store:
-            raise Superseded
-
+    def _prepare(self, collection: Collection, *, last: bool = True) -> None:
         def report(share: float) -> None:
-            if self._stop.is_set():
-                raise Stopped
-            self._progress.report(_PREPARING, round(100 * share), 100)
+            self._report(collection, _PREPARING, round(100 * share), 100)
 
-        generation = current.generation if generations.is_sound(home, current) else None
-        if generation is None or current.prepared_version != current.version:
-            # Files that were only touched, moved or copied leave the rows as they were.
-            live = self._library.live_rows(self._id)
-            if len(live) == 0:
-                generation = None
-            elif not (
-                generation and generations.was_made_from(home, generation, current.rows, live)
-            ):
-                report(0)
-                vectors = self._library.vector_file(current).read(current.rows)
-                generation = generations.make(home, current, vectors, live, report)
-            with updating(self._library, collection) as (_, current):
-                current.generation, current.prepared_version = generation, current.version
-        self._library.close_outdated_files()  # A server in another process does so on patrol.
-        for folder in home.glob("generation-*"):
-            if folder.name != current.generation:
-                shutil.rmtree(folder, ignore_errors=True)
-        for file in home.glob("vectors-*"):
-            if file != self._library.vector_file(current).path:
-                with suppress(PermissionError):
-                    file.unlink()
-
-
-def _in_commits(stream: Iterator[Result]) -> Iterator[list[Result]]:
-    results: list[Result] = []
-    began = time.monotonic()
-    for result in stream:
-        results.append(result)
-        if len(results) >= _LARGEST_COMMIT or time.monotonic() - began > _SECONDS_BETWEEN_COMMITS:
-            yield results
-            results, began = [], time.monotonic()
-    if results:
-        yield results
+        preparing.prepare(self._library, collection, report, last=last)

@@ -1,5 +1,7 @@
 """Recognises a collection's folder in another place, from a sample of its files."""
 
+import os
+import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -34,7 +36,7 @@ def with_same_size(folder: Path, sample: Sequence[Sampled]) -> list[Sampled]:
     found = []
     for file in sample:
         with suppress(OSError):
-            if (folder / unescape(file.path)).stat().st_size == file.size:
+            if _place_of(file.path, folder).stat().st_size == file.size:
                 found.append(file)
     return found
 
@@ -43,7 +45,7 @@ def with_same_content(folder: Path, sample: Sequence[Sampled]) -> list[Sampled]:
     return [
         file
         for file in with_same_size(folder, sample)
-        if file.content_hash is None or file.content_hash == hash_of(folder / unescape(file.path))
+        if file.content_hash is None or file.content_hash == hash_of(_place_of(file.path, folder))
     ]
 
 
@@ -66,5 +68,12 @@ def inodes_in(folder: Path, paths: Iterable[str]) -> dict[str, int]:
     inodes = {}
     for path in paths:
         with suppress(OSError):
-            inodes[path] = (folder / unescape(path)).stat().st_ino
+            inodes[path] = _place_of(path, folder).stat().st_ino
     return inodes
+
+
+def _place_of(path: str, folder: Path) -> Path:
+    """A copy to or from a Mac may have changed how the accents in its names are written."""
+    forms = (path, unicodedata.normalize("NFC", path), unicodedata.normalize("NFD", path))
+    places = [folder / unescape(form) for form in forms]
+    return next(filter(os.path.exists, places), places[0])

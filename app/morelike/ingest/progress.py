@@ -18,12 +18,13 @@ class Progress:
         self._began = self._written = 0.0
         self._done_at_first = 0
 
-    def report(self, activity: str, done: int = 0, total: int = 0) -> None:
+    def report(self, activity: str, done: int = 0, total: int = 0) -> bool:
+        """Return whether it was written, which is twice a second at most."""
         moment = time.monotonic()
         if activity != self._activity:
             self._activity, self._began, self._done_at_first = activity, moment, done
         elif moment - self._written < _SECONDS_BETWEEN_WRITES:
-            return
+            return False
         self._written = moment
         advanced, left = done - self._done_at_first, None
         if advanced > 0 and total >= done:  # The total is 0 while it is not known.
@@ -34,6 +35,7 @@ class Progress:
                 .where(Collection.id == self._collection_id)
                 .values(activity=activity, done=done, to_do=total, seconds_left=left)
             )
+        return True
 
 
 def time_left(seconds: float) -> str:

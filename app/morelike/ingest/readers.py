@@ -3,6 +3,7 @@
 import os
 import sys
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Container, Generator, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -18,7 +19,9 @@ from morelike.names import unescape
 from morelike.settings import Settings
 
 _NICENESS = 10  # Not the maximum of 19, at which indexing would almost stop on a busy machine.
+_SECONDS_BETWEEN_COMMITS = 1.0
 _Pending = TypeVar("_Pending")
+_Read = TypeVar("_Read")
 
 
 @dataclass(frozen=True)
@@ -68,3 +71,16 @@ def started_ahead(
     for index, path in enumerate(paths):
         ahead.extend(map(start, paths[index + len(ahead) : index + most]))
         yield path, ahead.popleft()
+
+
+def in_commits(stream: Iterator[_Read], largest: int = 200) -> Iterator[list[_Read]]:
+    """Gather what has been read, so that it is stored about once a second."""
+    some: list[_Read] = []
+    began = time.monotonic()
+    for each in stream:
+        some.append(each)
+        if len(some) >= largest or time.monotonic() - began > _SECONDS_BETWEEN_COMMITS:
+            yield some
+            some, began = [], time.monotonic()
+    if some:
+        yield some

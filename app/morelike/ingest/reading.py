@@ -7,9 +7,8 @@ from pathlib import Path
 
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import TooLarge, explain
-from morelike.media import decoding, formats, sidecars
+from morelike.media import decoding, formats, placeholders, sidecars
 from morelike.media.decoding import Header, Unreadable
-from morelike.media.formats import has_picture_suffix as has_picture_suffix
 
 
 @dataclass(frozen=True)
@@ -33,6 +32,8 @@ def read(
         return NoPicture(None)  # Even its first bytes would make a cloud drive fetch all of it.
     format = None
     try:
+        if placeholders.is_placeholder(path.stat()):
+            return NoPicture(placeholders.REASON)
         with path.open("rb") as file:
             format = formats.recognise(file)  # Fails early, so that other files are never hashed.
             source = decoding.open_source(file, format)
@@ -44,7 +45,9 @@ def read(
                 return Picture(content_hash, header)
             pixels = decoding.pixels_of(source, max_megapixels)
     except (Unreadable, TooLarge) as error:
-        meant_as_picture = has_picture_suffix(path) or (format is not None and not format.weak)
+        meant_as_picture = formats.has_picture_suffix(path) or (
+            format is not None and not format.weak
+        )
         return NoPicture(str(error) if meant_as_picture else None)
     except OSError as error:
         return NoPicture(f"The file cannot be read ({explain(error)}).")

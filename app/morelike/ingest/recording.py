@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.collections.tables import Collection, Image, PassedOver, listed_images
+from morelike.collections.tables import Collection, Image, PassedOver
 from morelike.index import thumbnails
 from morelike.index.library import Library
 from morelike.index.vectors import fingerprint
 from morelike.ingest.changes import Changes, Known
 from morelike.ingest.reading import NoPicture, Picture
 from morelike.ingest.scanning import File
-from morelike.media import raw
-from morelike.storage.database import Transaction
+from morelike.ingest.surveying import Survey
+from morelike.storage.database import Transaction, in_parts
 
 
 class Result(NamedTuple):
@@ -29,40 +29,54 @@ class Result(NamedTuple):
 
 
 class Superseded(Exception):
-    """The collection was removed, moved or given another encoder while it was being indexed."""
+    """The collection was removed, moved, stopped or given another encoder during the work."""
+
+
+def unless_superseded(db: Transaction, begun: Collection) -> Collection:
+    """The collection as it is now."""
+    current = db.get(Collection, begun.id)
+    if current is None or current.is_stopped or _task_of(current) != _task_of(begun):
+        raise Superseded
+    return current
+
+
+def _task_of(collection: Collection) -> tuple[str | None, ...]:
+    return collection.store, collection.folder, collection.next_encoder
 
 
 @contextmanager
 def updating(library: Library, begun: Collection) -> Iterator[tuple[Transaction, Collection]]:
-    """Open a write transaction, or raise Superseded if `begun` is gone, moved or re-encoded."""
+    """Open a write transaction, or raise Superseded."""
     with library.database.write() as db:
-        current = db.get(Collection, begun.id)
-        if current is None or (current.store, current.folder) != (begun.store, begun.folder):
-            raise Superseded
-        yield db, current
+        yield db, unless_superseded(db, begun)
 
 
-def record_scan(
-    library: Library,
-    collection: Collection,
-    changes: Changes,
-    problems: dict[str, str],
-    outdated: Sequence[int],
-) -> None:
-    """Store the changes that need no decoding, and delete the `outdated` PassedOver records."""
+def record_scan(library: Library, collection: Collection, survey: Survey, changes: Changes) -> None:
+    """Store the changes that need no decoding."""
+    found = [{"id": id, "missing": False, **file._asdict()} for id, file in changes.found]
+    vanished = [
+        {"id": image.id, "missing": True, "left_out": survey.leaves_out(image.path)}
+        for image in changes.vanished
+    ]
+    # A file that has moved may have other sidecars in its new place.
+    to_date = [*survey.with_other_sidecars(), *(file.path for _, file in changes.found)]
     with updating(library, collection) as (db, current):
-        found = [{"id": id, "missing": False, **file._asdict()} for id, file in changes.found]
-        vanished = [{"id": id, "missing": True} for id in changes.vanished]
         for updates in (found, vanished):
             if updates:
                 version = {"version": current.next_version()}
                 db.execute(sa.update(Image), [update | version for update in updates])
-        if outdated:
-            forget = sa.delete(PassedOver).where(PassedOver.id == sa.bindparam("outdated"))
-            db.connection().execute(forget, [{"outdated": id} for id in outdated])
+        for paths in in_parts(to_date):
+            those = (
+                Image.collection_id == current.id,
+                Image.path.in_(paths),
+                Image.stale.is_(None),
+            )
+            db.connection().execute(sa.update(Image).where(*those).values(stale="tags"))
+        for ids in in_parts(list(survey.outdated)):
+            db.connection().execute(sa.delete(PassedOver).where(PassedOver.id.in_(ids)))
         db.add_all(
-            PassedOver(collection_id=collection.id, path=path, reason=reason)
-            for path, reason in problems.items()
+            PassedOver(collection_id=collection.id, path=path, **note._asdict())
+            for path, note in survey.notes.items()
         )
 
 
@@ -84,7 +98,7 @@ def record_results(
             for candidate in candidates:
                 if candidate.id != image_id and not candidate.missing:
                     gone = db.get_one(Image, candidate.id)
-                    gone.missing, gone.version = True, current.next_version()
+                    gone.missing, gone.left_out, gone.version = True, False, current.next_version()
             if isinstance(outcome, NoPicture):
                 db.add(PassedOver(collection_id=current.id, **file._asdict(), **asdict(outcome)))
                 continue
@@ -97,7 +111,7 @@ def record_results(
                 setattr(image, column, value)
             content = image.content_hash = outcome.content_hash
             image.row, image.fingerprint = places.get(content) or indexed[content]
-            image.missing, image.version = False, current.next_version()
+            image.missing, image.stale, image.version = False, None, current.next_version()
 
 
 def _store_vectors(
@@ -121,35 +135,3 @@ def _store_vectors(
         library.vector_file(collection).append(collection.rows, np.array(new))
         collection.rows += len(new)
     return {content: (rows[mark], mark) for content, mark in marks.items()}
-
-
-def pair_raw_files(library: Library, collection: Collection) -> bool:
-    """Make each RAW file share the row, and the tile in the results, of the JPEG with its name.
-
-    Return whether any RAW file has lost its JPEG, and so has to be encoded again.
-    """
-    listed = listed_images(collection.id)
-    columns = (Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of)
-    with library.database.read() as db:
-        is_raw = (Image.media_type == raw.MEDIA_TYPE) | Image.companion_of.is_not(None)
-        raws = db.execute(listed.where(is_raw).with_only_columns(*columns)).all()
-        if not raws:
-            return False
-        query = listed.where(Image.media_type == "image/jpeg").with_only_columns(*columns)
-        jpegs = {jpeg.path.rpartition(".")[0].lower(): jpeg for jpeg in db.execute(query)}
-    changes = []
-    for image in raws:
-        jpeg = jpegs.get(image.path.rpartition(".")[0].lower())
-        if jpeg is None or jpeg.id == image.id:
-            if image.companion_of is not None:
-                changes.append(
-                    {"id": image.id, "row": None, "fingerprint": None, "companion_of": None}
-                )
-        elif (jpeg.row, jpeg.id) != (image.row, image.companion_of):
-            wanted = {"row": jpeg.row, "fingerprint": jpeg.fingerprint, "companion_of": jpeg.id}
-            changes.append({"id": image.id, **wanted})
-    if changes:
-        with updating(library, collection) as (db, current):
-            version = {"version": current.next_version()}
-            db.execute(sa.update(Image), [change | version for change in changes])
-    return any(change["row"] is None for change in changes)

@@ -10,7 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from morelike.errors import Unavailable, explain
-from morelike.names import escape
+from morelike.ingest import caches
+from morelike.media import placeholders
+from morelike.names import composed, escape
 
 # Ends each message about a folder that is gone. Its page then asks for the folder's new place.
 WHEN_AWAY = (
@@ -30,12 +32,17 @@ class File(NamedTuple):
 class Scan:
     files: list[File] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)  # The reason, by path.
+    left_out: dict[str, str] = field(default_factory=dict)  # Likewise, for caches and stubs.
+    placeholders: set[str] = field(default_factory=set)  # The files that must not be opened.
+    folders: list[str] = field(default_factory=list)  # The full path of each that was listed.
 
 
 def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Scan:
     """Files in order of their paths. Links are followed, but no folder is read twice."""
     found = Scan()
-    patterns = [pattern.replace("\\", "/").removeprefix("./").rstrip("/") for pattern in excludes]
+    patterns = [
+        _folded(each).replace("\\", "/").removeprefix("./").rstrip("/") for each in excludes
+    ]
     ours = {str(folder) for folder in own_folders}
     seen = {str(parent) for parent in root.parents}  # A link to a parent would also form a loop.
     pending = deque([("", str(root))])
@@ -47,7 +54,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
         seen.add(folder)
         try:
             with os.scandir(folder) as listing:
-                entries = sorted(listing, key=lambda entry: entry.name)
+                entries = {entry.name: entry for entry in listing}
         except OSError as error:
             if not prefix:
                 raise Unavailable(
@@ -55,9 +62,20 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 ) from error
             found.problems[prefix[:-1]] = f"The folder cannot be read ({explain(error)})."
             continue
-        for entry in entries:
-            path = prefix + escape(entry.name)
-            if is_hidden(entry.name) or (patterns and _is_excluded(entry.name, path, patterns)):
+        folder_name = os.path.basename(folder)
+        if prefix and (reason := caches.reason_by_marker(folder_name, entries)):
+            found.left_out[prefix[:-1]] = reason
+            continue
+        found.folders.append(folder)
+        for name in sorted(entries):
+            entry, is_stub = entries[name], False
+            if name[0] == "." and (behind := placeholders.name_behind_stub(name)):
+                name, is_stub = (name, False) if behind in entries else (behind, True)
+            path = prefix + escape(name)
+            if is_hidden(name) or (patterns and _is_excluded(name, path, patterns)):
+                continue
+            if is_stub:
+                found.left_out[path] = placeholders.REASON
                 continue
             try:
                 status = entry.stat()
@@ -67,12 +85,16 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 continue
             if stat.S_ISREG(status.st_mode):
                 found.files.append(File(path, status.st_size, stamp_of(status)))
-            elif os.path.realpath(entry.path) in ours:
+                if placeholders.is_placeholder(status):
+                    found.placeholders.add(path)
+            elif not stat.S_ISDIR(status.st_mode) or os.path.realpath(entry.path) in ours:
                 continue
-            elif stat.S_ISDIR(status.st_mode) and entry.is_symlink():
+            elif reason := caches.reason_to_leave_out(folder_name, name):
+                found.left_out[path] = reason
+            elif entry.is_symlink():
                 # Links go last, so that pictures keep their real paths.
                 pending.append((f"{path}/", os.path.realpath(entry.path)))
-            elif stat.S_ISDIR(status.st_mode):
+            else:
                 pending.appendleft((f"{path}/", entry.path))
     found.files.sort()
     return found
@@ -88,8 +110,9 @@ def is_hidden(name: str) -> bool:
 
 
 def _is_excluded(name: str, path: str, patterns: list[str]) -> bool:
-    return any(
-        fnmatch.fnmatchcase(text.lower(), pattern.lower())
-        for pattern in patterns
-        for text in (name, path)
-    )
+    texts = (_folded(name), _folded(path))
+    return any(fnmatch.fnmatchcase(text, pattern) for pattern in patterns for text in texts)
+
+
+def _folded(text: str) -> str:
+    return composed(text).lower()

@@ -1,10 +1,11 @@
-"""Looking after a collection: a moved folder, missing files, or another encoder."""
+"""Looking after a collection: a moved folder, missing files, another encoder, or a stop."""
 
 from pathlib import Path
 
 from morelike.collections import images
-from morelike.collections.tables import Collection
+from morelike.collections.tables import STOPPED, UNFINISHED, Collection
 from morelike.encoders import encoder_named
+from morelike.encoders.base import Report
 from morelike.errors import Conflict
 from morelike.index.library import Library
 from morelike.ingest import folders, moves
@@ -56,21 +57,34 @@ def clear_missing(library: Library, collection_id: int) -> int:
         return cleared
 
 
-def check_encoder(library: Library, collection: Collection, encoder: str) -> None:
+def stop_work(library: Library, collection_id: int) -> None:
+    """Whichever process has the work notices within a moment. A scan takes it up again."""
+    with library.database.write() as db:
+        collection = fetch(db, Collection, collection_id)
+        if collection.state in UNFINISHED:
+            collection.state, collection.failure, collection.activity = "failed", STOPPED, None
+
+
+def check_encoder(collection: Collection, encoder: str) -> None:
     encoder_named(encoder)
     if collection.imported:
         raise Conflict(
             f"“{collection.name}” holds imported vectors, which morelike cannot make again. "
             "Import the new ones under another name."
         )
-    if collection.rows and encoder != collection.encoder:
-        library.encoder(encoder).load()  # Keep the old vectors if the model cannot be had.
 
 
-def change_encoder(library: Library, collection_id: int, encoder: str) -> Collection:
-    """Every picture is encoded again. Answers stay."""
+def change_encoder(
+    library: Library, collection_id: int, encoder: str, fetch_first: Report | None = None
+) -> Collection:
+    """Every picture is encoded again, and answers stay. The encoder in use calls a change off."""
     collection = library.collection(collection_id)
-    check_encoder(library, collection, encoder)
+    check_encoder(collection, encoder)
     return folders.add_folder(
-        library, collection.root, collection.name, encoder, may_encode_again=True
+        library,
+        collection.root,
+        collection.name,
+        encoder,
+        may_encode_again=True,
+        fetch_first=fetch_first,
     )

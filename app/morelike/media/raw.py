@@ -8,9 +8,5 @@ from morelike.media.formats import raw
 MEDIA_TYPE = raw.MEDIA_TYPE
 
 
-def is_raw(path: Path) -> bool:
-    return path.suffix.lower() in raw.SUFFIXES.split()
-
-
 def open_picture(path: Path) -> BinaryIO:
     return path.open("rb")

@@ -5,15 +5,15 @@ import os
 import re
 import threading
 import time
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from cachetools import TTLCache, cached
 
-from morelike.media import dates, xmp
+from morelike.media import dates, placeholders, xmp
 from morelike.media.tags import Tags
+from morelike.names import composed
 
 _TAKEOUT_ENDING = ".supplemental-metadata"
 _TAKEOUT_NAME_BYTES = 46  # Takeout cuts a longer name to this, before it adds ".json".
@@ -30,7 +30,7 @@ class Sidecars:
     """Tells from the names in one folder, without opening any file, which describe a picture."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        found = sorted(name for name in names if name.lower().endswith((".xmp", ".json")))
+        found = sorted(filter(may_be_sidecar, names))
         self._by_folded_name = {_folded(name): name for name in found}
 
     def of(self, picture_name: str) -> list[str]:
@@ -39,6 +39,10 @@ class Sidecars:
             return []
         candidates = dict.fromkeys(_candidates(_folded(picture_name)))
         return [self._by_folded_name[name] for name in candidates if name in self._by_folded_name]
+
+
+def may_be_sidecar(name: str) -> bool:
+    return name.lower().endswith((".xmp", ".json"))
 
 
 def beside(picture: Path) -> list[Path]:
@@ -50,10 +54,10 @@ def beside(picture: Path) -> list[Path]:
 
 
 def add_to(tags: Tags, picture: Path, sidecars: Sequence[Path]) -> None:
-    """Add what the sidecars say. One that is damaged, or cannot be opened, says nothing."""
+    """Add what the sidecars say. One that is damaged, unreadable or in the cloud says nothing."""
     for sidecar in sidecars:
         with suppress(OSError):
-            if not sidecar.is_file():
+            if not sidecar.is_file() or placeholders.is_placeholder(sidecar.stat()):
                 continue
             if sidecar.suffix.lower() == ".xmp":
                 _add_xmp(tags, picture, sidecar)
@@ -67,7 +71,7 @@ def _in_folder(folder: Path, changed: float) -> Sidecars:
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).lower()
+    return composed(name).lower()
 
 
 def _candidates(name: str) -> Iterator[str]:

@@ -14,6 +14,8 @@ class ImageReply(BaseModel):
     path: str
     width: int | None
     height: int | None
+    taken_at: str | None = Field(description="Local time, such as 2021-06-05T14:30:00")
+    camera: str | None
     thumbnail_url: str | None
     preview_url: str | None
     file_url: str | None
@@ -39,7 +41,7 @@ def picture_url(image: Image, kind: str) -> str | None:
     if not image.has_picture:
         return None
     url = prefixed(f"{API}/images/{image.id}/{kind}")
-    return url if kind == "file" else f"{url}?v={image.stamp[:32]}"
+    return url if kind == "file" else f"{url}?v={image.url_version}"
 
 
 def describe_image(image: Image) -> ImageReply:
@@ -48,6 +50,8 @@ def describe_image(image: Image) -> ImageReply:
         path=image.path,
         width=image.width,
         height=image.height,
+        taken_at=image.taken_at.isoformat(timespec="seconds") if image.taken_at else None,
+        camera=image.camera,
         thumbnail_url=picture_url(image, "thumbnail"),
         preview_url=picture_url(image, "preview"),
         file_url=picture_url(image, "file"),

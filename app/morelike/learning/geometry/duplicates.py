@@ -29,7 +29,7 @@ def twins_of(
     A point must be near that first point itself, or gradual changes would chain into one group.
     """
     farthest = np.where(nearest >= 0, cosines, 1).min(axis=1)
-    needed = np.clip(1 - (1 - farthest) / _APART, _with_allowance(threshold), threshold)
+    needed = needed_cosine(farthest, threshold)
     first = np.arange(len(nearest))
     earlier = (cosines >= needed[:, None]) & (nearest >= 0) & (nearest < first[:, None])
     for point in np.flatnonzero(earlier.any(axis=1)):
@@ -38,6 +38,11 @@ def twins_of(
         if surplus.max() >= 0:
             first[point] = leaders[surplus.argmax()]
     return first
+
+
+def needed_cosine(farthest: np.ndarray, threshold: float) -> np.ndarray:
+    """What a point's near-duplicate must reach, given the cosine of its farthest neighbour."""
+    return np.clip(1 - (1 - farthest) / _APART, _with_allowance(threshold), threshold)
 
 
 def tightened(unit: np.ndarray, twins: np.ndarray, threshold: float) -> np.ndarray:

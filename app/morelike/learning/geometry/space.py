@@ -5,7 +5,7 @@ A kernel column holds the kernel's value between one example and every row.
 """
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -27,7 +27,6 @@ _NEWER_BLOCK_SIZE = 1024
 _MOST_NEWER_ROWS_CACHED = 40_000
 _MOST_ROWS_TO_CACHE_COLUMNS = 150_000
 _MOST_CACHED_VALUES = 50_000_000
-_CELLS_SEARCHED = 6
 _ROWS_IN_PROCESSOR_CACHE = 1024
 _MOST_SUMMED_IN_FLOAT64 = 256  # Columns. Summing in float32 takes a quarter of the time.
 
@@ -69,9 +68,15 @@ def squared_distances(a: Points, b: Points) -> np.ndarray:
     return np.maximum(left**2 + right**2 - 2 * left * right * (a.unit @ b.unit.T), 0)
 
 
-def blocks_of(structure: Structure, vectors: np.ndarray, cache: Cache) -> list[Block]:
-    """One block of the prepared points, then blocks of the vectors added since preparation."""
-    first = len(structure.points)
+def blocks_of(
+    structure: Structure, vectors: np.ndarray, smooth: np.ndarray, cache: Cache
+) -> list[Block]:
+    """One block of the prepared points, then blocks of the vectors added since preparation.
+
+    `smooth` has the smoothed directions of the first of those. The others are not smoothed.
+    """
+    prepared = len(structure.points)
+    first = prepared + len(smooth)
 
     def read(start: int, stop: int, which: slice | np.ndarray) -> Points:
         if len(vectors) - first > _MOST_NEWER_ROWS_CACHED:
@@ -80,6 +85,9 @@ def blocks_of(structure: Structure, vectors: np.ndarray, cache: Cache) -> list[B
         return cache.get(key, lambda: structure.plain_points(vectors[start:stop]))[which]
 
     blocks = [Block.of("prepared", structure.points)]
+    if len(smooth):
+        added = replace(structure.plain_points(vectors[prepared:first]), smooth=smooth)
+        blocks.append(Block.of(("added", first), added))
     for start in range(first, len(vectors), _NEWER_BLOCK_SIZE):
         stop = min(start + _NEWER_BLOCK_SIZE, len(vectors))
         blocks.append(Block(("newer", start, stop), stop - start, partial(read, start, stop)))
@@ -221,12 +229,7 @@ def place(structure: Structure, vectors: np.ndarray, cache: Cache) -> Points:
 
 
 def _smoothed(structure: Structure, unit: np.ndarray) -> np.ndarray:
-    spans = [slice(0, len(structure.twins))]
-    if cells := structure.cells:
-        similarity = to_unit_length(cells.centres.unit) @ unit
-        spans = [cells.sample, *map(cells.span, np.argsort(-similarity)[:_CELLS_SEARCHED])]
-    rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
-    cosines = np.concatenate([structure.points.unit[span] @ unit for span in spans])
+    rows, cosines = structure.cosines_around(unit)
     nearest = structure.points.smooth[rows[np.argsort(-cosines)[:NEIGHBOURS]]]
     if cosines.max() > 0.9999:  # The vector is a copy of its nearest neighbour.
         return nearest[0].copy()

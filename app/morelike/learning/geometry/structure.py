@@ -9,6 +9,7 @@ OWN_SHARE = 0.1  # A vector's own weight when it is smoothed. Its neighbours giv
 PLAIN_WEIGHT, SMOOTH_WEIGHT = 0.8, 0.6  # Their squares add up to 1.
 CHUNK = 4096
 _LANDMARKS = 1000
+_CELLS_SEARCHED = 6
 _DENSITY_SAMPLE = 20_000
 
 
@@ -78,6 +79,15 @@ class Structure:
     def density(self, points: Points) -> np.ndarray:
         """The density around each point, in (0, 1]. This is equation 8 of the APAL paper."""
         return np.clip(_kernel_sums(points, self.landmarks) / self.peak_density, 1e-12, 1)
+
+    def cosines_around(self, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The points of the graph that may be near a direction, and their cosines with it."""
+        spans = [slice(0, len(self.twins))]
+        if cells := self.cells:
+            similarity = to_unit_length(cells.centres.unit) @ unit
+            spans = [cells.sample, *map(cells.span, np.argsort(-similarity)[:_CELLS_SEARCHED])]
+        rows = np.concatenate([np.arange(span.start, span.stop) for span in spans])
+        return rows, np.concatenate([self.points.unit[span] @ unit for span in spans])
 
     def rows_of(self, vector_rows: np.ndarray) -> np.ndarray:
         """Convert rows of the vector file to rows of a Space, which orders them differently."""

@@ -7,6 +7,7 @@ from morelike.collections import lookup
 from morelike.collections.tables import Collection
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.index.catalog import NO_ROW
+from morelike.index.status import reads_words
 from morelike.lazy import lazy
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching import editing
@@ -97,14 +98,22 @@ class Attribute(Subject[AttributeSettings, Order]):
         """The session that it was started from, unless that has been removed."""
         return self.other("session", self.settings.session_id)
 
+    @property
+    def hint_unused(self) -> bool:
+        """Whether the collection has been given an encoder that cannot read the hint."""
+        return self.settings.hint is not None and not reads_words(self.collection)
+
     def _derived(self) -> dict[str, Any]:
         grades = len(GRADE.among(self.answers))
         counts = {"grades": grades, "comparisons": len(self.answers) - grades}
-        return counts | {"session_id": self.source and self.source.id}
+        return counts | {
+            "session_id": self.source and self.source.id,
+            "hint_unused": self.hint_unused,
+        }
 
     def _fit(self) -> Order:
         catalog, hint = self.snapshot.catalog(self.collection), None
-        if catalog and (words := self.settings.hint):
+        if catalog and (words := self.settings.hint) and not self.hint_unused:
             read = self.snapshot.library.read_words
             more, less = (read(self.collection, end).vector for end in (words.more, words.less))
             hint = more - less

@@ -22,3 +22,4 @@ class AttributeSettings(Options):
 class AttributeReply(AttributeSettings, Description):
     comparisons: int = Field(description="How many there are, skips included")
     grades: int
+    hint_unused: bool = Field(description="The present encoder cannot read the hint")

@@ -70,3 +70,4 @@ class LabelCounts(BaseModel):
 
 class SessionReply(_PublicSettings, Description):
     labels: LabelCounts = Field(description="How many images have been answered, and how")
+    text_unused: bool = Field(description="The present encoder cannot read the query's text")

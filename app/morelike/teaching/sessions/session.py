@@ -8,6 +8,7 @@ from morelike.collections import images, lookup
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Collection, Image
 from morelike.errors import Conflict, TooLarge, UserError
+from morelike.index.status import reads_words
 from morelike.ingest import uploads
 from morelike.lazy import lazy
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
@@ -173,15 +174,20 @@ class Session(Subject[SessionSettings, Search]):
     def answer_count(self) -> int:
         return len(self.votes)
 
+    @property
+    def text_unused(self) -> bool:
+        """Whether the collection has been given an encoder that cannot read the query's words."""
+        return bool(self.query.text) and not reads_words(self.collection)
+
     def _derived(self) -> dict[str, Any]:
-        return {"sort": self.sort, "labels": self.labels}
+        return {"sort": self.sort, "labels": self.labels, "text_unused": self.text_unused}
 
     def _fit(self) -> Search:
         library, collection, settings = self.snapshot.library, self.collection, self.settings
         catalog = self.snapshot.catalog(collection, settings.filters)
         words, outside = None, []
         if catalog is not None:
-            text = self.query.text
+            text = None if self.text_unused else self.query.text
             words = library.read_words(collection, text).vector if text else None
             outside = _encode_uploads(self.snapshot, collection, self.query.upload_ids)
         return Search(

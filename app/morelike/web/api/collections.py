@@ -13,7 +13,6 @@ from morelike.errors import check_choice
 from morelike.index import pictures
 from morelike.index.status import CollectionReply, collection_now, describe_collection
 from morelike.ingest import cropping, folders, roots, upkeep, uploads
-from morelike.media import decoding
 from morelike.names import checked_name
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.missing import MissingListing, describe_missing
@@ -37,7 +36,9 @@ class CollectionChange(Body):
     name: Text | None = None
     folder: Text | None = Field(None, description="Where its folder has moved to")
     force: bool = Field(False, description="Take `folder` even if most pictures are not in it")
-    encoder: Text | None = Field(None, description="Encodes every picture again. Answers stay")
+    encoder: Text | None = Field(
+        None, description="Encodes every picture again, in the background. Answers stay"
+    )
 
 
 class NewCrop(Body):
@@ -92,10 +93,10 @@ def change_collection(
     # Checked first, so that a refusal changes nothing.
     folder = None if body.folder is None else roots.allowed_folder(library.settings, body.folder)
     if body.encoder is not None:
-        upkeep.check_encoder(library, known, check_choice("encoder", body.encoder, ENCODERS))
-    if body.name is not None and checked_name(body.name) != known.name:
+        upkeep.check_encoder(known, check_choice("encoder", body.encoder, ENCODERS))
+    if body.name is not None:
         with library.database.read() as db:
-            lookup.free_name(db, checked_name(body.name))
+            lookup.free_name(db, checked_name(body.name), collection_id)
     if folder is not None:
         upkeep.point_at(library, collection_id, folder, force=body.force)
     if body.encoder is not None:
@@ -122,6 +123,13 @@ def scan_collection(
     return collection_now(library, collection.id)
 
 
+@router.delete("/collections/{collection_id}/scan")
+def stop_scan(collection_id: int, library: TheLibrary) -> CollectionReply:
+    """Stop its indexing, or its model's download. A scan carries on from there."""
+    upkeep.stop_work(library, collection_id)
+    return collection_now(library, collection_id)
+
+
 @router.get("/collections/{collection_id}/images")
 def list_images(
     collection_id: int, db: TheDatabase, stretch: Stretch, path: str | None = None
@@ -134,6 +142,13 @@ def list_images(
 @router.get("/collections/{collection_id}/skipped")
 def list_skipped(collection_id: int, db: TheDatabase, stretch: Stretch) -> Listing[SkippedReply]:
     total, found = images.skipped(db, collection_id, stretch.limit, stretch.offset)
+    return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
+
+
+@router.get("/collections/{collection_id}/left-out")
+def list_left_out(collection_id: int, db: TheDatabase, stretch: Stretch) -> Listing[SkippedReply]:
+    """The folders of other programs' caches, and the files that are only in the cloud."""
+    total, found = images.left_out(db, collection_id, stretch.limit, stretch.offset)
     return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
 
 
@@ -169,7 +184,7 @@ def get_thumbnail(image_id: int, library: TheLibrary, v: str = "") -> Response:
 
 @router.get("/images/{image_id}/preview", **_A_PICTURE)
 def get_preview(image_id: int, library: TheLibrary, v: str = "") -> Response:
-    """An upright sRGB JPEG of at most 2,000 pixels a side."""
+    """An upright sRGB JPEG of up to 2,000 pixels, or longer to keep 720 on its short side."""
     image = library.image(image_id)
     return _jpeg(pictures.preview(library, image), image, v)
 
@@ -207,12 +222,11 @@ def get_upload_thumbnail(upload_id: int, library: TheLibrary, db: TheDatabase) -
 
 @router.get("/uploads/{upload_id}/preview", **_A_PICTURE)
 def get_upload_preview(upload_id: int, library: TheLibrary) -> Response:
-    content = decoding.as_jpeg(uploads.large(library, upload_id), decoding.PREVIEW_SIDE)
-    return Response(content, media_type="image/jpeg")
+    return Response(uploads.preview(library, upload_id), media_type="image/jpeg")
 
 
 def _jpeg(content: bytes, image: Image, version: str) -> Response:
     """A URL that names the picture's content can be kept for ever."""
-    lasting = version and image.stamp.startswith(version)
+    lasting = version == image.url_version
     caching = "private, max-age=31536000, immutable" if lasting else "no-cache"
     return Response(content, media_type="image/jpeg", headers={"Cache-Control": caching})

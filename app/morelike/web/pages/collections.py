@@ -1,18 +1,19 @@
 """Page routes of collections."""
 
+import hashlib
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
 
 from morelike.collections import images
-from morelike.collections.tables import Collection
+from morelike.collections.tables import UNFINISHED, Collection
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
-from morelike.index.status import CollectionReply, collection_now, describe_collection
+from morelike.index.status import describe_collection
 from morelike.ingest import demo, folders, roots, upkeep
 from morelike.ingest.scanning import WHEN_AWAY
 from morelike.names import escape
-from morelike.storage.database import Transaction, fetch
+from morelike.storage.database import LARGEST_ID, Transaction, fetch
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.missing import describe_missing
 from morelike.web.shapes import LONGEST_LIST, FormText, Id
@@ -64,13 +65,28 @@ def more_tiles(collection_id: int, db: TheDatabase, offset: Id = 0, at_least: Id
 
 
 @router.get("/collections/{collection_id}/status")
-def collection_status(collection_id: int, library: TheLibrary) -> Response:
-    """The page asks for this while a scan runs. When the scan has ended, it renews its grid."""
-    collection = collection_now(library, collection_id)
-    reply = render("parts/collection_status.html", collection=collection, away=is_away(collection))
-    if collection.progress is None:
-        reply.headers["HX-Trigger"] = "scanned"
-    return reply
+def collection_status(collection_id: int, db: TheDatabase, seen: str = "") -> Response:
+    """An open page keeps asking for this, so it costs little while nothing has changed."""
+    record = db.get(Collection, collection_id) if 0 < collection_id <= LARGEST_ID else None
+    if record is None:
+        return render("parts/collection_removed.html")
+    if (status := status_values(record))["seen"] == seen:
+        return Response(status_code=204)
+    collection = describe_collection(db, collection_id)
+    return render("parts/collection_status.html", collection=collection, **status)
+
+
+@router.post("/collections/{collection_id}/stop")
+def stop_work(request: Request, collection_id: int, library: TheLibrary) -> Response:
+    upkeep.stop_work(library, collection_id)
+    return go_to(request, f"/collections/{collection_id}")
+
+
+@router.get("/collections/{collection_id}/left-out")
+def left_out_page(collection_id: int, db: TheDatabase, offset: Id = 0) -> Response:
+    total, files = images.left_out(db, collection_id, _FILES, offset)
+    collection = fetch(db, Collection, collection_id)
+    return render("left_out.html", collection=collection, files=files, total=total, offset=offset)
 
 
 @router.get("/collections/{collection_id}/skipped")
@@ -137,9 +153,13 @@ def _show_indexing(request: Request, background: TheBackground, collection_id: i
     return go_to(request, f"/collections/{collection_id}")
 
 
-def is_away(collection: CollectionReply) -> bool:
-    """Whether the last scan failed because the folder was gone or empty."""
-    return WHEN_AWAY in (collection.failure or "")
+def status_values(collection: Collection) -> dict[str, Any]:
+    """The page renews its status when `seen` changes, and its grid when `contents` does."""
+    return {
+        "seen": hashlib.sha256(repr(collection.values()).encode()).hexdigest()[:16],
+        "contents": "changing" if collection.state in UNFINISHED else collection.version,
+        "away": WHEN_AWAY in (collection.failure or ""),
+    }
 
 
 def collection_tiles(

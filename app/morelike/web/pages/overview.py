@@ -11,7 +11,7 @@ from morelike.teaching.kinds import subjects_in
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.team import links
 from morelike.web.context import TheSnapshot
-from morelike.web.pages.collections import collection_tiles, is_away
+from morelike.web.pages.collections import collection_tiles, status_values
 from morelike.web.shapes import Id
 from morelike.web.templating import is_partial, render
 
@@ -51,7 +51,7 @@ def collection_page(collection_id: int, snapshot: TheSnapshot) -> Response:
     return render(
         "collection.html",
         **tiles,
-        away=is_away(tiles["collection"]),
+        **status_values(snapshot.collection(collection_id)),
         scales=Attribute.recent(snapshot, collection_id)[1],
         encoders=ENCODERS,
         imported=snapshot.collection(collection_id).imported,
