@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 
 import huggingface_hub
 import numpy as np
+from huggingface_hub import constants
 
 from morelike.encoders import ENCODERS
 from morelike.encoders.base import report_nothing
@@ -26,11 +27,19 @@ class Fetched(Colours):
 
 class _Handler(http.server.BaseHTTPRequestHandler):
     def do_GET(self):
-        hub = self.server
+        if self.server.refuses:
+            self.server.refused = True
+            self.send_error(403)
+        elif self.path == f"/some/model/resolve/{CHECKPOINT.revision}/{WEIGHTS}":
+            self.send_response(302)  # As the hub sends large files on to its storage.
+            self.send_header("Location", "/storage")
+            self.end_headers()
+        elif self.path == "/storage":
+            self._send_model(self.server)
+
+    def _send_model(self, hub):
         asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
         hub.starts.append(asked)
-        if hub.refuses:
-            return self.send_error(403)
         start = asked if hub.takes_ranges else 0
         self.send_response(206 if start else 200)
         self.send_header("Content-Length", str(len(CONTENT) - start))
@@ -39,7 +48,7 @@ class _Handler(http.server.BaseHTTPRequestHandler):
             middle = max(start, len(CONTENT) // 2)
             self.wfile.write(CONTENT[start:middle])
             if hub.breaks_off and not asked:
-                return None
+                return
             hub.may_finish.wait()
             self.wfile.write(CONTENT[middle:])
 
@@ -55,8 +64,11 @@ def standing_in(monkeypatch, cache):
         hub.refuses, hub.breaks_off, hub.takes_ranges = False, False, True
         hub.url = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setitem(ENCODERS, Fetched.name, Fetched)
-        monkeypatch.setattr(huggingface_hub.constants, "ENDPOINT", hub.url)
-        monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(cache))
+        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
+        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
+        assert huggingface_hub.hf_hub_url("a/b", "c").startswith(hub.url), "it would leave loopback"
+        monkeypatch.setattr(constants, "HF_HUB_CACHE", str(cache))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("MORELIKE_MODELS_DIR", raising=False)
         huggingface_hub.close_session()

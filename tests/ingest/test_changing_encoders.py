@@ -78,7 +78,7 @@ def test_a_change_that_failed_keeps_the_old_vectors_and_can_be_called_off(
     api("PATCH", "/collections/1", {"encoder": "fetched"})
     failed = api.settled(1)
     assert "403" in failed["failure"] and (failed["encoder"], failed["images"]) == ("pixels", 3)
-    assert "Keep pixels" in api.client.get("/collections/1").text
+    assert hub.refused and "Keep pixels" in api.client.get("/collections/1").text
     api("PATCH", "/collections/1", {"encoder": "pixels"})
     assert (api.settled(1)["state"], library.collection(1).store) == ("ready", store)
 

@@ -40,11 +40,12 @@ class Checkpoint:
                 )
 
     def _from_hub(self, name: str, report: Report) -> Path:
-        import huggingface_hub as hub  # Slow to import, and most commands never need it.
+        # These are slow to import, and most commands never need them.
+        from huggingface_hub import constants, try_to_load_from_cache
 
         from morelike.encoders.download import DownloadFailed, download
 
-        cached = hub.try_to_load_from_cache(self.repository, name, revision=self.revision)
+        cached = try_to_load_from_cache(self.repository, name, revision=self.revision)
         if isinstance(cached, str):
             return Path(cached)
 
@@ -58,8 +59,8 @@ class Checkpoint:
         except (DownloadFailed, OSError) as error:
             cause = explain(error) if isinstance(error, OSError) else str(error)
             raise Unavailable(
-                f"The {self.encoder} model could not be downloaded from {hub.constants.ENDPOINT} "
-                f"into {hub.constants.HF_HUB_CACHE} ({cause}). Mend that and try again, which "
+                f"The {self.encoder} model could not be downloaded from {constants.ENDPOINT} "
+                f"into {constants.HF_HUB_CACHE} ({cause}). Mend that and try again, which "
                 "carries on where it stopped. Or put the model's files under MORELIKE_MODELS_DIR, "
                 "or use --encoder classic, which needs no download."
             ) from error

@@ -14,6 +14,7 @@ from typing import BinaryIO
 
 import huggingface_hub as hub
 from filelock import FileLock, Timeout
+from huggingface_hub import constants, errors
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from morelike.storage.files import flush
@@ -34,9 +35,9 @@ class DownloadFailed(Exception):
 
 
 def download(repository: str, revision: str, name: str, tick: Tick) -> Path:
-    cache = Path(hub.constants.HF_HUB_CACHE) / f"models--{repository.replace('/', '--')}"
+    cache = Path(constants.HF_HUB_CACHE) / f"models--{repository.replace('/', '--')}"
     target = cache / "snapshots" / revision / name
-    url = hub.hf_hub_url(repository, name, revision=revision, endpoint=hub.constants.ENDPOINT)
+    url = hub.hf_hub_url(repository, name, revision=revision)
     part = cache / "blobs" / f"{revision}-{name}.incomplete"
     for folder in (target.parent, part.parent):
         folder.mkdir(parents=True, exist_ok=True)
@@ -79,7 +80,7 @@ def _pieces(url: str, start: int) -> Generator[_Piece, None, None]:
     headers = build_hf_headers() | {"Accept-Encoding": "identity"}
     if start:
         headers["Range"] = f"bytes={start}-"
-    timeout = hub.constants.HF_HUB_DOWNLOAD_TIMEOUT
+    timeout = constants.HF_HUB_DOWNLOAD_TIMEOUT
     with hub.get_session().stream("GET", url, headers=headers, timeout=timeout) as reply:
         if start and reply.status_code == _PAST_THE_END:
             return  # The file was whole already.
@@ -131,7 +132,7 @@ def _cause(error: Exception) -> str:
     """A proxy's address is never quoted, since it may hold a password."""
     if isinstance(error, DownloadFailed):
         return str(error)
-    if isinstance(error, hub.errors.OfflineModeIsEnabled):
+    if isinstance(error, errors.OfflineModeIsEnabled):
         return "HF_HUB_OFFLINE forbids it"
     proxies = {kind: url for kind, url in urllib.request.getproxies().items() if kind != "no"}
     socks = [f"{kind.upper()}_PROXY" for kind, url in proxies.items() if url.startswith("socks")]
