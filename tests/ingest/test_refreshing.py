@@ -103,7 +103,6 @@ def test_the_next_scan_adds_dates_and_encodes_only_what_was_misread_or_passed_ov
     upgraded, folder
 ):
     before = {image.path: image for image in images_of(upgraded, upgraded.collection(1))}
-    upgraded.settings = upgraded.settings.model_copy(update={"workers": 1})
     collection = index(upgraded, folder)
     after = {image.path: image for image in images_of(upgraded, collection)}
     assert collection.encoded == 3 and after.keys() - before.keys() == {"other.psd"}
@@ -119,6 +118,16 @@ def test_without_thumbnails_ordinary_files_are_still_not_encoded_again(upgraded,
     (folder / "turned.dng").unlink(), (folder / "misread copy.tif").unlink()
     shutil.rmtree(upgraded.home(1) / "thumbnails")
     assert index(upgraded, folder).encoded == 2
+
+
+def test_a_raw_preview_that_the_release_left_unturned_is_marked():
+    """LibRaw adds the orientation only to a preview that does not begin with its own EXIF."""
+    content = dng(noise(1, (160, 120)), 6, exif=exif(Make="Maker"))
+    jfif = content.index(b"\xff\xd8\xff\xe0") + 2
+    length = 2 + int.from_bytes(content[jfif + 20 : jfif + 22])
+    first, second = content[jfif : jfif + 18], content[jfif + 18 : jfif + 18 + length]
+    marked = [content.replace(first + second, second + first), content]
+    assert [decoding.open_source(io.BytesIO(c)).once_misread for c in marked] == [True, False]
 
 
 def test_the_large_view_says_that_a_tiff_has_more_pages(api, library, folder):

@@ -40,14 +40,23 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
     return [found[id] for id in ids]
 
 
-def as_numbers(db: Transaction, columns: Sequence[Any], *conditions: Any) -> np.ndarray:
-    """Whole-number columns of many images, in no order, with shape (images, columns).
+def in_bulk(db: Transaction, query: sa.Select[Any]) -> list[Any]:
+    """The query's columns, in no order: an array for whole numbers, and a list for paths or hashes.
 
-    They travel as one text for each column, which is far quicker than a record for each image.
+    Each column travels as one text, which is far quicker than a record for each of many images.
+    None may hold a null.
     """
-    texts = (sa.func.aggregate_strings(sa.cast(column, sa.Text), " ") for column in columns)
-    found = db.execute(sa.select(*texts).where(*conditions)).one()
-    return np.stack([np.fromstring(text or "", np.int64, sep=" ") for text in found], axis=1)
+    # No path in a folder has two slashes in a row.
+    separators = {c: "//" if isinstance(c.type, sa.String) else " " for c in query.selected_columns}
+    joined = (sa.func.aggregate_strings(sa.cast(c, sa.Text), s) for c, s in separators.items())
+    texts = db.execute(query.with_only_columns(*joined)).one()
+    return [*map(_split, texts, separators.values())]
+
+
+def _split(text: str | None, separator: str) -> np.ndarray | list[str]:
+    if separator == " ":
+        return np.fromstring(text or "", np.int64, sep=" ")
+    return text.split(separator) if text else []
 
 
 def paths_of(db: Transaction, ids: Sequence[int]) -> list[str]:

@@ -97,8 +97,8 @@ class _Cataloguer:
         table, since = (self._table, self._version) if is_same_store else (self._table[:0], -1)
         too_new = table[table[:, _VERSION] > collection.version, _ID].tolist()
         wanted = [Image.version > since, *map(Image.id.in_, in_parts(too_new))]
-        ours = Image.collection_id == collection.id
-        fresh = np.concatenate([images.as_numbers(db, _COLUMNS, ours & each) for each in wanted])
+        ours = sa.select(*_COLUMNS).where(Image.collection_id == collection.id)
+        fresh = np.hstack([images.in_bulk(db, ours.where(which)) for which in wanted]).T
         kept = (table[:, _VERSION] <= collection.version) & ~np.isin(table[:, _ID], fresh[:, _ID])
         table = np.concatenate([table[kept], fresh])
         return table[np.argsort(table[:, _ID], kind="stable")]

@@ -103,8 +103,8 @@ class Library:
     def live_rows(self, collection_id: int) -> np.ndarray:
         """Of the vector file."""
         with self.database.read() as db:
-            rows = images.as_numbers(db, [Image.row], listed_images(collection_id).whereclause)
-            return np.flatnonzero(np.bincount(rows[:, 0]))
+            (rows,) = images.in_bulk(db, listed_images(collection_id).with_only_columns(Image.row))
+            return np.flatnonzero(np.bincount(rows))
 
     def catalog(self, db: Transaction, collection: Collection) -> Catalog | None:
         """The catalog that matches what `db` sees, or None while there is no picture to search."""

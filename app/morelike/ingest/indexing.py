@@ -8,6 +8,7 @@ from functools import partial
 
 import sqlalchemy as sa
 
+from morelike.collections.images import in_bulk
 from morelike.collections.tables import STOPPED, Collection, Image
 from morelike.encoders.base import Encoder
 from morelike.errors import Conflict, NotFound, Unavailable, UserError, explain
@@ -163,16 +164,15 @@ class Indexer:
         if not changes.to_read:
             return
         encoder, report = self._encoder(collection), partial(self._report, collection)
-        stored = sa.select(Image.content_hash, Image.row, Image.fingerprint).where(
+        columns = (Image.content_hash, Image.row, Image.fingerprint)
+        stored = sa.select(*columns).where(
             Image.collection_id == self._id,
+            *(column.is_not(None) for column in columns),
             Image.stale.is_distinct_from("pixels"),  # A new copy must not take a wrong vector.
         )
         with self._library.database.read() as db:
-            indexed = {
-                content: (row, mark)
-                for content, row, mark in db.connection().execute(stored).all()
-                if content and row is not None and mark is not None
-            }
+            contents, rows, marks = in_bulk(db, stored)
+        indexed = dict(zip(contents, zip(rows.tolist(), marks.tolist(), strict=True), strict=True))
 
         paths, settings = [file.path for file, _ in changes.to_read], self._library.settings
         done, unprepared = files - len(paths), 0
@@ -218,7 +218,7 @@ class Indexer:
             ]
         changes = compare(collection.root, found.unread, known)
         record_scan(self._library, collection, found, changes)
-        return changes, len(found.found.files) - found.passed_over
+        return changes, len(found.found.entries) - found.passed_over
 
     def _prepare(self, collection: Collection, *, last: bool = True) -> None:
         def report(share: float) -> None:

@@ -30,11 +30,16 @@ class File(NamedTuple):
 
 @dataclass
 class Scan:
-    files: list[File] = field(default_factory=list)
+    # The fields of each File. Plain tuples are made sooner, and the garbage collector skips them.
+    entries: list[tuple[str, int, int]] = field(default_factory=list)
     problems: dict[str, str] = field(default_factory=dict)  # The reason, by path.
     left_out: dict[str, str] = field(default_factory=dict)  # Likewise, for caches and stubs.
     placeholders: set[str] = field(default_factory=set)  # The files that must not be opened.
     folders: list[str] = field(default_factory=list)  # The full path of each that was listed.
+
+    @property
+    def files(self) -> list[File]:
+        return [File(*entry) for entry in self.entries]
 
 
 def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Scan:
@@ -84,7 +89,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 found.problems[path] = f"The {kind} ({explain(error)})."
                 continue
             if stat.S_ISREG(status.st_mode):
-                found.files.append(File(path, status.st_size, stamp_of(status)))
+                found.entries.append((path, status.st_size, stamp_of(status)))
                 if placeholders.is_placeholder(status):
                     found.placeholders.add(path)
             elif not stat.S_ISDIR(status.st_mode) or os.path.realpath(entry.path) in ours:
@@ -96,7 +101,7 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 pending.append((f"{path}/", os.path.realpath(entry.path)))
             else:
                 pending.appendleft((f"{path}/", entry.path))
-    found.files.sort()
+    found.entries.sort()
     return found
 
 

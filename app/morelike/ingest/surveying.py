@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import sqlalchemy as sa
 
+from morelike.collections.images import in_bulk
 from morelike.collections.tables import Collection, Image, PassedOver, listed_images
 from morelike.errors import Unavailable
 from morelike.index.library import Library
@@ -51,7 +52,7 @@ class Survey:
                 names[folder].append(unescape(name))
         changed = {folder: sidecars.Sidecars(some) for folder, some in names.items()}
         paths = []
-        for path, _, _ in self.found.files if changed else []:
+        for path, _, _ in self.found.entries if changed else []:
             folder, _, name = path.rpartition("/")
             if folder in changed and path not in unread and changed[folder].of(unescape(name)):
                 paths.append(path)
@@ -70,12 +71,14 @@ def survey(library: Library, collection: Collection, *, patient: bool) -> Survey
     ).where(PassedOver.collection_id == collection.id)
     present = sa.select(Image.id).where(Image.collection_id == collection.id, ~Image.missing)
     with library.database.read() as db:
-        if not (found.files or found.left_out) and db.scalar(present.limit(1)):
+        if not (found.entries or found.left_out) and db.scalar(present.limit(1)):
             raise Unavailable(f"The folder {collection.folder} is empty now. {WHEN_AWAY}")
-        images = {record[:3]: record[3] for record in db.connection().execute(listed).all()}
+        paths, *numbers = in_bulk(db, listed)
         records = {record[:3]: record for record in db.connection().execute(passed).all()}
 
-    changed = [file for file in found.files if images.pop(file, None) is None]
+    sizes, stamps, ids = (column.tolist() for column in numbers)
+    images = dict(zip(zip(paths, sizes, stamps, strict=True), ids, strict=True))
+    changed = [File(*file) for file in found.entries if images.pop(file, None) is None]
     result, indexed_paths = Survey(found), {path for path, _, _ in images}
     result.notes = {path: Note(reason, False) for path, reason in found.problems.items()}
     result.notes |= {path: Note(reason, True) for path, reason in found.left_out.items()}
