@@ -40,7 +40,7 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
     return [found[id] for id in ids]
 
 
-def in_bulk(db: Transaction, query: sa.Select[Any]) -> list[Any]:
+def in_bulk(db: Transaction, query: sa.Select[*tuple[Any, ...]]) -> list[Any]:
     """The query's columns, in no order: an array for whole numbers, and a list for paths or hashes.
 
     Each column travels as one text, which is far quicker than a record for each of many images.
