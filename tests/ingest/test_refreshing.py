@@ -67,13 +67,15 @@ def upgraded(folder, tmp_path, monkeypatch):
     shutil.copy(folder / "misread.tif", folder / "misread copy.tif")
     put(folder, "pages.tif", encoded(noise(2), "TIFF", save_all=True, append_images=[noise(3)]))
     put(folder, "turned.dng", dng(noise(4, (160, 120)), orientation=6))  # It was read rightly.
+    # Another library decodes this kind now, to the same pixels.
+    tifffile.imwrite(folder / "same.tif", np.arange(400, dtype=np.uint32).reshape(20, 20))
     put(folder, "dated.jpg", jpeg(xmp=taken("2011-03-09")))
     put(folder, "other.psd", psd(np.zeros((1, 4, 4), "u1"), 1))
     pixels_of, header_of = decoding.pixels_of, decoding.header_of
 
     def as_released(source, *arguments):
         picture = pixels_of(source, *arguments)
-        is_wrong = source.media_type == "image/tiff" and source.pages == 1
+        is_wrong = source.once_misread and source.size != (20, 20)
         return ImageOps.invert(picture) if is_wrong else picture
 
     old = Library(Settings(data_dir=tmp_path / "old"))
@@ -115,7 +117,7 @@ def test_the_next_scan_adds_dates_and_encodes_only_what_was_misread_or_passed_ov
 
 
 def test_without_thumbnails_ordinary_files_are_still_not_encoded_again(upgraded, folder):
-    (folder / "turned.dng").unlink(), (folder / "misread copy.tif").unlink()
+    (folder / "same.tif").unlink(), (folder / "misread copy.tif").unlink()
     shutil.rmtree(upgraded.home(1) / "thumbnails")
     assert index(upgraded, folder).encoded == 2
 
