@@ -30,6 +30,7 @@ for name in list(os.environ):
     kept = ("MORELIKE_TEST_", "MORELIKE_CACHE_DIR", "MORELIKE_MODELS_DIR")
     if name.startswith("MORELIKE_") and not name.startswith(kept):
         del os.environ[name]
+os.environ["MORELIKE_WATCH"] = "false"  # A watcher would race the tests that scan by themselves.
 
 
 def pytest_addoption(parser):

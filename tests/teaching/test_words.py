@@ -3,6 +3,7 @@
 import pytest
 
 from tests.colours import COLOURS, MOST_WORDS, stripes_of
+from tests.support import index
 
 pytestmark = pytest.mark.parametrize("learner", ["auto", "paper"])
 
@@ -59,3 +60,14 @@ def test_comparisons_overrule_a_wrong_hint(api, stripes, learner):
     for _ in range(3):
         api.answer_pairs(scale, red_less_blue)
     assert api.accuracy(scale, red_less_blue) > 0.95
+
+
+def test_a_model_whose_words_are_unused_opens_again(api, library, folder, stripes):
+    session = api.start(stripes, query={"text": "red"})
+    attribute = api.attribute(stripes, hint={"more": "red", "less": "blue"})
+    index(library, folder, may_encode_again=True)
+    opened = [
+        api.send_file("/collections/1/models", api.download(f"{route}/model"), 201)
+        for route in (session, attribute)
+    ]
+    assert opened[0]["session"]["text_unused"] and opened[1]["attributes"][0]["hint_unused"]

@@ -6,12 +6,12 @@ tell two known paths apart.
 
 import itertools
 import re
-import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from urllib.parse import unquote
 
 from morelike.lazy import lazy
+from morelike.names import composed
 
 # Label Studio's addresses of a file on its own disk, and of one that was uploaded to it.
 _LOCAL_FILE = re.compile(r"/data/local-files/?\?d=(.*)", re.DOTALL)
@@ -41,10 +41,6 @@ def match(
 def is_end_of(known: str, written: str) -> bool:
     """Whether all of `written` is in `known`, so that no prefix was dropped to match them."""
     return _key(known)[-len(key := _key(written)) :] == key
-
-
-def composed(path: str) -> str:
-    return unicodedata.normalize("NFC", path)
 
 
 class _Known:

@@ -6,11 +6,13 @@ from datetime import UTC
 from typing import Any
 
 from morelike.collections import lookup
+from morelike.collections.tables import Collection
 from morelike.errors import TooLarge
 from morelike.exchange import model_file, saved_pictures
 from morelike.exchange.formats import Download, file_stem
 from morelike.exchange.model_file import ModelFile, SavedAnswer, SavedAttribute, SavedSession
 from morelike.exchange.saved_pictures import Examples
+from morelike.index.status import reads_words
 from morelike.ingest import uploads
 from morelike.names import checked_annotator, printable_name
 from morelike.teaching import editing
@@ -46,14 +48,12 @@ def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[AnySu
     library, collection = snapshot.library, snapshot.collection(collection_id)
     lookup.require_pictures(collection)
     saved_pictures.check_encoder(model.encoder, Examples(snapshot, collection).encoder, collection)
-    drafts = [
-        Attribute.prepare(snapshot, collection, dict(each.options) | {"hint": each.hint_by_name})
-        for each in model.attributes
-    ]
+    drafts = [_attribute_settings(snapshot, collection, each) for each in model.attributes]
     saved = model.session
     if saved and len(saved.constraints) > library.settings.max_constraints:
         raise TooLarge("The model has too many constraints. Raise MORELIKE_MAX_CONSTRAINTS.")
-    is_cut = bool(saved and saved.text and library.read_words(collection, saved.text).cut)
+    text = saved.text if saved and reads_words(collection) else None
+    is_cut = bool(text and library.read_words(collection, text).cut)
 
     with snapshot.writing() as current:
         ids = saved_pictures.ids_of(
@@ -136,6 +136,16 @@ def _saved_options(subject: AnySubject) -> Changes:
 def _stamp(answer: Answer) -> dict[str, Any]:
     time = answer.created_at.replace(tzinfo=UTC)
     return {"annotator": answer.annotator, "time": time, "set_aside": answer.is_set_aside}
+
+
+def _attribute_settings(
+    snapshot: Snapshot, collection: Collection, saved: SavedAttribute
+) -> Changes:
+    if saved.hint_by_name and not reads_words(collection):  # It was unused when it was saved, too.
+        return dict(saved.options) | {"hint": saved.hint_by_name | {"cut": False}}
+    return Attribute.prepare(
+        snapshot, collection, dict(saved.options) | {"hint": saved.hint_by_name}
+    )
 
 
 def _session_settings(
