@@ -10,11 +10,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from morelike.errors import UserError
-from morelike.exchange.path_matching import composed, match
+from morelike.exchange.path_matching import match
 from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_table, read_file
 from morelike.exchange.vector_files.contents import PATH_NAMES, Contents
 from morelike.ingest.drafts import Columns
-from morelike.names import escape, unescape
+from morelike.names import composed, escape, unescape
 
 _NAMES = ("names", "name")
 _FILE_NAME = re.compile(r"\.[a-z][a-z0-9]{1,3}$", re.IGNORECASE)

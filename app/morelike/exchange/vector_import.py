@@ -12,7 +12,6 @@ from morelike.collections.tables import Collection, Image
 from morelike.encoders import encoder_named
 from morelike.errors import Conflict, UserError, explain
 from morelike.exchange import lost_vectors, row_paths, vector_files
-from morelike.exchange.path_matching import composed
 from morelike.exchange.vector_files.contents import Contents
 from morelike.index.library import Library
 from morelike.index.vectors import VectorFile, fingerprint
@@ -21,7 +20,7 @@ from morelike.ingest.drafts import Columns
 from morelike.ingest.scanning import stamp_of
 from morelike.learning.geometry.structure import to_unit_length
 from morelike.media import decoding, raw
-from morelike.names import checked_name, escape, unescape
+from morelike.names import checked_name, composed, escape, unescape
 from morelike.storage.database import fetch
 from morelike.storage.files import flush
 

@@ -70,9 +70,12 @@ def pages(bench: Bench) -> list[Comparison]:
         far = page.step(server, skipped=min(_FAR, len(data.classes) // 2), shown=60)
         sizes = {"kB": len(page.html) // 1000, "kB at the top": top_bytes // 1000}
         found.append(Comparison("A step after scrolling far", far, "At the top", at_top, {**sizes}))
+    began = time.perf_counter()
     with serving(env) as (server, _):
+        server.get("/health")
+        start = {"seconds to start": round(time.perf_counter() - began, 2)}
         first, warm = page.step(server), statistics.median(page.steps(server))
-    return [*found, Comparison("The first step after a restart", first, "A warm one", warm)]
+    return [*found, Comparison("The first step after a restart", first, "A warm one", warm, start)]
 
 
 def _search(server: Client, data: Synthetic, answers: int) -> _Page:

@@ -17,7 +17,7 @@ _SPREAD = 0.45  # Scales the model's standard deviation, which overstates how fa
 # The variance of a future answer. With the larger RIDGE, a batch's questions would be too alike.
 _NOISE = 0.05
 _MOST_CANDIDATES = 20_000
-_MOST_KERNEL_VALUES = 2_000_000  # So there are fewer candidates once there are over 100 answers.
+_MOST_KERNEL_VALUES = 1_200_000  # So there are fewer candidates once there are over 60 answers.
 
 
 def select(round: Round) -> np.ndarray:

@@ -6,7 +6,6 @@ Rasmussen and Williams, "Gaussian Processes for Machine Learning", 2006, chapter
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from morelike.learning.geometry.space import OUTSIDE, Examples, Space, likeness_to_words
 from morelike.learning.relevance.feedback import Feedback, Model
@@ -79,12 +78,13 @@ def _solve_through_basis(
     root = _inverse_root(whiten @ (across @ across.T) @ whiten.T + RIDGE * identity)
     inverse = root.T @ root
     weights = whiten.T @ (inverse @ (whiten @ (across @ residuals)))
-    return weights, scipy.linalg.cholesky((1 + _JITTER) * identity - RIDGE * inverse) @ whiten
+    return weights, np.linalg.cholesky((1 + _JITTER) * identity - RIDGE * inverse).T @ whiten
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:
     """R with RᵀR = matrix⁻¹."""
-    return scipy.linalg.lapack.dtrtri(np.linalg.cholesky(matrix), lower=True)[0]
+    # SciPy has a quicker inverse, but its threads would fight NumPy's for the cores.
+    return np.linalg.inv(np.linalg.cholesky(matrix))
 
 
 def _choose_basis(votes: np.ndarray) -> np.ndarray:
