@@ -18,7 +18,7 @@ def blobs(size=240, dimensions=12, seed=0):
 def space_of(vectors, prepared=None):
     live, cache = np.arange(len(vectors)), Cache()
     structure = prepare(vectors[:prepared], live[:prepared])
-    return Space(structure, blocks_of(structure, vectors, cache), live, cache)
+    return Space(structure, blocks_of(structure, vectors, vectors[:0], cache), live, cache)
 
 
 def feedback_of(space, query, rows=(), relevant=(), words=None):

@@ -62,9 +62,9 @@ def test_comparisons_overrule_a_wrong_hint(api, stripes, learner):
     assert api.accuracy(scale, red_less_blue) > 0.95
 
 
-def test_a_model_whose_words_are_unused_opens_again(api, library, folder, stripes):
-    session = api.start(stripes, query={"text": "red"})
-    attribute = api.attribute(stripes, hint={"more": "red", "less": "blue"})
+def test_a_model_whose_words_are_unused_opens_again(api, library, folder, stripes, learner):
+    session = api.start(stripes, query={"text": "red"}, learner=learner)
+    attribute = api.attribute(stripes, hint={"more": "red", "less": "blue"}, learner=learner)
     index(library, folder, may_encode_again=True)
     opened = [
         api.send_file("/collections/1/models", api.download(f"{route}/model"), 201)
