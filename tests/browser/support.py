@@ -8,13 +8,18 @@ from playwright.sync_api import expect, sync_playwright
 from tests.support import until
 
 
+def chromium_path():
+    """The headless shell comes first, since it needs a third less of the processor."""
+    names = [os.environ.get("MORELIKE_TEST_CHROMIUM", "chromium-headless-shell")]
+    names += ["chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, names)), None) or pytest.skip(
+        "Chromium is not on PATH"
+    )
+
+
 @contextmanager
 def chromium():
-    names = [os.environ.get("MORELIKE_TEST_CHROMIUM", "chromium")]
-    names += ["chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("Chromium is not on PATH")
+    path = chromium_path()
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 

@@ -1,11 +1,9 @@
-import os
 import re
-import shutil
 
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import settle
+from tests.browser.support import chromium_path, settle
 from tests.support import serving
 
 PHONE = {"width": 390, "height": 844}
@@ -46,7 +44,7 @@ def elsewhere(browser):
     fewer headers there, and offers scripts less.
     """
     other = browser.browser_type.launch(
-        executable_path=shutil.which(os.environ.get("MORELIKE_TEST_CHROMIUM", "chromium")),
+        executable_path=chromium_path(),
         args=[
             "--host-resolver-rules=MAP pictures.test 127.0.0.1, MAP * ~NOTFOUND",
             "--no-proxy-server",
