@@ -3,6 +3,7 @@ import pytest
 
 from morelike.errors import UserError
 from morelike.exchange import vector_import
+from tests.media.support import xmp
 from tests.support import import_array, put
 
 VECTORS = np.float32([[0, 1], [1, 0], [1, 1]])
@@ -43,6 +44,12 @@ def test_with_a_root_pictures_are_shown_and_absent_ones_reported(library, api, t
     assert (a["path"], a["width"], b["path"], gone["width"]) == ("a.png", 40, "b.png", None)
     assert api.client.get(a["thumbnail_url"]).headers["content-type"] == "image/jpeg"
     assert [file["path"] for file in api.items(f"/collections/{id}/skipped")] == ["gone.png"]
+
+
+def test_with_a_root_dates_come_from_sidecars_too(library, api, tmp_path, folder):
+    put(folder, "a.png", 1), put(folder, "a.xmp", xmp('exif:DateTimeOriginal="1998-10-02"'))
+    id = import_array(library, VECTORS[:1], table=table(tmp_path, "path\na.png"), root=folder)
+    assert api.images(id)[0]["taken_at"].startswith("1998-10-02")
 
 
 @pytest.mark.parametrize(

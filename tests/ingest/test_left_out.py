@@ -4,12 +4,13 @@ import stat
 from pathlib import Path
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
 from morelike.ingest import caches
 from morelike.media import placeholders
 from tests.media.support import xmp
-from tests.support import index, put
+from tests.support import import_array, index, put
 
 ORIGINALS = ["P.photoslibrary/originals/4/a.png", "Old.aplibrary/Masters/b.png", "Cache/c.png"]
 CACHES = [
@@ -109,3 +110,11 @@ def test_a_video_of_a_vanished_pictures_size_is_not_hashed(library, folder, open
     gone.rename(folder / "film.mov"), opened.clear()
     index(library, folder)
     assert opened == []
+
+
+def test_an_import_opens_neither_a_video_nor_a_file_in_the_cloud(api, library, folder, opened):
+    put(folder, "here.png", 1), put(folder, "away.png", 2).chmod(0o755), put(folder, "a.mov", b"1")
+    table = put(folder.parent, "table.csv", b"path\nhere.png\naway.png\na.mov")
+    opened.clear()
+    import_array(library, np.eye(3), table=table, root=folder)
+    assert opened == ["here.png"] and paths(api, "skipped") == ["a.mov", "away.png"]

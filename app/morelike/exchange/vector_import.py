@@ -19,7 +19,7 @@ from morelike.ingest import drafts, folders
 from morelike.ingest.drafts import Columns
 from morelike.ingest.scanning import stamp_of
 from morelike.learning.geometry.structure import to_unit_length
-from morelike.media import decoding, raw
+from morelike.media import decoding, formats, placeholders
 from morelike.names import checked_name, composed, escape, unescape
 from morelike.storage.database import fetch
 from morelike.storage.files import flush
@@ -219,7 +219,7 @@ def _read(library: Library, file: Path, column: str | None, encoder: str | None)
 
 
 def _find_pictures(images: list[Columns], root: Path) -> dict[str, str]:
-    """Fill in each image's size and type. Gives the reasons of those that have no picture."""
+    """Fill in each image's size, type and date. Gives the reasons of those that have no picture."""
     reasons = {}
     for image in images:
         path = root / unescape(image["path"])
@@ -227,8 +227,12 @@ def _find_pictures(images: list[Columns], root: Path) -> dict[str, str]:
             status = path.stat()
             if not path.is_file():
                 raise decoding.Unreadable("It is not a file.")
-            with raw.open_picture(path) as file:
-                image.update(asdict(decoding.read_header(file)))
+            if formats.has_video_suffix(path):
+                raise decoding.Unreadable("It is a video.")
+            if placeholders.is_placeholder(status):
+                raise decoding.Unreadable("It is only in the cloud.")
+            with path.open("rb") as file:
+                image.update(asdict(decoding.header_at(path, decoding.open_source(file))))
             image.update(size=status.st_size, mtime_ns=stamp_of(status))
         except (OSError, decoding.Unreadable) as error:
             cause = f"{explain(error)}." if isinstance(error, OSError) else error

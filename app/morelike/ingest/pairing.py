@@ -10,7 +10,7 @@ from morelike.collections.tables import Collection, Image, listed_images
 from morelike.index import thumbnails
 from morelike.index.library import Library
 from morelike.ingest.recording import updating
-from morelike.media import raw
+from morelike.media.formats import raw
 from morelike.media.likeness import is_edit
 from morelike.names import composed
 

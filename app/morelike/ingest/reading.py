@@ -7,7 +7,7 @@ from pathlib import Path
 
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import TooLarge, explain
-from morelike.media import decoding, formats, placeholders, sidecars
+from morelike.media import decoding, formats, placeholders
 from morelike.media.decoding import Header, Unreadable
 
 
@@ -37,8 +37,7 @@ def read(
         with path.open("rb") as file:
             format = formats.recognise(file)  # Fails early, so that other files are never hashed.
             source = decoding.open_source(file, format)
-            sidecars.add_to(source.tags, path, sidecars.beside(path))
-            header = decoding.header_of(source)
+            header = decoding.header_at(path, source)
             with path.open("rb") as original:
                 content_hash = hashlib.file_digest(original, "sha256").hexdigest()
             if content_hash in known_hashes:

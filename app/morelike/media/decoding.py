@@ -71,6 +71,12 @@ def header_of(source: Source) -> Header:
     return Header(width, height, source.media_type, tags.taken_at(), tags.camera(), source.pages)
 
 
+def header_at(path: Path, source: Source) -> Header:
+    """The header of a file in a folder, where its sidecars may give its date and camera."""
+    sidecars.add_to(source.tags, path, sidecars.beside(path))
+    return header_of(source)
+
+
 def pixels_of(
     source: Source, max_megapixels: float, shorter_side: int = ENCODER_SIDE
 ) -> Image.Image:
