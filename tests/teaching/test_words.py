@@ -71,3 +71,15 @@ def test_a_model_whose_words_are_unused_opens_again(api, library, folder, stripe
         for route in (session, attribute)
     ]
     assert opened[0]["session"]["text_unused"] and opened[1]["attributes"][0]["hint_unused"]
+
+
+def test_the_pages_of_scales_say_which_hint_is_unused(api, library, folder, stripes, learner):
+    hinted = api.attribute(stripes, hint={"more": "red", "less": "blue"}, learner=learner)
+    pages = (hinted, api.attribute(stripes, name="plain"), "/together?id=1&id=2")
+
+    def notices():
+        return [api.client.get(page).text.count("the hint is not used") for page in pages]
+
+    assert notices() == [0, 0, 0]
+    index(library, folder, may_encode_again=True)
+    assert notices() == [1, 0, 1]
