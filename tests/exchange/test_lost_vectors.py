@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 
 from morelike.errors import UserError
 from morelike.exchange import vector_import
-from tests.support import import_array, run
+from tests.support import import_array, index, put, run
 
 VECTORS = np.random.default_rng(0).normal(size=(8, 4)).astype(np.float32)
 
@@ -71,3 +72,26 @@ def test_vectors_of_another_length_than_those_that_are_left_are_refused(library,
     np.save(tmp_path / "short.npy", VECTORS[:, :3])
     with pytest.raises(UserError, match="have 4"):
         vector_import.update(library, tmp_path / "short.npy", "vectors")
+
+
+def test_pages_say_what_is_lost_and_offer_the_answers(api, library, session):
+    for name in ("large", "small"):
+        api.compare(scale := api.attribute(1, name=name), (2, 3, "left"))
+    file_of(library).unlink()
+    library._catalogs.close_outdated([])  # As after a restart.
+    for route, lines in ((session, [2]), (scale, [1]), ("/together?id=1&id=2", [1, 1])):
+        page = api.client.get(route)
+        assert page.status_code == 503 and "8 of the 8 vectors" in page.text
+        assert "--name vectors --update" in page.text
+        links = re.findall(r'href="([^"]*/export[^"]*)"', page.text)
+        assert [len(api.client.get(link).text.splitlines()) - 1 for link in links] == lines
+
+
+def test_the_page_has_a_folders_pictures_encoded_again(api, library, folder):
+    for seed in range(3):
+        put(folder, f"{seed}.png", seed)
+    api.label(session := api.start(index(library, folder).id, 1), {2: True})
+    file_of(library).unlink()
+    api.client.post(re.search(r'hx-post="([^"]*)">Encode', api.client.get(session).text)[1])
+    api.settled(1)
+    assert "1 yes" in api.client.get(session).text

@@ -13,6 +13,7 @@ from morelike.teaching.kinds import reading
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.pages import attribute_workspace as shown
+from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.recap import last_to_redo, last_to_undo, recap
 from morelike.web.pages.subjects import add_shared_routes, refuse_taken_name
 from morelike.web.pages.workspace import Screen
@@ -74,6 +75,8 @@ def together_page(request: Request, chosen: Chosen, snapshot: TheSnapshot) -> Re
     attributes = Attribute.together(snapshot, chosen)
     if is_partial(request):
         return go_there(request)
+    if lost := page_if_lost(attributes):
+        return lost
     last = recap(attributes, wanted=_answers_a_pair)
     return render("together.html", **shown.together(attributes), recap=last)
 

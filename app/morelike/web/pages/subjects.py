@@ -15,6 +15,7 @@ from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import content_and_name
+from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.recap import recap
 from morelike.web.pages.workspace import TILES, Screen
 from morelike.web.shapes import FormText, Id
@@ -35,6 +36,8 @@ def add_shared_routes(
 
     @router.get(one)
     def page(subject: TheSubject, view: TheTabs) -> Response:
+        if lost := page_if_lost([subject]):
+            return lost
         values = shown.workspace(subject, view)
         return render(f"{kind.kind}.html", **values, recap=recap([subject]))
 
