@@ -79,6 +79,17 @@ def test_measurements_are_stretched_without_their_mark_for_no_data():
     assert gap(written(values, photometric="minisblack", **options), PICTURE) < 1
 
 
+@pytest.mark.parametrize(
+    ("type", "mark"),
+    [("i2", "-9999"), ("f4", "-9999"), ("f4", "-3.4028234663852886e+38"), ("f4", None)],
+)
+def test_the_gaps_in_a_map_of_heights_do_not_set_its_range(type, mark):
+    values = (SHARES[..., 0] * 255 + 2000).round().astype(type)
+    values[5, 5] = float(mark or "nan")
+    tags = [(42113, "s", 0, mark)] if mark else []
+    assert gap(written(values, compression="lzw", extratags=tags), PICTURE.getchannel(0)) < 1
+
+
 @pytest.mark.parametrize("alpha", ["assocalpha", "unassalpha"])
 def test_a_floating_point_picture_lies_on_white(alpha):
     values = np.full((4, 4, 4), [0.5 if alpha == "assocalpha" else 1, 0, 0, 0.5], "f4")

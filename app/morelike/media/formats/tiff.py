@@ -52,8 +52,13 @@ def _with_pillow(file: BinaryIO) -> _Opened | None:
         in_planes = tags.get(Tag.PlanarConfiguration) == 2 and tags.get(Tag.SamplesPerPixel, 1) > 1
         compression = tags.get(Tag.Compression, 1)
         is_big_endian_number = tags.prefix == b"MM" and picture.mode in ("I", "F")
+        # Pillow's way would count the gaps in a map as values, and they would set its range.
+        may_have_gaps = (picture.mode == "F" and not in_planes) or (
+            picture.mode in ("I", "F") and _GDAL_NO_DATA in tags
+        )
         if not (
             bits == 12
+            or may_have_gaps
             or (bits > 8 and tags.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO)
             or (bits > 8 and in_planes and compression == 1)
             or (is_big_endian_number and compression != 1)
@@ -130,8 +135,9 @@ def _as_bytes(page: Any, values: np.ndarray) -> np.ndarray:
     if values.dtype.kind in "ub" and (is_colour or bits <= 8 or (bits <= 16 and values.ndim == 2)):
         return colour.scaled(values, bits)
     known = np.isfinite(values)
-    if _GDAL_NO_DATA in page.tags:
-        known &= values != page.nodata
+    # `page.nodata` is 0 for the commonest mark, which is the lowest float32.
+    with suppress(TypeError, ValueError), np.errstate(over="ignore"):
+        known &= values != float(page.tags.valueof(_GDAL_NO_DATA))
     # White is 1 in a floating-point photograph, though its highlights may be brighter.
     if values.dtype.kind == "f" and is_colour and np.mean(known & (abs(values) > 1)) < 0.25:
         return colour.scaled(np.where(known, values, 0), bits)
