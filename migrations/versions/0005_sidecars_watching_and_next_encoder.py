@@ -24,10 +24,12 @@ def upgrade() -> None:
     op.add_column("passed_over", _flag("left_out"))
 
     op.execute("UPDATE images SET stale = 'tags' WHERE media_type IS NOT NULL")
-    op.execute(
-        "UPDATE images SET stale = 'pixels' "
-        "WHERE media_type IN ('image/tiff', 'image/avif', 'image/heif', 'image/x-dcraw') "
-        "AND collection_id IN (SELECT id FROM collections WHERE NOT imported)"
-    )
+    # These may have been decoded wrongly. Imported vectors stay, so only new thumbnails are needed.
+    for change, which in (("stale = 'pixels'", "NOT imported"), ("corrected = true", "imported")):
+        op.execute(
+            f"UPDATE images SET {change} "
+            "WHERE media_type IN ('image/tiff', 'image/avif', 'image/heif', 'image/x-dcraw') "
+            f"AND collection_id IN (SELECT id FROM collections WHERE {which})"
+        )
     # An other file is read again when its time differs. Some of these are pictures after all.
     op.execute("UPDATE passed_over SET mtime_ns = NULL WHERE reason IS NULL")

@@ -13,13 +13,15 @@ from alembic import command
 from alembic.config import Config
 from PIL import ImageOps
 
+from morelike.exchange import vector_import
+from morelike.index import pictures
 from morelike.index.library import Library
 from morelike.media import decoding
 from morelike.resources import MIGRATIONS
 from morelike.settings import Settings
 from tests.ingest.test_indexing import assert_vectors_belong_to_their_pictures
 from tests.media.support import dng, exif, jpeg, psd, xmp
-from tests.support import encoded, images_of, index, noise, put
+from tests.support import encoded, images_of, import_array, index, noise, put
 
 
 def taken(day):
@@ -60,6 +62,11 @@ def tiff(seed, **options):
     return file.getvalue()
 
 
+def imported_thumbnails(library):
+    images = [library.image(image.id) for image in images_of(library, library.collection(2))]
+    return [pictures.thumbnail(library, image) for image in images]
+
+
 @pytest.fixture
 def upgraded(folder, tmp_path, monkeypatch):
     """A library that was indexed with the first release's faults, and then migrated."""
@@ -84,6 +91,9 @@ def upgraded(folder, tmp_path, monkeypatch):
         earlier.setattr(decoding, "header_of", lambda s: replace(header_of(s), taken_at=None))
         earlier.setattr("morelike.media.formats.has_video_suffix", lambda p: p.suffix == ".psd")
         index(old, folder)
+        table = put(tmp_path, "table.csv", b"path\nmisread.tif\ndated.jpg")
+        import_array(old, np.eye(2), table=table, root=folder)
+        imported_thumbnails(old)  # They are stored when they are first shown.
     added = {
         "collections": "next_encoder watch_problem asked_by_watcher",
         "images": "pages stale corrected left_out",
@@ -114,6 +124,14 @@ def test_the_next_scan_adds_dates_and_encodes_only_what_was_misread_or_passed_ov
     assert (after["dated.jpg"].taken_at.year, after["pages.tif"].pages) == (2011, 2)
     assert_vectors_belong_to_their_pictures(upgraded, collection)
     assert index(upgraded, folder).encoded == 0
+
+
+def test_imported_pictures_that_were_misread_get_new_thumbnails(upgraded, folder, tmp_path):
+    with (folder / "misread.tif").open("rb") as file:
+        right = decoding.as_jpeg(decoding.decode(file, 1).picture, decoding.THUMBNAIL_SIDE)
+    assert imported_thumbnails(upgraded)[0] == right
+    vector_import.update(upgraded, tmp_path / "vectors.npy", "vectors", tmp_path / "table.csv")
+    assert imported_thumbnails(upgraded)[0] == right
 
 
 def test_without_thumbnails_ordinary_files_are_still_not_encoded_again(upgraded, folder):

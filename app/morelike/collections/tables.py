@@ -130,7 +130,7 @@ class Image(Table):
     @property
     def stamp(self) -> str:
         """Changes when the picture does, so that thumbnails can be kept for ever."""
-        return self.content_hash or f"{self.id}-{self.mtime_ns}"
+        return self.content_hash or f"{self.id}-{self.mtime_ns}{'c' if self.corrected else ''}"
 
     @property
     def url_version(self) -> str:
