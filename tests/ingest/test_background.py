@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from morelike.ingest import folders, progress
@@ -20,7 +22,16 @@ def test_no_time_is_estimated_while_the_total_is_unknown(
     monkeypatch.setattr(progress, "_SECONDS_BETWEEN_WRITES", 0)
     id = folders.add_folder(library, folder, encoder="pixels").id
     reporter = progress.Progress(library, id)
-    for done in (0, 5):
+    for done in (0, 1, 5):
         reporter.report("Downloading", done, total)
     left = library.collection(id).seconds_left
     assert left > 0 if is_known else left is None
+
+
+def test_the_time_left_ignores_a_slow_start(library, folder, monkeypatch):
+    id = folders.add_folder(library, folder, encoder="pixels").id
+    reporter, seconds = progress.Progress(library, id), iter([0, 30, 32])
+    monkeypatch.setattr(progress, "time", SimpleNamespace(monotonic=lambda: next(seconds)))
+    for done in (0, 1, 3):
+        reporter.report("Reading pictures", done, 103)
+    assert library.collection(id).seconds_left == 100

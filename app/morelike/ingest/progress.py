@@ -16,13 +16,17 @@ class Progress:
         self._collection_id = collection_id
         self._activity = ""
         self._began = self._written = 0.0
-        self._done_at_first = 0
+        self._done_at_first, self._has_advanced = 0, False
 
     def report(self, activity: str, done: int = 0, total: int = 0) -> bool:
-        """Return whether it was written, which is twice a second at most."""
+        """Return whether it was written, which is about twice a second."""
         moment = time.monotonic()
         if activity != self._activity:
             self._activity, self._began, self._done_at_first = activity, moment, done
+            self._has_advanced = False
+        elif not self._has_advanced and done > self._done_at_first:
+            # The first step includes loading the model, so the pace is measured from its end.
+            self._began, self._done_at_first, self._has_advanced = moment, done, True
         elif moment - self._written < _SECONDS_BETWEEN_WRITES:
             return False
         self._written = moment
