@@ -124,5 +124,6 @@ def test_indexing_is_stopped_and_resumed(page, server, folder, id):
         page.goto(f"/collections/{id}")
         page.click("#stop")
         expect(page.locator("#failure")).to_contain_text("Indexing is stopped")
+    assert "Open it to resume" in server.client.get("/").text
     page.click("text=Resume")
     expect(page.locator("#pictures img")).to_have_count(5)
