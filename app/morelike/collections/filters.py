@@ -11,7 +11,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validat
 from morelike.collections.images import may_start_with
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.names import composed
-from morelike.storage.database import Transaction, fetch
+from morelike.storage.database import LARGEST_ID, Transaction, fetch
 
 _MOST_CHOICES = 200
 _MOST_COLUMNS = 50
@@ -33,6 +33,7 @@ class Filters(BaseModel):
     taken_from: date | None = None
     taken_to: date | None = Field(None, description="That day is included")
     camera: Words | None = None
+    album_id: int | None = Field(None, ge=1, le=LARGEST_ID)
     columns: dict[Words, Words] = Field(
         {}, max_length=_MOST_COLUMNS, description="Of an imported table: a cell for each heading"
     )
@@ -58,6 +59,7 @@ class Facets(BaseModel):
 
 
 def ids_meeting(db: Transaction, collection_id: int, filters: Filters) -> Sequence[int]:
+    """It leaves the album to the caller, who has a quicker way to apply that."""
     query = listed_images(collection_id).where(*_conditions(filters))
     if not (filters.columns or filters.folder):
         return db.scalars(query.with_only_columns(Image.id)).all()

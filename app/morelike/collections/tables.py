@@ -1,9 +1,10 @@
-"""The tables of collections, their images, and uploads."""
+"""The tables of collections, their images and albums, and uploads."""
 
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
+import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
@@ -114,6 +115,8 @@ class Image(Table):
     media_type: Mapped[str | None]
     taken_at: Mapped[datetime | None]  # By the camera's clock.
     camera: Mapped[str | None]
+    rating: Mapped[int | None]  # Stars from a photo editor, 0 to 5. A rejected picture has −1.
+    keywords: Mapped[list[str] | None] = mapped_column(sa.JSON(none_as_null=True))
     pages: Mapped[int] = mapped_column(default=1, server_default="1")
     # What the next scan reads again, though the file has not changed. See ingest/refreshing.py.
     stale: Mapped[Literal["tags", "pixels"] | None] = mapped_column(sa.String)
@@ -171,6 +174,25 @@ class PassedOver(Table):
     mtime_ns: Mapped[int | None]
     reason: Mapped[str | None]
     left_out: Mapped[bool] = _flag()  # On purpose. Any other with a reason is skipped.
+
+
+class Album(Table):
+    """A fixed list of a collection's images, in the user's order."""
+
+    __tablename__ = "albums"
+    __table_args__ = IDS_NEVER_REUSED
+
+    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    name: Mapped[str]
+    # Little-endian int64. Images are never deleted, and one value is read far quicker than records.
+    image_ids: Mapped[bytes] = mapped_column(deferred=True)
+    version: Mapped[int] = mapped_column(default=0)  # Counts changes to the list.
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    updated_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def ids(self) -> np.ndarray:
+        return np.frombuffer(self.image_ids, "<i8")
 
 
 class Upload(Table):

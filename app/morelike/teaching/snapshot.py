@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from morelike.collections.filters import Filters, ids_meeting
-from morelike.collections.tables import Collection
+from morelike.collections.tables import Album, Collection
 from morelike.index.catalog import Catalog
 from morelike.index.library import Library
 from morelike.storage.database import Transaction, fetch
@@ -29,12 +29,18 @@ class Snapshot:
         """None while the collection has no picture to search."""
         if collection.id not in self._catalogs:
             self._catalogs[collection.id] = self.library.catalog(self.db, collection)
-        if (catalog := self._catalogs[collection.id]) is None or not filters.stored():
+        if (catalog := self._catalogs[collection.id]) is None:
+            return None
+        if (others := filters.model_copy(update={"album_id": None})).stored():
+            whole = catalog
+            catalog = whole.space.cached(
+                ("filters", others.model_dump_json()),
+                lambda: whole.only(ids_meeting(self.db, collection.id, others)),
+            )
+        if filters.album_id is None:
             return catalog
-        return catalog.space.cached(
-            ("filters", filters.model_dump_json()),
-            lambda: catalog.only(ids_meeting(self.db, collection.id, filters)),
-        )
+        album = self.db.get(Album, filters.album_id)  # One that has been removed holds nothing.
+        return catalog.only(album.ids if album else [])
 
     def writing(self) -> AbstractContextManager["Snapshot"]:
         """The present moment, to be changed. Other writers wait, so do slow work beforehand."""

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel
 
 from morelike.collections import images
-from morelike.collections.tables import Collection, Image
+from morelike.collections.tables import Album, Collection, Image
 from morelike.errors import NotFound, UserError
 from morelike.lazy import lazy
 from morelike.storage.database import LARGEST_ID, Moment, stretch_of
@@ -157,6 +157,12 @@ class Subject(Generic[_Settings, _Fit]):
             cause = "does not exist" if other is None else "belongs to another collection"
             raise UserError(f"{kind.capitalize()} {id} {cause}. Use one of collection {own}.")
         return other
+
+    def require_album(self, id: int | None) -> None:
+        """An album that new settings refer to must belong to the same collection."""
+        own = self.collection.id
+        if id is not None and getattr(self.snapshot.db.get(Album, id), "collection_id", 0) != own:
+            raise UserError(f"Collection {own} has no album {id}. Use one of its own.")
 
     @property
     def path(self) -> str:

@@ -1,5 +1,6 @@
 """Renders pages and their parts."""
 
+import math
 from datetime import datetime
 from typing import Any
 
@@ -7,6 +8,7 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
+from morelike.collections.tables import Image
 from morelike.ingest.progress import time_left
 from morelike.names import counted
 from morelike.resources import TEMPLATES
@@ -14,6 +16,36 @@ from morelike.storage.database import now
 from morelike.web.prefix import own_path, prefixed
 from morelike.web.replies import picture_url
 from morelike.web.static_files import static_url
+
+# Widths as a percentage of the height. pictures.css has a class for each.
+_SHAPES = (
+    42,
+    50,
+    56,
+    62,
+    67,
+    71,
+    75,
+    80,
+    88,
+    100,
+    112,
+    125,
+    133,
+    141,
+    150,
+    160,
+    178,
+    200,
+    235,
+    300,
+)
+
+
+def _shape(image: Image) -> str:
+    """The class of a tile as wide as the picture. Our policy forbids a style attribute."""
+    ratio = image.width / image.height if image.width and image.height else 1
+    return f"shape-{min(_SHAPES, key=lambda shape: abs(math.log(shape / 100 / ratio)))}"
 
 
 def _ago(moment: datetime) -> str:
@@ -38,6 +70,7 @@ _templates.filters.update(
     counted=counted,
     number="{:,}".format,
     picture_url=picture_url,
+    shape=_shape,
     time_left=time_left,
     file_name=lambda path: path.rpartition("/")[2],
 )

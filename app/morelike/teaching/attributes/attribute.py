@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
 from morelike.collections import lookup
+from morelike.collections.filters import Filters
 from morelike.collections.tables import Collection
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.index.catalog import NO_ROW
@@ -62,7 +63,11 @@ class Attribute(Subject[AttributeSettings, Order]):
     kind, noun, Settings, Reply = "attribute", "scale", AttributeSettings, AttributeReply
     selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
     shapes, scopes = (COMPARISON, GRADE), ("ranking", "pool")
-    defaults: ClassVar[Changes] = {"name": "", "batch_size": 5, "hint": None, "session_id": None}
+    defaults: ClassVar[Changes] = {
+        "name": "",
+        "batch_size": 5,
+        **dict.fromkeys(["hint", "session_id", "album_id"]),
+    }
     setting_words: ClassVar[dict[str, str]] = {"hint": "the hint"}
 
     @classmethod
@@ -88,6 +93,7 @@ class Attribute(Subject[AttributeSettings, Order]):
         return changes | {"hint": _checked_hint(snapshot, collection, **changes["hint"])}
 
     def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
+        self.require_album(changes.get("album_id"))
         if (session_id := changes.get("session_id")) is not None:
             sort = {"attribute_id": self.id, "descending": True}
             editing.store_changes(self.required("session", session_id), {"sort": sort})
@@ -112,7 +118,8 @@ class Attribute(Subject[AttributeSettings, Order]):
         }
 
     def _fit(self) -> Order:
-        catalog, hint = self.snapshot.catalog(self.collection), None
+        confined = Filters(album_id=self.settings.album_id)
+        catalog, hint = self.snapshot.catalog(self.collection, confined), None
         if catalog and (words := self.settings.hint) and not self.hint_unused:
             read = self.snapshot.library.read_words
             more, less = (read(self.collection, end).vector for end in (words.more, words.less))

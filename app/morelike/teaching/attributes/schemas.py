@@ -17,6 +17,7 @@ class AttributeSettings(Options):
     name: str
     hint: ScaleHint | None
     session_id: int | None  # The session whose best results it asks about.
+    album_id: int | None  # The album that it is confined to.
 
 
 class AttributeReply(AttributeSettings, Description):

@@ -88,6 +88,7 @@ class Session(Subject[SessionSettings, Search]):
         if "filters" in changes:
             filters = Filters.model_validate(changes["filters"] or {}).stored()
             changes = changes | {"filters": filters}
+            self.require_album(filters.get("album_id"))
         if "cutoff" in changes:
             changes = {"kept_ids": None} | changes
         # The query's pictures count as relevant, whatever was answered about them.

@@ -53,6 +53,7 @@ class NewAttribute(AttributeChange):
     collection_id: Id
     name: Text
     session_id: Id | None = None
+    album_id: Id | None = Field(None, description="Confines questions, the order and exports")
 
 
 class NewComparison(Body):
