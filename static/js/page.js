@@ -3,7 +3,7 @@
 import { NO_REPLY, noticeIn, showNotice } from "./notice.js";
 import { viewerIsOpening } from "./viewer.js";
 
-const SHARE_IN_SIGHT = 0.8;
+const SHARE_IN_SIGHT = 0.7;
 
 // A key presses the control that has it as `data-key`, in the dialog if one is open.
 document.addEventListener("keydown", (event) => {
@@ -63,15 +63,3 @@ document.addEventListener(
   (event) => event.target.matches?.(".preview") && event.target.classList.add("failed"),
   true,
 );
-
-// Answers are a table, and not a list of files.
-const scope = document.getElementById("scope");
-function offerFormats() {
-  for (const each of scope.form.querySelectorAll("[data-files]")) {
-    each.disabled = each.hidden = scope.value === "answers";
-  }
-  const format = document.getElementById("format");
-  if (format.selectedOptions[0].disabled) format.value = "csv";
-}
-scope?.addEventListener("change", offerFormats);
-if (scope) offerFormats();

@@ -10,14 +10,13 @@ export function stretchInSight() {
   const boxes = tiles().map((tile) => tile.getBoundingClientRect());
   if (!boxes.length) return { skipped: 0, shown: 0, gap: 0 };
   const listTop = list().getBoundingClientRect().top;
-  const columns = getComputedStyle(list()).gridTemplateColumns.split(" ").length;
-  const shown = columns * Math.ceil((3 * innerHeight) / boxes[0].height);
+  const perPixel = boxes.length / (boxes.at(-1).bottom - boxes[0].top);
+  const shown = Math.ceil(3 * innerHeight * perPixel);
   if (skipped() && boxes[0].top > -innerHeight) {
     // The screen has moved up towards the gap, where there are no tiles to measure.
-    const gap = boxes[0].top - listTop;
-    const rowsBack = Math.ceil((boxes[0].top + innerHeight) / ((gap * columns) / skipped()));
-    const fewer = Math.max(0, skipped() - rowsBack * columns);
-    return { skipped: fewer, shown, gap: (gap * fewer) / skipped() };
+    const oldGap = boxes[0].top - listTop;
+    const gap = Math.max(0, -innerHeight - listTop);
+    return { skipped: Math.floor((skipped() * gap) / oldGap), shown, gap };
   }
   const first = Math.max(0, boxes.findIndex((box) => box.bottom > -innerHeight));
   const gap = boxes[first].top - listTop;

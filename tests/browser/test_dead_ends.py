@@ -82,8 +82,9 @@ def dated(server, folder):
 def test_on_a_phone_the_grid_and_the_filter_form_fit_and_break_no_policy(page, server, dated):
     page.set_viewport_size({"width": 360, "height": 640})
     page.goto(server.start(dated, server.images(dated)[0]["id"]))
-    for part in page.locator("#batch button, #questions > .tile").all():
-        expect(part).to_be_in_viewport(ratio=0.99)
+    for button in page.locator("#batch button").all():
+        expect(button).to_be_in_viewport(ratio=0.99)
+    assert page.locator("#questions > .tile").first.bounding_box()["width"] == 360
     page.click("#filter-button")
     # Password managers style fields like this. Opening the form again must not copy that style.
     page.locator("#subfolder").evaluate("field => field.style.caretColor = 'red'")

@@ -57,13 +57,13 @@ def test_the_line_and_a_crop_are_undone_in_turn_and_no_answer_goes(page, server)
     page.click("#crop")
     page.click("text=Search with this part")
     route_of(page)
-    last_step(page).to_contain_text("Changing the query retired the cut-off line")
+    last_step(page).to_contain_text("Changing the query retired the cut-off")
     assert server.get(session)["cutoff"] is None
     press(page, "u")
     last_step(page).to_contain_text("Undid: a change of the query")
     assert server.get(session)["query"]["image_ids"] == [1] and server.get(session)["cutoff"]
     press(page, "u")
-    last_step(page).to_contain_text("Undid: a change of the cut-off line")
+    last_step(page).to_contain_text("Undid: a change of the cut-off")
     assert server.get(session)["cutoff"] is None and stored(server, session) == answers
 
 

@@ -3,8 +3,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import intercept, on_screen, paths, route_of, settle, stored
-from tests.support import until
+from tests.browser.support import intercept, on_screen, paths, press, route_of, settle, stored
+from tests.support import encoded, noise, put, until
 
 
 def eights_on_top(page):
@@ -168,3 +168,20 @@ def test_after_scrolling_far_a_reply_holds_what_is_near_and_nothing_moves(page, 
     expect(page.locator("#results")).to_have_attribute("data-skipped", "0")
     assert paths(page, "#results")[:20] == first
     expect(tiles.first).to_be_in_viewport()
+
+
+def test_questions_are_large_and_whole_and_can_all_be_accepted(page, server, folder):
+    for seed in range(11):
+        put(folder, f"{seed:02}.png", encoded(noise(seed, (40, 60) if seed > 7 else (60, 40))))
+    body = {"folder": str(folder), "name": "shapes", "encoder": "pixels"}
+    id = server.settled(server.post("/collections", body)["id"])["id"]
+    page.set_viewport_size({"width": 1440, "height": 900})
+    page.goto(session := server.start(id, server.images(id)[0]["id"]))
+    for picture in page.locator("#questions img").all():
+        expect(picture).to_be_in_viewport(ratio=0.99)
+        short, long = sorted(picture.bounding_box()[side] for side in ("width", "height"))
+        assert min(short, long / 1.5) >= 220
+    page.click("#questions > .tile:first-child .no")
+    press(page, "a")
+    assert [said for _, said in stored(server, session)] == [False] + [True] * 9
+    server("DELETE", f"/collections/{id}")

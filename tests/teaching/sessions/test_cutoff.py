@@ -87,7 +87,7 @@ def test_a_new_query_or_filter_retires_the_line_and_the_check_until_undo(api, ze
     kept, check = place_by_hand(api, zeros, 60), api.post(f"{zeros}/check")
     assert api("PATCH", zeros, change)["cutoff"] is None
     api.refusal(404, "GET", f"{zeros}/check")
-    assert f"Changing {words} retired the check and the cut-off line" in api.client.get(zeros).text
+    assert f"Changing {words} retired the check and the cut-off" in api.client.get(zeros).text
     api.post(f"{zeros}/undo", any=True)
     assert matching(api, zeros) == kept and api.get(f"{zeros}/check") == check
 

@@ -40,6 +40,7 @@ def workspace(
         "unfiltered": len(whole.listed)
         if (whole := session.snapshot.catalog(session.collection))
         else 0,
+        "is_upright": _is_upright,
         "questions": _questions(session, view, keep),
         "check": check.report(session),
         "settling": settling(session.fit),
@@ -72,7 +73,12 @@ def _questions(session: Session, view: Tabs, keep: Sequence[int]) -> list[Image]
     if len(questions) < size:
         fresh = check.questions(session) if view.mode == "check" else session.batch()
         questions = _apart(session, questions + fresh)
-    return questions[:size]
+    # Upright pictures pack best at the end of the grid.
+    return sorted(questions[:size], key=lambda image: view.mode == "grid" and _is_upright(image))
+
+
+def _is_upright(image: Image) -> bool:
+    return (image.height or 0) > 1.1 * (image.width or 0)
 
 
 def _apart(session: Session, images: Sequence[Image]) -> list[Image]:

@@ -37,6 +37,7 @@ class Action(Screen):
     no: list[Id] = []
     skip: list[Id] = []
     unmarked: list[Id] = []  # These get a no because the grid was sent without a mark on them.
+    unmarked_yes: list[Id] = []  # The same, but the button said that they are relevant.
     forget: list[Id] = []
     # An attribute's id, negative for an ascending order.
     sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = 0
@@ -50,12 +51,13 @@ class Action(Screen):
 
     def on_answer(self, session: Session) -> None:
         given = _labels(self.skip, None) + _labels(self.unmarked + self.no, False)
-        given += _labels(self.yes, True)
+        given += _labels(self.unmarked_yes + self.yes, True)
         # They are stored in the grid's order, so that Undo brings the grid back as it was.
         places = {id: place for place, id in enumerate(self.keep)}
         given.sort(key=lambda answer: places.get(answer.left_id, 0))
         twins = _for_twins(session, given)
-        self.reply(session, [*given, *twins], {*self.unmarked, *(a.left_id for a in twins)})
+        implied = {*self.unmarked, *self.unmarked_yes, *(twin.left_id for twin in twins)}
+        self.reply(session, [*given, *twins], implied)
 
     def on_decide(self, session: Session) -> None:
         withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
@@ -87,7 +89,7 @@ class Action(Screen):
         wanted = int(self.cutoff)
         if (placed := cutoff.place_after_count(session.as_of(self.step_id), wanted)) != wanted:
             self._remark = (
-                f"{counted(placed, 'file lies', 'files lie')} above the line. It never overrules "
+                f"{counted(placed, 'file lies', 'files lie')} above the cut-off. It never overrules "
                 "an answer, and never parts a tile."
             )
 
