@@ -90,6 +90,7 @@ document.addEventListener("submit", (event) => {
     .filter((tile) => markOn(tile) || seen.has(tile.dataset.question))
     .map((tile) => [markOn(tile) ?? event.submitter.value, tile.dataset.question]);
   storeMarks(() => undefined);
+  if (form.getBoundingClientRect().top < 0) form.scrollIntoView(); // A phone's grid is long.
   form.inert = true; // Until the reply brings the next grid.
   send("answer", fields, () => {
     form.inert = false;

@@ -163,9 +163,9 @@ def hold(page, pattern):
     return lambda: until(lambda: page.wait_for_timeout(1) or held)[0]
 
 
-@pytest.mark.parametrize(("height", "answered"), [(600, 10), (340, 4)])
-def test_a_picture_that_the_screen_hides_gets_no_answer(page, server, height, answered):
-    page.set_viewport_size({"width": 1280, "height": height})
+@pytest.mark.parametrize(("width", "answered"), [(1280, 10), (360, 1)])
+def test_a_picture_that_the_screen_hides_gets_no_answer(page, server, width, answered):
+    page.set_viewport_size({"width": width, "height": 600})
     page.goto(session := server.start(1, 1))
     grid = in_grid(page)
     expect(page.locator("#questions > .tile").nth(answered - 1)).to_be_in_viewport(ratio=0.5)

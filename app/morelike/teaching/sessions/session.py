@@ -39,7 +39,7 @@ LABEL = Shape(
 )
 UNKNOWN_MATCHES = (
     "It is not known yet which pictures match. Answer a few questions, with a yes and a no among "
-    "them, or place the line yourself."
+    "them, or place the cut-off yourself."
 )
 
 
@@ -68,7 +68,7 @@ class Session(Subject[SessionSettings, Search]):
     conclusions = frozenset({"cutoff", "kept_ids", "check"})
     setting_words: ClassVar[dict[str, str]] = {
         **dict.fromkeys(["query", "crops"], "the query"),
-        **dict.fromkeys(["cutoff", "kept_ids"], "the cut-off line"),
+        **dict.fromkeys(["cutoff", "kept_ids"], "the cut-off"),
         "filters": "the filter",
         "fold": "the folding",
         "constraints": "the constraints",
