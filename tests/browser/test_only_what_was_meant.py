@@ -93,7 +93,7 @@ def test_marks_outlast_a_change_of_tab_and_of_method(page, server):
     page.keyboard.press("2"), page.keyboard.press("0")
     act(page, "#result-5 .no")  # The server would now choose other questions.
     page.click(".tabs >> text=Unanswered")
-    page.wait_for_url("**show=unanswered")
+    page.wait_for_url("**show=unanswered*")
     until(lambda: in_grid(page) == grid, 30)
     page.select_option("#method", "more")
     settle(page)

@@ -107,7 +107,7 @@ def test_results_can_be_labelled_and_changed_without_disturbing_the_batch(page, 
     assert stored(server, session) == [(5, False)] and paths(page, "#questions") == questions
     expect(page.locator("#questions input:checked")).to_have_count(1)
     page.click(".tabs >> text=Answers")
-    page.wait_for_url("**show=answers")
+    page.wait_for_url("**show=answers*")
     for expected in ([(5, True)], []):
         page.click("#result-5 .yes")
         settle(page)
