@@ -10,6 +10,7 @@ import zipfile
 import pytest
 
 from morelike.cli import exporting
+from morelike.exchange.exports import Wishes, of_subject
 from morelike.teaching.kinds import KINDS, opened
 from tests.support import digit_of, encoded, index, noise, put
 
@@ -44,7 +45,7 @@ def exported(api, library, tmp_path_factory):
         for format in ("copies", "links"):
             out = tmp_path_factory.mktemp(format) / "out"
             with opened(library, KINDS[kind[:-1]], int(id)) as subject:
-                exporting.write(subject, scope, format, out, reverse=reverse)
+                exporting.write(of_subject(subject, scope, Wishes(reverse)), format, out)
             assert {file.relative_to(out).as_posix() for file in out.rglob("*.png")} == set(paths)
         return paths
 

@@ -11,7 +11,7 @@ from PIL import ExifTags, Image, ImageFile
 
 from morelike.collections.tables import Image as ImageRecord
 from morelike.media import dates
-from morelike.media.decoding import date_and_camera
+from morelike.media.decoding import tags_of
 from morelike.media.sidecars import Sidecars
 from tests.media.support import box, dng, exif, jpeg, png, psd, xmp
 from tests.support import encoded, index, noise, put
@@ -80,6 +80,11 @@ FILES = {
     "a.rw2": lambda: b"IIU\0" + little_endian()[4:],
     "a.nef": lambda: EXIF[6:],
 }
+
+
+def date_and_camera(path):
+    tags = tags_of(path)
+    return tags.taken_at(), tags.camera()
 
 
 @pytest.mark.parametrize("name", FILES)

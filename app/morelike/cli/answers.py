@@ -5,11 +5,11 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.cli.options import AttributeId, DataDir, Json, SessionId, one_of, open_library
+from morelike.cli.options import AttributeName, DataDir, Json, SessionName, one_of, open_library
 from morelike.cli.output import say
 from morelike.exchange.answer_import import import_answers
 from morelike.exchange.spreadsheet import read_file
-from morelike.teaching.kinds import opened
+from morelike.teaching.kinds import KINDS, opened
 
 Encoding = Annotated[
     str | None, Option(help="Of a CSV that is not UTF-8, such as cp1252 or utf-16.")
@@ -18,8 +18,8 @@ Encoding = Annotated[
 
 def answers(
     table: Annotated[Path, Argument(help="A CSV or .xlsx of labels, comparisons or grades.")],
-    session: SessionId = None,
-    attribute: AttributeId = None,
+    session: SessionName = None,
+    attribute: AttributeName = None,
     skip_unmatched: Annotated[
         bool, Option("--skip-unmatched", help="Leave out rows that match no picture.")
     ] = False,
@@ -29,7 +29,8 @@ def answers(
 ) -> None:
     """Bring answers in from a table."""
     library = open_library(data_dir)
-    with opened(library, *one_of(session=session, attribute=attribute)) as subject:
+    kind, id = one_of(library, session=session, attribute=attribute)
+    with opened(library, KINDS[kind], id) as subject:
         outcome = import_answers(subject, read_file(table), str(table), skip_unmatched, encoding)
     for row in outcome.unmatched:
         say(f"Left out line {row.line}, {row.path}: {row.reason}.")

@@ -12,13 +12,14 @@ from morelike.cli.output import bring_up_to_date, index_with_progress, say, summ
 from morelike.collections.filters import Filters
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError
-from morelike.exchange import model_file, saved_models
+from morelike.exchange import exports, formats, model_file, saved_models
+from morelike.exchange.exports import Wishes
 from morelike.exchange.spreadsheet import read_file
 from morelike.index.library import Library
 from morelike.ingest import folders
 from morelike.names import composed, escape, printable_name
 from morelike.teaching import editing
-from morelike.teaching.kinds import reading
+from morelike.teaching.kinds import afresh, reading
 
 
 def apply(
@@ -27,6 +28,9 @@ def apply(
     scope: exporting.Scope = None,
     format: exporting.Format = None,
     out: exporting.Out = None,
+    first: exporting.First = None,
+    keyword: exporting.Keywords = None,
+    rating: exporting.Rating = None,
     keep: Annotated[bool, Option("--keep", help="Keep it there, to go on teaching it.")] = False,
     unfiltered: Annotated[bool, Option("--unfiltered", help="Drop the model's filters.")] = False,
     as_json: exporting.AsJson = False,
@@ -34,6 +38,7 @@ def apply(
 ) -> None:
     """Score a folder or a collection with a saved model."""
     format = exporting.chosen_format(format, out, as_json)
+    wishes = Wishes(first=first, marks=formats.checked_marks(format, keyword or [], rating))
     saved = model_file.read(read_file(model), str(model))
     library = open_library(data_dir)
     if os.path.isdir(os.path.expanduser(folder)) or os.sep in folder:
@@ -49,7 +54,9 @@ def apply(
     with reading(library) as snapshot:
         made = saved_models.load(snapshot, collection_id, saved)
     try:
-        exporting.write(made[0], scope, format, out)
+        with afresh(made[0]) as subject:
+            export = exports.of_subject(subject, scope, wishes)
+        exporting.write(export, format, out)
     finally:
         if keep:
             say(f"It is kept as {made[0].kind} {made[0].id}.")

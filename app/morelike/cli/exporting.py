@@ -6,12 +6,24 @@ from typing import Annotated
 
 from typer import Option
 
-from morelike.cli.options import AttributeId, DataDir, SessionId, one_of, open_library
+from morelike.cli.options import (
+    AlbumName,
+    AttributeName,
+    DataDir,
+    SessionName,
+    one_of,
+    open_library,
+)
 from morelike.cli.output import bring_up_to_date, say
+from morelike.collections.tables import Album
 from morelike.errors import UserError, check_choice
 from morelike.exchange import exports, formats, local_files, lost_vectors, saved_models
-from morelike.exchange.formats import Download
-from morelike.teaching.kinds import afresh, opened
+from morelike.exchange.exports import Export, Wishes
+from morelike.exchange.formats import Count, Download
+from morelike.index.library import Library
+from morelike.names import counted
+from morelike.storage.database import fetch
+from morelike.teaching.kinds import KINDS, opened, reading
 from morelike.teaching.subject import AnySubject
 
 _FOLDERS = ("copies", "links")
@@ -25,53 +37,88 @@ Format = Annotated[
     str | None, Option(help=f"{', '.join(FORMATS)}. By default, as --out ends, or csv.")
 ]
 AsJson = Annotated[bool, Option("--json", help="The same as --format json.")]
+First = Annotated[int | None, Option(min=1, help="Only this many, from the start of the list.")]
+Keywords = Annotated[
+    list[str] | None, Option(help="For xmp and xmp-copies. Repeatable. By default, its name.")
+]
+Rating = Annotated[int | None, Option(min=0, max=5, help="Stars, for xmp and xmp-copies.")]
 
 
 def export(
-    session: SessionId = None,
-    attribute: AttributeId = None,
+    session: SessionName = None,
+    attribute: AttributeName = None,
+    album: AlbumName = None,
     scope: Scope = None,
     format: Format = None,
     reverse: Annotated[bool, Option("--reverse", help="The last of the list first.")] = False,
+    first: First = None,
+    keyword: Keywords = None,
+    rating: Rating = None,
+    count: Annotated[bool, Option("--count", help="Only say what it would hold.")] = False,
     model: Annotated[bool, Option("--model", help="Save it for “morelike apply”.")] = False,
     out: Out = None,
     as_json: AsJson = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Export results or answers, or save a model. Nothing is ever overwritten."""
+    """Export results, answers or an album, or save a model. Nothing is ever overwritten."""
     library = open_library(data_dir)
-    with opened(library, *one_of(session=session, attribute=attribute)) as subject:
+    kind, id = one_of(library, session=session, attribute=attribute, album=album)
+    if kind == "album" and (scope or model):
+        raise UserError("An album is one list, with no answers. Leave --scope and --model out.")
+    if model and (scope or format or reverse or first or keyword or count or rating is not None):
+        raise UserError("A model has one format, and holds all the answers. Give --model alone.")
+    if kind != "album":
+        _prepare(library, KINDS[kind], id, scope)
+    if model:
+        with opened(library, KINDS[kind], id) as subject:
+            _write_file(saved_models.save(subject), out)
+        return
+    format = _named_format(format, out) if count else chosen_format(format, out, as_json)
+    wishes = Wishes(reverse, first, formats.checked_marks(format, keyword or [], rating))
+    with reading(library) as snapshot:
+        if kind == "album":
+            found = exports.of_album(snapshot, fetch(snapshot.db, Album, id), wishes)
+        else:
+            found = exports.of_subject(KINDS[kind].open(snapshot, id), scope, wishes)
+    if count:
+        held = _count(found, format)
+        print(held.model_dump_json() if as_json else held.summary)
+    else:
+        write(found, format, out)
+
+
+def _prepare(library: Library, kind: type[AnySubject], id: int, scope: str | None) -> None:
+    with opened(library, kind, id) as subject:
         collection = subject.collection
     if scope != "answers":  # They need no vectors.
         bring_up_to_date(library, collection.id)
     elif lost := lost_vectors.what_is_missing(library, collection):
         mend = "“morelike import --update”" if collection.imported else "a scan of its folder"
         say(f"{lost} No answer is lost, and {mend} brings the vectors back.")
-    if not model:
-        write(subject, scope, chosen_format(format, out, as_json), out, reverse=reverse)
-    elif scope or format or reverse:
-        raise UserError("A model has one format, and holds all the answers. Give --model alone.")
-    else:
-        with afresh(subject) as current:
-            _write_file(saved_models.save(current), out)
 
 
 def chosen_format(format: str | None, out: Path | None, as_json: bool) -> str:
     if as_json and (out or format not in (None, "json")):
         raise UserError("--json prints JSON. Give it with neither --out nor another --format.")
-    by_suffix = {each.suffix: name for name, each in reversed(formats.FORMATS.items())}
-    format = format or ("json" if as_json else by_suffix.get(out.suffix.lower() if out else ""))
-    format = check_choice("format", format or "csv", FORMATS)
-    if out is None and (format in _FOLDERS or (format == "zip" and sys.stdout.isatty())):
+    format = _named_format("json" if as_json else format, out)
+    is_archive = format not in _FOLDERS and formats.FORMATS[format].count is not None
+    if out is None and (format in _FOLDERS or (is_archive and sys.stdout.isatty())):
         raise UserError(f"The format {format} needs --out. Say where to write it.")
     return format
 
 
-def write(
-    subject: AnySubject, scope: str | None, format: str, out: Path | None, *, reverse: bool = False
-) -> None:
-    with afresh(subject) as current:
-        export = exports.export(current, scope, reverse=reverse)
+def _named_format(format: str | None, out: Path | None) -> str:
+    by_suffix = {each.suffix: name for name, each in reversed(formats.FORMATS.items())}
+    format = format or by_suffix.get(out.suffix.lower() if out else "")
+    return check_choice("format", format or "csv", FORMATS)
+
+
+def write(export: Export, format: str, out: Path | None) -> None:
+    advice = formats.FOR_EDITORS.get(format)
+    if out is not None and advice and export.collection.folder:
+        local_files.refuse_inside(export, out)
+    if out is not None:
+        say(_count(export, format).summary)
     if out is not None and format in _FOLDERS:
         local_files.fill_folder(export, out, links=format == "links")
     else:
@@ -80,6 +127,15 @@ def write(
         say(f"Exported {export.total:,} to {out}.")
     elif not export.total:
         say("The result is empty. Another --scope may hold more.")
+    if advice:
+        say(advice.format(folder=export.collection.folder))
+
+
+def _count(export: Export, format: str) -> Count:
+    if format not in _FOLDERS:
+        return formats.count(export, format)
+    files = len(export.paths())
+    return Count(total=files, files=files, summary=f"{counted(files, 'file')}, as {format}.")
 
 
 def _write_file(download: Download, out: Path | None) -> None:

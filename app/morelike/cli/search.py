@@ -15,6 +15,7 @@ from morelike.media import decoding
 from morelike.names import printable
 from morelike.teaching.kinds import reading
 from morelike.teaching.listing import View, listed
+from morelike.teaching.sessions.negation import read_words
 from morelike.teaching.sessions.search import Search
 from morelike.web.replies import describe_results
 from morelike.web.shapes import LONGEST_LIST
@@ -24,6 +25,7 @@ def search(
     collection: Annotated[str, Argument(help="The collection's name.")],
     image: Annotated[Path | None, Option(help="Find pictures like this file.")] = None,
     text: Annotated[str | None, Option(help="Find pictures of these words.")] = None,
+    not_text: Annotated[str | None, Option(help="But not pictures of these words.")] = None,
     limit: Annotated[int, Option(min=0, max=LONGEST_LIST, help="How many to print.")] = 100,
     as_json: Json = False,
     data_dir: DataDir = None,
@@ -37,7 +39,7 @@ def search(
         found = lookup.named(snapshot.db, collection)
         picture = _read(image, library.settings.max_megapixels) if image else None
         lookup.require_pictures(found)
-        words = library.read_words(found, text) if text else None
+        words = read_words(library, found, text, (not_text or "").strip())
         once = Search(
             snapshot=snapshot,
             collection=found,

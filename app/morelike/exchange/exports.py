@@ -1,34 +1,66 @@
-"""What can be exported of a subject: one of its lists, or its answers."""
+"""What can be exported: an album, one of a subject's lists, or its answers."""
 
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+
+import sqlalchemy as sa
 
 from morelike.collections import images, lookup
-from morelike.collections.tables import Collection
+from morelike.collections.tables import Album, Collection, Image, listed_images
 from morelike.errors import Conflict, UserError, check_choice
-from morelike.names import unescape
-from morelike.storage.database import in_utc
+from morelike.names import printable_name, unescape
+from morelike.storage.database import Transaction, in_parts, in_utc
 from morelike.teaching.listing import listed
+from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 
 # The headings of columns that a table of answers has only if some line needs a yes in them.
 SET_ASIDE, REPLACED = "set_aside", "replaced"
+_Cell = TypeVar("_Cell")
+
+
+class Marks(NamedTuple):
+    """What an export for a photo editor gives each picture."""
+
+    keywords: Sequence[str] = ()
+    rating: int | None = None
+
+
+@dataclass(frozen=True)
+class Wishes:
+    reverse: bool = False
+    first: int | None = None  # Counted after `reverse`.
+    marks: Marks = field(default_factory=Marks)
+    # Excel garbles the accents of a CSV that has no byte-order mark, which scripts do not expect.
+    for_excel: bool = False
+
+    def part_of(self, cells: Sequence[_Cell]) -> Sequence[_Cell]:
+        return cells[:: -1 if self.reverse else 1][: self.first]
 
 
 @dataclass(frozen=True)
 class Export:
     """A table, ready for any format. It needs no database any more."""
 
-    name: str
+    title: str  # Of the subject or the album.
+    scope: str
     collection: Collection
     settings: dict[str, Any]
     columns: Mapping[str, Sequence[Any]]  # By heading.
-    lists_files: bool  # It has the column "path", in which no path comes twice.
-    # Excel garbles the accents of a CSV that has no byte-order mark, which scripts do not expect.
-    for_excel: bool = False
+    wishes: Wishes
+    media_types: Sequence[str | None] = ()  # Of the files, if it lists files.
+
+    @property
+    def name(self) -> str:
+        return f"{self.title} {self.scope}"
+
+    @property
+    def lists_files(self) -> bool:
+        """Whether it has the column "path", in which no path comes twice."""
+        return self.scope != "answers"
 
     @property
     def total(self) -> int:
@@ -41,6 +73,13 @@ class Export:
         if not self.lists_files:
             raise UserError("Answers are a table. Export them as csv or json.")
         return self.columns["path"]
+
+    def marks_to_write(self) -> Marks:
+        """With neither a keyword nor a rating, the title is the keyword."""
+        marks = self.wishes.marks
+        if marks.keywords or marks.rating is not None:
+            return marks
+        return Marks([printable_name(self.title.replace("“", "").replace("”", ""))])
 
     def originals(self) -> list[tuple[str, Path]]:
         """Each path with its file. It refuses if any is gone, so that no export is short."""
@@ -64,23 +103,42 @@ def scopes_of(kind: type[AnySubject]) -> tuple[str, ...]:
     return (*kind.scopes, "answers")
 
 
-def export(
-    subject: AnySubject, scope: str | None, *, reverse: bool = False, for_excel: bool = False
-) -> Export:
+def of_subject(subject: AnySubject, scope: str | None, wishes: Wishes) -> Export:
     scope = check_choice("scope", scope or subject.scopes[0], scopes_of(type(subject)))
-    columns = _answers(subject) if scope == "answers" else _results(subject, scope)
-    if reverse:
-        columns = {heading: cells[::-1] for heading, cells in columns.items()}
-    name, settings = f"{subject.title} {scope}", subject.describe().model_dump(mode="json")
-    return Export(name, subject.collection, settings, columns, scope != "answers", for_excel)
-
-
-def _results(subject: AnySubject, scope: str) -> dict[str, Sequence[Any]]:
-    if subject.fit.whole is None:
+    if scope == "answers":
+        ids, more = None, _answers(subject)
+    elif subject.fit.whole is None:
         raise lookup.nothing_to_search(subject.collection)
-    results = listed(*subject.list_of(scope))
-    paths = images.paths_of(subject.snapshot.db, results.ids)
-    return {"path": paths, "score": results.scores, **subject.result_columns(results.ids)}
+    else:
+        results = listed(*subject.list_of(scope))
+        ids, more = results.ids, {"score": results.scores, **subject.result_columns(results.ids)}
+    columns = {heading: wishes.part_of(cells) for heading, cells in more.items()}
+    settings = subject.describe().model_dump(mode="json")
+    export = Export(subject.title, scope, subject.collection, settings, columns, wishes)
+    return export if ids is None else _with_files(export, subject.snapshot.db, ids)
+
+
+def of_album(snapshot: Snapshot, album: Album, wishes: Wishes) -> Export:
+    ids, collection = listed_ids(snapshot.db, album), snapshot.collection(album.collection_id)
+    settings = {"id": album.id, "collection_id": collection.id, "name": album.name}
+    columns = {"rank": wishes.part_of(range(1, len(ids) + 1))}
+    export = Export(album.name, "album", collection, settings, columns, wishes)
+    return _with_files(export, snapshot.db, [int(id) for id in ids])
+
+
+def listed_ids(db: Transaction, album: Album) -> list[int]:
+    shown = set(db.scalars(listed_images(album.collection_id).with_only_columns(Image.id)))
+    return [id for id in album.ids.tolist() if id in shown]
+
+
+def _with_files(export: Export, db: Transaction, ids: Sequence[int]) -> Export:
+    files = []
+    for part in in_parts(export.wishes.part_of(ids)):
+        query = sa.select(Image.id, Image.path, Image.media_type).where(Image.id.in_(part))
+        found = {file.id: file for file in db.execute(query)}
+        files += [found[id] for id in part]
+    columns = {"path": [file.path for file in files], **export.columns}
+    return replace(export, columns=columns, media_types=[file.media_type for file in files])
 
 
 def _answers(subject: AnySubject) -> dict[str, Sequence[Any]]:

@@ -5,23 +5,24 @@ import csv
 import io
 import itertools
 import json
-import os
 import re
-import zipfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from pathlib import Path
 from typing import Any, NamedTuple
 
-from morelike import __version__
-from morelike.exchange.exports import Export
-from morelike.exchange.spreadsheet import guarded
-from morelike.names import unescape
+from pydantic import BaseModel, Field
 
-_BYTES_A_PIECE = 2**20
+from morelike import __version__
+from morelike.errors import UserError
+from morelike.exchange import photo_editors, zipping
+from morelike.exchange.exports import Export, Marks
+from morelike.exchange.spreadsheet import guarded
+from morelike.exchange.zipping import Member
+from morelike.names import checked_name, counted, unescape
+
 _LINES_A_PIECE = 2000
-_TABLE_IN_ZIP = "morelike.csv"
+_MOST_KEYWORDS = 100
 
 
 class Format(NamedTuple):
@@ -29,6 +30,14 @@ class Format(NamedTuple):
     media_type: str
     # It must raise any refusal when it is called, for once a piece is sent it is too late.
     write: Callable[[Export], Iterator[bytes]]
+    # For an archive: how many files it holds, and what they are.
+    count: Callable[[Export], tuple[int, str]] | None = None
+
+
+class Count(BaseModel):
+    total: int = Field(description="How many pictures or answers")
+    files: int = Field(description="How many files the ZIP holds, or 1 for any other format")
+    summary: str
 
 
 @dataclass(frozen=True)
@@ -39,8 +48,27 @@ class Download:
 
 
 def download(export: Export, format: str) -> Download:
-    suffix, media_type, write = FORMATS[format]
+    suffix, media_type, write, _ = FORMATS[format]
     return Download(file_stem(export.name) + suffix, media_type, write(export))
+
+
+def count(export: Export, format: str) -> Count:
+    if (count_files := FORMATS[format].count) is None:
+        lines = counted(export.total, "picture" if export.lists_files else "answer")
+        return Count(total=export.total, files=1, summary=f"One file, which lists {lines}.")
+    files, words = count_files(export)
+    return Count(total=export.total, files=files, summary=f"{counted(files, 'file')}: {words}.")
+
+
+def checked_marks(format: str, keywords: Sequence[str], rating: int | None) -> Marks:
+    keywords = [checked_name(keyword, "keyword") for keyword in keywords if keyword.strip()]
+    if (keywords or rating is not None) and format not in FOR_EDITORS:
+        raise UserError(f"Keywords and ratings need the format {' or '.join(FOR_EDITORS)}.")
+    if len(keywords) > _MOST_KEYWORDS:
+        raise UserError(f"An export takes up to {_MOST_KEYWORDS} keywords. Give fewer.")
+    if re.search("[\ufffe\uffff]", "".join(keywords)):
+        raise UserError("A keyword holds U+FFFE or U+FFFF, which XMP cannot. Type it without.")
+    return Marks(keywords, rating)
 
 
 def file_stem(name: str) -> str:
@@ -53,7 +81,7 @@ def _in_pieces(items: Iterator[Any]) -> Iterator[list[Any]]:
 
 
 def _csv(export: Export) -> Iterator[bytes]:
-    if export.for_excel:
+    if export.wishes.for_excel:
         yield codecs.BOM_UTF8
     for lines in _in_pieces(itertools.chain([export.columns], export.lines())):
         text = io.StringIO()
@@ -87,46 +115,43 @@ def _paths(export: Export, end: bytes) -> Iterator[bytes]:
     return (end.join(some) + end for some in _in_pieces(paths))
 
 
-class _Pipe(io.RawIOBase):
-    """Takes what zipfile writes, to be passed on."""
-
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def write(self, piece: Any) -> int:
-        self._pieces.append(bytes(piece))
-        return len(piece)
-
-    def drain(self) -> bytes:
-        pieces, self._pieces = self._pieces, []
-        return b"".join(pieces)
+def _zip(export: Export) -> Iterator[bytes]:
+    files, names = [file for _, file in export.originals()], zipping.safe_names(export.paths())
+    return _with_table(export, names, map(zipping.of_file, files, names))
 
 
-def _zip(export: Export, originals: list[tuple[str, Path]]) -> Iterator[bytes]:
-    pipe, names = _Pipe(), _names_in_zip([path for path, _ in originals])
-    with zipfile.ZipFile(pipe, "w") as archive:
-        for name, (_, file) in zip(names, originals, strict=True):
-            entry = zipfile.ZipInfo.from_file(file, name, strict_timestamps=False)
-            with file.open("rb") as source, archive.open(entry, "w") as target:
-                while piece := source.read(_BYTES_A_PIECE):
-                    target.write(piece)
-                    yield pipe.drain()
-        table = replace(export, columns={**export.columns, "in_zip": names})
-        archive.writestr(_TABLE_IN_ZIP, b"".join(_csv(table)), zipfile.ZIP_DEFLATED)
-    yield pipe.drain()
+def _zip_with_xmp_inside(export: Export) -> Iterator[bytes]:
+    names = zipping.safe_names(export.paths())
+    return _with_table(export, names, photo_editors.copies(export, names))
 
 
-def _names_in_zip(paths: list[str]) -> list[str]:
-    """The paths, but safe to unpack and all different on Windows and macOS too."""
-    names, taken = [], {_TABLE_IN_ZIP: 1}
-    for path in paths:
-        name = safe = re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", path)
-        while name.casefold() in taken:
-            taken[safe.casefold()] += 1
-            name = f" ({taken[safe.casefold()]})".join(os.path.splitext(safe))
-        taken[name.casefold()] = 1
-        names.append(name)
-    return names
+def _with_table(export: Export, names: list[str], members: Iterator[Member]) -> Iterator[bytes]:
+    table = b"".join(_csv(replace(export, columns={**export.columns, "in_zip": names})))
+    return zipping.zipped(itertools.chain(members, [zipping.of_text(table, zipping.TABLE)]))
+
+
+def _count_zip(export: Export) -> tuple[int, str]:
+    pictures = len(export.paths())
+    return pictures + 1, f"{counted(pictures, 'picture')} and a table of them"
+
+
+def _count_sidecars(export: Export) -> tuple[int, str]:
+    words = f"sidecars that give {counted(export.total, 'picture')} {_marks_in_words(export)}"
+    return photo_editors.count_sidecars(export), words
+
+
+def _count_copies(export: Export) -> tuple[int, str]:
+    files = photo_editors.count_copies(export)
+    words = f"{counted(export.total, 'copy', 'copies')} with {_marks_in_words(export)}"
+    if files > export.total:
+        words += f", {counted(files - export.total, 'sidecar')} for those that cannot hold XMP"
+    return files + 1, f"{words}, and a table of them"
+
+
+def _marks_in_words(export: Export) -> str:
+    keywords, rating = export.marks_to_write()
+    words = [f"the keyword “{keyword}”" for keyword in keywords]
+    return " and ".join(words + ([] if rating is None else [counted(rating, "star")]))
 
 
 FORMATS = {
@@ -134,5 +159,14 @@ FORMATS = {
     "json": Format(".json", "application/json", _json),
     "paths": Format(".txt", "text/plain", partial(_paths, end=b"\n")),
     "paths0": Format(".txt", "text/plain", partial(_paths, end=b"\0")),
-    "zip": Format(".zip", "application/zip", lambda export: _zip(export, export.originals())),
+    "zip": Format(".zip", "application/zip", _zip, _count_zip),
+    "xmp": Format(".xmp.zip", "application/zip", photo_editors.zip_of_sidecars, _count_sidecars),
+    "xmp-copies": Format(".zip", "application/zip", _zip_with_xmp_inside, _count_copies),
+}
+# The formats that take keywords and a rating, each with what the user must do next.
+FOR_EDITORS = {
+    "xmp": "morelike never writes into your folder. Unpack the ZIP into {folder} yourself, so "
+    "that each sidecar lies beside its picture, and have your editor read metadata from files.",
+    "xmp-copies": "Your originals are unchanged. Unpack the ZIP into a new folder outside "
+    "{folder}, and import that into your editor.",
 }

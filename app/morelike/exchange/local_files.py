@@ -18,14 +18,18 @@ def write_new(path: Path, pieces: Iterator[bytes]) -> None:
         file.writelines(pieces)
 
 
+def refuse_inside(export: Export, path: Path) -> None:
+    if (path := Path(os.path.realpath(path))).is_relative_to(export.collection.root):
+        raise Conflict(
+            f"{escape(path)} lies inside the collection's folder, which is only ever read. "
+            "Give a place outside it."
+        )
+
+
 def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
     """Copies or links, below their own subfolders. It finishes what an interrupted run began."""
     originals, folder = export.originals(), Path(os.path.realpath(folder))
-    if folder.is_relative_to(export.collection.root):
-        raise Conflict(
-            f"{escape(folder)} lies inside the collection's folder, which is only ever read. "
-            "Give a folder outside it."
-        )
+    refuse_inside(export, folder)
     wanted = {folder / unescape(path): original for path, original in originals}
     there = [target for target in wanted if os.path.lexists(target)]
     if taken := [each for each in there if not _is_export_of(each, wanted[each], links=links)]:

@@ -1,4 +1,4 @@
-"""Reads the date and camera of stale images again, and finds those that were decoded wrongly."""
+"""Reads the metadata of stale images again, and finds those that were decoded wrongly."""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
@@ -66,7 +66,7 @@ def _read_again(
                     pixels = decoding.pixels_of(source, library.settings.max_megapixels)
                     stored = thumbnails.load(library, collection.id, image.content_hash)
                     misread = stored != decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
-        values["taken_at"], values["camera"] = decoding.date_and_camera(path)
+        values |= decoding.facts_in(decoding.tags_of(path))
     except (OSError, UserError) as error:
         _log.warning("%s is read again at the next scan: %s", printable(image.path), error)
         return None

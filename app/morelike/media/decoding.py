@@ -3,12 +3,12 @@
 import io
 import threading
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from PIL import Image, UnidentifiedImageError
 
@@ -17,6 +17,7 @@ from morelike.media import colour, formats, sidecars
 from morelike.media.formats import raw
 from morelike.media.source import Source
 from morelike.media.source import Unreadable as Unreadable
+from morelike.media.tags import Tags
 
 Image.MAX_IMAGE_PIXELS = None  # `decode` applies the max_megapixels setting instead.
 warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # About odd metadata.
@@ -48,6 +49,8 @@ class Header:
     taken_at: datetime | None = None
     camera: str | None = None
     pages: int = 1  # Of a TIFF. Only the first is shown.
+    rating: int | None = None
+    keywords: list[str] | None = None
 
 
 @dataclass(frozen=True)
@@ -67,8 +70,17 @@ def open_source(file: BinaryIO, format: formats.Format | None = None) -> Source:
 
 def header_of(source: Source) -> Header:
     width, height = source.size[::-1] if source.orientation in range(5, 9) else source.size
-    tags = source.tags
-    return Header(width, height, source.media_type, tags.taken_at(), tags.camera(), source.pages)
+    return Header(width, height, source.media_type, pages=source.pages, **facts_in(source.tags))
+
+
+def facts_in(tags: Tags) -> dict[str, Any]:
+    """The fields of a Header that a sidecar can change."""
+    return {
+        "taken_at": tags.taken_at(),
+        "camera": tags.camera(),
+        "rating": tags.rating(),
+        "keywords": tags.keywords() or None,
+    }
 
 
 def header_at(path: Path, source: Source) -> Header:
@@ -106,8 +118,12 @@ def pixels_of(
     return picture if turn is None else picture.transpose(turn)
 
 
-def read_header(file: BinaryIO) -> Header:
-    return header_of(open_source(file))
+def read_header(file: BinaryIO, path: Path | None = None) -> Header:
+    """With the file's `path`, its sidecars count too."""
+    source = open_source(file)
+    if path is not None:
+        sidecars.add_to(source.tags, path, sidecars.beside(path))
+    return header_of(source)
 
 
 def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE) -> Decoded:
@@ -115,18 +131,13 @@ def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SI
     return Decoded(header_of(source), pixels_of(source, max_megapixels, shorter_side))
 
 
-def date_and_camera(
-    path: Path, sidecar_paths: Sequence[Path] | None = None
-) -> tuple[datetime | None, str | None]:
-    """What the file and its sidecars say, with no pixel decoded. Raises OSError or Unreadable.
-
-    A caller that has listed the folder can pass the sidecars, as `sidecars.Sidecars` names them.
-    """
+def tags_of(path: Path) -> Tags:
+    """What the file and its sidecars say, with no pixel decoded. Raises OSError or Unreadable."""
     with path.open("rb") as file, _explained():
         format = formats.recognise(file)
         tags = raw.read_tags(file) if format is formats.RAW else formats.read(file, format).tags
-    sidecars.add_to(tags, path, sidecars.beside(path) if sidecar_paths is None else sidecar_paths)
-    return tags.taken_at(), tags.camera()
+    sidecars.add_to(tags, path, sidecars.beside(path))
+    return tags
 
 
 def as_preview(picture: Image.Image) -> bytes:

@@ -47,6 +47,11 @@ def value(directory: Directory, tag: int) -> Any:
     return None
 
 
+def content(directory: Directory, tag: int) -> bytes | None:
+    """The tag's bytes, whatever type it claims. Photoshop calls its IPTC a list of numbers."""
+    return directory._tagdata.get(tag)
+
+
 def _directory_at(file: BinaryIO, offset: int) -> Directory:
     directory = _empty_directory(file)
     with suppress(OSError, OverflowError, ValueError):  # No file reaches that far.

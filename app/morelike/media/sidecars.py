@@ -53,16 +53,30 @@ def beside(picture: Path) -> list[Path]:
     return [picture.with_name(name) for name in listing(picture.parent, changed).of(picture.name)]
 
 
+def named(picture: Path, name: str) -> Path | None:
+    """The picture's sidecar of that name, in any letter case."""
+    return next((each for each in beside(picture) if _folded(each.name) == _folded(name)), None)
+
+
 def add_to(tags: Tags, picture: Path, sidecars: Sequence[Path]) -> None:
     """Add what the sidecars say. One that is damaged, unreadable or in the cloud says nothing."""
+    found: list[tuple[float, Path, Tags]] = []
     for sidecar in sidecars:
         with suppress(OSError):
-            if not sidecar.is_file() or placeholders.is_placeholder(sidecar.stat()):
+            if not sidecar.is_file() or placeholders.is_placeholder(status := sidecar.stat()):
                 continue
-            if sidecar.suffix.lower() == ".xmp":
-                _add_xmp(tags, picture, sidecar)
-            else:
+            if sidecar.suffix.lower() != ".xmp":
                 _add_takeout(tags, sidecar)
+            elif _describes(said := _read_xmp(sidecar), sidecar, tags, picture):
+                found.append((status.st_mtime, sidecar, said))
+    # Each editor writes only its own naming, so the latest sidecar has the latest stars.
+    for _, sidecar, said in sorted(found, key=lambda each: -each[0]):
+        tags.sidecars.append(sidecar)
+        tags.add("sidecar xmp:Rating", said.get("sidecar xmp:Rating"))
+    for _, _, said in found:
+        tags.add_keywords(said.keywords())
+        for name, text in said.items():
+            tags.add(name, text)
 
 
 @cached(TTLCache(maxsize=64, ttl=10), lock=threading.Lock())  # On FAT, a folder's time never moves.
@@ -94,16 +108,18 @@ def _takeout_names(stem: str, suffix: str, copy_number: str) -> Iterator[str]:
     yield f"{stem}{copy_number}.json"
 
 
-def _add_xmp(tags: Tags, picture: Path, sidecar: Path) -> None:
+def _read_xmp(sidecar: Path) -> Tags:
     with sidecar.open("rb") as file:
         packet = file.read(xmp.MAX_BYTES)
     said = Tags()
     said.add_xmp(packet, prefix="sidecar ")
+    return said
+
+
+def _describes(said: Tags, sidecar: Path, tags: Tags, picture: Path) -> bool:
     # "a.xmp" may belong to "a.nef" alone, while "a.jpg" is from another camera.
     cameras = {camera.lower() for camera in (said.camera(), tags.camera()) if camera}
-    if len(cameras) < 2 or _folded(sidecar.stem) == _folded(picture.name):
-        for name, text in said.items():
-            tags.add(name, text)
+    return len(cameras) < 2 or _folded(sidecar.stem) == _folded(picture.name)
 
 
 def _add_takeout(tags: Tags, sidecar: Path) -> None:

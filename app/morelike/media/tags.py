@@ -1,14 +1,17 @@
-"""Gathers a picture's metadata from wherever it lies, and chooses its date and its camera."""
+"""Gathers a picture's metadata from wherever it lies, and chooses its date, camera and rating."""
 
 import re
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from itertools import islice
+from pathlib import Path
 from typing import BinaryIO
 
 from PIL import ExifTags
 
 from morelike.media import dates, exif, xmp
+from morelike.names import LONGEST_NAME, composed
 
 # The first of these that holds a date gives the date. docs/files.md lists them for users.
 _DATES = (
@@ -41,11 +44,20 @@ _EXIF_NAMES = (
     *("Make", "Model", "UniqueCameraModel"),
     *("DateTimeOriginal", "DateTimeDigitized", "DateTime"),
 )
+_RATINGS = ("sidecar xmp:Rating", "xmp:Rating", "Rating")
 _SEARCHED_BYTES = 2**20
+_MOST_KEYWORDS = 1000
+_IPTC_KEYWORD = (2, 25)
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 
 
 class Tags(dict[str, str]):
     """Texts by name. The first value of a name stands, and what is broken is passed over."""
+
+    def __init__(self) -> None:
+        self.packet: bytes | None = None  # The file's own XMP.
+        self.sidecars: list[Path] = []  # The XMP files that describe it, the latest first.
+        self._keywords: dict[str, None] = {}
 
     def add(self, name: str, value: object) -> None:
         if isinstance(value, bytes):
@@ -67,8 +79,9 @@ class Tags(dict[str, str]):
             for directory in (*exif.children(file, main, ExifTags.IFD.Exif), main):
                 for name in _EXIF_NAMES:
                     self.add(name, exif.value(directory, ExifTags.Base[name]))
-            self.add_xmp(exif.value(main, ExifTags.Base.XMLPacket))
-            self.add_iptc(exif.value(main, ExifTags.Base.IPTCNAA))
+            self.add("Rating", str(exif.value(main, ExifTags.Base.Rating) or ""))
+            self.add_xmp(exif.content(main, ExifTags.Base.XMLPacket))
+            self.add_iptc(exif.content(main, ExifTags.Base.IPTCNAA))
             for gps in exif.children(file, main, ExifTags.IFD.GPSInfo):
                 self._add_gps_time(gps)
 
@@ -76,14 +89,24 @@ class Tags(dict[str, str]):
         if isinstance(packet, str):
             packet = packet.encode("latin-1", "replace")  # As Pillow decoded it.
         if isinstance(packet, bytes):
-            for name, text in xmp.properties(packet).items():
+            self.packet, contents = self.packet or packet, xmp.read(packet)
+            for name, text in contents.properties.items():
                 self.add(prefix + name, text)
+            self.add_keywords(contents.keywords)
+
+    def add_keywords(self, keywords: Iterable[str]) -> None:
+        for keyword in keywords:
+            text = composed(_CONTROLS.sub(" ", keyword).strip()[:LONGEST_NAME])
+            if text and len(self._keywords) < _MOST_KEYWORDS:
+                self._keywords[text] = None
 
     def add_iptc(self, records: object) -> None:
         """Records 2:55 and 2:60 hold the day and the time, in eight and six digits."""
         if isinstance(records, bytes) and (day := re.search(rb"\x1c\x02\x37\0.(\d{8})", records)):
             time = re.search(rb"\x1c\x02\x3c\0[\x06-\x0b](\d{6})", records)
             self.add("IPTC DateCreated", day[1] + b" " + (time[1] if time else b""))
+        if isinstance(records, bytes):
+            self.add_keywords(_iptc_keywords(records))
 
     def add_embedded(self, file: BinaryIO) -> None:
         """Find EXIF blocks and XMP packets by their first bytes, in a file of any layout."""
@@ -91,8 +114,19 @@ class Tags(dict[str, str]):
         start = file.read(_SEARCHED_BYTES)
         for block in islice(re.finditer(rb"II\*\0..\0\0|MM\0\*\0\0", start, re.DOTALL), 8):
             self.add_exif(start[block.start() :])
-        if packet := re.search(rb"<(x:xmpmeta|rdf:RDF)", start):
-            self.add_xmp(start[packet.start() :])
+        if opening := re.search(rb"<(x:xmpmeta|rdf:RDF)", start):
+            self.add_xmp(b"".join(start[opening.start() :].partition(b"</%b>" % opening[1])[:2]))
+
+    def rating(self) -> int | None:
+        """From 0 to 5 stars, or −1 for a rejected picture."""
+        for name in _RATINGS:
+            with suppress(KeyError, ValueError):
+                if -1 <= (stars := float(self[name])) <= 5:
+                    return round(stars)
+        return None
+
+    def keywords(self) -> list[str]:
+        return list(self._keywords)
 
     def taken_at(self) -> datetime | None:
         for name in (*_DATES, *_LAST_RESORTS):
@@ -116,3 +150,16 @@ class Tags(dict[str, str]):
             hour, minute, second = map(int, exif.value(gps, ExifTags.GPS.GPSTimeStamp))
             moment = day.replace(hour=hour, minute=minute, second=second, tzinfo=UTC)
             self.add("GPS time", str(dates.in_local_time(moment.timestamp())))
+
+
+def _iptc_keywords(records: bytes) -> Iterator[str]:
+    at = records.find(b"\x1c")  # Photoshop's wrapping may come first.
+    while at >= 0 and len(header := records[at : at + 5]) == 5:
+        start = at + 5
+        end = start + int.from_bytes(header[3:])
+        if tuple(header[1:3]) == _IPTC_KEYWORD:
+            try:
+                yield records[start:end].decode()
+            except UnicodeDecodeError:  # Older programs write this, and seldom say so.
+                yield records[start:end].decode("cp1252", "replace")
+        at = records.find(b"\x1c", end if header[1] in (1, 2) else at + 1)

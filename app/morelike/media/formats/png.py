@@ -16,7 +16,7 @@ from morelike.media.source import Source, from_pillow, open_with_pillow
 PngImagePlugin.MAX_TEXT_CHUNK = 16 * 2**20  # It limits colour profiles too.
 
 _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
-_XMP_KEY = "XML:com.adobe.xmp"
+XMP_KEY = "XML:com.adobe.xmp"
 # ImageMagick and GIMP write a block in hexadecimal, and ImageMagick each EXIF tag by its name too.
 _HEX_KEYS = {f"Raw profile type {kind}": kind for kind in ("exif", "APP1", "xmp", "iptc")}
 _TAG_KEYS = {
@@ -26,7 +26,7 @@ _TAG_KEYS = {
     **{f"exif:{name}": name for name in ("Make", "Model")},
     **{f"exif:DateTime{kind}": f"DateTime{kind}" for kind in ("Original", "Digitized", "")},
 }
-_WANTED_KEYS = {"exif", _XMP_KEY, *_HEX_KEYS, *_TAG_KEYS}
+_WANTED_KEYS = {"exif", XMP_KEY, *_HEX_KEYS, *_TAG_KEYS}
 
 
 class _Chunk(NamedTuple):
@@ -42,12 +42,11 @@ class _Chunk(NamedTuple):
 def read(file: BinaryIO) -> Source:
     wanted: dict[str, _Chunk] = {}
     left_out = []
-    for chunk in _chunks(file):
+    for chunk in chunks(file):
         if chunk.kind == b"eXIf":
             wanted["exif"] = chunk
         elif chunk.kind in _TEXT_CHUNKS:
-            key = chunk.content(file, 80).partition(b"\0")[0].decode("latin-1")
-            if key in _WANTED_KEYS:
+            if (key := _key(file, chunk)) in _WANTED_KEYS:
                 wanted[key] = chunk
         if chunk.kind in _TEXT_CHUNKS or _is_optional_and_damaged(file, chunk):
             left_out.append(chunk)
@@ -57,7 +56,7 @@ def read(file: BinaryIO) -> Source:
     picture = open_with_pillow(io.BufferedReader(_Without(file, left_out)), "PNG")
     if block := texts.get("exif") or blocks.get("exif"):
         picture.info["exif"] = block
-    if packet := texts.get(_XMP_KEY):
+    if packet := texts.get(XMP_KEY):
         picture.info["xmp"] = packet
     source = from_pillow(picture, "image/png")
     source.tags.add_exif(blocks.get("APP1"))
@@ -68,12 +67,20 @@ def read(file: BinaryIO) -> Source:
     return source
 
 
-def _chunks(file: BinaryIO) -> Iterator[_Chunk]:
+def chunks(file: BinaryIO) -> Iterator[_Chunk]:
     start = file.seek(8)
     while len(header := file.read(8)) == 8 and header[4:].isalpha() and header[4:] != b"IEND":
         end = start + 12 + int.from_bytes(header[:4])
         yield _Chunk(header[4:], start, end)
         start = file.seek(end)
+
+
+def holds_xmp(file: BinaryIO, chunk: _Chunk) -> bool:
+    return chunk.kind in _TEXT_CHUNKS and _key(file, chunk) in (XMP_KEY, "Raw profile type xmp")
+
+
+def _key(file: BinaryIO, chunk: _Chunk) -> str:
+    return chunk.content(file, 80).partition(b"\0")[0].decode("latin-1")
 
 
 def _is_optional_and_damaged(file: BinaryIO, chunk: _Chunk) -> bool:

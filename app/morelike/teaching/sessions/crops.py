@@ -20,6 +20,7 @@ def take_out(session: Session, crop: Crop) -> None:
 
 
 def _change(session: Session, image_ids: list[int], upload_ids: list[int], new: list[Crop]) -> None:
-    query = {"image_ids": image_ids, "upload_ids": upload_ids, "text": session.query.text}
+    words = session.query.model_dump(include={"text", "not_text"})
+    query = {"image_ids": image_ids, "upload_ids": upload_ids, **words}
     crops = [each for each in (*new, *session.crops.values()) if each.part_id in upload_ids]
     editing.change(session, {"query": query, "crops": crops})

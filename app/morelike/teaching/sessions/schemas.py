@@ -11,7 +11,14 @@ class SearchQuery(BaseModel):
     image_ids: list[int]
     upload_ids: list[int]
     text: str | None
+    not_text: str | None = Field(default=None, description="What the pictures should not show")
     text_cut: bool = Field(description="The encoder read only the start of the text")
+
+    @property
+    def quoted(self) -> str:
+        """Its words as pages show them. Empty if it has none."""
+        parts = (self.text and f"“{self.text}”", self.not_text and f"not “{self.not_text}”")
+        return ", but ".join(filter(None, parts))
 
 
 class Sorting(BaseModel):

@@ -14,6 +14,7 @@ from morelike.lazy import lazy
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching.answers import PATH, Answer, Question, Shape
 from morelike.teaching.listing import View
+from morelike.teaching.sessions.negation import read_words
 from morelike.teaching.sessions.schemas import (
     Constraint,
     Crop,
@@ -125,7 +126,11 @@ class Session(Subject[SessionSettings, Search]):
     @property
     def title(self) -> str:
         if self.settings.name or self.query.text:
-            return self.settings.name or f"“{self.query.text}”"
+            return self.settings.name or self.query.quoted
+        return ", but ".join(filter(None, [self._likeness, self.query.quoted]))
+
+    @property
+    def _likeness(self) -> str:
         if (number := len(self.query.image_ids + self.query.upload_ids)) > 1:
             return f"Like {number} pictures"
         if self.pictures:
@@ -178,7 +183,7 @@ class Session(Subject[SessionSettings, Search]):
     @property
     def text_unused(self) -> bool:
         """Whether the collection has been given an encoder that cannot read the query's words."""
-        return bool(self.query.text) and not reads_words(self.collection)
+        return bool(self.query.quoted) and not reads_words(self.collection)
 
     def _derived(self) -> dict[str, Any]:
         return {"sort": self.sort, "labels": self.labels, "text_unused": self.text_unused}
@@ -188,8 +193,8 @@ class Session(Subject[SessionSettings, Search]):
         catalog = self.snapshot.catalog(collection, settings.filters)
         words, outside = None, []
         if catalog is not None:
-            text = None if self.text_unused else self.query.text
-            words = library.read_words(collection, text).vector if text else None
+            if not self.text_unused:
+                words = read_words(library, collection, self.query.text, self.query.not_text)
             outside = _encode_uploads(self.snapshot, collection, self.query.upload_ids)
         return Search(
             snapshot=self.snapshot,
@@ -204,7 +209,7 @@ class Session(Subject[SessionSettings, Search]):
             learner=settings.learner,
             query_ids=self.query.image_ids,
             query_vectors=outside,
-            words=words,
+            words=words.vector if words else None,
             votes=self.votes,
             constraints=[(each, self.scales[each.attribute_id].fit) for each in self.constraints],
         )
@@ -249,19 +254,26 @@ def _checked_query(
     image_ids: Sequence[int] | None = None,
     upload_ids: Sequence[int] | None = None,
     text: str | None = None,
+    not_text: str | None = None,
 ) -> SearchQuery:
     """It is encoded too, so that a query which cannot be used is never stored."""
     own, outside = (list(dict.fromkeys(ids or [])) for ids in (image_ids, upload_ids))
-    text, pictures = (text or "").strip() or None, len(own + outside)
+    text, not_text = ((words or "").strip() or None for words in (text, not_text))
+    pictures = len(own + outside)
+    if not pictures and not text and not_text:
+        raise UserError("The query says only what to leave out. Say what to look for as well.")
     if not pictures and not text:
         raise UserError("The query is empty. Give it a picture or a few words.")
     if pictures > (most := snapshot.library.settings.max_query_pictures):
         raise TooLarge(f"The query has {pictures} pictures, and the limit is {most}. Use fewer.")
     images.with_ids(snapshot.db, collection.id, own)
     lookup.require_pictures(collection)
-    cut = text is not None and snapshot.library.read_words(collection, text).cut
+    words = read_words(snapshot.library, collection, text, not_text)
+    cut = words is not None and words.cut
     _encode_uploads(snapshot, collection, outside)
-    return SearchQuery(image_ids=own, upload_ids=outside, text=text, text_cut=cut)
+    return SearchQuery(
+        image_ids=own, upload_ids=outside, text=text, not_text=not_text, text_cut=cut
+    )
 
 
 def _encode_uploads(snapshot: Snapshot, collection: Collection, ids: Sequence[int]) -> list[Any]:

@@ -36,7 +36,8 @@ router = APIRouter(prefix="/sessions", tags=["sessions"])
 class Query(Body):
     image_ids: Ids | None = None
     upload_ids: Ids | None = None
-    text: Text | None = None
+    text: Text | None = Field(None, description="Read whole, and never split at a “but not”")
+    not_text: Text | None = Field(None, description="What the pictures should not show")
 
 
 class Sort(Body):

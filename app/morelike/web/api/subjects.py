@@ -1,14 +1,13 @@
-"""The REST routes that every kind of subject has: history, export, import and saved models."""
+"""The REST routes that every kind of subject has: history, import and saved models."""
 
 from dataclasses import asdict
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Self
 
 from fastapi import APIRouter, Query, Request, Response, UploadFile
 from pydantic import BaseModel, Field, create_model
 
-from morelike.exchange import formats, model_file, saved_models
+from morelike.exchange import model_file, saved_models
 from morelike.exchange.answer_import import Imported, import_answers
-from morelike.exchange.exports import export, scopes_of
 from morelike.storage.database import Moment
 from morelike.teaching import editing, sentences
 from morelike.teaching.answers import Answer
@@ -16,13 +15,13 @@ from morelike.teaching.attributes.schemas import AttributeReply
 from morelike.teaching.kinds import KINDS, afresh
 from morelike.teaching.sessions.schemas import SessionReply
 from morelike.teaching.subject import AnySubject
+from morelike.web.api.exports import add_export_routes
 from morelike.web.context import TheSnapshot, in_path
-from morelike.web.downloads import A_DOWNLOAD, attachment, content_and_name, is_for_a_page
+from morelike.web.downloads import A_DOWNLOAD, attachment, content_and_name
 from morelike.web.shapes import Id, Listing, Stretch
 
 exchange = APIRouter(tags=["export and import"])
 downloads = APIRouter(tags=["export and import"])  # Pages link to these routes too.
-Format: Any = Literal[tuple(formats.FORMATS)]
 
 
 class AnswerReply(BaseModel):
@@ -90,19 +89,6 @@ def add_shared_routes(router: APIRouter, kind: type[AnySubject], answers: str) -
 def _add_exchange_routes(kind: type[AnySubject]) -> None:
     name, one = kind.kind, f"/{kind.kind}s/{{{kind.kind}_id}}"
     TheSubject: Any = Annotated[kind, in_path(kind)]
-    Scope: Any = Literal[scopes_of(kind)]
-
-    @downloads.get(f"{one}/export", name=f"export_{name}", **A_DOWNLOAD)
-    def export_list(
-        request: Request,
-        subject: TheSubject,
-        format: Format = "csv",
-        scope: Scope = kind.scopes[0],
-        reverse: bool = False,
-    ) -> Response:
-        """`paths` is one a line, and `paths0` ends each with a zero byte. `zip` has the files."""
-        table = export(subject, scope, reverse=reverse, for_excel=is_for_a_page(request))
-        return attachment(request, formats.download(table, format))
 
     @downloads.get(f"{one}/model", name=f"save_{name}_model", **A_DOWNLOAD)
     def save_model(request: Request, subject: TheSubject) -> Response:
@@ -121,6 +107,7 @@ def _add_exchange_routes(kind: type[AnySubject]) -> None:
         return import_answers(subject, *content_and_name(file), skip_unmatched, encoding)
 
 
+add_export_routes(downloads)
 for _kind in KINDS.values():
     _add_exchange_routes(_kind)
 

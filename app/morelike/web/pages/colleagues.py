@@ -138,6 +138,7 @@ def _show_turn(template: str, library: Library, secret: str, **outcome: object) 
             turn=asking.turn_of(subject, link),
             quality=None if query else subject.title,
             words=query and query.text,
+            not_words=query and query.not_text,
             examples=len(_examples(subject)),
         )
 

@@ -1,0 +1,80 @@
+"""The routes that export a subject or an album, and that say beforehand what an export holds."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+from pydantic import BeforeValidator, Field
+
+from morelike.collections.tables import Album
+from morelike.exchange import exports, formats
+from morelike.exchange.exports import Export, Wishes
+from morelike.storage.database import LARGEST_ID, fetch
+from morelike.teaching.kinds import KINDS
+from morelike.teaching.subject import AnySubject
+from morelike.web.context import TheSnapshot, in_path
+from morelike.web.downloads import A_DOWNLOAD, attachment, is_for_a_page
+
+Format: Any = Literal[tuple(formats.FORMATS)]
+_BLANK_IS_NONE = BeforeValidator(lambda given: None if given == "" else given)  # As forms send it.
+First = Annotated[Annotated[int, Field(ge=1, le=LARGEST_ID)] | None, _BLANK_IS_NONE]
+Rating = Annotated[Annotated[int, Field(ge=0, le=5)] | None, _BLANK_IS_NONE]
+
+
+@dataclass(frozen=True)
+class _Order:
+    format: str
+    wishes: Wishes
+
+
+def _order(
+    request: Request,
+    format: Format = "csv",
+    reverse: bool = False,
+    first: Annotated[First, Query(description="Only this many, counted after `reverse`")] = None,
+    keyword: Annotated[list[str] | None, Query(description="For XMP. Repeatable")] = None,
+    rating: Annotated[Rating, Query(description="For XMP: 0 to 5 stars")] = None,
+) -> _Order:
+    marks = formats.checked_marks(format, keyword or [], rating)
+    return _Order(format, Wishes(reverse, first, marks, for_excel=is_for_a_page(request)))
+
+
+TheOrder = Annotated[_Order, Depends(_order)]
+
+
+def add_export_routes(router: APIRouter) -> None:
+    for kind in KINDS.values():
+        _add_routes(router, kind.kind, _export_of(kind))
+    _add_routes(router, "album", _export_of_album)
+
+
+def _export_of(kind: type[AnySubject]) -> Any:
+    TheSubject: Any = Annotated[kind, in_path(kind)]
+    Scope: Any = Literal[exports.scopes_of(kind)]
+
+    def export(subject: TheSubject, order: TheOrder, scope: Scope = kind.scopes[0]) -> Export:
+        return exports.of_subject(subject, scope, order.wishes)
+
+    return export
+
+
+def _export_of_album(album_id: int, snapshot: TheSnapshot, order: TheOrder) -> Export:
+    return exports.of_album(snapshot, fetch(snapshot.db, Album, album_id), order.wishes)
+
+
+def _add_routes(router: APIRouter, name: str, make_export: Any) -> None:
+    route = f"/{name}s/{{{name}_id}}/export"
+    TheExport: Any = Annotated[Export, Depends(make_export)]
+
+    @router.get(route, name=f"export_{name}", **A_DOWNLOAD)
+    def export_list(request: Request, export: TheExport, order: TheOrder) -> Response:
+        """`paths` is one a line, and `paths0` ends each with a zero byte. `zip` has the files.
+
+        `xmp` is a ZIP of sidecars, and `xmp-copies` one of copies with the XMP inside.
+        """
+        return attachment(request, formats.download(export, order.format))
+
+    @router.get(f"{route}/count", name=f"count_{name}_export")
+    def count(export: TheExport, order: TheOrder) -> formats.Count:
+        """What the export with the same parameters would hold. It opens no picture."""
+        return formats.count(export, order.format)

@@ -1,0 +1,49 @@
+// The export menu: it offers only what fits together, and says what the download will hold.
+
+import { NO_REPLY, noticeIn } from "./notice.js";
+
+const menu = document.getElementById("export");
+const form = menu.querySelector("form");
+const count = document.getElementById("export-count");
+const { format, scope } = form.elements;
+let asking;
+
+function offer() {
+  // Answers are a table, and not a list of files.
+  for (const each of form.querySelectorAll("[data-files]")) {
+    each.disabled = each.hidden = scope?.value === "answers";
+  }
+  if (format.selectedOptions[0].disabled) format.value = "csv";
+  for (const each of form.querySelectorAll("[data-formats]")) {
+    each.disabled = each.hidden = !each.dataset.formats.split(" ").includes(format.value);
+  }
+}
+
+async function sayWhatItHolds() {
+  asking?.abort();
+  const { signal } = (asking = new AbortController());
+  count.ariaBusy = "true";
+  let words;
+  try {
+    const query = new URLSearchParams(new FormData(form));
+    // With this header, a refusal comes as a notice, and not as a whole page.
+    const reply = await fetch(`${count.dataset.source}?${query}`, { signal, headers: { "HX-Request": "true" } });
+    words = reply.ok ? (await reply.json()).summary : noticeIn(await reply.text());
+  } catch {
+    words = NO_REPLY;
+  }
+  if (signal.aborted) return;
+  count.textContent = words;
+  count.ariaBusy = "false";
+}
+
+form.addEventListener("input", () => {
+  offer();
+  sayWhatItHolds();
+});
+menu.addEventListener("toggle", (event) => {
+  if (event.newState !== "open") return;
+  count.textContent = "Counting…"; // Answers may have changed the list since it was last open.
+  sayWhatItHolds();
+});
+offer();

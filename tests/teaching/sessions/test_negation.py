@@ -1,0 +1,70 @@
+"""“This, but not that.”"""
+
+import pytest
+
+from morelike.bench import data, negations
+from morelike.cli.search import search
+from morelike.ingest.indexing import Indexer
+from morelike.teaching.sessions.negation import split_negation
+from tests.colours import COLOURS, stripes_of
+from tests.support import put
+
+QUERY = {"text": "red", "not_text": "green"}
+
+
+@pytest.mark.parametrize(
+    "joint",
+    [", but not ", " BUT NO ", " without ", " except ", ", except for ", " with no ", ",not "],
+)
+def test_the_search_box_is_split_at_a_negation(joint):
+    assert split_negation(f"red boats{joint}people") == ("red boats", "people")
+
+
+def test_all_that_is_unwanted_is_gathered():
+    assert split_negation("boats, no people and no cars") == ("boats", "people, cars")
+    assert split_negation("but not people") == ("", "people")
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["a no parking sign", "exceptional knots", "boats without ", '"man without a hat"', "", "no"],
+)
+def test_other_words_stay_whole(text):
+    assert split_negation(text) == (text, None)
+
+
+def test_unwanted_words_push_their_pictures_down(api, library, stripes, capsys):
+    def green_in_the_top(query):
+        results = api.get(f"{api.start(stripes, query=query)}/results", limit=10)["items"]
+        return sum(stripes_of(image, "green") for image in results), results
+
+    fewer, results = green_in_the_top(QUERY)
+    assert fewer < green_in_the_top({"text": "red"})[0]
+    # A program's text is never split.
+    assert fewer < green_in_the_top({"text": "red but not green"})[0]
+    search("pictures", **QUERY, limit=10, data_dir=library.settings.data_dir)
+    assert capsys.readouterr().out.split()[1::2] == [image["path"] for image in results]
+    body = {"collection_id": stripes, "query": {"not_text": "green"}}
+    assert "what to look for" in api.refusal(422, "POST", "/sessions", body)
+
+
+def test_both_parts_are_shown_and_outlast_a_crop(api, stripes):
+    session = api.start(stripes, query=QUERY | {"image_ids": [1]})
+    assert "“red”, but not “green”" in api.client.get(session).text
+    link = api.post(f"{session}/links", {"annotator": "Ann"})["url"]
+    assert "<mark>red</mark>, but not <mark>green</mark>?" in api.client.get(link).text
+    query = api.get(session)["query"]
+    assert query["upload_ids"] and QUERY.items() <= query.items()
+
+
+def test_the_benchmark_compares_three_ways_to_ask(library, stripes, folder, colours, tmp_path):
+    def line(path):
+        shown = (colour for colour in COLOURS if stripes_of({"path": path.name}, colour))
+        return f"{path.name},{' '.join(shown)}\n"
+
+    table = "path,keywords\n" + "".join(map(line, folder.iterdir()))
+    source = data.Source(folder, put(tmp_path, "table.csv", table.encode()), colours)
+    found = data.load(library.settings, source, library, lambda *both: Indexer(*both).run())
+    outcome = negations.measure(library, found, "keywords", 5, 0)
+    alone, plain, split = (figure.precision for figure in outcome.figures)
+    assert split > max(alone, plain) and (outcome.tuning_pairs, outcome.reported_pairs) == (4, 2)
