@@ -1,14 +1,15 @@
 """The stars and keywords that photo editors have given the pictures."""
 
+import io
 import os
 
 import numpy as np
-from PIL import TiffImagePlugin, TiffTags
+import tifffile
 
 from morelike.media.decoding import tags_of
 from morelike.media.xmp_editing import edited
 from tests.media.support import exif, jpeg, xmp
-from tests.support import encoded, images_of, import_array, index, noise, put
+from tests.support import images_of, import_array, index, noise, put
 
 IPTC = b"".join(
     b"\x1c\x02\x19" + len(word).to_bytes(2) + word for word in ("Möwe".encode(), b"caf\xe9 au lait")
@@ -26,9 +27,8 @@ def test_stars_and_keywords_are_read_from_wherever_they_lie(tmp_path):
 
     resource = b"Photoshop 3.0\08BIM\x04\x04\0\0" + len(IPTC).to_bytes(4) + IPTC
     segment = b"\xff\xed" + (len(resource) + 2).to_bytes(2) + resource
-    as_numbers = TiffImagePlugin.ImageFileDirectory_v2()  # As Photoshop writes it.
-    as_numbers.tagtype[33723] = TiffTags.LONG
-    as_numbers[33723] = np.frombuffer(IPTC.ljust(32, b"\0"), "<u4").tolist()
+    tiff, numbers = io.BytesIO(), np.frombuffer(IPTC.ljust(32, b"\0"), "<u4")  # As in Photoshop.
+    tifffile.imwrite(tiff, np.asarray(noise(1)), extratags=[(33723, "I", 8, numbers.tolist())])
     assert read(jpeg()) == (None, [])
     assert read(jpeg(exif=exif(Rating=3))) == (3, [])
     assert read(jpeg(exif=exif(Rating=3), xmp=edited(None, ["a & b", "c"], 0))) == (
@@ -39,7 +39,7 @@ def test_stars_and_keywords_are_read_from_wherever_they_lie(tmp_path):
     for nonsense in ("nan", "99", "five"):
         assert read(jpeg(xmp=xmp(f'xap:Rating="{nonsense}"'))) == (None, [])
     assert read(jpeg()[:2] + segment + jpeg()[2:]) == (None, ["Möwe", "café au lait"])
-    assert read(encoded(noise(1), "TIFF", tiffinfo=as_numbers)) == (None, ["Möwe", "café au lait"])
+    assert read(tiff.getvalue()) == (None, ["Möwe", "café au lait"])
 
 
 def test_a_scan_follows_the_sidecar_that_was_written_last(library, folder):
@@ -47,7 +47,8 @@ def test_a_scan_follows_the_sidecar_that_was_written_last(library, folder):
     assert marks(library, index(library, folder)) == [(1, ["inside"])]
 
     def after_a_scan():
-        assert (collection := index(library, folder)).encoded == 0
+        collection = index(library, folder)
+        assert collection.encoded == 0
         return marks(library, collection)[0]
 
     darktable = put(folder, "a.jpg.xmp", edited(None, ["gulls"], 3))

@@ -1,6 +1,6 @@
 """Measures “A, but not B” on pairs of keywords that often come together."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations
 from typing import NamedTuple
@@ -24,13 +24,31 @@ class Pair(NamedTuple):
     wanted: str
     unwanted: str
     right_ids: np.ndarray  # The pictures with the first keyword and without the second.
+    unwanted_ids: np.ndarray
+
+
+@dataclass(frozen=True)
+class Mean:
+    mean: float
+    error: float  # Its standard error.
+
+    @classmethod
+    def of(cls, values: np.ndarray) -> "Mean":
+        error = values.std() / np.sqrt(max(len(values) - 1, 1))
+        return cls(round(float(values.mean()), 5), round(float(error), 5))
+
+    def __str__(self) -> str:
+        return f"{self.mean:.3f} ± {self.error:.3f}"
 
 
 @dataclass(frozen=True)
 class Figure:
+    """Shares of the first ten results."""
+
     query: str
-    precision: float  # The mean share of the first ten that are right.
-    error: float  # Its standard error.
+    right: Mean  # With A and without B.
+    gain: Mean  # In that share, over A alone, pair by pair.
+    unwanted: Mean  # With B.
 
 
 @dataclass(frozen=True)
@@ -43,24 +61,28 @@ class Outcome:
     figures: list[Figure]  # On the other pairs.
 
     def as_table(self) -> str:
-        rows = [[each.query, f"{each.precision:.3f} ± {each.error:.3f}"] for each in self.figures]
+        rows = [["Query", "With A and without B", "Gain over A alone", "With B"]]
+        rows += [[f.query, *map(str, (f.right, f.gain, f.unwanted))] for f in self.figures]
         return (
-            f"“A, but not B” on {self.data}, over {self.reported_pairs} pairs of keywords\n\n"
-            f"{markdown([['Query', f'With A and without B, of the first {FIRST}'], *rows])}\n\n"
+            f"Shares of the first {FIRST} on {self.data}, over {self.reported_pairs} pairs of "
+            f"keywords\n\n{markdown(rows)}\n\n"
             f"± is a standard error. Searches weigh B by {self.weight}. On {self.tuning_pairs} "
             f"other pairs, the best weight is {self.best_weight}."
         )
 
 
-def measure(library: Library, found: Labelled, column: str, least: int, seed: int) -> Outcome:
-    tuning, reported = _halves(found.groups(column, split=True), least, seed)
+def measure(
+    library: Library, found: Labelled, column: str, least: int, share: float, seed: int
+) -> Outcome:
+    tuning, reported = _halves(found.groups(column, split=True), least, share, seed)
     with reading(library) as snapshot:
         collection = snapshot.collection(found.collection_id)
         catalog = snapshot.catalog(collection)
 
-        def precision(
+        def shares(
             pair: Pair, text: str, not_text: str | None = None, weight: float = negation.WEIGHT
-        ) -> float:
+        ) -> list[float]:
+            """Of the first results, those that are right and those that are unwanted."""
             words = negation.read_words(library, collection, text, not_text, weight)
             assert words is not None
             search = Search(
@@ -70,15 +92,20 @@ def measure(library: Library, found: Labelled, column: str, least: int, seed: in
                 exact=True,
                 words=words.vector,
             )
-            return float(np.isin(listed(search, View(), FIRST).ids, pair.right_ids).mean())
+            first = listed(search, View(), FIRST).ids
+            return [np.isin(first, ids).mean() for ids in (pair.right_ids, pair.unwanted_ids)]
 
-        tuned = {w: sum(precision(p, p.wanted, p.unwanted, w) for p in tuning) for w in _WEIGHTS}
-        queries: dict[str, Callable[[Pair], float]] = {
-            "A alone": lambda p: precision(p, p.wanted),
-            "The sentence as plain words": lambda p: precision(p, _sentence(p)),
-            "A, but not B": lambda p: precision(p, *negation.split_negation(_sentence(p))),
+        tuned = {w: sum(shares(p, p.wanted, p.unwanted, w)[0] for p in tuning) for w in _WEIGHTS}
+        queries: dict[str, Callable[[Pair], list[float]]] = {
+            "A alone": lambda p: shares(p, p.wanted),
+            "The sentence as plain words": lambda p: shares(p, _sentence(p)),
+            "A, but not B": lambda p: shares(p, *negation.split_negation(_sentence(p))),
         }
-        figures = [_figure(name, [*map(query, reported)]) for name, query in queries.items()]
+        runs = {name: np.array([*map(query, reported)]).T for name, query in queries.items()}
+    figures = [
+        Figure(name, Mean.of(right), Mean.of(right - runs["A alone"][0]), Mean.of(unwanted))
+        for name, (right, unwanted) in runs.items()
+    ]
     best = max(tuned, key=lambda weight: tuned[weight])
     return Outcome(found.name, len(tuning), len(reported), negation.WEIGHT, best, figures)
 
@@ -87,25 +114,26 @@ def _sentence(pair: Pair) -> str:
     return f"{pair.wanted}, but not {pair.unwanted}"
 
 
-def _figure(query: str, values: Sequence[float]) -> Figure:
-    error = np.std(values) / np.sqrt(max(len(values) - 1, 1))
-    return Figure(query, round(float(np.mean(values)), 5), round(float(error), 5))
-
-
-def _halves(groups: dict[str, np.ndarray], least: int, seed: int) -> tuple[list[Pair], list[Pair]]:
+def _halves(
+    groups: dict[str, np.ndarray], least: int, share: float, seed: int
+) -> tuple[list[Pair], list[Pair]]:
     """A pair and its reverse lie in the same half, so that tuning sees neither."""
     groups = {keyword.replace("_", " "): ids for keyword, ids in groups.items()}
     couples = []
     for one, other in combinations(groups, 2):
-        if len(np.intersect1d(groups[one], groups[other])) >= least:
-            ways = ((one, other), (other, one))
-            pairs = [Pair(a, b, np.setdiff1d(groups[a], groups[b])) for a, b in ways]
-            couples.append([pair for pair in pairs if len(pair.right_ids) >= least])
+        if (together := len(np.intersect1d(groups[one], groups[other]))) >= least:
+            couples.append(
+                [
+                    Pair(a, b, np.setdiff1d(groups[a], groups[b]), groups[b])
+                    for a, b in ((one, other), (other, one))
+                    if len(groups[a]) - together >= least and together >= share * len(groups[a])
+                ]
+            )
     couples = [*filter(None, couples)]
     if len(couples) < 2:
         raise UserError(
             f"Fewer than two pairs of keywords have {least} pictures together and {least} apart. "
-            "Lower --least, or give a table with more keywords."
+            "Lower --least or --share, or give a table with more keywords."
         )
     order = np.random.default_rng(seed).permutation(len(couples))
     first, second = ([pair for at in order[half::2] for pair in couples[at]] for half in (0, 1))

@@ -23,6 +23,9 @@ def but_not(
     encoder: EncoderName = None,
     column: Annotated[str, Option(help="The column that holds the keywords.")] = "keywords",
     least: Annotated[int, Option(min=1, help="The fewest pictures together, and apart.")] = 5,
+    share: Annotated[
+        float, Option(min=0, max=1, help="The least share of A's pictures that show B too.")
+    ] = 0,
     seed: Annotated[int, Option(min=0, max=2**32)] = 0,
     out: Annotated[Path, Option(help="The folder for results.json and table.md.")] = Path(
         "bench-results"
@@ -36,7 +39,7 @@ def but_not(
     with tempfile.TemporaryDirectory(prefix="morelike-") as folder:
         scratch = Library(settings.apart(Path(folder)))
         found = data.load(settings, source, scratch, index_with_progress)
-        outcome = negations.measure(scratch, found, column, least, seed)
+        outcome = negations.measure(scratch, found, column, least, share, seed)
     document = json.dumps(asdict(outcome))
     print(document if as_json else outcome.as_table())
     for name, text in (("results.json", document), ("table.md", outcome.as_table())):

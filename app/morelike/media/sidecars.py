@@ -74,9 +74,7 @@ def add_to(tags: Tags, picture: Path, sidecars: Sequence[Path]) -> None:
         tags.sidecars.append(sidecar)
         tags.add("sidecar xmp:Rating", said.get("sidecar xmp:Rating"))
     for _, _, said in found:
-        tags.add_keywords(said.keywords())
-        for name, text in said.items():
-            tags.add(name, text)
+        tags.add_all(said)
 
 
 @cached(TTLCache(maxsize=64, ttl=10), lock=threading.Lock())  # On FAT, a folder's time never moves.

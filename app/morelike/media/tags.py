@@ -67,6 +67,10 @@ class Tags(dict[str, str]):
         ):
             self.setdefault(name, text)
 
+    def add_all(self, other: "Tags") -> None:
+        self.update(other | self)
+        self.add_keywords(other.keywords())
+
     def add_exif(self, block: object) -> None:
         if isinstance(block, bytes):
             self.add_tiff(exif.Block(block))

@@ -51,8 +51,10 @@ def test_unwanted_words_push_their_pictures_down(api, library, stripes, capsys):
 def test_both_parts_are_shown_and_outlast_a_crop(api, stripes):
     session = api.start(stripes, query=QUERY | {"image_ids": [1]})
     assert "“red”, but not “green”" in api.client.get(session).text
-    link = api.post(f"{session}/links", {"annotator": "Ann"})["url"]
+    link = api.post(f"{session}/links", {"name": "Ann"})["url"]
     assert "<mark>red</mark>, but not <mark>green</mark>?" in api.client.get(link).text
+    part = {"percent": [0, 0, 100, 100]}
+    api.client.post(f"/collections/{stripes}/crop?image_id=1&session_id=1", data=part)
     query = api.get(session)["query"]
     assert query["upload_ids"] and QUERY.items() <= query.items()
 
@@ -65,6 +67,6 @@ def test_the_benchmark_compares_three_ways_to_ask(library, stripes, folder, colo
     table = "path,keywords\n" + "".join(map(line, folder.iterdir()))
     source = data.Source(folder, put(tmp_path, "table.csv", table.encode()), colours)
     found = data.load(library.settings, source, library, lambda *both: Indexer(*both).run())
-    outcome = negations.measure(library, found, "keywords", 5, 0)
-    alone, plain, split = (figure.precision for figure in outcome.figures)
+    outcome = negations.measure(library, found, "keywords", 5, 0, 0)
+    alone, plain, split = (figure.right.mean for figure in outcome.figures)
     assert split > max(alone, plain) and (outcome.tuning_pairs, outcome.reported_pairs) == (4, 2)

@@ -45,9 +45,8 @@ def read(file: BinaryIO) -> Source:
     for chunk in chunks(file):
         if chunk.kind == b"eXIf":
             wanted["exif"] = chunk
-        elif chunk.kind in _TEXT_CHUNKS:
-            if (key := _key(file, chunk)) in _WANTED_KEYS:
-                wanted[key] = chunk
+        elif chunk.kind in _TEXT_CHUNKS and (key := _key(file, chunk)) in _WANTED_KEYS:
+            wanted[key] = chunk
         if chunk.kind in _TEXT_CHUNKS or _is_optional_and_damaged(file, chunk):
             left_out.append(chunk)
     texts = {key: _text(file, chunk) for key, chunk in wanted.items()}

@@ -54,7 +54,7 @@ def read(file: BinaryIO) -> Source:
         return Source(sensor_size, MEDIA_TYPE, partial(_developed, raw), orientation, tags)
     raw.close()
     if not _is_complete(tags):
-        tags = Tags(preview.tags | tags)
+        tags.add_all(preview.tags)
     once_misread = orientation != 1 and preview.orientation == 1
     if preview.orientation != 1:
         orientation = preview.orientation
