@@ -40,6 +40,18 @@ def test_from_a_query_to_a_downloaded_zip(page, server, digits_folder):
     assert archive.namelist() == [*paths(page, "#results")[:matches], "morelike.csv"]
     assert {f"0/{file.name}" for file in (digits_folder / "0").iterdir()} < set(archive.namelist())
 
+    page.select_option("#format", "xmp")
+    page.fill("#export-first", "3")
+    page.fill("#export-keyword", "zero")
+    expect(page.locator("#export-count")).to_have_text(
+        "6 files: sidecars that give 3 pictures the keyword “zero”."
+    )
+    with page.expect_download() as download:
+        page.click("#export >> text=Download")
+    assert len(zipfile.ZipFile(download.value.path()).namelist()) == 6
+    page.select_option("#scope", "answers")
+    expect(page.locator("#export-count")).to_have_text("One file, which lists 3 answers.")
+
 
 def test_filter_crop_import_and_reuse(page, server, tmp_path):
     page.goto(session := server.start(1, 1))

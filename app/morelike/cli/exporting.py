@@ -101,7 +101,7 @@ def chosen_format(format: str | None, out: Path | None, as_json: bool) -> str:
     if as_json and (out or format not in (None, "json")):
         raise UserError("--json prints JSON. Give it with neither --out nor another --format.")
     format = _named_format("json" if as_json else format, out)
-    is_archive = format not in _FOLDERS and formats.FORMATS[format].count is not None
+    is_archive = format not in _FOLDERS and formats.FORMATS[format].contents is not None
     if out is None and (format in _FOLDERS or (is_archive and sys.stdout.isatty())):
         raise UserError(f"The format {format} needs --out. Say where to write it.")
     return format

@@ -31,7 +31,7 @@ class Format(NamedTuple):
     # It must raise any refusal when it is called, for once a piece is sent it is too late.
     write: Callable[[Export], Iterator[bytes]]
     # For an archive: how many files it holds, and what they are.
-    count: Callable[[Export], tuple[int, str]] | None = None
+    contents: Callable[[Export], tuple[int, str]] | None = None
 
 
 class Count(BaseModel):
@@ -53,7 +53,7 @@ def download(export: Export, format: str) -> Download:
 
 
 def count(export: Export, format: str) -> Count:
-    if (count_files := FORMATS[format].count) is None:
+    if (count_files := FORMATS[format].contents) is None:
         lines = counted(export.total, "picture" if export.lists_files else "answer")
         return Count(total=export.total, files=1, summary=f"One file, which lists {lines}.")
     files, words = count_files(export)

@@ -5,7 +5,7 @@ from typing import Any
 from xml.parsers.expat import ExpatError
 from xml.sax.saxutils import escape, quoteattr
 
-from defusedxml import minidom
+from defusedxml import minidom  # type: ignore[import-untyped]
 
 from morelike.media import xmp
 from morelike.media.source import Unreadable

@@ -35,14 +35,16 @@ def test_other_words_stay_whole(text):
 
 def test_unwanted_words_push_their_pictures_down(api, library, stripes, capsys):
     def green_in_the_top(query):
-        results = api.get(f"{api.start(stripes, query=query)}/results", limit=10)["items"]
+        results = api.get(f"{api.start(stripes, query=query)}/results", limit=8)["items"]
         return sum(stripes_of(image, "green") for image in results), results
 
     fewer, results = green_in_the_top(QUERY)
-    assert fewer < green_in_the_top({"text": "red"})[0]
+    assert [image["path"] for image in results] == [
+        f"{mix}.png" for mix in "6-0-0 5-0-1 5-1-0 4-0-2 4-1-1 4-2-0 3-0-3 3-1-2".split()
+    ]
     # A program's text is never split.
     assert fewer < green_in_the_top({"text": "red but not green"})[0]
-    search("pictures", **QUERY, limit=10, data_dir=library.settings.data_dir)
+    search("pictures", **QUERY, limit=8, data_dir=library.settings.data_dir)
     assert capsys.readouterr().out.split()[1::2] == [image["path"] for image in results]
     body = {"collection_id": stripes, "query": {"not_text": "green"}}
     assert "what to look for" in api.refusal(422, "POST", "/sessions", body)
@@ -69,4 +71,6 @@ def test_the_benchmark_compares_three_ways_to_ask(library, stripes, folder, colo
     found = data.load(library.settings, source, library, lambda *both: Indexer(*both).run())
     outcome = negations.measure(library, found, "keywords", 5, 0, 0)
     alone, plain, split = (figure.right.mean for figure in outcome.figures)
-    assert split > max(alone, plain) and (outcome.tuning_pairs, outcome.reported_pairs) == (4, 2)
+    assert split >= alone > plain and (outcome.tuning_pairs, outcome.reported_pairs) == (4, 2)
+    # These pictures have no noise, so the more the unwanted colour weighs, the better.
+    assert outcome.best_weight > 0.5

@@ -41,4 +41,6 @@ def read_words(
     unwanted = library.read_words(collection, not_text)
     vector = (wanted.vector if wanted else 0) - weight * unwanted.vector
     length = max(float(np.linalg.norm(vector)), 1e-6)
-    return Words(vector / length, cut=unwanted.cut or bool(wanted and wanted.cut))
+    return Words(
+        (vector / length).astype(np.float32), cut=unwanted.cut or bool(wanted and wanted.cut)
+    )
