@@ -55,7 +55,8 @@ def beside(picture: Path) -> list[Path]:
 
 def named(picture: Path, name: str) -> Path | None:
     """The picture's sidecar of that name, in any letter case."""
-    return next((each for each in beside(picture) if _folded(each.name) == _folded(name)), None)
+    alike = (each for each in beside(picture) if _folded(each.name) == _folded(name))
+    return next(filter(Path.is_file, alike), None)
 
 
 def add_to(tags: Tags, picture: Path, sidecars: Sequence[Path]) -> None:

@@ -39,9 +39,8 @@ def test_unwanted_words_push_their_pictures_down(api, library, stripes, capsys):
         return sum(stripes_of(image, "green") for image in results), results
 
     fewer, results = green_in_the_top(QUERY)
-    assert [image["path"] for image in results] == [
-        f"{mix}.png" for mix in "6-0-0 5-0-1 5-1-0 4-0-2 4-1-1 4-2-0 3-0-3 3-1-2".split()
-    ]
+    mixes = " ".join(image["path"].removesuffix(".png") for image in results)
+    assert mixes == "6-0-0 5-0-1 5-1-0 4-0-2 4-1-1 4-2-0 3-0-3 3-1-2"
     # A program's text is never split.
     assert fewer < green_in_the_top({"text": "red but not green"})[0]
     search("pictures", **QUERY, limit=8, data_dir=library.settings.data_dir)
