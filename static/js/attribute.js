@@ -2,8 +2,21 @@
 
 import { answerCard } from "./workspace.js";
 
+const workspace = () => document.getElementById("workspace");
+const isPicking = () => workspace().classList.contains("picking");
+const wasPicking = isPicking();
+
 document.addEventListener("click", (event) => {
   const choice = event.target.closest("[data-say]")?.dataset.say;
-  const check = document.getElementById("workspace").dataset.mode === "check";
+  const check = workspace().dataset.mode === "check";
   if (choice) answerCard(choice, (question) => Object.entries({ question, choice, check }));
+});
+
+document.addEventListener("workspace:shown", () => {
+  // The top bar lies outside the workspace, and it must export and keep what the page now shows.
+  if (isPicking() !== wasPicking) location.reload();
+  // Morphing leaves a field as the user set it, though Undo may have changed its setting.
+  for (const field of document.querySelectorAll("#best input:not(:focus)")) {
+    field.value = field.defaultValue;
+  }
 });

@@ -72,3 +72,8 @@ def test_within_classes(bench, quality, ends):
     none, good, _ = with_hints(bench, {quality: ends}, "--degrade", quality, "--trials", 30)
     assert none("auto", "accuracy") > none("random", "accuracy")
     assert good("auto", "accuracy", 10) > none("auto", "accuracy", 10)
+
+
+def test_the_best_twelve_lie_in_the_true_top_24(bench):
+    found = bench("best", "complexity", *SEED, "--column", "complexity")
+    assert found("aimed at the top", "hits") >= max(0.80, found("the whole order", "hits") + 0.1)

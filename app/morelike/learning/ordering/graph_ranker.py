@@ -30,6 +30,7 @@ _NEGLIGIBLE_VARIANCE = 1e-4
 @dataclass(frozen=True)
 class Posterior(Ranker):
     explained: np.ndarray  # (d, r): the weights' covariance is I − explained explainedᵀ
+    belief: "_Belief"
 
     @property
     def nbytes(self) -> int:
@@ -38,6 +39,10 @@ class Posterior(Ranker):
     def covariances(self, a: np.ndarray, b: np.ndarray) -> np.ndarray:
         """The covariance between the scores of the features `a` and those of the features `b`."""
         return (a @ b.T - (a @ self.explained) @ (b @ self.explained).T).astype(float)
+
+    def scores_with(self, space: Space, weights: np.ndarray) -> np.ndarray:
+        """What every row would score with other weights on the same features."""
+        return space.each_row(replace(self.belief, weights=weights).scores)
 
 
 @dataclass(frozen=True)
@@ -89,7 +94,7 @@ def learn_exactly(space: Space, judgements: Judgements, start: Ranker | None = N
 
 def _posterior(space: Space, belief: _Belief) -> Posterior:
     scores = space.each_row(belief.scores)
-    return Posterior(belief.features, belief.weights, scores, belief.explained)
+    return Posterior(belief.features, belief.weights, scores, belief.explained, belief)
 
 
 def _fitted(space: Space, judgements: Judgements, start: Ranker | None) -> _Belief:

@@ -16,16 +16,13 @@ _CANDIDATES = 200
 _TARGETS = 500
 
 
-class _Belief:
-    """One attribute's covariance among the candidates, and between them and the targets."""
+class Belief:
+    """One attribute's covariance among k candidates, and between them and t targets."""
 
-    def __init__(self, round: Round, rows: np.ndarray, targets: np.ndarray) -> None:
-        assert isinstance(round.ranker, Posterior), "this selector needs the auto learner"
-        features = round.features(np.concatenate([rows, targets]))
-        features -= features[len(rows) :].mean(axis=0)  # A shift of all scores changes no order.
-        self._covariance = round.ranker.covariances(features[: len(rows)], features)
-        self._own, self._targets = np.hsplit(self._covariance, [len(rows)])
-        self._scores = round.ranker.scores[rows]
+    def __init__(self, covariance: np.ndarray, scores: np.ndarray) -> None:
+        """The shapes are (k, k + t) and (k,)."""
+        self._covariance, self._scores = covariance, scores
+        self._own, self._targets = np.hsplit(covariance, [len(scores)])
 
     def gain_of_grades(self) -> np.ndarray:
         return np.square(self._targets).sum(axis=1) / (self._own.diagonal() + NOISE)
@@ -46,14 +43,8 @@ class _Belief:
 def pictures(round: Round) -> Picks:
     random = round.random()
     rows = sample(random, round.ungraded(), max(2 * _CANDIDATES, round.batch_size))
-    belief = _Belief(round, rows, sample(random, round.pool, _TARGETS))
-    picks: list[int] = []
-    for _ in range(min(round.batch_size, len(rows))):
-        gain = belief.gain_of_grades()
-        gain[picks] = -1
-        picks.append(int(np.argmax(gain)))
-        belief.observe(picks[-1])
-    return Picks(rows[picks])
+    belief = _belief(round, rows, sample(random, round.pool, _TARGETS))
+    return Picks(rows[best_grades(belief, np.ones(len(rows), bool), round.batch_size)])
 
 
 def pairs(round: Round) -> Picks:
@@ -68,21 +59,44 @@ def joint_pairs(rounds: Sequence[Round]) -> Picks:
     first, random = rounds[0], rounds[0].random()
     rows = rows_with_open_pairs(first, random, _CANDIDATES)
     targets = sample(random, first.pool, _TARGETS)
-    beliefs = [_Belief(round, rows, targets) for round in rounds]
+    beliefs = [_belief(round, rows, targets) for round in rounds]
     is_open = np.triu(first.is_open(rows[:, None], rows[None, :]))
-    unused = np.ones(len(rows), bool)
+    return Picks(rows[best_pairs(beliefs, is_open, first.batch_size)])
+
+
+def best_grades(belief: Belief, is_open: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` candidates, of those in the mask `is_open`, which it uses up."""
     picks = []
-    for _ in range(min(first.batch_size, is_open.sum())):
+    for _ in range(min(count, is_open.sum())):
+        picks.append(pick := int(np.argmax(np.where(is_open, belief.gain_of_grades(), -1))))
+        is_open[pick] = False
+        belief.observe(pick)
+    return np.array(picks, int)
+
+
+def best_pairs(beliefs: Sequence[Belief], is_open: np.ndarray, count: int) -> np.ndarray:
+    """Up to `count` pairs of candidates, of those in the (k, k) mask, which it uses up."""
+    unused = np.ones(len(is_open), bool)
+    picks = []
+    for _ in range(min(count, is_open.sum())):
         fresh = is_open & unused[:, None] & unused  # Avoid showing a picture twice in a batch.
         gain = np.sum([belief.gain_of_pairs() for belief in beliefs], axis=0)
         a, b = divmod(
-            int(np.argmax(np.where(fresh if fresh.any() else is_open, gain, -1))), len(rows)
+            int(np.argmax(np.where(fresh if fresh.any() else is_open, gain, -1))), len(is_open)
         )
         picks.append((a, b))
         is_open[a, b] = unused[a] = unused[b] = False
         for belief in beliefs:
             belief.observe(a, b)
-    return Picks(rows[np.array(picks, int).reshape(-1, 2)])
+    return np.array(picks, int).reshape(-1, 2)
+
+
+def _belief(round: Round, rows: np.ndarray, targets: np.ndarray) -> Belief:
+    assert isinstance(round.ranker, Posterior), "this selector needs the auto learner"
+    features = round.features(np.concatenate([rows, targets]))
+    features -= features[len(rows) :].mean(axis=0)  # A shift of all scores changes no order.
+    covariance = round.ranker.covariances(features[: len(rows)], features)
+    return Belief(covariance, round.ranker.scores[rows])
 
 
 def _squared_distances(products: np.ndarray) -> np.ndarray:

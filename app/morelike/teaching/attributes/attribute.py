@@ -5,7 +5,7 @@ from typing import Any, ClassVar, Literal
 
 from morelike.collections import lookup
 from morelike.collections.filters import Filters
-from morelike.collections.tables import Collection
+from morelike.collections.tables import Album, Collection
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.index.catalog import NO_ROW
 from morelike.index.status import reads_words
@@ -13,7 +13,7 @@ from morelike.lazy import lazy
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching import editing
 from morelike.teaching.answers import PATH, Answer, Question, Shape
-from morelike.teaching.attributes import questions
+from morelike.teaching.attributes import best, questions
 from morelike.teaching.attributes.order import Order
 from morelike.teaching.attributes.schemas import AttributeReply, AttributeSettings, ScaleHint
 from morelike.teaching.listing import View
@@ -22,7 +22,10 @@ from morelike.teaching.subject import AnySubject, Changes, Subject
 
 HIGHEST_LEVEL = 1_000_000
 MOST_TOGETHER = 20
+MOST_PICKS = 1000
 Side = Literal["left", "right", "same", "skip"]
+Verdict = Literal["pinned", "thrown_out", "open"]
+_VERDICTS = ("pinned", "thrown_out")
 SIDES: dict[int | None, Side] = {1: "left", -1: "right", 0: "same", None: "skip"}
 
 COMPARISON = Shape(
@@ -62,13 +65,22 @@ def grade(image_id: int, level: int | None, annotator: str | None = None) -> Ans
 class Attribute(Subject[AttributeSettings, Order]):
     kind, noun, Settings, Reply = "attribute", "scale", AttributeSettings, AttributeReply
     selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
-    shapes, scopes = (COMPARISON, GRADE), ("ranking", "pool")
+    shapes, scopes = (COMPARISON, GRADE), ("ranking", "pool", "best")
     defaults: ClassVar[Changes] = {
         "name": "",
         "batch_size": 5,
-        **dict.fromkeys(["hint", "session_id", "album_id"]),
+        **dict.fromkeys(["hint", "session_id", "album_id", "best"]),
+        "variety": 0.0,
+        "pinned": [],
+        "thrown_out": [],
     }
-    setting_words: ClassVar[dict[str, str]] = {"hint": "the hint"}
+    setting_words: ClassVar[dict[str, str]] = {
+        "hint": "the hint",
+        "best": "how many are picked",
+        "variety": "the variety",
+        "pinned": "the pinned pictures",
+        "thrown_out": "the pictures thrown out",
+    }
 
     @classmethod
     def together(cls, snapshot: Snapshot, ids: Sequence[int]) -> list["Attribute"]:
@@ -88,6 +100,8 @@ class Attribute(Subject[AttributeSettings, Order]):
 
     @classmethod
     def prepare(cls, snapshot: Snapshot, collection: Collection, changes: Changes) -> Changes:
+        if changes.get("best") is not None and not 1 <= changes["best"] <= MOST_PICKS:
+            raise UserError(f"From 1 to {MOST_PICKS:,} pictures can be picked. Give such a number.")
         if not changes.get("hint"):
             return changes
         return changes | {"hint": _checked_hint(snapshot, collection, **changes["hint"])}
@@ -97,7 +111,43 @@ class Attribute(Subject[AttributeSettings, Order]):
         if (session_id := changes.get("session_id")) is not None:
             sort = {"attribute_id": self.id, "descending": True}
             editing.store_changes(self.required("session", session_id), {"sort": sort})
-        return changes, []
+        settings = dict(self.settings) | changes
+        if settings["best"] and settings["selector"] != "auto":
+            raise UserError(
+                "Picking the best needs the auto learner and selector, “Fewest answers” on pages. "
+                "Choose those, or order all the pictures."
+            )
+        return changes | self._verdicts(changes), []
+
+    def _verdicts(self, changes: Changes) -> Changes:
+        """A picture that is pinned is no longer thrown out, and the other way round."""
+        pinned, thrown_out = (changes.get(name, []) for name in _VERDICTS)
+        if both := set(pinned) & set(thrown_out):
+            raise UserError(f"Image {min(both)} is both pinned and thrown out. Choose one.")
+        given = {*pinned, *thrown_out}
+        self.images(sorted(given))  # Or it refuses.
+        return {
+            name: list(dict.fromkeys(changes[name]))
+            if name in changes
+            else [id for id in getattr(self.settings, name) if id not in given]
+            for name in _VERDICTS
+        }
+
+    def judge(self, image_id: int, verdict: Verdict) -> None:
+        """Pin a picture, throw it out, or leave it to its score again."""
+        with editing.writable(self) as current:
+            changes = {}
+            for name in _VERDICTS:
+                ids = getattr(current.settings, name)
+                others = [id for id in ids if id != image_id]
+                changes[name] = [*ids, image_id] if name == verdict else others
+            editing.store_changes(current, changes)
+
+    @property
+    def album(self) -> Album | None:
+        """The one that it is confined to, unless that has been removed."""
+        id = self.settings.album_id
+        return None if id is None else self.snapshot.db.get(Album, id)
 
     @property
     def source(self) -> AnySubject | None:
@@ -137,9 +187,21 @@ class Attribute(Subject[AttributeSettings, Order]):
     @lazy
     def pool(self) -> Order:
         """The order of the pictures that it asks about: its session's best results, or all."""
-        return self.fit.only(self.source.fit.best_results()) if self.source else self.fit
+        if self.source is None:
+            return self.fit
+        # A pin holds even when further answers take its picture out of the session's results.
+        return self.fit.only([*self.source.fit.best_results(), *self.settings.pinned])
+
+    def picks(self, count: int | None = None, variety: float | None = None) -> list[int]:
+        """The ids of the best few of its pool. Both arguments default to its settings."""
+        if (count := count or self.settings.best) is None:
+            raise Conflict(f"“{self.title}” does not say how many to pick. Give it a `best`.")
+        variety = self.settings.variety if variety is None else variety
+        return best.picked(self.pool, count, variety)
 
     def order_of(self, scope: str) -> Order:
+        if scope == "best":
+            return self.fit.only(self.picks())
         return self.pool if scope == "pool" else self.fit
 
     def fresh_questions(self, taken: set[Question]) -> list[Question]:

@@ -10,19 +10,19 @@ from morelike.collections.tables import Image
 from morelike.index.catalog import NO_ROW
 from morelike.lazy import lazy
 from morelike.learning.geometry.sorting import first
-from morelike.learning.ordering import diagnosis
+from morelike.learning.ordering import diagnosis, thurstone
 from morelike.learning.ordering.judgements import Judgements
 from morelike.learning.ordering.methods import LEARNERS
 from morelike.learning.ordering.ranker import Ranker, fit
 from morelike.teaching.answers import Answer
+from morelike.teaching.attributes.schemas import AttributeSettings
 from morelike.teaching.fit import Fit
-from morelike.teaching.subject import Options
 
 
 @dataclass(frozen=True, kw_only=True)
 class Order(Fit):
     attribute_id: int
-    options: Options
+    options: AttributeSettings
     answers: Sequence[Answer]
     hint: np.ndarray | None
 
@@ -42,6 +42,8 @@ class Order(Fit):
         """The model of all the answers, or of the first few."""
         assert self.catalog is not None
         learn = LEARNERS[learner or self.options.learner]
+        if self.options.best and learner is None:
+            learn = thurstone.learn
         return fit(learn, self.catalog.space, self.judgements[:answers], self.attribute_id)
 
     def strip(self, number: int) -> list[Image]:

@@ -8,10 +8,11 @@ import numpy as np
 from morelike.collections.tables import Image
 from morelike.index.catalog import NO_ROW
 from morelike.index.working_set import narrow
-from morelike.learning.ordering import at_random, degal, variance
+from morelike.learning.ordering import at_random, degal, top, variance
 from morelike.learning.ordering.methods import SELECTORS
 from morelike.learning.ordering.ranker import NO_ROWS, Picks, Round
 from morelike.teaching.answers import Question
+from morelike.teaching.attributes import best
 from morelike.teaching.attributes.order import Order
 
 Pair = tuple[Image, Image]
@@ -49,6 +50,10 @@ def picks(order: Order, *, grades: bool, unasked: Sequence[Question] = ()) -> Pi
     selector = SELECTORS[order.options.selector]
     if (round := round_of(order, grades=grades, unasked=unasked)) is None:
         return Picks(NO_ROWS)
+    if order.options.best:
+        rows, count = best.contest(order, order.options.best)
+        choose = top.pictures if grades else top.pairs
+        return choose(replace(round, pool=rows), count) if len(rows) else Picks(NO_ROWS)
     return selector.pictures(round) if grades else selector.pairs(round)
 
 

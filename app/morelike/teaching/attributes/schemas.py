@@ -18,6 +18,10 @@ class AttributeSettings(Options):
     hint: ScaleHint | None
     session_id: int | None  # The session whose best results it asks about.
     album_id: int | None  # The album that it is confined to.
+    best: int | None  # How many it picks. Its questions then aim at those, not at the whole order.
+    variety: float  # Of the picks: from 0, the plain top, to 1.
+    pinned: list[int]  # The images that are picked whatever they score, the earliest pin first.
+    thrown_out: list[int]  # The images that are never picked.
 
 
 class AttributeReply(AttributeSettings, Description):

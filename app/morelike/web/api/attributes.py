@@ -1,6 +1,6 @@
 """REST routes of attributes."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
@@ -13,6 +13,7 @@ from morelike.teaching.attributes.attribute import (
     COMPARISON,
     GRADE,
     HIGHEST_LEVEL,
+    MOST_PICKS,
     SIDES,
     Attribute,
     Side,
@@ -21,7 +22,7 @@ from morelike.teaching.attributes.attribute import (
 )
 from morelike.teaching.attributes.schemas import AttributeReply
 from morelike.teaching.attributes.settling import SettlingReply, settling
-from morelike.teaching.listing import View, listed
+from morelike.teaching.listing import Results, View, listed
 from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.replies import ImageReply, RankedReply, describe_image
@@ -31,6 +32,7 @@ from morelike.web.shapes import (
     AnswersBody,
     Body,
     Id,
+    Ids,
     Listing,
     OptionsBody,
     Stretch,
@@ -47,6 +49,15 @@ class Hint(Body):
 
 class AttributeChange(OptionsBody):
     hint: Hint | None = Field(None, description="Null takes the hint away")
+    best: int | None = Field(
+        None, ge=1, le=MOST_PICKS, description="Questions aim at this many. Null: the whole order"
+    )
+    variety: float | None = Field(None, ge=0, le=1, description="Of the picks. 0 is the plain top")
+    pinned: Ids | None = Field(None, description="Images that are picked whatever they score")
+    thrown_out: Ids | None = Field(None, description="Images that are never picked")
+
+    def changes(self) -> dict[str, Any]:
+        return super().changes() | self.model_dump(include=self.model_fields_set & {"best"})
 
 
 class NewAttribute(AttributeChange):
@@ -183,15 +194,22 @@ def take_back_grade(attribute: TheAttribute, image_id: int, annotator: str | Non
 def get_ranking(
     attribute: TheAttribute,
     stretch: Stretch,
-    scope: Literal["ranking", "pool"] = "ranking",
+    scope: Literal["ranking", "pool", "best"] = "ranking",
     reverse: bool = False,
 ) -> Listing[RankedReply]:
     """The whole collection, strongest first. `pool` is only the pictures that it asks about."""
-    results = listed(
-        attribute.order_of(scope), View(reverse=reverse), stretch.limit, stretch.offset
-    )
-    items = [RankedReply(**vars(describe_image(r.image)), score=r.score) for r in results.items]
-    return Listing(total=results.total, items=items)
+    order = attribute.order_of(scope)
+    return _ranked(listed(order, View(reverse=reverse), stretch.limit, stretch.offset))
+
+
+@router.get("/{attribute_id}/best")
+def get_best(
+    attribute: TheAttribute,
+    count: Annotated[int | None, Query(ge=1, le=MOST_PICKS)] = None,
+    variety: Annotated[float | None, Query(ge=0, le=1)] = None,
+) -> Listing[RankedReply]:
+    """All the picks, strongest first. The defaults are the attribute's `best` and `variety`."""
+    return _ranked(listed(attribute.fit.only(attribute.picks(count, variety)), View()))
 
 
 @router.get("/{attribute_id}/settling")
@@ -204,6 +222,11 @@ def get_settling(attribute: TheAttribute) -> SettlingReply:
 def list_at_odds(attribute: TheAttribute, stretch: Stretch) -> Listing[AtOddsReply]:
     """The answers that the others contradict, the worst first."""
     return stretch.of(attribute.fit.at_odds(), lambda found: _at_odds(*found))
+
+
+def _ranked(results: Results) -> Listing[RankedReply]:
+    items = [RankedReply(**vars(describe_image(r.image)), score=r.score) for r in results.items]
+    return Listing(total=results.total, items=items)
 
 
 def _pair(pair: questions.Pair) -> PairReply:

@@ -7,14 +7,18 @@ from typing import Any, Literal
 
 from morelike.collections.tables import Image
 from morelike.errors import UserError
-from morelike.teaching.attributes import questions
-from morelike.teaching.attributes.attribute import GRADE, SIDES, Attribute
+from morelike.teaching.attributes import best, questions
+from morelike.teaching.attributes.attribute import GRADE, MOST_PICKS, SIDES, Attribute
+from morelike.teaching.attributes.order import Order
 from morelike.teaching.attributes.settling import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
 from morelike.teaching.listing import View, listed
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 
 LADDER = range(1, 10)
 _STRIP = 12
+_SETTLED_MOVEMENT = 0.02
+# Picks have settled once few of them change, but not before there are this many answers for each.
+_SETTLED_SHARE_CHANGED, _ANSWERS_A_PICK = 0.1, 4
 METHODS = {
     "fewest": ("Fewest answers", "auto", "auto"),
     "degal": ("DEGAL, as published", "paper", "degal"),
@@ -64,7 +68,8 @@ def workspace(
         **common_values(attribute, METHODS),
         **in_sight.of(partial(tiles, attribute, view)),
         "questions": _deck(kept, [Card(attribute, *pair) for pair in pairs]),
-        "strip": pool.strip(_STRIP),
+        "album": attribute.album,
+        **(_picks(attribute, count) if (count := attribute.settings.best) else _order(attribute)),
         "settling": settling(pool),
         "ladder": _ladder(attribute),
         "movement_over": MOVEMENT_OVER,
@@ -80,6 +85,7 @@ def together(attributes: Sequence[Attribute], keep: Sequence[str] = ()) -> dict[
         **common_values(attributes[0], METHODS),
         "questions": _deck(_kept(attributes, keep), turns)[: 2 * len(attributes) + 2],
         "attributes": attributes,
+        "has_settled": all(_has_settled(attribute.fit) for attribute in attributes),
         "scales": [(a.describe(), a.fit.strip(_STRIP), movement(a.fit)) for a in attributes],
         "movement_over": MOVEMENT_OVER,
     }
@@ -99,6 +105,31 @@ def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str
         items = [(place, each.image) for place, each in zip(places, results.items, strict=False)]
     values = {"attribute": attribute.describe(), "view": view, "sides": SIDES}
     return values | {"items": items, "total": total, "end": offset + len(items)}
+
+
+def _order(attribute: Attribute) -> dict[str, Any]:
+    return {"strip": attribute.pool.strip(_STRIP), "has_settled": _has_settled(attribute.pool)}
+
+
+def _has_settled(order: Order) -> bool:
+    return (moved := movement(order)) is not None and moved < _SETTLED_MOVEMENT
+
+
+def _picks(attribute: Attribute, count: int) -> dict[str, Any]:
+    picks, changed = [], None
+    if attribute.fit.exists:
+        results = listed(*attribute.list_of("best"))
+        picks = [result.image for result in results.items]
+        changed = best.changes(attribute.pool, count, results.ids)
+    is_still = changed is not None and changed <= _SETTLED_SHARE_CHANGED * len(picks)
+    return {
+        "picks": picks,
+        "has_order": attribute.fit.exists,
+        "changed": changed,
+        "changes_over": best.CHANGES_OVER,
+        "most_picks": MOST_PICKS,
+        "has_settled": is_still and len(attribute.pool.judgements) >= _ANSWERS_A_PICK * len(picks),
+    }
 
 
 def _kept(attributes: Sequence[Attribute], keep: Sequence[str]) -> list[Card]:

@@ -4,13 +4,15 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Query, Request, Response
+from pydantic import Field
 
+from morelike.errors import UserError
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.attribute import Attribute, Side, comparison, grade, is_check
 from morelike.teaching.history import Step
 from morelike.teaching.kinds import reading
-from morelike.teaching.subject import AnySubject
+from morelike.teaching.subject import AnySubject, Changes
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.pages import attribute_workspace as shown
 from morelike.web.pages.lost_vectors import page_if_lost
@@ -30,6 +32,9 @@ class Action(Screen):
     question: str = ""
     choice: Side | Literal["forget", "1", "2", "3", "4", "5", "6", "7", "8", "9"] = "skip"
     check: bool = False
+    best: int | None = None
+    variety: float = Field(0, ge=0, le=1)
+    image_id: Id = 0
 
     def on_answer(self, attribute: Attribute) -> None:
         self.reply(attribute, [self._answer()])
@@ -40,6 +45,29 @@ class Action(Screen):
     def on_rule(self, attribute: Attribute) -> None:
         question = self._answer().question
         editing.rule_on(attribute, question, self.annotator, set_aside=self.set_aside)
+
+    def on_best(self, attribute: Attribute) -> None:
+        if self.best is None:
+            raise UserError("The number of pictures to pick is empty. Give one, such as 12.")
+        editing.change(attribute, {"best": self.best})
+
+    def on_order_all(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"best": None})
+
+    def on_variety(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"variety": self.variety})
+
+    def on_pin(self, attribute: Attribute) -> None:
+        attribute.judge(self.image_id, "pinned")
+
+    def on_throw_out(self, attribute: Attribute) -> None:
+        attribute.judge(self.image_id, "thrown_out")
+
+    def on_reopen(self, attribute: Attribute) -> None:
+        attribute.judge(self.image_id, "open")
+
+    def on_bring_back(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"thrown_out": []})
 
     def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
         first = answers[0]
@@ -64,9 +92,15 @@ def create(
     more: FormText = "",
     less: FormText = "",
     session_id: Annotated[Id | None, Form()] = None,
+    best: Annotated[int | None, Form()] = None,
 ) -> Response:
     refuse_taken_name(Attribute, snapshot, collection_id, name)
-    settings = {"name": name, "hint": {"more": more, "less": less}, "session_id": session_id}
+    settings: Changes = {
+        "name": name,
+        "hint": {"more": more, "less": less},
+        "session_id": session_id,
+    }
+    settings["best"] = best
     return go_to(request, editing.create(snapshot, Attribute, collection_id, settings).path)
 
 

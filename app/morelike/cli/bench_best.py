@@ -1,0 +1,49 @@
+"""morelike bench best"""
+
+from typing import Annotated
+
+from typer import Option
+
+from morelike.bench import orders, picker
+from morelike.bench.data import Labelled, Source
+from morelike.bench.report import Report
+from morelike.bench.runner import Runner
+from morelike.bench.searcher import Habits
+from morelike.cli import bench as shared
+from morelike.cli.answers import Encoding
+from morelike.cli.options import DataDir, EncoderName, Json
+from morelike.teaching.attributes.attribute import MOST_PICKS
+
+
+def best(
+    path: shared.Data = None,
+    table: shared.Table = None,
+    encoding: Encoding = None,
+    encoder: EncoderName = None,
+    levels: shared.Levels = None,
+    column: shared.Columns = None,
+    count: Annotated[int, Option(min=1, max=MOST_PICKS, help="How many to pick.")] = 12,
+    noise: Annotated[
+        float, Option(min=0, max=100, help="The judge's, in standard deviations of the levels.")
+    ] = 0.5,
+    trials: shared.Trials = 30,
+    answers: shared.Answers = 80,
+    at_once: shared.AtOnce = 1,
+    seed: shared.Seed = 0,
+    jobs: shared.Jobs = shared._JOBS,
+    out: shared.Out = shared._OUT,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """The best few, from pairs aimed at the top and from pairs for the whole order."""
+    habits = Habits(answers, at_once, at_once, every=10)
+
+    def experiment(runner: Runner, found: Labelled) -> Report:
+        if levels or not column:
+            shared._say_if_folders_are_classes(found)
+        scales = orders.scales_of(found, levels, column or [], encoding)
+        return picker.compare_questions(runner, found, scales, count, noise, habits, trials, seed)
+
+    shared._measure(
+        experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir
+    )
