@@ -1,7 +1,7 @@
 import numpy as np
 from playwright.sync_api import expect
 
-from tests.browser.support import paths, route_of, settle
+from tests.browser.support import act, paths, route_of, settle
 from tests.support import digit_of
 
 
@@ -116,3 +116,28 @@ def test_a_scale_started_from_a_search_orders_its_results(page, server):
     page.click("text=your search")
     expect(page.locator("#divide")).to_contain_text("The best 50 are sorted")
     assert paths(page, "#results")[:50] == ranking
+
+
+def test_the_best_are_picked_pinned_thrown_out_and_varied(page, server):
+    attribute = server.attribute(1, name="clear")
+    server.answer_pairs(attribute, digit_of)
+    page.goto(attribute)
+    with page.expect_navigation():
+        page.click("#start-picking")
+    expect(page.locator("#scope")).to_have_value("best")
+    first, second, *_ = paths(page, "#picks")
+    act(page, "#picks .pin")
+    act(page, "#picks > :nth-child(2) .no")
+    page.locator("#variety").fill("1")
+    settle(page)
+    shown = paths(page, "#picks")
+    assert len(shown) == 12 and first in shown and second not in shown
+    assert shown == [image["path"] for image in server.items(f"{attribute}/best", variety=1)]
+    act(page, "#undo")
+    expect(page.locator("#variety")).to_have_value("0")
+
+    for width, height, least in ((1440, 900, 220), (390, 844, 390)):
+        page.set_viewport_size({"width": width, "height": height})
+        for picture in page.locator(".card.current .large").all():
+            box = picture.bounding_box()
+            assert min(box["width"], box["height"]) >= least

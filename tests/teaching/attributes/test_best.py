@@ -2,9 +2,12 @@ import re
 
 import numpy as np
 import pytest
+import sqlalchemy as sa
 
 from morelike.collections.tables import Album
+from morelike.teaching.team.tables import Asked
 from tests.support import digit_of, ids, import_array
+from tests.teaching.sessions.test_working_set import large  # noqa: F401
 
 
 def taught(api, collection, level=digit_of, rounds=4, **options):
@@ -135,3 +138,22 @@ def test_bad_settings_are_refused(api, client, digits):
     api.refusal(422, "GET", f"{attribute}/best", variety="nan")
     for best in ("", 0):
         assert client.post(f"{attribute}/best", data={"best": best}).status_code == 422
+
+
+def test_a_colleague_is_asked_the_pairs_that_aim_at_the_top(api, client, library, digits):
+    attribute = taught(api, digits, best=12)
+    client.get(api.post(f"{attribute}/links", {"name": "Ann", "overlap": 0})["url"])
+    with library.database.read() as db:
+        dealt = {id for each in db.scalars(sa.select(Asked)) for id in each.question}
+    assert dealt and dealt <= asked(api, attribute)
+
+
+def test_a_working_set_gives_one_list_of_picks_with_pins_from_outside_it(api, large):  # noqa: F811
+    attribute = taught(api, large, lambda image: int(image["path"]) % 30, best=8, variety=0.3)
+    pinned = ids(api.get(f"{attribute}/ranking", reverse=True, limit=2)["items"])
+    api("PATCH", attribute, {"pinned": pinned})
+    best = api.items(f"{attribute}/best")
+    assert len(best) == 8 and ids(best)[:-3:-1] == pinned
+    assert [row["path"] for row in api.table(attribute, scope="best")] == [i["path"] for i in best]
+    assert ids(api.items(f"{attribute}/ranking", scope="best", reverse=True)) == ids(best)[::-1]
+    assert len(asked(api, attribute)) == 10
