@@ -18,7 +18,7 @@ from morelike.learning.ordering.graph_ranker import NOISE, Posterior
 from morelike.learning.ordering.judgements import Judgements
 from morelike.learning.ordering.ranker import Ranker, fit
 
-_OWN_VARIANCE = 0.3  # The part of a score that pictures share has a prior variance of 1.
+_OWN_VARIANCE = 0.1  # The part of a score that pictures share has a prior variance of 1.
 # The work grows with the cube of the comparisons. So only the latest are matched one by one, and
 # older ones pass into the prior, a hundred at a time.
 _FEWEST_LATEST, _PASSED_TOGETHER = 400, 100
