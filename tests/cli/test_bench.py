@@ -99,3 +99,9 @@ def test_speed_times_the_pages(tmp_path):
     assert found[4].facts["kB"] < 1.2 * found[4].facts["kB at the top"]
     (added,) = adding.adding(bench)
     assert added.seconds > 0 < added.baseline_seconds
+
+
+def test_pairs_for_the_best_few_are_measured_beside_those_for_the_whole_order(bench):
+    found = bench("best", "--trials", 2, "--answers", 30, "--at-once", 5, "--count", 15)
+    aimed, whole = (found[name]["hits"]["mean"] for name in ("aimed at the top", "the whole order"))
+    assert aimed != whole and aimed[-1] > aimed[0] + 0.3

@@ -1,66 +1,59 @@
 """morelike bench"""
 
-import json
-import os
-import tempfile
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Option, Typer
+from typer import Context, Option, Typer
 
-from morelike.bench import curves, data, degraded, orders, searches
+from morelike.bench import data, degraded, orders, searches
 from morelike.bench.data import Labelled, Source
 from morelike.bench.methods import PEEKING, order_options, search_options
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import LEAST_ANSWERS_TO_TEST_STOPPING, Habits
 from morelike.cli.answers import Encoding
+from morelike.cli.bench_best import best
+from morelike.cli.bench_shared import (
+    JOBS,
+    OUT,
+    Answers,
+    AtOnce,
+    Columns,
+    Data,
+    Jobs,
+    Levels,
+    Methods,
+    Out,
+    Seed,
+    Table,
+    Trials,
+    Wrong,
+    measure,
+    say_if_folders_are_classes,
+)
 from morelike.cli.bench_speed import speed
 from morelike.cli.options import DataDir, EncoderName, Json
-from morelike.cli.output import index_with_progress, progress_bar, say
+from morelike.cli.output import say
 from morelike.errors import UserError
-from morelike.index.library import Library
 from morelike.settings import load_settings
 
 bench = Typer(rich_markup_mode=None)
 bench.command()(speed)
-
-_JOBS = min(os.cpu_count() or 1, 8)
-_OUT = Path("bench-results")
-
-Data = Annotated[
-    Path | None,
-    Argument(metavar="[DATA]", help="A folder of pictures, or vectors. By default, the demo."),
-]
-Table = Annotated[Path | None, Option(help="Path and labels. Else folders are classes.")]
-Methods = Annotated[
-    list[str] | None,
-    Option("--method", help="SELECTOR, LEARNER/SELECTOR or your module:function. Repeatable."),
-]
-Answers = Annotated[int, Option(min=1, max=10_000, help="How many each simulated user gives.")]
-AtOnce = Annotated[int, Option(min=1, max=100, help="How many of a batch are answered together.")]
-Wrong = Annotated[float, Option(min=0, max=1, help="The chance of each answer being wrong.")]
-Levels = Annotated[Path | None, Option(help="A CSV of each class's level on each attribute.")]
-Columns = Annotated[list[str] | None, Option("--column", help="An attribute. Repeatable.")]
-Trials = Annotated[int, Option(min=1, max=10_000, help="Of each attribute.")]
-Seed = Annotated[int, Option(min=0, max=2**32)]
-Jobs = Annotated[int, Option(min=1, max=256, help="Processes. They do not change the figures.")]
-Out = Annotated[Path, Option(help="The folder for results.json, table.md and curves.svg.")]
+bench.command()(best)
 
 
 @bench.callback(invoke_without_command=True)
 def on_the_demo(
     context: Context,
     seed: Seed = 0,
-    out: Out = _OUT,
+    out: Out = OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
     """Measure methods with simulated users. With no command, it searches the demo."""
     if context.invoked_subcommand is None:
         search(queries=20, seed=seed, out=out, as_json=as_json, data_dir=data_dir)
-    elif (seed, out, as_json, data_dir) != (0, _OUT, False, None):
+    elif (seed, out, as_json, data_dir) != (0, OUT, False, None):
         raise UserError(f"Put the options after “{context.invoked_subcommand}”.")
 
 
@@ -85,8 +78,8 @@ def search(
         bool, Option("--stopping", help="Test the advice to stop, and the check. Use 200 answers.")
     ] = False,
     seed: Seed = 0,
-    jobs: Jobs = _JOBS,
-    out: Out = _OUT,
+    jobs: Jobs = JOBS,
+    out: Out = OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -99,12 +92,12 @@ def search(
 
     def experiment(runner: Runner, found: Labelled) -> Report:
         if column.lower() == data.CLASS:
-            _say_if_folders_are_classes(found)
+            say_if_folders_are_classes(found)
         return searches.compare_methods(
             runner, found, chosen, concepts, habits, queries, hold_out, seed
         )
 
-    _measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
+    measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
 
 
 @bench.command()
@@ -123,8 +116,8 @@ def order(
     at_once: AtOnce = 1,
     wrong: Wrong = 0,
     seed: Seed = 0,
-    jobs: Jobs = _JOBS,
-    out: Out = _OUT,
+    jobs: Jobs = JOBS,
+    out: Out = OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -139,12 +132,12 @@ def order(
 
     def experiment(runner: Runner, found: Labelled) -> Report:
         if levels or not column:
-            _say_if_folders_are_classes(found)
+            say_if_folders_are_classes(found)
         scales = orders.scales_of(found, levels, column or [], encoding)
         hints = orders.read_hints(hint or [], scales)
         return orders.compare_methods(runner, found, chosen, scales, hints, habits, trials, seed)
 
-    _measure(experiment, source, jobs, out, as_json, data_dir)
+    measure(experiment, source, jobs, out, as_json, data_dir)
 
 
 @bench.command()
@@ -157,8 +150,8 @@ def apal(
     batch_size: Annotated[list[int] | None, Option(min=1, max=100, help="Repeatable.")] = None,
     rounds: Annotated[int, Option(min=1, max=100)] = 4,
     each: Annotated[int, Option(min=1, help="Queries of each class.")] = 10,
-    jobs: Jobs = _JOBS,
-    out: Out = _OUT,
+    jobs: Jobs = JOBS,
+    out: Out = OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -166,10 +159,10 @@ def apal(
     chosen = _checked(method or [*searches.APAL_METHODS], search_options)
 
     def experiment(runner: Runner, found: Labelled) -> Report:
-        _say_if_folders_are_classes(found)
+        say_if_folders_are_classes(found)
         return searches.apal_paper(runner, found, chosen, batch_size or [10, 15, 20], rounds, each)
 
-    _measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
+    measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
 
 
 @bench.command()
@@ -185,8 +178,8 @@ def degal(
     trials: Trials = 10,
     answers: Answers = 100,
     seed: Seed = 0,
-    jobs: Jobs = _JOBS,
-    out: Out = _OUT,
+    jobs: Jobs = JOBS,
+    out: Out = OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -194,13 +187,13 @@ def degal(
     chosen = _checked(method or [*orders.DEGAL_METHODS], order_options)
 
     def experiment(runner: Runner, found: Labelled) -> Report:
-        _say_if_folders_are_classes(found)
+        say_if_folders_are_classes(found)
         scales = orders.scales_of(found, levels, column or [], encoding)
         return orders.degal_paper(
             runner, found, chosen, scales, answers, trials, seed, sweeps=sweeps
         )
 
-    _measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
+    measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
 
 
 def _checked(names: list[str], options_of: Callable[[str], object]) -> list[str]:
@@ -208,42 +201,3 @@ def _checked(names: list[str], options_of: Callable[[str], object]) -> list[str]
     for name in names:
         options_of(name)
     return names
-
-
-def _say_if_folders_are_classes(found: Labelled) -> None:
-    if found.table_lacks_classes:
-        say(
-            "The table has no “class” column, so each picture's folder is its class. "
-            "If the table holds the classes, give their column that name."
-        )
-
-
-def _measure(
-    experiment: Callable[[Runner, Labelled], Report],
-    source: Source,
-    jobs: int,
-    out: Path,
-    as_json: bool,
-    data_dir: Path | None,
-) -> None:
-    settings = load_settings(data_dir)
-    out.mkdir(parents=True, exist_ok=True)
-    tempfile.TemporaryFile(dir=out).close()  # Better to fail now than after an hour.
-    with tempfile.TemporaryDirectory(prefix="morelike-") as folder:
-        scratch = Library(settings.apart(Path(folder)))
-        labelled = data.load(settings, source, scratch, index_with_progress)
-        with progress_bar() as show:
-            report = experiment(runner := Runner(scratch, jobs, show), labelled)
-    _publish(report, out, as_json)
-    if runner.cut_short_by is not None:
-        say("The benchmark was cut short, so they hold only the methods that were finished.")
-        raise runner.cut_short_by
-
-
-def _publish(report: Report, out: Path, as_json: bool) -> None:
-    document = json.dumps(report.as_json())
-    print(document if as_json else report.as_table())  # First, so that a full disk loses nothing.
-    files = {"results.json": document, "table.md": report.as_table()}
-    for name, text in (files | {"curves.svg": curves.draw(report)}).items():
-        (out / name).write_text(text + "\n", encoding="utf-8")
-    say(f"The figures, the table and the curves are in {out}.")

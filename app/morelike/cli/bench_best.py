@@ -9,29 +9,44 @@ from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import Habits
-from morelike.cli import bench as shared
 from morelike.cli.answers import Encoding
+from morelike.cli.bench_shared import (
+    JOBS,
+    OUT,
+    Answers,
+    AtOnce,
+    Columns,
+    Data,
+    Jobs,
+    Levels,
+    Out,
+    Seed,
+    Table,
+    Trials,
+    measure,
+    say_if_folders_are_classes,
+)
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.teaching.attributes.attribute import MOST_PICKS
 
 
 def best(
-    path: shared.Data = None,
-    table: shared.Table = None,
+    path: Data = None,
+    table: Table = None,
     encoding: Encoding = None,
     encoder: EncoderName = None,
-    levels: shared.Levels = None,
-    column: shared.Columns = None,
+    levels: Levels = None,
+    column: Columns = None,
     count: Annotated[int, Option(min=1, max=MOST_PICKS, help="How many to pick.")] = 12,
     noise: Annotated[
         float, Option(min=0, max=100, help="The judge's, in standard deviations of the levels.")
     ] = 0.5,
-    trials: shared.Trials = 30,
-    answers: shared.Answers = 80,
-    at_once: shared.AtOnce = 1,
-    seed: shared.Seed = 0,
-    jobs: shared.Jobs = shared._JOBS,
-    out: shared.Out = shared._OUT,
+    trials: Trials = 30,
+    answers: Answers = 80,
+    at_once: AtOnce = 1,
+    seed: Seed = 0,
+    jobs: Jobs = JOBS,
+    out: Out = OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -40,10 +55,8 @@ def best(
 
     def experiment(runner: Runner, found: Labelled) -> Report:
         if levels or not column:
-            shared._say_if_folders_are_classes(found)
+            say_if_folders_are_classes(found)
         scales = orders.scales_of(found, levels, column or [], encoding)
         return picker.compare_questions(runner, found, scales, count, noise, habits, trials, seed)
 
-    shared._measure(
-        experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir
-    )
+    measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
