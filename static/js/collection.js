@@ -1,42 +1,16 @@
-// A collection's page: its grid, and the pictures that are picked, uploaded, dropped or pasted.
+// The page of a collection or an album: its status, and pictures that are uploaded, dropped or pasted.
 
 import { noticeIn, showNotice } from "./notice.js";
+import { isDraggingATile, renewGrid } from "./selecting.js";
 
 const form = document.getElementById("query");
 const picker = document.getElementById("files");
-const picked = document.getElementById("picked");
-const grid = document.getElementById("pictures");
-
-const pickedBoxes = () => [...grid.querySelectorAll("input:checked")];
-
-function showPicked() {
-  picked.replaceChildren(
-    ...pickedBoxes().map((box) => {
-      const chip = document.createElement("button");
-      chip.type = "button";
-      chip.className = "chip-picture";
-      chip.title = chip.ariaLabel = "Take out of the query";
-      chip.append(box.closest(".tile").querySelector(".face > *").cloneNode(true));
-      chip.addEventListener("click", () => box.click());
-      return chip;
-    }),
-  );
-}
-
-// As many tiles as before, so that the page stays where it was scrolled to.
-async function renewGrid() {
-  const url = `${grid.dataset.url}?at_least=${grid.querySelectorAll(".tile").length}`;
-  const ids = new Set(pickedBoxes().map((box) => box.value));
-  await htmx.ajax("GET", url, { source: grid, target: grid, swap: "innerHTML" });
-  for (const box of grid.querySelectorAll("input")) box.checked = ids.has(box.value);
-  showPicked();
-}
 
 // The folder is watched, so even an idle page keeps asking whether anything has changed.
 async function followStatus(failedBefore = false) {
   const status = () => document.getElementById("status");
-  const { url, contents } = status().dataset;
-  if (!url) return; // The collection has been removed.
+  const { url, contents } = status()?.dataset ?? {};
+  if (!url) return; // This is an album, or the collection has been removed.
   const busy = contents === "changing";
   let failure = null;
   try {
@@ -67,19 +41,22 @@ function searchWith(files) {
   form.requestSubmit();
 }
 
-grid.addEventListener("change", showPicked);
 setTimeout(followStatus, 1000);
 picker?.addEventListener("change", () => form.requestSubmit());
 // A file that was refused must not go along with the next query.
 form.addEventListener("htmx:finally:request", () => picker && (picker.value = ""));
-addEventListener("pageshow", showPicked);
+// A search that starts in the large view is confined as one that starts in the query box is.
+document.getElementById("viewer").addEventListener("htmx:config:request", (event) => {
+  const { request } = event.detail.ctx;
+  if (request.action.endsWith("/search")) request.action = form.getAttribute("hx-post");
+});
 
 document.addEventListener("paste", (event) => {
   if (event.clipboardData.files.length) searchWith(event.clipboardData.files);
 });
 document.addEventListener("dragover", (event) => {
   event.preventDefault();
-  document.body.classList.add("dragging");
+  if (!isDraggingATile()) document.body.classList.add("dragging");
 });
 document.addEventListener("dragleave", (event) => {
   if (!event.relatedTarget) document.body.classList.remove("dragging");
@@ -87,6 +64,7 @@ document.addEventListener("dragleave", (event) => {
 document.addEventListener("drop", (event) => {
   event.preventDefault();
   document.body.classList.remove("dragging");
+  if (isDraggingATile()) return;
   if (event.dataTransfer.files.length) searchWith(event.dataTransfer.files);
   else showNotice("That was not a file. Save the picture first, or copy and paste it.");
 });

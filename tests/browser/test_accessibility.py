@@ -11,7 +11,9 @@ def test_axe_finds_no_serious_violation_on_any_page(page, server, tmp_path, sche
     links = [
         server.post(f"{taught}/links", {"name": "one"})["url"] for taught in (session, attribute)
     ]
+    album = server.post("/albums", {"collection_id": 1, "name": scheme, "image_ids": [1, 2]})
     pages = [
+        f"/albums/{album['id']}",
         *(
             "/",
             "/sessions",

@@ -20,7 +20,8 @@ def test_the_welcome_page_leads_to_a_demo_that_can_be_searched(page, tmp_path):
         expect(page.locator("h1")).to_have_text("Find the pictures you mean")
         page.click("text=Try the demo")
         expect(page.locator("#status strong")).to_have_text("1,797 pictures", timeout=120_000)
-        page.locator("button.face").first.click()
+        page.locator("#pictures .face").first.click()
+        page.click("#viewer button[name=image_id]")
         route_of(page)
         assert all(path.endswith("-0.jpg") for path in paths(page, "#results")[:10])
         page.goto("about:blank")
@@ -61,7 +62,7 @@ def test_a_file_that_is_no_picture_gets_a_notice_and_is_forgotten(page, server):
     expect(page.locator("#notice")).to_contain_text("not a picture")
     assert "422" in page.faults.pop()
     page.locator("#pictures [data-view]").nth(4).click()
-    page.click("text=New search from this picture")
+    page.click("#viewer button[name=image_id]")
     assert server.get(route_of(page))["query"]["image_ids"] == [5]
 
 

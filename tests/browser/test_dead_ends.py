@@ -23,6 +23,7 @@ def test_refusals_are_sentences_on_the_page_that_asked(page, server):
 
     server.attribute(1, name="matte")
     page.goto("/collections/1")
+    page.click("#scales-button")
     page.click("[popovertarget=together]")
     for box in page.locator("#together :checked").element_handles():
         box.uncheck()

@@ -20,7 +20,8 @@ def answer_until(page, selector):
 
 def test_from_a_query_to_a_downloaded_zip(page, server, digits_folder):
     page.goto("/collections/1")
-    page.locator("button.face").first.click()
+    page.locator("#pictures .face").first.click()
+    page.click("#viewer button[name=image_id]")
     session = route_of(page)
     page.keyboard.press("m")
     page.wait_for_url("**mode=one**")
@@ -83,6 +84,7 @@ def test_filter_crop_import_and_reuse(page, server, tmp_path):
     with page.expect_download() as download:
         page.click("text=Save as a model")
     page.goto("/collections/1")
+    page.click("[popovertarget=menu]")
     page.click("[popovertarget=open-model]")
     page.set_input_files("#open-model [type=file]", download.value.path())
     page.click("#open-model .primary")

@@ -14,10 +14,11 @@ def eights_on_top(page):
 def first_eight(page):
     page.goto("/")
     page.click("#shelf a")
-    eight = page.locator("button.face", has=page.locator("img[alt^='8/']")).first
+    eight = page.locator("#pictures .face", has=page.locator("img[alt^='8/']")).first
     while not eight.count():  # The grid loads as it scrolls.
         page.mouse.wheel(0, 2000)
-    return eight
+    eight.click()
+    return page.locator("#viewer button[name=image_id]")
 
 
 def test_three_rounds_by_mouse_give_better_results(page):

@@ -7,7 +7,7 @@ import pytest
 from morelike.bench.methods import search_options
 from morelike.bench.orderer import accuracy
 from morelike.bench.report import Report, summarise
-from morelike.bench.speed import adding, pages
+from morelike.bench.speed import adding, albums, pages
 from morelike.bench.speed.bench import Bench
 from morelike.errors import UserError
 from morelike.settings import Settings
@@ -97,6 +97,7 @@ def test_speed_times_the_pages(tmp_path):
     found = pages.pages(bench)
     assert len(found) == 6 and all(each.seconds > 0 < each.baseline_seconds for each in found)
     assert found[4].facts["kB"] < 1.2 * found[4].facts["kB at the top"]
+    assert [each.seconds > 0 < each.baseline_seconds for each in albums.albums(bench)] == [True] * 3
     (added,) = adding.adding(bench)
     assert added.seconds > 0 < added.baseline_seconds
 

@@ -68,18 +68,10 @@ def paths_of(db: Transaction, ids: Sequence[int]) -> list[str]:
 
 
 def listed(
-    db: Transaction,
-    collection_id: int,
-    limit: int,
-    offset: int = 0,
-    path: str | None = None,
-    *,
-    as_tiles: bool = False,
+    db: Transaction, collection_id: int, limit: int, offset: int = 0, path: str | None = None
 ) -> tuple[int, Sequence[Image]]:
     """How many images there are, and a stretch of them in order of id."""
     query = listed_images(collection_id).order_by(Image.id)
-    if as_tiles:
-        query = query.where(Image.companion_of.is_(None))
     if path is not None:
         query = query.where(Image.path.in_(_spellings(db, query, path)))
     fetch(db, Collection, collection_id)

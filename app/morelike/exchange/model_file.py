@@ -1,9 +1,16 @@
 """The format of a saved model: one JSON document, with the answers and no fitted weights."""
 
 from datetime import UTC, datetime
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
-from pydantic import AwareDatetime, BaseModel, Field, ValidationError, model_validator
+from pydantic import (
+    AwareDatetime,
+    BaseModel,
+    Field,
+    ValidationError,
+    field_serializer,
+    model_validator,
+)
 
 from morelike.collections.filters import Filters
 from morelike.errors import Conflict, UserError
@@ -88,6 +95,11 @@ class SavedSession(Saved):
     fold: bool
     line: float | None  # The user's own, as the merit that a match must pass.
 
+    @field_serializer("filters")
+    def _those_in_use(self, filters: Filters) -> dict[str, Any]:
+        """An earlier release can then open a model that uses none of the newer filters."""
+        return filters.stored()
+
 
 class _Heading(BaseModel):
     format: Literal["morelike-model"]
@@ -121,6 +133,8 @@ class ModelFile(Saved):
             attributes += [] if session.sort is None else [session.sort]
             if not session.query and not session.text:
                 raise ValueError("its query is empty")
+            if session.filters.album_id:
+                raise ValueError("it names an album, which no other collection has")
         for indices, held in ((pictures, self.pictures), (attributes, self.attributes)):
             if max(indices, default=-1) >= len(held):
                 raise ValueError("it refers to a picture or an attribute that it does not hold")

@@ -106,7 +106,9 @@ def _saved_session(session: Session, held: Examples) -> SavedSession:
         "descending": search.descending,
         "line": None if settings.cutoff is None else _merit_at_the_line(search.exactly()),
     }
-    return SavedSession.model_validate(saved | {"filters": settings.filters, "fold": settings.fold})
+    # A model is for other pictures, and the album's id would mean another album elsewhere.
+    filters = settings.filters.without_album()
+    return SavedSession.model_validate(saved | {"filters": filters, "fold": settings.fold})
 
 
 def _merit_at_the_line(search: Search) -> float | None:

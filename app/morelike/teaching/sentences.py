@@ -10,6 +10,7 @@ _SHARED_WORDS = {
     "selector": "the method",
     "batch_size": "the batch size",
     "seed": "the seed",
+    "album_id": "the album",
 }
 
 

@@ -25,21 +25,25 @@ class Snapshot:
     def collection(self, collection_id: int) -> Collection:
         return fetch(self.db, Collection, collection_id)
 
+    def album(self, album_id: int | None) -> Album | None:
+        """The album that some settings name, unless they name none or it has been removed."""
+        return None if album_id is None else self.db.get(Album, album_id)
+
     def catalog(self, collection: Collection, filters: Filters = _NO_FILTERS) -> Catalog | None:
         """None while the collection has no picture to search."""
         if collection.id not in self._catalogs:
             self._catalogs[collection.id] = self.library.catalog(self.db, collection)
         if (catalog := self._catalogs[collection.id]) is None:
             return None
-        if (others := filters.model_copy(update={"album_id": None})).stored():
+        if (others := filters.without_album()).stored():
             whole = catalog
             catalog = whole.space.cached(
-                ("filters", others.model_dump_json()),
+                ("filters", collection.version, others.model_dump_json()),
                 lambda: whole.only(ids_meeting(self.db, collection.id, others)),
             )
         if filters.album_id is None:
             return catalog
-        album = self.db.get(Album, filters.album_id)  # One that has been removed holds nothing.
+        album = self.album(filters.album_id)  # One that has been removed holds nothing.
         return catalog.only(album.ids if album else [])
 
     def writing(self) -> AbstractContextManager["Snapshot"]:

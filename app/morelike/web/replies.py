@@ -16,6 +16,8 @@ class ImageReply(BaseModel):
     height: int | None
     taken_at: str | None = Field(description="Local time, such as 2021-06-05T14:30:00")
     camera: str | None
+    rating: int | None = Field(description="Stars from a photo editor, 0 to 5, or −1 if rejected")
+    keywords: list[str]
     thumbnail_url: str | None
     preview_url: str | None
     file_url: str | None
@@ -52,6 +54,8 @@ def describe_image(image: Image) -> ImageReply:
         height=image.height,
         taken_at=image.taken_at.isoformat(timespec="seconds") if image.taken_at else None,
         camera=image.camera,
+        rating=image.rating,
+        keywords=image.keywords or [],
         thumbnail_url=picture_url(image, "thumbnail"),
         preview_url=picture_url(image, "preview"),
         file_url=picture_url(image, "file"),

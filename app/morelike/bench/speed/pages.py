@@ -33,13 +33,13 @@ class _Page:
     html: str = ""
 
     def open(self, server: Client) -> "_Page":
-        self.html = _fetch(server.url + self.route, None)
+        self.html = fetch_page(server.url + self.route, None)
         return self
 
     def step(self, server: Client, **screen: int) -> float:
         question = re.findall(r'data-question="(.+?)"', self.html)[0]
         began = time.perf_counter()
-        self.html = _fetch(f"{server.url}{self.route}/answer", self.form_for(question) | screen)
+        self.html = fetch_page(f"{server.url}{self.route}/answer", self.form_for(question) | screen)
         return time.perf_counter() - began
 
     def steps(self, server: Client) -> list[float]:
@@ -109,7 +109,7 @@ def _scale(server: Client, data: Synthetic, comparisons: int) -> _Page:
     return _Page(f"/attributes/{id}", form_for).open(server)
 
 
-def _fetch(url: str, form: Form | None) -> str:
+def fetch_page(url: str, form: Form | None) -> str:
     """The client speaks only REST, and pages take forms."""
     body = None if form is None else urlencode(form).encode()
     with build_opener(ProxyHandler({})).open(url, body) as reply:

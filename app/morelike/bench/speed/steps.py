@@ -72,12 +72,14 @@ def _search_steps(server: Client, data: Synthetic) -> tuple[float, list[int]]:
     taken, sessions = [], []
     for index in range(_SESSIONS):
         session, wanted = start_search(server, data, index)
-        taken += _answer(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
+        taken += answer_steps(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[
+            -_TIMED:
+        ]
         sessions.append(session)
     return statistics.median(taken), sessions
 
 
-def _answer(
+def answer_steps(
     server: Client, data: Synthetic, session: int, is_wanted: Callable[[int], bool], count: int
 ) -> list[float]:
     route, taken = f"/sessions/{session}", list[float]()
@@ -120,7 +122,7 @@ def _while_indexing(bench: Bench, server: Client, data: Synthetic) -> float:
     taken = []
     for index in range(_SESSIONS, _SESSIONS + 3):  # New queries, so that nothing is cached.
         session, wanted = start_search(server, data, index)
-        timed = _answer(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
+        timed = answer_steps(server, data, session, wanted.__eq__, _ANSWERS + _TIMED // 2)[-_TIMED:]
         if server.get(route)["state"] == "indexing":
             taken += timed
     server.request("DELETE", route)

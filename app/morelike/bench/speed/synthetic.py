@@ -52,8 +52,10 @@ def synthetic(bench: Bench, library: Library, size: int) -> Synthetic:
     return Synthetic(id, stored, classes, seconds, memory)
 
 
-def start_search(server: Client, data: Synthetic, index: int) -> tuple[int, int]:
+def start_search(
+    server: Client, data: Synthetic, index: int, **settings: object
+) -> tuple[int, int]:
     """A session from that image, and the image's class."""
     image = server.get(f"/collections/{data.id}/images?path={index}")["items"][0]
-    body = {"collection_id": data.id, "query": {"image_ids": [image["id"]]}}
+    body = {"collection_id": data.id, "query": {"image_ids": [image["id"]]}, **settings}
     return server.post("/sessions", body)["id"], data.class_of(image)

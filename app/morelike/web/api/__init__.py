@@ -1,10 +1,11 @@
 """The REST API, which is public."""
 
-from morelike.web.api import attributes, collections, health, links, sessions, subjects
+from morelike.web.api import albums, attributes, collections, health, links, sessions, subjects
 
 ROUTERS = (
     health.router,
     collections.router,
+    albums.router,
     sessions.router,
     attributes.router,
     subjects.downloads,

@@ -6,15 +6,16 @@ from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from morelike.collections import filters, images, lookup
+from morelike.collections import browsing, filters, images, lookup
 from morelike.collections.tables import Image
 from morelike.encoders import ENCODERS
-from morelike.errors import check_choice
+from morelike.errors import UserError, check_choice
 from morelike.index import pictures
 from morelike.index.status import CollectionReply, collection_now, describe_collection
 from morelike.ingest import cropping, folders, roots, upkeep, uploads
 from morelike.names import checked_name
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
+from morelike.web.filtering import Filtered
 from morelike.web.missing import MissingListing, describe_missing
 from morelike.web.replies import ImageReply, describe_image
 from morelike.web.shapes import Body, Id, Listing, Stretch, Text
@@ -132,10 +133,21 @@ def stop_scan(collection_id: int, library: TheLibrary) -> CollectionReply:
 
 @router.get("/collections/{collection_id}/images")
 def list_images(
-    collection_id: int, db: TheDatabase, stretch: Stretch, path: str | None = None
+    collection_id: int,
+    db: TheDatabase,
+    stretch: Stretch,
+    chosen: Filtered,
+    sort: browsing.Sort = "added",
+    path: str | None = None,
 ) -> Listing[ImageReply]:
-    """In order of id. `path` looks one up."""
-    total, found = images.listed(db, collection_id, stretch.limit, stretch.offset, path)
+    """By default all, in order of id. `path` looks one up."""
+    if path is None:
+        some = browsing.stretch(db, collection_id, chosen, sort, stretch.limit, stretch.offset)
+        total, found = some.total, some.images
+    elif chosen.stored():
+        raise UserError("path looks up one image, so it takes no filters. Leave out either.")
+    else:
+        total, found = images.listed(db, collection_id, stretch.limit, stretch.offset, path)
     return Listing(total=total, items=[describe_image(image) for image in found])
 
 
@@ -165,9 +177,9 @@ def clear_missing(collection_id: int, library: TheLibrary) -> ClearedReply:
 
 
 @router.get("/collections/{collection_id}/facets")
-def get_facets(collection_id: int, db: TheDatabase) -> filters.Facets:
-    """What a session can filter by."""
-    return filters.facets(db, collection_id)
+def get_facets(collection_id: int, db: TheDatabase, chosen: Filtered) -> filters.Facets:
+    """What can be filtered by, among the images that meet the given filters."""
+    return filters.facets(db, collection_id, chosen)
 
 
 @router.get("/images/{image_id}")

@@ -1,16 +1,30 @@
 """The pages. Their routes are private, and change with the templates."""
 
 from morelike.web.pages import (
+    albums,
     attributes,
+    browsing,
     colleagues,
     collections,
     narrowing,
     overview,
     sessions,
+    starting,
     subjects,
 )
 
 ROUTERS = [
     module.router
-    for module in (overview, colleagues, narrowing, collections, subjects, attributes, sessions)
+    for module in (
+        overview,
+        colleagues,
+        narrowing,
+        starting,
+        browsing,
+        albums,
+        collections,
+        subjects,
+        attributes,
+        sessions,
+    )
 ]

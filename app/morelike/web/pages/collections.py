@@ -13,14 +13,13 @@ from morelike.index.status import describe_collection
 from morelike.ingest import demo, folders, roots, upkeep
 from morelike.ingest.scanning import WHEN_AWAY
 from morelike.names import escape
-from morelike.storage.database import LARGEST_ID, Transaction, fetch
+from morelike.storage.database import LARGEST_ID, fetch
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.missing import describe_missing
-from morelike.web.shapes import LONGEST_LIST, FormText, Id
+from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
-_TILES = 120
 _FILES = 500
 
 
@@ -55,13 +54,6 @@ def browse_folders(library: TheLibrary, path: str = "") -> Response:
     parent = escape(here.parent) if roots.is_allowed(settings, here.parent) else ""
     places = [(escape(folder.name), escape(folder)) for folder in roots.subfolders(here)]
     return render("parts/folders.html", here=escape(here), parent=parent, places=places)
-
-
-@router.get("/collections/{collection_id}/tiles")
-def more_tiles(collection_id: int, db: TheDatabase, offset: Id = 0, at_least: Id = 0) -> Response:
-    number = min(max(at_least, _TILES), LONGEST_LIST)
-    tiles = collection_tiles(db, collection_id, offset, number)
-    return render("parts/collection_tiles.html", **tiles)
 
 
 @router.get("/collections/{collection_id}/status")
@@ -160,11 +152,3 @@ def status_values(collection: Collection) -> dict[str, Any]:
         "contents": "changing" if collection.state in UNFINISHED else collection.version,
         "away": WHEN_AWAY in (collection.failure or ""),
     }
-
-
-def collection_tiles(
-    db: Transaction, collection_id: int, offset: int, number: int = _TILES
-) -> dict[str, Any]:
-    collection = describe_collection(db, collection_id)
-    total, found = images.listed(db, collection_id, number, offset, as_tiles=True)
-    return {"collection": collection, "images": found, "total": total, "end": offset + len(found)}

@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Form, Request, Response
-from pydantic import BaseModel, ValidationError
 
-from morelike.collections import filters, images
-from morelike.errors import UserError
+from morelike.collections import albums, filters, images
 from morelike.ingest import cropping
 from morelike.teaching import editing
 from morelike.teaching.kinds import reading
@@ -16,19 +14,11 @@ from morelike.teaching.sessions.schemas import Crop
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
 from morelike.web.context import TheSession, TheSnapshot
+from morelike.web.filtering import FilterForm
 from morelike.web.shapes import Id
 from morelike.web.templating import go_to, reload, render
 
 router = APIRouter()
-
-
-class FilterForm(BaseModel):
-    folder: str = ""
-    camera: str = ""
-    taken_from: str = ""
-    taken_to: str = ""
-    heading: list[str] = []
-    cell: list[str] = []
 
 
 @dataclass(frozen=True)
@@ -43,23 +33,19 @@ Cropped = Annotated[_Cropped, Depends()]
 
 @router.get("/sessions/{session_id}/filters")
 def filter_form(session: TheSession) -> Response:
-    facets = filters.facets(session.snapshot.db, session.collection.id)
-    chosen = session.settings.filters
-    return render("parts/session_filters.html", session=session, facets=facets, chosen=chosen)
+    db, collection_id = session.snapshot.db, session.collection.id
+    return render(
+        "parts/session_filters.html",
+        session=session,
+        facets=filters.facets(db, collection_id),
+        albums=albums.recent(db, collection_id)[1],
+        chosen=session.settings.filters,
+    )
 
 
 @router.post("/sessions/{session_id}/filters")
 def set_filters(session: TheSession, form: Annotated[FilterForm, Form()]) -> Response:
-    given = {
-        name: text for name, text in form.model_dump(exclude={"heading", "cell"}).items() if text
-    }
-    given["columns"] = {h: cell for h, cell in zip(form.heading, form.cell, strict=False) if cell}
-    try:
-        chosen = filters.Filters(**given)
-    except ValidationError as error:
-        reason = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise UserError(f"The filter cannot be used: {reason}.") from None
-    editing.change(session, {"filters": chosen})
+    editing.change(session, {"filters": form.filters()})
     return reload()
 
 

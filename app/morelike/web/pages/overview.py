@@ -1,23 +1,24 @@
 """The pages that draw on every feature, and the API's own docs."""
 
+from typing import Any
+
 from fastapi import APIRouter, Request, Response
 
-from morelike.collections import images, lookup
+from morelike.collections import albums, images, lookup
 from morelike.collections.tables import UNFINISHED
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.index.status import describe_collection
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.kinds import subjects_in
-from morelike.teaching.sessions.session import Session
+from morelike.teaching.kinds import KINDS, subjects_in
+from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.team import links
 from morelike.web.context import TheSnapshot
-from morelike.web.pages.collections import collection_tiles, status_values
+from morelike.web.pages.covers import COVER_PICTURES, album_card, subject_card
 from morelike.web.shapes import Id
 from morelike.web.templating import is_partial, render
 
 router = APIRouter()
-_COVER_PICTURES = 3
-_RECENT = 12
+_PLURALS = {"album": "albums", "session": "searches", "attribute": "scales"}
+_RECENT = 10
 _PAGE = 60
 
 
@@ -25,36 +26,20 @@ _PAGE = 60
 def home(request: Request, snapshot: TheSnapshot) -> Response:
     db = snapshot.db
     shelf = [
-        (describe_collection(db, each.id), images.spread(db, each.id, _COVER_PICTURES))
+        (describe_collection(db, each.id), images.spread(db, each.id, COVER_PICTURES))
         for each in lookup.every(db)
     ]
     busy = any(collection.state in UNFINISHED for collection, _ in shelf)
     if is_partial(request):
         return render("parts/shelf.html", shelf=shelf, busy=busy)
-    total, searches = Session.recent(snapshot, None, _RECENT)
     return render(
         "home.html",
         shelf=shelf,
         busy=busy,
-        searches=searches,
-        scales=Attribute.recent(snapshot, None, _RECENT)[1],
-        total=total,
+        sections=[_section(snapshot, kind, _RECENT) for kind in ("album", "session", "attribute")],
         encoders=ENCODERS,
         default_encoder=DEFAULT_ENCODER,
         signed_in=snapshot.library.settings.token is not None,
-    )
-
-
-@router.get("/collections/{collection_id}")
-def collection_page(collection_id: int, snapshot: TheSnapshot) -> Response:
-    tiles = collection_tiles(snapshot.db, collection_id, 0)
-    return render(
-        "collection.html",
-        **tiles,
-        **status_values(snapshot.collection(collection_id)),
-        scales=Attribute.recent(snapshot, collection_id)[1],
-        encoders=ENCODERS,
-        imported=snapshot.collection(collection_id).imported,
     )
 
 
@@ -63,15 +48,34 @@ def before_removing(collection_id: int, snapshot: TheSnapshot) -> Response:
     collection = snapshot.collection(collection_id)
     subjects = subjects_in(snapshot, collection_id)
     colleagues = [link.name for each in subjects for link in links.listed(each) if not link.revoked]
-    return render("remove.html", collection=collection, subjects=subjects, colleagues=colleagues)
+    return render(
+        "remove.html",
+        collection=collection,
+        subjects=subjects,
+        colleagues=colleagues,
+        albums=albums.recent(snapshot.db, collection_id)[1],
+    )
 
 
+@router.get("/albums")
 @router.get("/sessions")
-def all_searches(snapshot: TheSnapshot, offset: Id = 0) -> Response:
-    total, searches = Session.recent(snapshot, None, _PAGE, offset)
-    return render("searches.html", searches=searches, total=total, offset=offset)
+@router.get("/attributes")
+def all_of_a_kind(request: Request, snapshot: TheSnapshot, offset: Id = 0) -> Response:
+    kind = request.url.path.rpartition("/")[2].removesuffix("s")
+    return render("cards.html", section=_section(snapshot, kind, _PAGE, offset), offset=offset)
 
 
 @router.get("/docs")
 def api_docs() -> Response:
     return render("docs.html")
+
+
+def _section(snapshot: Snapshot, kind: str, limit: int, offset: int = 0) -> dict[str, Any]:
+    """The most recently used albums, searches or scales."""
+    if kind == "album":
+        total, found = albums.recent(snapshot.db, None, limit, offset)
+        cards = [album_card(snapshot, album) for album in found]
+    else:
+        total, subjects = KINDS[kind].recent(snapshot, None, limit, offset)
+        cards = [*map(subject_card, subjects)]
+    return {"kind": kind, "plural": _PLURALS[kind], "total": total, "cards": cards}

@@ -1,0 +1,47 @@
+"""Where albums meet subjects: keeping a subject's list, and removing an album that is in use."""
+
+from morelike.collections.tables import Album
+from morelike.errors import UserError, check_choice
+from morelike.storage.database import fetch
+from morelike.teaching import editing
+from morelike.teaching.kinds import KINDS, subjects_in
+from morelike.teaching.listing import listed
+from morelike.teaching.sessions.session import Session
+from morelike.teaching.snapshot import Snapshot
+from morelike.teaching.subject import AnySubject
+
+
+def list_to_keep(
+    snapshot: Snapshot, collection_id: int, kind: str, id: int, scope: str | None
+) -> list[int]:
+    """The images that an export of that scope holds, in its order."""
+    subject = KINDS[kind].find(snapshot, id)
+    if subject is None or subject.collection.id != collection_id:
+        raise UserError(f"Collection {collection_id} has no {kind} {id}. Use one of its own.")
+    scope = check_choice("scope", scope or subject.scopes[0], subject.scopes)
+    return listed(*subject.list_of(scope)).ids
+
+
+def album_id_of(subject: AnySubject) -> int | None:
+    """Of the album that it is confined to."""
+    settings = subject.settings
+    return settings.filters.album_id if isinstance(subject, Session) else settings.album_id
+
+
+def confined_to(snapshot: Snapshot, album: Album) -> list[AnySubject]:
+    subjects = subjects_in(snapshot, album.collection_id)
+    return [subject for subject in subjects if album_id_of(subject) == album.id]
+
+
+def remove_album(snapshot: Snapshot, album_id: int) -> None:
+    """What was confined to it goes over to the whole collection, by a step of its history."""
+    with snapshot.writing() as current:
+        album = fetch(current.db, Album, album_id)
+        for subject in confined_to(current, album):
+            if isinstance(subject, Session):
+                editing.store_changes(
+                    subject, {"filters": subject.settings.filters.without_album()}
+                )
+            else:
+                editing.store_changes(subject, {"album_id": None})
+        current.db.delete(album)

@@ -1,0 +1,37 @@
+from playwright.sync_api import expect
+
+from tests.browser.support import route_of
+from tests.support import ids
+
+
+def test_a_range_is_kept_reordered_thinned_and_searched_within(page, server):
+    def expect_order(*order):
+        last = page.locator("#pictures .face").nth(len(order) - 1)
+        expect(last).to_have_attribute("data-view", str(order[-1]))
+        assert ids(server.items(f"{album}/images")) == [*order]
+
+    page.goto("/collections/1")
+    faces = page.locator("#pictures .face")
+    page.locator("#pictures label").nth(1).click()
+    faces.nth(4).click(modifiers=["Shift"])
+    expect(page.locator("#selection-size")).to_have_text("4 selected")
+    page.click("#keep-selected")
+    page.fill("#keep-name", "A range")
+    page.keyboard.press("Enter")
+    page.wait_for_url("**/albums/*")
+    album = page.url.removeprefix(server.url)
+    expect_order(2, 3, 4, 5)
+
+    faces.nth(3).drag_to(faces.nth(0), target_position={"x": 9, "y": 90})
+    expect_order(5, 2, 3, 4)
+    page.locator("#pictures label").nth(3).click()
+    page.click("[name=before_id][value='2']")
+    expect_order(5, 4, 2, 3)
+    page.once("dialog", lambda dialog: dialog.accept())
+    with page.expect_navigation():
+        page.click("#take-out")
+    expect_order(5, 2, 3)
+
+    faces.first.click()
+    page.click("#viewer button[name=image_id]")
+    assert sorted(ids(server.items(f"{route_of(page)}/results"))) == [2, 3, 5]
