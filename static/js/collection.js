@@ -46,9 +46,15 @@ picker?.addEventListener("change", () => form.requestSubmit());
 // A file that was refused must not go along with the next query.
 form.addEventListener("htmx:finally:request", () => picker && (picker.value = ""));
 // A search that starts in the large view is confined as one that starts in the query box is.
-document.getElementById("viewer").addEventListener("htmx:config:request", (event) => {
+const viewer = document.getElementById("viewer");
+const filters = new URL(form.getAttribute("hx-post"), location).search.slice(1);
+viewer.addEventListener("htmx:config:request", (event) => {
   const { request } = event.detail.ctx;
-  if (request.action.endsWith("/search")) request.action = form.getAttribute("hx-post");
+  if (request.action.endsWith("/search")) request.action += `?${filters}`;
+});
+viewer.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href*='/crop?']");
+  if (link && !link.search.endsWith(filters)) link.search += `&${filters}`;
 });
 
 document.addEventListener("paste", (event) => {

@@ -111,6 +111,14 @@ def test_the_best_rated_pictures_start_a_scale(api, client):
     assert ids(api.items(f"/albums/{api.get(scale)['album_id']}/images")) == [1, 2]
 
 
+def test_a_search_with_a_part_of_a_picture_keeps_the_filters(api, client):
+    form = re.findall(
+        r'hx-post="(.+?)"', client.get("/collections/1/crop?image_id=4&keyword=sea").text
+    )
+    session = client.post(html.unescape(form[0]), data={"percent": [0, 0, 90, 90]}).url.path
+    assert ids(api.items(f"{session}/results")) == [2]
+
+
 def test_a_raw_file_shares_its_jpegs_tile_and_follows_it_into_an_album(api, client, library):
     with library.database.write() as db:
         db.get(Image, 2).companion_of = 3

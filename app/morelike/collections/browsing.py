@@ -10,7 +10,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from morelike.collections import albums, images
-from morelike.collections.filters import Filters, records_meeting
+from morelike.collections.filters import Filters, ids_meeting, records_meeting
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.names import composed
 from morelike.storage.database import Transaction, fetch, in_parts, stretch_of
@@ -61,12 +61,11 @@ class Period:
 
 def ordered_ids(db: Transaction, collection_id: int, filters: Filters, sort: Sort) -> list[int]:
     if filters.album_id is None or sort != "added":
-        records = records_meeting(db, collection_id, filters, order=_ORDERS[sort])
-        return [record.id for record in records]
+        return ids_meeting(db, collection_id, filters, _ORDERS[sort])
     ids = albums.listed_ids(db, albums.of_collection(db, collection_id, filters.album_id))
     if not (others := filters.without_album()).stored():
         return ids
-    meeting = {record.id for record in records_meeting(db, collection_id, others)}
+    meeting = set(ids_meeting(db, collection_id, others))
     return [id for id in ids if id in meeting]
 
 
@@ -111,7 +110,7 @@ def subfolders(db: Transaction, collection_id: int, filters: Filters) -> dict[st
     """Those directly in the filter's folder, by name, with how many images lie below each."""
     start = len(composed(filters.folder)) + 1 if filters.folder else 0
     records = records_meeting(db, collection_id, filters, Image.path)
-    parts = (composed(record.path)[start:].partition("/") for record in records)
+    parts = (composed(path)[start:].partition("/") for _, path, *_ in records)
     counts = Counter(name for name, slash, _ in parts if slash)
     return dict(sorted(counts.items(), key=lambda pair: pair[0].casefold()))
 

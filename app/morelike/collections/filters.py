@@ -83,15 +83,17 @@ def records_meeting(
     checks = _checks(db, collection_id, filters)
     wanted = {each.key: each for each in (Image.id, *columns, *(column for column, _ in checks))}
     query = listed_images(collection_id).where(*_conditions(filters)).order_by(*order)
-    records = db.execute(query.with_only_columns(*wanted.values())).yield_per(10_000)
+    records = db.connection().execute(query.with_only_columns(*wanted.values())).yield_per(10_000)
     places = [(list(wanted).index(column.key), check) for column, check in checks]
     if not places:
         return iter(records)
     return (each for each in records if all(check(each[place]) for place, check in places))
 
 
-def ids_meeting(db: Transaction, collection_id: int, filters: Filters) -> list[int]:
-    return [record.id for record in records_meeting(db, collection_id, filters)]
+def ids_meeting(
+    db: Transaction, collection_id: int, filters: Filters, order: Sequence[Any] = ()
+) -> list[int]:
+    return [id for id, *_ in records_meeting(db, collection_id, filters, order=order)]
 
 
 def facets(db: Transaction, collection_id: int, within: Filters | None = None) -> Facets:

@@ -38,7 +38,7 @@ class Snapshot:
         if (others := filters.without_album()).stored():
             whole = catalog
             catalog = whole.space.cached(
-                ("filters", collection.version, others.model_dump_json()),
+                ("filters", others.model_dump_json()),
                 lambda: whole.only(ids_meeting(self.db, collection.id, others)),
             )
         if filters.album_id is None:

@@ -6,8 +6,8 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from morelike.collections import images
-from morelike.collections.tables import Album, Collection, Image
+from morelike.collections import albums, images
+from morelike.collections.tables import Collection, Image
 from morelike.errors import NotFound, UserError
 from morelike.lazy import lazy
 from morelike.storage.database import LARGEST_ID, Moment, stretch_of
@@ -160,9 +160,8 @@ class Subject(Generic[_Settings, _Fit]):
 
     def require_album(self, id: int | None) -> None:
         """An album that new settings refer to must belong to the same collection."""
-        own = self.collection.id
-        if id is not None and getattr(self.snapshot.db.get(Album, id), "collection_id", 0) != own:
-            raise UserError(f"Collection {own} has no album {id}. Use one of its own.")
+        if id is not None:
+            albums.of_collection(self.snapshot.db, self.collection.id, id)
 
     @property
     def path(self) -> str:

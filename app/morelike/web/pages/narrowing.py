@@ -14,7 +14,7 @@ from morelike.teaching.sessions.schemas import Crop
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
 from morelike.web.context import TheSession, TheSnapshot
-from morelike.web.filtering import FilterForm
+from morelike.web.filtering import Filtered, FilterForm, as_query
 from morelike.web.shapes import Id
 from morelike.web.templating import go_to, reload, render
 
@@ -50,7 +50,9 @@ def set_filters(session: TheSession, form: Annotated[FilterForm, Form()]) -> Res
 
 
 @router.get("/collections/{collection_id}/crop")
-def crop_page(collection_id: int, cropped: Cropped, snapshot: TheSnapshot) -> Response:
+def crop_page(
+    collection_id: int, cropped: Cropped, within: Filtered, snapshot: TheSnapshot
+) -> Response:
     session, earlier = _session_and_earlier_crop(snapshot, cropped)
     whole = earlier or cropped
     return render(
@@ -60,6 +62,7 @@ def crop_page(collection_id: int, cropped: Cropped, snapshot: TheSnapshot) -> Re
         upload_id=whole.upload_id,
         session=session,
         earlier=earlier,
+        query=as_query(within, session_id=session and session.id),
     )
 
 
@@ -68,6 +71,7 @@ def crop(
     request: Request,
     collection_id: Id,
     cropped: Cropped,
+    within: Filtered,
     percent: Annotated[list[float], Form(min_length=4, max_length=4)],
     snapshot: TheSnapshot,
 ) -> Response:
@@ -80,7 +84,7 @@ def crop(
         if session:
             crops.put_in(Session.open(current, session.id), made, earlier)
         else:
-            new = {"query": {"upload_ids": [part.id]}, "crops": [made]}
+            new = {"query": {"upload_ids": [part.id]}, "crops": [made], "filters": within}
             session = editing.create(current, Session, collection_id, new)
     return go_to(request, session.path)
 

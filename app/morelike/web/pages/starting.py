@@ -12,6 +12,7 @@ from morelike.teaching import editing
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.kinds import reading
 from morelike.teaching.sessions.session import Session
+from morelike.teaching.subject import Changes
 from morelike.web.context import TheLibrary, TheSnapshot
 from morelike.web.filtering import Filtered
 from morelike.web.pages.subjects import refuse_taken_name
@@ -55,9 +56,14 @@ def start_scale(
 ) -> Response:
     """Only an album confines a scale, so the pictures that meet other filters are kept as one."""
     refuse_taken_name(Attribute, snapshot, collection_id, name)
-    settings = {"name": name, "hint": {"more": more, "less": less}, "session_id": session_id}
+    settings: Changes = {
+        "name": name,
+        "hint": {"more": more, "less": less},
+        "session_id": session_id,
+    }
+    settings |= {} if best is None else {"best": best}
     collection = lookup.named_in_body(snapshot.db, collection_id)
-    changes = Attribute.prepare(snapshot, collection, settings) | ({"best": best} if best else {})
+    changes = Attribute.prepare(snapshot, collection, settings)
     ids = None
     if filters.without_album().stored():
         ids = browsing.ordered_ids(snapshot.db, collection_id, filters, "added")
