@@ -77,7 +77,9 @@ def test_no_page_is_wider_than_a_phone(page, server):
     attribute = server.attribute(1)
     server.compare(attribute, (1, 299, "left"))
     together = f"/together?id={server.get(attribute)['id']}"
+    album = server.post("/albums", {"collection_id": 1, "name": "narrow", "image_ids": [1]})
     scales = (f"{attribute}?show=answers", f"{attribute}?mode=grades", together)
-    for address in ("/", "/collections/1", session, f"{session}?mode=one", "/sessions", *scales):
+    lists = ("/", "/collections/1", "/sessions", f"/albums/{album['id']}")
+    for address in (*lists, session, f"{session}?mode=one", *scales):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
