@@ -66,3 +66,12 @@ def test_a_raw_file_that_loses_its_jpeg_gets_its_own_vector_back(api, library, f
     (folder / "a.jpg").rename(folder / "b.jpg")
     assert index(library, folder).encoded == 1
     assert [image["path"] for image in api.items(f"{api.start(1, 2)}/batch")] == ["a.dng"]
+
+
+def test_a_pair_is_one_pick_and_both_its_files_are_exported(api, library, folder):
+    put(folder, "a.dng", dng(noise(1, (160, 120)))), put(folder, "a.jpg", encoded(noise(1), "JPEG"))
+    put(folder, "b.png", 2), put(folder, "c.png", 3)
+    attribute = api.attribute(index(library, folder).id, best=1)
+    api.compare(attribute, (2, 3, "left"), (2, 4, "left"))
+    assert [image["path"] for image in api.items(f"{attribute}/best")] == ["a.jpg"]
+    assert {row["path"] for row in api.table(attribute, scope="best")} == {"a.dng", "a.jpg"}

@@ -83,3 +83,9 @@ def test_the_pages_of_scales_say_which_hint_is_unused(api, library, folder, stri
     assert notices() == [0, 0, 0]
     index(library, folder, may_encode_again=True)
     assert notices() == [1, 0, 1]
+
+
+def test_the_search_box_reads_but_not(api, stripes, learner):
+    api.client.post("/collections/1/search", data={"text": "red, but not blue"})
+    query = api("PATCH", "/sessions/1", {"learner": learner})["query"]
+    assert (query["text"], query["not_text"]) == ("red", "blue")

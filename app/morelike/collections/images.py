@@ -59,14 +59,6 @@ def _split(text: str | None, separator: str) -> np.ndarray | list[str]:
     return text.split(separator) if text else []
 
 
-def paths_of(db: Transaction, ids: Sequence[int]) -> list[str]:
-    paths: list[str] = []
-    for part in in_parts(ids):
-        found = dict(db.execute(sa.select(Image.id, Image.path).where(Image.id.in_(part))).all())
-        paths += [found[id] for id in part]
-    return paths
-
-
 def listed(
     db: Transaction, collection_id: int, limit: int, offset: int = 0, path: str | None = None
 ) -> tuple[int, Sequence[Image]]:

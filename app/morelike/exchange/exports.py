@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import sqlalchemy as sa
 
-from morelike.collections import images, lookup
-from morelike.collections.tables import Album, Collection, Image, listed_images
+from morelike.collections import albums, images, lookup
+from morelike.collections.tables import Album, Collection, Image
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.names import printable_name, unescape
 from morelike.storage.database import Transaction, in_parts, in_utc
@@ -119,16 +119,14 @@ def of_subject(subject: AnySubject, scope: str | None, wishes: Wishes) -> Export
 
 
 def of_album(snapshot: Snapshot, album: Album, wishes: Wishes) -> Export:
-    ids, collection = listed_ids(snapshot.db, album), snapshot.collection(album.collection_id)
+    ids, collection = (
+        albums.listed_ids(snapshot.db, album),
+        snapshot.collection(album.collection_id),
+    )
     settings = {"id": album.id, "collection_id": collection.id, "name": album.name}
     columns = {"rank": wishes.part_of(range(1, len(ids) + 1))}
     export = Export(album.name, "album", collection, settings, columns, wishes)
     return _with_files(export, snapshot.db, [int(id) for id in ids])
-
-
-def listed_ids(db: Transaction, album: Album) -> list[int]:
-    shown = set(db.scalars(listed_images(album.collection_id).with_only_columns(Image.id)))
-    return [id for id in album.ids.tolist() if id in shown]
 
 
 def _with_files(export: Export, db: Transaction, ids: Sequence[int]) -> Export:

@@ -17,7 +17,7 @@ from morelike.errors import Conflict, UserError
 from morelike.exchange.saved_pictures import Index, Saved, SavedEncoder, SavedPicture, SavedText
 from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import LARGEST_ID
-from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, Side
+from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, MOST_PICKS, Side
 
 VERSION = 1
 SUFFIX = ".morelike.json"
@@ -71,6 +71,9 @@ class SavedAttribute(Saved):
     options: SavedOptions
     hint: tuple[SavedText, SavedText] | None  # More, and less.
     answers: _List[SavedComparison | SavedGrade]
+    # Pins and throw-outs are not saved, since they are about the pictures of one collection.
+    best: int | None = Field(None, ge=1, le=MOST_PICKS, exclude_if=lambda best: best is None)
+    variety: float = Field(0, ge=0, le=1, exclude_if=lambda variety: not variety)
 
     @property
     def hint_by_name(self) -> dict[str, str] | None:
@@ -87,6 +90,8 @@ class SavedSession(Saved):
     options: SavedOptions
     query: _List[Index]
     text: SavedText | None
+    # It is written only where there is one, so that earlier releases can open most models.
+    not_text: SavedText | None = Field(None, exclude_if=lambda not_text: not_text is None)
     labels: _List[SavedLabel]
     constraints: _List[SavedConstraint]
     sort: Index | None

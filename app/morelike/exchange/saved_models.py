@@ -21,6 +21,7 @@ from morelike.teaching.attributes.attribute import SIDES, Attribute, comparison,
 from morelike.teaching.history import Step
 from morelike.teaching.kinds import afresh
 from morelike.teaching.listing import View, listed
+from morelike.teaching.sessions.negation import read_words
 from morelike.teaching.sessions.schemas import SearchQuery
 from morelike.teaching.sessions.search import Search
 from morelike.teaching.sessions.session import Session, is_relevant, label
@@ -52,8 +53,9 @@ def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[AnySu
     saved = model.session
     if saved and len(saved.constraints) > library.settings.max_constraints:
         raise TooLarge("The model has too many constraints. Raise MORELIKE_MAX_CONSTRAINTS.")
-    text = saved.text if saved and reads_words(collection) else None
-    is_cut = bool(text and library.read_words(collection, text).cut)
+    words = None
+    if saved and reads_words(collection):
+        words = read_words(library, collection, saved.text, saved.not_text)
 
     with snapshot.writing() as current:
         ids = saved_pictures.ids_of(
@@ -65,7 +67,13 @@ def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[AnySu
             _store_answers(made[-1], each.answers, ids, [])
         if saved:
             own = list(dict.fromkeys(ids[index] for index in saved.query))
-            query = SearchQuery(image_ids=own, upload_ids=[], text=saved.text, text_cut=is_cut)
+            query = SearchQuery(
+                image_ids=own,
+                upload_ids=[],
+                text=saved.text,
+                not_text=saved.not_text,
+                text_cut=words is not None and words.cut,
+            )
             settings = _session_settings(current, saved, ids, made) | {"query": query}
             made.insert(0, editing.store_subject(current, Session, collection_id, settings))
             _store_answers(made[0], saved.labels, ids, own)
@@ -90,6 +98,7 @@ def _saved_session(session: Session, held: Examples) -> SavedSession:
         "options": _saved_options(session),
         "query": outside + held.indices(session.query.image_ids),
         "text": session.query.text,
+        "not_text": session.query.not_text,
         "labels": [
             _stamp(answer) | {"picture": picture, "relevant": is_relevant(answer)}
             for answer, picture, _ in held.with_indices(session.answers)
@@ -127,7 +136,8 @@ def _saved_attribute(attribute: AnySubject, held: Examples) -> SavedAttribute:
     ]
     hint = (hint.more, hint.less) if (hint := attribute.settings.hint) else None
     saved = {"options": _saved_options(attribute), "hint": hint, "answers": answers}
-    return SavedAttribute.model_validate(saved)
+    picking = attribute.settings.model_dump(include={"best", "variety"})
+    return SavedAttribute.model_validate(saved | picking)
 
 
 def _saved_options(subject: AnySubject) -> Changes:
@@ -143,11 +153,10 @@ def _stamp(answer: Answer) -> dict[str, Any]:
 def _attribute_settings(
     snapshot: Snapshot, collection: Collection, saved: SavedAttribute
 ) -> Changes:
+    settings = dict(saved.options) | {"best": saved.best, "variety": saved.variety}
     if saved.hint_by_name and not reads_words(collection):  # It was unused when it was saved, too.
-        return dict(saved.options) | {"hint": saved.hint_by_name | {"cut": False}}
-    return Attribute.prepare(
-        snapshot, collection, dict(saved.options) | {"hint": saved.hint_by_name}
-    )
+        return settings | {"hint": saved.hint_by_name | {"cut": False}}
+    return Attribute.prepare(snapshot, collection, settings | {"hint": saved.hint_by_name})
 
 
 def _session_settings(

@@ -118,12 +118,8 @@ def pixels_of(
     return picture if turn is None else picture.transpose(turn)
 
 
-def read_header(file: BinaryIO, path: Path | None = None) -> Header:
-    """With the file's `path`, its sidecars count too."""
-    source = open_source(file)
-    if path is not None:
-        sidecars.add_to(source.tags, path, sidecars.beside(path))
-    return header_of(source)
+def read_header(file: BinaryIO) -> Header:
+    return header_of(open_source(file))
 
 
 def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE) -> Decoded:

@@ -157,3 +157,9 @@ def test_a_working_set_gives_one_list_of_picks_with_pins_from_outside_it(api, la
     assert [row["path"] for row in api.table(attribute, scope="best")] == [i["path"] for i in best]
     assert ids(api.items(f"{attribute}/ranking", scope="best", reverse=True)) == ids(best)[::-1]
     assert len(asked(api, attribute)) == 10
+
+
+def test_a_saved_model_goes_on_picking(api, digits):
+    model = api.download(f"{api.attribute(digits, best=7, variety=0.5)}/model")
+    (loaded,) = api.send_file("/collections/1/models", model, 201)["attributes"]
+    assert (loaded["best"], loaded["variety"]) == (7, 0.5)

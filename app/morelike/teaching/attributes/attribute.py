@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, ClassVar, Literal
 
+import numpy as np
+
 from morelike.collections import lookup
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Album, Collection
@@ -146,8 +148,7 @@ class Attribute(Subject[AttributeSettings, Order]):
     @property
     def album(self) -> Album | None:
         """The one that it is confined to, unless that has been removed."""
-        id = self.settings.album_id
-        return None if id is None else self.snapshot.db.get(Album, id)
+        return self.snapshot.album(self.settings.album_id)
 
     @property
     def source(self) -> AnySubject | None:
@@ -211,6 +212,10 @@ class Attribute(Subject[AttributeSettings, Order]):
     def list_of(self, scope: str) -> tuple[Order, View]:
         if not self.fit.exists:
             raise Conflict(f"“{self.title}” has no order yet. Say of a pair which is more.")
+        if scope == "best" and (whole := self.fit.whole):
+            picks = self.picks()  # A picked JPEG takes its RAW file along.
+            raw_files = whole.ids[np.isin(whole.companion_of, picks)]
+            return self.fit.only([*picks, *raw_files]), View()
         return self.order_of(scope), View()
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:

@@ -12,12 +12,12 @@ from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.attribute import Attribute, Side, comparison, grade, is_check
 from morelike.teaching.history import Step
 from morelike.teaching.kinds import reading
-from morelike.teaching.subject import AnySubject, Changes
+from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.pages import attribute_workspace as shown
 from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.recap import last_to_redo, last_to_undo, recap
-from morelike.web.pages.subjects import add_shared_routes, refuse_taken_name
+from morelike.web.pages.subjects import add_shared_routes
 from morelike.web.pages.workspace import Screen
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_there, go_to, is_partial, render
@@ -81,27 +81,6 @@ class Action(Screen):
         if left_id != right_id and self.choice in ("left", "right", "same", "skip"):
             return comparison(left_id, right_id, self.choice, check=self.check)
         return grade(left_id, int(self.choice) if self.choice.isdigit() else None)
-
-
-@router.post("/collections/{collection_id}/attributes")
-def create(
-    request: Request,
-    collection_id: Id,
-    snapshot: TheSnapshot,
-    name: FormText = "",
-    more: FormText = "",
-    less: FormText = "",
-    session_id: Annotated[Id | None, Form()] = None,
-    best: Annotated[int | None, Form()] = None,
-) -> Response:
-    refuse_taken_name(Attribute, snapshot, collection_id, name)
-    settings: Changes = {
-        "name": name,
-        "hint": {"more": more, "less": less},
-        "session_id": session_id,
-    }
-    settings["best"] = best
-    return go_to(request, editing.create(snapshot, Attribute, collection_id, settings).path)
 
 
 @router.get("/together")

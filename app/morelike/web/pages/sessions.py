@@ -5,25 +5,23 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Request, Response
 from pydantic import Field
 
 from morelike.errors import NotFound, UserError
-from morelike.ingest import uploads
 from morelike.learning.relevance.constraints import Relation
 from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.kinds import reading
 from morelike.teaching.sessions import check, constraints, cutoff
 from morelike.teaching.sessions.session import LABEL, Session, is_relevant, label
 from morelike.teaching.subject import AnySubject
-from morelike.web.context import TheLibrary, TheSession
+from morelike.web.context import TheSession
 from morelike.web.pages import session_workspace as shown
 from morelike.web.pages.subjects import add_shared_routes
 from morelike.web.pages.workspace import TILES, Screen
-from morelike.web.shapes import FormText, Id
+from morelike.web.shapes import Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
@@ -117,24 +115,6 @@ def _for_twins(session: Session, answers: Sequence[Answer]) -> list[Answer]:
     own = {answer.left_id for answer in answers}
     covered = ((id, answer) for answer in answers for id in session.question_of(answer.left_id))
     return [Answer(id, id, answer.value) for id, answer in covered if id not in own]
-
-
-@router.post("/collections/{collection_id}/search")
-def start_search(
-    request: Request,
-    collection_id: Id,
-    library: TheLibrary,
-    text: FormText = "",
-    image_id: Annotated[list[Id] | None, Form()] = None,
-    files: Annotated[list[UploadFile] | None, File()] = None,
-) -> Response:
-    # A form with no file chosen still sends a part, with no name.
-    chosen = [file for file in files or [] if file.filename]
-    upload_ids = [uploads.add(library, file.file.read()).id for file in chosen]
-    query = {"image_ids": image_id, "upload_ids": upload_ids, "text": text}
-    with reading(library) as snapshot:  # Only now, so that it sees the uploads.
-        session = editing.create(snapshot, Session, collection_id, {"query": query})
-    return go_to(request, session.path)
 
 
 @router.post("/sessions/{session_id}/check")

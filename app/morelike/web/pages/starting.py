@@ -7,10 +7,10 @@ from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from morelike.collections import albums, browsing, lookup
 from morelike.errors import Conflict
 from morelike.ingest import uploads
-from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.kinds import reading
+from morelike.teaching.sessions.negation import split_negation
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.subject import Changes
 from morelike.web.context import TheLibrary, TheSnapshot
@@ -20,6 +20,7 @@ from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to
 
 router = APIRouter()
+_FIRST_VARIETY = 0.2  # Any variety makes a burst give one pick, which is what people expect.
 
 
 @router.post("/collections/{collection_id}/search")
@@ -35,7 +36,8 @@ def start_search(
     # A form with no file chosen still sends a part, with no name.
     chosen = [file for file in files or [] if file.filename]
     upload_ids = [uploads.add(library, file.file.read()).id for file in chosen]
-    query = {"image_ids": image_id, "upload_ids": upload_ids, "text": text}
+    text, not_text = split_negation(text)
+    query = {"image_ids": image_id, "upload_ids": upload_ids, "text": text, "not_text": not_text}
     with reading(library) as snapshot:  # Only now, so that it sees the uploads.
         settings = {"query": query, "filters": filters}
         session = editing.create(snapshot, Session, collection_id, settings)
@@ -52,7 +54,7 @@ def start_scale(
     more: FormText = "",
     less: FormText = "",
     session_id: Annotated[Id | None, Form()] = None,
-    best: Annotated[int | None, Form(ge=1, le=LARGEST_ID)] = None,
+    best: Annotated[int | None, Form()] = None,
 ) -> Response:
     """Only an album confines a scale, so the pictures that meet other filters are kept as one."""
     refuse_taken_name(Attribute, snapshot, collection_id, name)
@@ -61,7 +63,7 @@ def start_scale(
         "hint": {"more": more, "less": less},
         "session_id": session_id,
     }
-    settings |= {} if best is None else {"best": best}
+    settings |= {} if best is None else {"best": best, "variety": _FIRST_VARIETY}
     collection = lookup.named_in_body(snapshot.db, collection_id)
     changes = Attribute.prepare(snapshot, collection, settings)
     ids = None
