@@ -11,7 +11,8 @@ from morelike.errors import Conflict, explain
 from morelike.exchange import zipping
 from morelike.exchange.exports import Export, Marks
 from morelike.exchange.zipping import Member
-from morelike.media import decoding, raw, sidecars, xmp
+from morelike.media import decoding, sidecars, xmp
+from morelike.media.formats import raw
 from morelike.media.source import Unreadable
 from morelike.media.xmp_editing import edited
 from morelike.media.xmp_embedding import Embedder, Splice, embedder_for, spliced

@@ -87,8 +87,8 @@ class Action(Screen):
         wanted = int(self.cutoff)
         if (placed := cutoff.place_after_count(session.as_of(self.step_id), wanted)) != wanted:
             self._remark = (
-                f"{counted(placed, 'file lies', 'files lie')} above the cut-off. It never overrules "
-                "an answer, and never parts a tile."
+                f"{counted(placed, 'file lies', 'files lie')} above the cut-off. It never "
+                "overrules an answer, and never parts a tile."
             )
 
     def on_line_automatic(self, session: Session) -> None:
