@@ -106,7 +106,7 @@ def test_each_command_is_documented_with_its_own_flags_and_no_others():
     documented = {}
     # A table gives a command's flags within its usage, or in a column of their own.
     for usage, *cells in lines_of(text_of("commands", "benchmarks"), "Command"):
-        for words in re.findall(r"`morelike ([a-z ]*[a-z])", usage):
+        for words in re.findall(r"`morelike ([a-z]+(?:[ -][a-z]+)*)", usage):
             flags = flags_in(" ".join([usage, *cells[1:]]))
             documented.setdefault(tuple(words.split()), set()).update(flags)
     for flags, users, _ in lines_of(text_of("benchmarks"), "Shared option"):
