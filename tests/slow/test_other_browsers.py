@@ -167,6 +167,6 @@ def test_an_export_is_downloaded(page, server):
 
     def downloaded():
         files = page.downloads.rglob("*.csv")
-        return [list(csv.DictReader(file.read_text().splitlines())) for file in files]
+        return [list(csv.DictReader(file.read_text("utf-8-sig").splitlines())) for file in files]
 
     until(lambda: downloaded() == [expected], 30)
