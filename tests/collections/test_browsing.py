@@ -127,3 +127,16 @@ def test_a_raw_file_shares_its_jpegs_tile_and_follows_it_into_an_album(api, clie
     assert tiles(page) == [3, 1] and ids(api.items("/albums/1/images")) == [3, 2, 1]
     client.post("/albums/1/take-out", data={"selected": "3"})
     assert ids(api.items("/albums/1/images")) == [1]
+
+
+def test_an_albums_export_holds_what_its_page_shows(api, client):
+    api.post("/albums", {"collection_id": 1, "name": "some", "image_ids": [3, 2, 1]})
+    for query in ("", "min_rating=3", "keyword=sea", "sort=newest"):
+        page = client.get(f"/albums/1?{query}")
+        form = page.text.partition('id="export"')[2].partition("</form>")[0]
+        fields = re.findall(r'type="hidden" name="(.+?)" value="(.*?)"', form)
+        table = api.table("/albums/1", **{name: html.unescape(text) for name, text in fields})
+        shown = [api.get(f"/images/{id}")["path"] for id in tiles(page)]
+        assert [line["path"] for line in table] == shown
+    for filters in ("{", '{"stars": 5}', '{"album_id": 2}'):
+        assert "filter" in api.refusal(422, "GET", "/albums/1/export", filters=filters)

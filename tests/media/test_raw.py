@@ -75,3 +75,22 @@ def test_a_pair_is_one_pick_and_both_its_files_are_exported(api, library, folder
     api.compare(attribute, (2, 3, "left"), (2, 4, "left"))
     assert [image["path"] for image in api.items(f"{attribute}/best")] == ["a.jpg"]
     assert {row["path"] for row in api.table(attribute, scope="best")} == {"a.dng", "a.jpg"}
+    page = api.client.get(attribute).text
+    assert 'id="pick-2"' in page and 'alt="a.dng"' not in page
+
+
+def test_the_first_few_of_any_list_count_a_pair_once_and_never_part_it(api, library, folder):
+    for seed, name in enumerate("abc"):
+        put(folder, f"{name}.dng", dng(noise(seed, (160, 120))))
+        put(folder, f"{name}.jpg", encoded(noise(seed), "JPEG"))
+    scale, session = api.attribute(index(library, folder).id), api.start(1, 2)
+    api.compare(scale, (2, 4, "left"), (4, 6, "left"))
+    api.label(session, {4: True, 6: False})
+    wanted = ["a.dng", "a.jpg", "b.dng", "b.jpg"]
+    for source in ({"attribute_id": 1}, {"session_id": 1}, {"image_ids": [2, 4, 6, 1, 3, 5]}):
+        body = {"collection_id": 1, "name": "two", "first": 2, **source}
+        album = f"/albums/{api.post('/albums', body, status=201)['id']}"
+        assert sorted(image["path"] for image in api.items(f"{album}/images")) == wanted
+    for route in (scale, session, album):
+        assert sorted(row["path"] for row in api.table(route, first=1)) == wanted[:2]
+    assert {row["path"] for row in api.table(scale, first=1, reverse=True)} == {"c.dng", "c.jpg"}

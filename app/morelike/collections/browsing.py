@@ -106,6 +106,23 @@ def files_of_tiles(db: Transaction, collection_id: int, ids: Sequence[int]) -> l
     return [each for id in ids for each in (id, *companions.get(id, ()))]
 
 
+def tiles_of(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[int]:
+    """For each image, a number that only a RAW file and its JPEG share."""
+    query = listed_images(collection_id).with_only_columns(Image.id, Image.companion_of)
+    raws, jpegs = images.in_bulk(db, query.where(Image.companion_of.is_not(None)))
+    jpeg_of = dict(zip(raws.tolist(), jpegs.tolist(), strict=True))
+    return [jpeg_of.get(id, id) for id in ids]
+
+
+def first_tiles(tiles: Sequence[int], first: int | None, *, reverse: bool) -> Sequence[int]:
+    """Given each file's tile, the places in the list of all the files of the first few tiles."""
+    places = range(len(tiles))[:: -1 if reverse else 1]
+    if first is None:
+        return places
+    wanted = set([*dict.fromkeys(tiles[place] for place in places)][:first])
+    return [place for place in places if tiles[place] in wanted]
+
+
 def subfolders(db: Transaction, collection_id: int, filters: Filters) -> dict[str, int]:
     """Those directly in the filter's folder, by name, with how many images lie below each."""
     start = len(composed(filters.folder)) + 1 if filters.folder else 0

@@ -4,11 +4,12 @@ import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from morelike.collections import albums, images, lookup
+from morelike.collections import browsing, images, lookup
+from morelike.collections.filters import Filters
 from morelike.collections.tables import Album, Collection, Image
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.names import printable_name, unescape
@@ -19,7 +20,6 @@ from morelike.teaching.subject import AnySubject
 
 # The headings of columns that a table of answers has only if some line needs a yes in them.
 SET_ASIDE, REPLACED = "set_aside", "replaced"
-_Cell = TypeVar("_Cell")
 
 
 class Marks(NamedTuple):
@@ -32,13 +32,16 @@ class Marks(NamedTuple):
 @dataclass(frozen=True)
 class Wishes:
     reverse: bool = False
-    first: int | None = None  # Counted after `reverse`.
+    first: int | None = None  # Counted after `reverse`. Files that share a tile count as one.
     marks: Marks = field(default_factory=Marks)
     # Excel garbles the accents of a CSV that has no byte-order mark, which scripts do not expect.
     for_excel: bool = False
 
-    def part_of(self, cells: Sequence[_Cell]) -> Sequence[_Cell]:
-        return cells[:: -1 if self.reverse else 1][: self.first]
+    def part_of(
+        self, columns: Mapping[str, Sequence[Any]], tiles: Sequence[int]
+    ) -> dict[str, Sequence[Any]]:
+        places = browsing.first_tiles(tiles, self.first, reverse=self.reverse)
+        return {heading: [cells[at] for at in places] for heading, cells in columns.items()}
 
 
 @dataclass(frozen=True)
@@ -106,36 +109,43 @@ def scopes_of(kind: type[AnySubject]) -> tuple[str, ...]:
 def of_subject(subject: AnySubject, scope: str | None, wishes: Wishes) -> Export:
     scope = check_choice("scope", scope or subject.scopes[0], scopes_of(type(subject)))
     if scope == "answers":
-        ids, more = None, _answers(subject)
+        columns = wishes.part_of(_answers(subject), range(len(subject.answers)))
     elif subject.fit.whole is None:
         raise lookup.nothing_to_search(subject.collection)
     else:
         results = listed(*subject.list_of(scope))
-        ids, more = results.ids, {"score": results.scores, **subject.result_columns(results.ids)}
-    columns = {heading: wishes.part_of(cells) for heading, cells in more.items()}
+        whole = {"id": results.ids, "score": results.scores, **subject.result_columns(results.ids)}
+        columns = wishes.part_of(whole, results.tiles)
     settings = subject.describe().model_dump(mode="json")
     export = Export(subject.title, scope, subject.collection, settings, columns, wishes)
-    return export if ids is None else _with_files(export, subject.snapshot.db, ids)
+    return _with_files(export, subject.snapshot.db) if export.lists_files else export
 
 
-def of_album(snapshot: Snapshot, album: Album, wishes: Wishes) -> Export:
-    ids, collection = (
-        albums.listed_ids(snapshot.db, album),
-        snapshot.collection(album.collection_id),
-    )
+def of_album(
+    snapshot: Snapshot,
+    album: Album,
+    wishes: Wishes,
+    filters: Filters | None = None,
+    sort: browsing.Sort = "added",
+) -> Export:
+    """What its page shows with these filters, in this order."""
+    db, collection = snapshot.db, snapshot.collection(album.collection_id)
+    within = (filters or Filters()).model_copy(update={"album_id": album.id})
+    ids = browsing.ordered_ids(db, collection.id, within, sort)
+    whole: dict[str, Sequence[int]] = {"id": ids, "rank": range(1, len(ids) + 1)}
+    columns = wishes.part_of(whole, browsing.tiles_of(db, collection.id, ids))
     settings = {"id": album.id, "collection_id": collection.id, "name": album.name}
-    columns = {"rank": wishes.part_of(range(1, len(ids) + 1))}
-    export = Export(album.name, "album", collection, settings, columns, wishes)
-    return _with_files(export, snapshot.db, [int(id) for id in ids])
+    return _with_files(Export(album.name, "album", collection, settings, columns, wishes), db)
 
 
-def _with_files(export: Export, db: Transaction, ids: Sequence[int]) -> Export:
-    files = []
-    for part in in_parts(export.wishes.part_of(ids)):
+def _with_files(export: Export, db: Transaction) -> Export:
+    """The files' paths take the place of the column "id"."""
+    files, others = [], dict(export.columns)
+    for part in in_parts(others.pop("id")):
         query = sa.select(Image.id, Image.path, Image.media_type).where(Image.id.in_(part))
         found = {file.id: file for file in db.execute(query)}
         files += [found[id] for id in part]
-    columns = {"path": [file.path for file in files], **export.columns}
+    columns = {"path": [file.path for file in files], **others}
     return replace(export, columns=columns, media_types=[file.media_type for file in files])
 
 

@@ -55,7 +55,7 @@ class Fit:
 
     @lazy
     def ranking(self) -> Ranking:
-        return Ranking(self.groups, self.scores[self.listed_rows], [], None)
+        raise NotImplementedError
 
     def label_of(self, image_id: int) -> str | None:
         return None

@@ -5,7 +5,7 @@ from morelike.errors import UserError, check_choice
 from morelike.storage.database import fetch
 from morelike.teaching import editing
 from morelike.teaching.kinds import KINDS, subjects_in
-from morelike.teaching.listing import listed
+from morelike.teaching.listing import Results, listed
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
@@ -13,13 +13,13 @@ from morelike.teaching.subject import AnySubject
 
 def list_to_keep(
     snapshot: Snapshot, collection_id: int, kind: str, id: int, scope: str | None
-) -> list[int]:
+) -> Results:
     """The images that an export of that scope holds, in its order."""
     subject = KINDS[kind].find(snapshot, id)
     if subject is None or subject.collection.id != collection_id:
         raise UserError(f"Collection {collection_id} has no {kind} {id}. Use one of its own.")
     scope = check_choice("scope", scope or subject.scopes[0], subject.scopes)
-    return listed(*subject.list_of(scope)).ids
+    return listed(*subject.list_of(scope))
 
 
 def album_id_of(subject: AnySubject) -> int | None:

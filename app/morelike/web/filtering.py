@@ -58,6 +58,13 @@ def as_query(filters: Filters, **more: Any) -> str:
     return query and f"?{query}"
 
 
+def from_json(text: str) -> Filters:
+    try:
+        return Filters.model_validate_json(text)
+    except ValidationError as error:
+        raise _refusal(error) from None
+
+
 def _checked(heading: list[str] | None, cell: list[str] | None, **fields: Any) -> Filters:
     if len(heading or ()) != len(cell or ()):
         raise UserError("The filter cannot be used: give one cell for each heading.")
@@ -65,5 +72,9 @@ def _checked(heading: list[str] | None, cell: list[str] | None, **fields: Any) -
     try:
         return Filters(columns=columns, **{name: each for name, each in fields.items() if each})
     except ValidationError as error:
-        reason = error.errors()[0]["msg"].removeprefix("Value error, ")
-        raise UserError(f"The filter cannot be used: {reason}.") from None
+        raise _refusal(error) from None
+
+
+def _refusal(error: ValidationError) -> UserError:
+    reason = error.errors()[0]["msg"].removeprefix("Value error, ")
+    return UserError(f"The filter cannot be used: {reason}.")

@@ -20,6 +20,7 @@ from morelike.web.shapes import Body, Id, Listing, Stretch, Text
 router = APIRouter(prefix="/albums", tags=["albums"])
 # Only the size of a request limits them, since an album may hold a whole collection.
 ManyIds = Annotated[list[Id], Field(fail_fast=True)]
+FIRST_COUNTS_TILES = "Only this many, after `reverse`. Files that share a tile count as one"
 _SOURCES = ("image_ids", "session_id", "attribute_id", "filters")
 
 
@@ -33,7 +34,7 @@ class ImageList(Body):
     scope: Text | None = Field(None, description="Of a session or attribute, as in its export")
     sort: browsing.Sort | None = Field(None, description="Of the images that meet the filters")
     reverse: bool = False
-    first: int | None = Field(None, ge=1, le=LARGEST_ID, description="After any reversing")
+    first: int | None = Field(None, ge=1, le=LARGEST_ID, description=FIRST_COUNTS_TILES)
 
     def ids(self, snapshot: Snapshot, collection_id: int) -> Sequence[int]:
         if sum(getattr(self, source) is not None for source in _SOURCES) != 1:
@@ -43,17 +44,24 @@ class ImageList(Body):
         if self.sort and self.filters is None:
             raise UserError("sort goes only with filters. Leave it out.")
         lookup.named_in_body(snapshot.db, collection_id)
+        ids, tiles = self._whole_list(snapshot, collection_id)
+        return [ids[at] for at in browsing.first_tiles(tiles, self.first, reverse=self.reverse)]
+
+    def _whole_list(
+        self, snapshot: Snapshot, collection_id: int
+    ) -> tuple[Sequence[int], list[int]]:
+        """The ids, and the tile of each."""
+        db = snapshot.db
         if self.image_ids is not None:
-            ids = albums.checked_ids(snapshot.db, collection_id, [*dict.fromkeys(self.image_ids)])
+            ids = albums.checked_ids(db, collection_id, [*dict.fromkeys(self.image_ids)])
         elif self.filters is not None:
-            ids = browsing.ordered_ids(
-                snapshot.db, collection_id, self.filters, self.sort or "added"
-            )
+            ids = browsing.ordered_ids(db, collection_id, self.filters, self.sort or "added")
         else:
             kind = "attribute" if self.session_id is None else "session"
             id = getattr(self, f"{kind}_id")
-            ids = keeping.list_to_keep(snapshot, collection_id, kind, id, self.scope)
-        return (ids[::-1] if self.reverse else ids)[: self.first]
+            results = keeping.list_to_keep(snapshot, collection_id, kind, id, self.scope)
+            return results.ids, results.tiles
+        return ids, browsing.tiles_of(db, collection_id, ids)
 
 
 class NewAlbum(ImageList):

@@ -6,14 +6,18 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BeforeValidator, Field
 
+from morelike.collections.browsing import Sort
 from morelike.collections.tables import Album
+from morelike.errors import UserError
 from morelike.exchange import exports, formats
 from morelike.exchange.exports import Export, Wishes
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.teaching.kinds import KINDS
 from morelike.teaching.subject import AnySubject
+from morelike.web.api.albums import FIRST_COUNTS_TILES
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import A_DOWNLOAD, attachment, is_for_a_page
+from morelike.web.filtering import from_json
 
 Format: Any = Literal[tuple(formats.FORMATS)]
 _BLANK_IS_NONE = BeforeValidator(lambda given: None if given == "" else given)  # As forms send it.
@@ -31,7 +35,7 @@ def _order(
     request: Request,
     format: Format = "csv",
     reverse: bool = False,
-    first: Annotated[First, Query(description="Only this many, counted after `reverse`")] = None,
+    first: Annotated[First, Query(description=FIRST_COUNTS_TILES)] = None,
     keyword: Annotated[list[str] | None, Query(description="For XMP. Repeatable")] = None,
     rating: Annotated[Rating, Query(description="For XMP: 0 to 5 stars")] = None,
 ) -> _Order:
@@ -58,8 +62,18 @@ def _export_of(kind: type[AnySubject]) -> Any:
     return export
 
 
-def _export_of_album(album_id: int, snapshot: TheSnapshot, order: TheOrder) -> Export:
-    return exports.of_album(snapshot, fetch(snapshot.db, Album, album_id), order.wishes)
+def _export_of_album(
+    album_id: int,
+    snapshot: TheSnapshot,
+    order: TheOrder,
+    # They travel in one parameter, because `keyword` here means the one to write.
+    filters: Annotated[str, Query(description="As JSON, with a session's fields")] = "{}",
+    sort: Sort = "added",
+) -> Export:
+    album, chosen = fetch(snapshot.db, Album, album_id), from_json(filters)
+    if chosen.album_id not in (None, album_id):
+        raise UserError("The filters name another album. Combine the two, and export that.")
+    return exports.of_album(snapshot, album, order.wishes, chosen, sort)
 
 
 def _add_routes(router: APIRouter, name: str, make_export: Any) -> None:

@@ -99,7 +99,7 @@ def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str
         shown = iter(attribute.images([id for a in some for id in (a.left_id, a.right_id)]))
         items = [(answer, Card(attribute, next(shown), next(shown))) for answer in some]
     elif pool.exists:
-        results = listed(pool, View(reverse=view.show == "least"), limit, offset)
+        results = listed(pool, View(lists="tiles", reverse=view.show == "least"), limit, offset)
         total = results.total
         places = range(total)[:: -1 if view.show == "least" else 1][offset:]
         items = [(place, each.image) for place, each in zip(places, results.items, strict=False)]
@@ -118,7 +118,7 @@ def _has_settled(order: Order) -> bool:
 def _picks(attribute: Attribute, count: int) -> dict[str, Any]:
     picks, changed = [], None
     if attribute.fit.exists:
-        results = listed(*attribute.list_of("best"))
+        results = listed(attribute.order_of("best"), View())
         picks = [result.image for result in results.items]
         changed = best.changes(attribute.pool, count, results.ids)
     is_still = changed is not None and changed <= _SETTLED_SHARE_CHANGED * len(picks)
