@@ -27,9 +27,14 @@ def test_a_range_is_kept_reordered_thinned_and_searched_within(page, server):
     page.locator("#pictures label").nth(3).click()
     page.click("[name=before_id][value='2']")
     expect_order(5, 4, 2, 3)
-    page.once("dialog", lambda dialog: dialog.accept())
+    page.click("#take-out")
+    expect_order(5, 2, 3)
     with page.expect_navigation():
-        page.click("#take-out")
+        page.click("#taken button")
+    expect_order(5, 4, 2, 3)
+    page.locator("#pictures label").nth(1).click()
+    page.click("#take-out")
+    expect(page.locator(".facts strong")).to_have_text("3 pictures")
     expect_order(5, 2, 3)
 
     faces.first.click()

@@ -155,3 +155,17 @@ def test_covers_show_what_was_chosen(api, client, digits):
     api.compare(api.attribute(1), (30, 31, "right"), (33, 32, "left"), (33, 30, "left"))
     for page, cover in (("/albums", [9, 8, 7]), ("/sessions", [20, 21]), ("/attributes", [33, 31])):
         assert [*map(int, re.findall(r"images/(\d+)/thumbnail", client.get(page).text))] == cover
+
+
+def test_pictures_that_a_page_took_out_go_back_to_their_places(api, client, digits):
+    album = keep(api, image_ids=[9, 8, 7, 6, 5])
+    page = client.post(f"{album}/take-out", data={"selected": "5 9 7"})
+    undo = dict(re.findall(r'name="(image_ids|places)" value="(.+?)"', page.text))
+    assert members(api, album) == [8, 6]
+    for _ in range(2):
+        client.post(f"{album}/put-back", data=undo)
+        assert members(api, album) == [9, 8, 7, 6, 5]
+    assert (
+        "no image 999"
+        in client.post(f"{album}/put-back", data=undo | {"image_ids": "1 2 999"}).text
+    )

@@ -4,7 +4,7 @@ An album holds ids, which outlast rescans, moves and a change of encoder. A memb
 gone keeps its place, and is listed again when the file returns.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Literal
 
 import numpy as np
@@ -85,8 +85,20 @@ def add(album: Album, ids: Ids) -> None:
     _store(album, np.concatenate([album.ids, _array(ids)]))
 
 
-def take_out(album: Album, ids: Ids) -> None:
-    _store(album, _without(album.ids, ids))
+def take_out(album: Album, ids: Ids) -> dict[int, int]:
+    """Return the place that each of them had, for `put_back`."""
+    places = np.flatnonzero(np.isin(album.ids, _array(ids)))
+    taken = dict(zip(album.ids[places].tolist(), places.tolist(), strict=True))
+    _store(album, np.delete(album.ids, places))
+    return taken
+
+
+def put_back(album: Album, taken: Mapping[int, int]) -> None:
+    """Each at its place, or at the end if the album has since become shorter than that."""
+    ids = sorted(taken, key=taken.__getitem__)
+    others = _without(album.ids, ids)
+    places = _array([taken[id] for id in ids]) - np.arange(len(ids))
+    _store(album, np.insert(others, places.clip(0, len(others)), ids))
 
 
 def move(album: Album, ids: Ids, before_id: int | None) -> None:

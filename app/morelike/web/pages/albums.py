@@ -10,9 +10,11 @@ from morelike.collections.tables import Album
 from morelike.errors import UserError
 from morelike.storage.database import LARGEST_ID, Transaction, fetch
 from morelike.teaching import keeping
+from morelike.teaching.kinds import reading
 from morelike.web.api.albums import ImageList, ManyIds
 from morelike.web.context import TheDatabase, TheLibrary, TheSnapshot
-from morelike.web.pages.browsing import ThePlace
+from morelike.web.filtering import Filtered
+from morelike.web.pages.browsing import ThePlace, show_album
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, reload, render
 
@@ -20,16 +22,22 @@ router = APIRouter()
 _EMPTY_IS_NONE = BeforeValidator(lambda text: text or None)
 
 
+# One field holds them all, with spaces between, since a form may have only so many fields.
+_Numbers = Annotated[ManyIds, BeforeValidator(lambda texts: " ".join(texts).split())]
+
+
 class Selection(BaseModel):
-    # One field holds them all, with spaces between, since a form may have only so many fields.
-    selected: Annotated[ManyIds, BeforeValidator(lambda texts: " ".join(texts).split())] = Field(
-        default_factory=list
-    )
+    selected: _Numbers = Field(default_factory=list)
 
     def files(self, db: Transaction, collection_id: int) -> list[int]:
         if not self.selected:
             raise UserError("No picture is selected. Tick one first.")
         return browsing.files_of_tiles(db, collection_id, self.selected)
+
+
+class Taken(BaseModel):
+    image_ids: _Numbers
+    places: _Numbers
 
 
 class Moving(Selection):
@@ -83,11 +91,32 @@ def rename(request: Request, album_id: int, library: TheLibrary, name: FormText 
     return go_to(request, f"/albums/{album_id}")
 
 
-@router.post("/albums/{album_id}/take-out")
-def take_out(album_id: int, form: Annotated[Selection, Form()], library: TheLibrary) -> Response:
+@router.post("/albums/{id}/take-out")
+def take_out(
+    id: int,
+    form: Annotated[Selection, Form()],
+    library: TheLibrary,
+    filters: Filtered,
+    sort: browsing.Sort = "added",
+) -> Response:
+    """The page takes its counts, and the offer to undo, from the reply."""
+    with library.database.write() as db:
+        album = fetch(db, Album, id)
+        taken = albums.take_out(album, form.files(db, album.collection_id))
+    with reading(library) as snapshot:
+        reply = show_album(snapshot, id, filters, sort, taken)
+    reply.headers["HX-Trigger"] = "moved"
+    return reply
+
+
+@router.post("/albums/{album_id}/put-back")
+def put_back(album_id: int, form: Annotated[Taken, Form()], library: TheLibrary) -> Response:
+    if len(form.image_ids) != len(form.places):
+        raise UserError("The page sent pictures without their places. Reload it.")
     with library.database.write() as db:
         album = fetch(db, Album, album_id)
-        albums.take_out(album, form.files(db, album.collection_id))
+        albums.checked_ids(db, album.collection_id, form.image_ids)
+        albums.put_back(album, dict(zip(form.image_ids, form.places, strict=True)))
     return reload()
 
 

@@ -44,7 +44,11 @@ class Place:
     def path(self) -> str:
         album_id = self.filters.album_id
         page = f"/albums/{album_id}" if album_id else f"/collections/{self.collection_id}"
-        return page + as_query(self.narrowing, sort=self._sort_in_address)
+        return page + self.query
+
+    @property
+    def query(self) -> str:
+        return as_query(self.narrowing, sort=self._sort_in_address)
 
     @property
     def period(self) -> Period | None:
@@ -105,6 +109,13 @@ def collection_page(request: Request, place: ThePlace, snapshot: TheSnapshot) ->
 
 @router.get("/albums/{id}")
 def album_page(id: int, filters: Filtered, snapshot: TheSnapshot, sort: Sort = "added") -> Response:
+    return show_album(snapshot, id, filters, sort)
+
+
+def show_album(
+    snapshot: Snapshot, id: int, filters: Filters, sort: Sort, taken: dict[int, int] | None = None
+) -> Response:
+    """`taken` has those that were just taken out, with their places."""
     album = fetch(snapshot.db, Album, id)
     place = Place(album.collection_id, filters.model_copy(update={"album_id": id}), sort)
     values = _page(snapshot, place)
@@ -112,7 +123,7 @@ def album_page(id: int, filters: Filtered, snapshot: TheSnapshot, sort: Sort = "
     listed = values["stretch"].total if is_whole else len(albums.listed_ids(snapshot.db, album))
     others = [each for each in albums.recent(snapshot.db, album.collection_id)[1] if each != album]
     counts = {"listed": listed, "missing": len(album.ids) - listed}
-    return render("album.html", **values, **counts, album=album, others=others)
+    return render("album.html", **values, **counts, album=album, others=others, taken=taken)
 
 
 @router.get("/collections/{collection_id}/tiles")
