@@ -126,6 +126,24 @@ def test_an_album_confines_a_search_and_a_scale_until_it_is_removed(api, client,
     assert api.get(session)["labels"]["total"] == 10
     assert api.post(f"{scale}/undo?any=true")["undone"] == "Undid: a change of the album"
     assert client.get(scale).status_code == client.get("/").status_code == 200
+    assert 'data-action="leave_album"' in client.get(scale).text
+    client.post(f"{scale}/leave_album", data={})
+    assert api.get(f"{scale}/ranking")["total"] == 300
+
+
+def test_removing_an_album_revokes_the_links_that_it_confined(api, client, digits):
+    album = keep(api, image_ids=[*range(20, 300, 9)])
+    subjects = {
+        "Ann": api.start(1, 1, filters={"album_id": 1}),
+        "Bo": api.attribute(1, album_id=1),
+        "Cy": api.attribute(1, session_id=1),
+        "Di": api.attribute(1),
+    }
+    links = [api.post(f"{each}/links", {"name": name})["url"] for name, each in subjects.items()]
+    warning = client.get(f"{album}/remove").text.partition('id="links"')[2].partition("</p>")[0]
+    assert [name for name in subjects if name in warning] == ["Ann", "Bo", "Cy"]
+    api("DELETE", album)
+    assert [client.get(link).status_code for link in links] == [404, 404, 404, 200]
 
 
 def test_a_saved_model_keeps_its_other_filters_but_not_the_album(api, digits):

@@ -9,7 +9,7 @@ import pytest
 from morelike.cli.options import one_of
 from morelike.collections.tables import Album, Image
 from morelike.errors import UserError
-from tests.support import digit_of, printed, run
+from tests.support import digit_of, index, printed, put, run
 
 
 def album_of(library, name, ids):
@@ -36,6 +36,15 @@ def test_first_cuts_every_list_and_the_count_agrees(api, library, digits):
     assert api.get(f"{scale}/export/count", format="zip", first=3)["files"] == 4
     assert len(archive.namelist()) == 4
     assert "first" in api.refusal(422, "GET", f"{scale}/export", first=0)
+
+
+def test_first_counts_folded_copies_once(api, library, folder):
+    for name, seed in (("a.png", 1), ("b.png", 1), ("c.png", 2), ("d.png", 3)):
+        put(folder, name, seed)
+    session = api.start(index(library, folder).id, 1)
+    assert len(api.table(session, scope="all", first=1)) == 1
+    api("PATCH", session, {"fold": True})
+    assert [line["path"] for line in api.table(session, scope="all", first=1)] == ["a.png", "b.png"]
 
 
 def test_an_album_is_exported_in_its_order_without_missing_pictures(api, library, digits):

@@ -31,7 +31,7 @@ FORMATS = (*formats.FORMATS, *_FOLDERS)
 Out = Annotated[Path | None, Option(help="A new file or folder. By default, standard output.")]
 Scope = Annotated[
     str | None,
-    Option(help="A session has matches, all and answers; an attribute ranking, pool and answers."),
+    Option(help="A session has matches, all, answers; an attribute ranking, pool, best, answers."),
 ]
 Format = Annotated[
     str | None, Option(help=f"{', '.join(FORMATS)}. By default, as --out ends, or csv.")

@@ -114,8 +114,10 @@ def of_subject(subject: AnySubject, scope: str | None, wishes: Wishes) -> Export
         raise lookup.nothing_to_search(subject.collection)
     else:
         results = listed(*subject.list_of(scope))
-        whole = {"id": results.ids, "score": results.scores, **subject.result_columns(results.ids)}
-        columns = wishes.part_of(whole, results.tiles)
+        more = subject.result_columns(results.ids)
+        columns = wishes.part_of(
+            {"id": results.ids, "score": results.scores, **more}, results.tiles
+        )
     settings = subject.describe().model_dump(mode="json")
     export = Export(subject.title, scope, subject.collection, settings, columns, wishes)
     return _with_files(export, subject.snapshot.db) if export.lists_files else export

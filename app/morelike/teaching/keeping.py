@@ -4,11 +4,14 @@ from morelike.collections.tables import Album
 from morelike.errors import UserError, check_choice
 from morelike.storage.database import fetch
 from morelike.teaching import editing
+from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.kinds import KINDS, subjects_in
 from morelike.teaching.listing import Results, listed
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
+from morelike.teaching.team import links
+from morelike.teaching.team.tables import Link
 
 
 def list_to_keep(
@@ -33,10 +36,28 @@ def confined_to(snapshot: Snapshot, album: Album) -> list[AnySubject]:
     return [subject for subject in subjects if album_id_of(subject) == album.id]
 
 
+def links_into(snapshot: Snapshot, album: Album) -> list[Link]:
+    """The live links whose questions the album confines, directly or through a scale's search."""
+    return [
+        link
+        for subject in subjects_in(snapshot, album.collection_id)
+        if album_id_of(subject) == album.id
+        or (
+            isinstance(subject, Attribute)
+            and subject.source
+            and album_id_of(subject.source) == album.id
+        )
+        for link in links.listed(subject)
+        if not link.revoked
+    ]
+
+
 def remove_album(snapshot: Snapshot, album_id: int) -> None:
     """What was confined to it goes over to the whole collection, by a step of its history."""
     with snapshot.writing() as current:
         album = fetch(current.db, Album, album_id)
+        for link in links_into(current, album):
+            link.revoked = True  # It would begin to show its colleague the whole collection.
         for subject in confined_to(current, album):
             if isinstance(subject, Session):
                 editing.store_changes(

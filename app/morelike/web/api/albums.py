@@ -136,7 +136,10 @@ def change_album(album_id: int, body: AlbumChange, library: TheLibrary) -> Album
 
 @router.delete("/{album_id}", status_code=204)
 def remove_album(album_id: int, snapshot: TheSnapshot) -> None:
-    """Sessions and attributes that were confined to it go over to the whole collection."""
+    """Sessions and attributes that were confined to it go over to the whole collection.
+
+    Their links are revoked, so that no colleague is shown pictures from outside it.
+    """
     keeping.remove_album(snapshot, album_id)
 
 

@@ -149,11 +149,13 @@ def combine(
 @router.get("/albums/{album_id}/remove")
 def before_removing(album_id: int, snapshot: TheSnapshot) -> Response:
     album = fetch(snapshot.db, Album, album_id)
-    collection, subjects = (
-        snapshot.collection(album.collection_id),
-        keeping.confined_to(snapshot, album),
+    return render(
+        "remove_album.html",
+        album=album,
+        collection=snapshot.collection(album.collection_id),
+        subjects=keeping.confined_to(snapshot, album),
+        links=keeping.links_into(snapshot, album),
     )
-    return render("remove_album.html", album=album, collection=collection, subjects=subjects)
 
 
 @router.post("/albums/{album_id}/remove")

@@ -54,6 +54,9 @@ class Action(Screen):
     def on_order_all(self, attribute: Attribute) -> None:
         editing.change(attribute, {"best": None})
 
+    def on_leave_album(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"album_id": None})
+
     def on_variety(self, attribute: Attribute) -> None:
         editing.change(attribute, {"variety": self.variety})
 
