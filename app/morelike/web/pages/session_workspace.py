@@ -40,8 +40,8 @@ def workspace(
         "unfiltered": len(whole.listed)
         if (whole := session.snapshot.catalog(session.collection))
         else 0,
-        "is_upright": _is_upright,
-        "questions": _questions(session, view, keep),
+        "questions": (questions := _questions(session, view, keep)),
+        "upright_ids": {image.id for image in questions if _is_upright(image)},
         "check": check.report(session),
         "settling": settling(session.fit),
         "unused_answers": session.fit.unused_answers(),
