@@ -125,7 +125,11 @@ def test_a_reply_that_cannot_be_shown_does_not_stop_the_queue(page, server):
     page.goto(f"{(session := server.start(1, 1))}?mode=one")
     page.evaluate("""() => {
         const swap = htmx.swap;
-        htmx.swap = () => { htmx.swap = swap; throw new Error("broken") };
+        htmx.swap = function (options) {
+            if (options.swap !== "outerMorph") return swap.call(this, options);
+            htmx.swap = swap;
+            throw new Error("broken");
+        };
     }""")
     press(page, "y")
     expect(page.locator("#notice")).to_contain_text("could not show")

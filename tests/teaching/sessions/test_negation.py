@@ -1,5 +1,7 @@
 """“This, but not that.”"""
 
+import os
+
 import pytest
 
 from morelike.bench import data, negations
@@ -7,7 +9,7 @@ from morelike.cli.search import search
 from morelike.ingest.indexing import Indexer
 from morelike.teaching.sessions.negation import split_negation
 from tests.colours import COLOURS, stripes_of
-from tests.support import put
+from tests.support import env_of, put
 
 QUERY = {"text": "red", "not_text": "green"}
 
@@ -33,7 +35,7 @@ def test_other_words_stay_whole(text):
     assert split_negation(text) == (text, None)
 
 
-def test_unwanted_words_push_their_pictures_down(api, library, stripes, capsys):
+def test_unwanted_words_push_their_pictures_down(api, library, stripes, capsys, monkeypatch):
     def green_in_the_top(query):
         results = api.get(f"{api.start(stripes, query=query)}/results", limit=8)["items"]
         return sum(stripes_of(image, "green") for image in results), results
@@ -43,6 +45,7 @@ def test_unwanted_words_push_their_pictures_down(api, library, stripes, capsys):
     assert mixes == "6-0-0 5-0-1 5-1-0 4-0-2 4-1-1 4-2-0 3-0-3 3-1-2"
     # A program's text is never split.
     assert fewer < green_in_the_top({"text": "red but not green"})[0]
+    monkeypatch.setattr(os, "environ", env_of(library.settings.data_dir))  # It names the database.
     search("pictures", **QUERY, limit=8, data_dir=library.settings.data_dir)
     assert capsys.readouterr().out.split()[1::2] == [image["path"] for image in results]
     body = {"collection_id": stripes, "query": {"not_text": "green"}}
