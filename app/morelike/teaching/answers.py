@@ -11,6 +11,10 @@ Question = tuple[int, int]  # Two image ids, the lower first. For one picture, i
 PATH = ("path", "file", "filename", "file name", "image", "picture")
 
 
+def question_about(left_id: int, right_id: int) -> Question:
+    return (left_id, right_id) if left_id <= right_id else (right_id, left_id)
+
+
 @dataclass(slots=True)
 class Answer:
     left_id: int
@@ -28,8 +32,7 @@ class Answer:
 
     @property
     def question(self) -> Question:
-        left, right = self.left_id, self.right_id
-        return (left, right) if left <= right else (right, left)
+        return question_about(self.left_id, self.right_id)
 
     @property
     def key(self) -> tuple[Question, str | None]:

@@ -14,7 +14,7 @@ from morelike.index.status import reads_words
 from morelike.lazy import lazy
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching import editing
-from morelike.teaching.answers import PATH, Answer, Question, Shape
+from morelike.teaching.answers import PATH, Answer, Question, Shape, question_about
 from morelike.teaching.attributes import best, questions
 from morelike.teaching.attributes.order import Order
 from morelike.teaching.attributes.schemas import AttributeReply, AttributeSettings, ScaleHint
@@ -207,7 +207,7 @@ class Attribute(Subject[AttributeSettings, Order]):
 
     def fresh_questions(self, taken: set[Question]) -> list[Question]:
         pairs = questions.pairs(self.pool, sorted(taken))
-        return [(min(a.id, b.id), max(a.id, b.id)) for a, b in pairs]
+        return [question_about(left.id, right.id) for left, right in pairs]
 
     def list_of(self, scope: str) -> tuple[Order, View]:
         if not self.fit.exists:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from morelike.collections.tables import image_key
 from morelike.storage.database import IDS_NEVER_REUSED, Table, now
-from morelike.teaching.answers import Question
+from morelike.teaching.answers import Question, question_about
 from morelike.teaching.tables import subject_key
 
 
@@ -40,4 +40,4 @@ class Asked(Table):
 
     @property
     def question(self) -> Question:
-        return min(self.left_id, self.right_id), max(self.left_id, self.right_id)
+        return question_about(self.left_id, self.right_id)

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from morelike.collections.tables import Image
 from morelike.errors import UserError
+from morelike.teaching.answers import question_about
 from morelike.teaching.attributes import best, questions
 from morelike.teaching.attributes.attribute import GRADE, MOST_PICKS, SIDES, Attribute
 from morelike.teaching.attributes.order import Order
@@ -142,7 +143,7 @@ def _kept(attributes: Sequence[Attribute], keep: Sequence[str]) -> list[Card]:
     return [
         Card(attribute, shown[0], shown[-1])
         for attribute in attributes[start:]
-        if (min(ids), max(ids)) not in (answer.question for answer in attribute.heeded)
+        if question_about(*ids) not in (answer.question for answer in attribute.heeded)
     ]
 
 
