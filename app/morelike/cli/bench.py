@@ -31,6 +31,7 @@ from morelike.cli.bench_shared import (
     Wrong,
     measure,
     say_if_folders_are_classes,
+    true_scales,
 )
 from morelike.cli.bench_speed import speed
 from morelike.cli.options import DataDir, EncoderName, Json
@@ -133,9 +134,7 @@ def order(
     habits = Habits(answers, at_once, max(5, at_once), wrong)
 
     def experiment(runner: Runner, found: Labelled) -> Report:
-        if levels or not column:
-            say_if_folders_are_classes(found)
-        scales = orders.scales_of(found, levels, column or [], encoding)
+        scales = true_scales(found, levels, column, encoding)
         hints = orders.read_hints(hint or [], scales)
         return orders.compare_methods(runner, found, chosen, scales, hints, habits, trials, seed)
 

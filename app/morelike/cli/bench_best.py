@@ -4,7 +4,7 @@ from typing import Annotated
 
 from typer import Option
 
-from morelike.bench import orders, picker
+from morelike.bench import picker
 from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
@@ -24,7 +24,7 @@ from morelike.cli.bench_shared import (
     Table,
     Trials,
     measure,
-    say_if_folders_are_classes,
+    true_scales,
 )
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.teaching.attributes.attribute import MOST_PICKS
@@ -54,9 +54,7 @@ def best(
     habits = Habits(answers, at_once, at_once, every=10)
 
     def experiment(runner: Runner, found: Labelled) -> Report:
-        if levels or not column:
-            say_if_folders_are_classes(found)
-        scales = orders.scales_of(found, levels, column or [], encoding)
+        scales = true_scales(found, levels, column, encoding)
         return picker.compare_questions(runner, found, scales, count, noise, habits, trials, seed)
 
     measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)

@@ -9,7 +9,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.bench import curves, data
+from morelike.bench import curves, data, orders
 from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
@@ -46,6 +46,14 @@ def say_if_folders_are_classes(found: Labelled) -> None:
             "The table has no “class” column, so each picture's folder is its class. "
             "If the table holds the classes, give their column that name."
         )
+
+
+def true_scales(
+    found: Labelled, levels: Path | None, columns: list[str] | None, encoding: str | None
+) -> orders.Scales:
+    if levels or not columns:  # Then the levels go by class.
+        say_if_folders_are_classes(found)
+    return orders.scales_of(found, levels, columns or [], encoding)
 
 
 def measure(
