@@ -8,7 +8,7 @@ import imagecodecs
 import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
-from morelike.media.decoding import decode
+from morelike.media.decoding import decode, header_of, open_source
 from tests.support import encoded, noise
 
 _TYPES = {"B": 1, "s": 2, "H": 3, "I": 4}
@@ -114,3 +114,7 @@ def dng(picture, orientation=1, preview="JPEG", **options):
     main |= {271: ("s", b"Maker\0"), 272: ("s", b"Model\0"), 274: ("H", orientation)}
     content[4:8] = struct.pack("<I", directory(main | {50706: ("B", 1, 4, 0, 0)}))
     return bytes(content)
+
+
+def read_header(file):
+    return header_of(open_source(file))

@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageCms, PngImagePlugin
 
 from morelike.errors import TooLarge
-from morelike.media.decoding import Unreadable, decode, read_header
-from tests.media.support import exif, gap, png, shown, upright, xmp
+from morelike.media.decoding import Unreadable, decode
+from tests.media.support import exif, gap, png, read_header, shown, upright, xmp
 from tests.support import encoded, noise
 
 

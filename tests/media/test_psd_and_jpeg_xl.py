@@ -6,8 +6,8 @@ import pytest
 from PIL import Image, ImageCms
 
 from morelike.errors import TooLarge
-from morelike.media.decoding import Unreadable, read_header
-from tests.media.support import exif, gap, psd, shown, upright
+from morelike.media.decoding import Unreadable
+from tests.media.support import exif, gap, psd, read_header, shown, upright
 from tests.support import encoded, noise
 
 PICTURE = noise(1, (50, 30))

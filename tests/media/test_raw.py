@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from morelike.media.decoding import read_header
-from tests.media.support import dng, exif, gap, upright
+from tests.media.support import dng, exif, gap, read_header, upright
 from tests.support import encoded, index, noise, put
 
 

@@ -6,9 +6,8 @@ import tifffile
 from PIL import Image
 
 from morelike.errors import TooLarge
-from morelike.media.decoding import read_header
 from morelike.media.formats import tiff
-from tests.media.support import gap, shown, upright
+from tests.media.support import gap, read_header, shown, upright
 from tests.support import noise
 
 # Each band runs from 0 to 255, so that stretching it changes nothing.

@@ -118,10 +118,6 @@ def pixels_of(
     return picture if turn is None else picture.transpose(turn)
 
 
-def read_header(file: BinaryIO) -> Header:
-    return header_of(open_source(file))
-
-
 def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE) -> Decoded:
     source = open_source(file)
     return Decoded(header_of(source), pixels_of(source, max_megapixels, shorter_side))
