@@ -38,6 +38,8 @@ class Encoder(ABC):
     revision: ClassVar[str] = "1"
     reads_words: ClassVar[bool] = False
     has_unit_length: ClassVar[bool] = False
+    # The parts of a picture that get vectors too: left, top, right and bottom, as shares of a side.
+    regions: ClassVar[np.ndarray] = np.zeros((0, 4))
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -48,6 +50,10 @@ class Encoder(ABC):
     @abstractmethod
     def encode(self, picture: Image) -> Vector:
         """The vector, shape (dimensions,), of an upright RGB picture."""
+
+    def encode_with_regions(self, picture: Image) -> np.ndarray:
+        """The picture's vector and then each region's, of shape (1 + regions, dimensions)."""
+        return self.encode(picture)[None]
 
     def encode_words(self, text: str) -> Words:
         raise UserError(

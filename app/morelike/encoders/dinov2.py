@@ -47,7 +47,7 @@ class Dinov2(Encoder):
         half = min(width, height) * 224 / 256 / 2
         box = (width / 2 - half, height / 2 - half, width / 2 + half, height / 2 + half)
         pixels = np.asarray(picture.resize((224, 224), Resampling.BICUBIC, box), np.float32)
-        return self._vision.run(patches((pixels / 255 - _MEAN) / _DEVIATION, _PATCH))
+        return self._vision.run(patches((pixels / 255 - _MEAN) / _DEVIATION, _PATCH))[0]
 
 
 def _build(weights: Path, _floats: bool) -> bytes:

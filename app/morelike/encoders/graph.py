@@ -52,9 +52,12 @@ class Graph:
     def token(self, x: str, index: int) -> str:
         return self.op("Gather", x, np.array([index]), axis=0)
 
-    def attention(self, query: str, key: str, value: str) -> str:
+    def attention(self, query: str, key: str, value: str, mask: np.ndarray | None = None) -> str:
+        """The mask, of shape (queries, keys), is added to the scores before the softmax."""
         first = np.array([0])
-        batched = [self.op("Unsqueeze", part, first) for part in (query, key, value)]
+        batched: list[Any] = [self.op("Unsqueeze", part, first) for part in (query, key, value)]
+        if mask is not None:
+            batched += ["", "", mask[None, None]]  # It comes after two inputs that we leave out.
         mixed = self.op("MultiHeadAttention", *batched, domain=_RUNTIME, num_heads=self._heads)
         return self.op("Squeeze", mixed, first)
 

@@ -26,7 +26,10 @@ _TOKENIZER = "tokenizer.json"
 _WIDTH = 768
 _LAYERS = 12
 _HEADS = 12
-_PATCHES = 196
+_ACROSS = 14
+_PATCHES = _ACROSS**2
+# The regions: squares of 4 × 4 patches that cover the picture, as left, top, right and bottom.
+_WINDOWS = [(x, y, x + 4, y + 4) for y in (0, 3, 7, 10) for x in (0, 3, 7, 10)]
 _TEXT_TOKENS = 64
 _PAD, _END = 0, 1
 
@@ -38,10 +41,11 @@ class Siglip2(Encoder):
     has_unit_length = True
     revision = CHECKPOINT.revision  # The same for 8-bit and float weights, whose vectors agree.
     reads_words = True
+    regions = np.array(_WINDOWS) / _ACROSS
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._vision = Tower("siglip2-vision-1", CHECKPOINT, _build_vision, settings)
+        self._vision = Tower("siglip2-vision-2", CHECKPOINT, _build_vision, settings)
         self._text = Tower("siglip2-text-1", CHECKPOINT, _build_text, settings)
         self._cached_words = lru_cache(maxsize=256)(self._encode_words)
 
@@ -52,6 +56,9 @@ class Siglip2(Encoder):
         self._text.convert(report)
 
     def encode(self, picture: Image) -> Vector:
+        return self.encode_with_regions(picture)[0]
+
+    def encode_with_regions(self, picture: Image) -> np.ndarray:
         pixels = np.asarray(picture.resize((224, 224), Resampling.BILINEAR), np.float32)
         return self._vision.run(patches(pixels / 127.5 - 1, 16))
 
@@ -67,7 +74,7 @@ class Siglip2(Encoder):
         weights: Any = safe_open(CHECKPOINT.file(WEIGHTS, self._settings), "np")
         table = weights.get_slice("text_model.embeddings.token_embedding.weight")
         tokens = np.concatenate([table[token : token + 1] for token in kept])
-        return Words(self._text.run(tokens), cut=len(ids) >= _TEXT_TOKENS)
+        return Words(self._text.run(tokens)[0], cut=len(ids) >= _TEXT_TOKENS)
 
     @lazy
     def _tokenizer(self) -> Tokenizer:
@@ -84,13 +91,19 @@ def _build_vision(weights: Path, floats: bool) -> bytes:
         _transformer(graph, x, "vision_model", _PATCHES, floats), "vision_model.post_layernorm"
     )
 
-    # One learnt query pools the patches.
+    # One learnt query pools the patches: first all of them, and then those of each region alone.
     head = "vision_model.head"
     weight = graph.weight(f"{head}.attention.in_proj_weight")
     bias = graph.weight(f"{head}.attention.in_proj_bias")
     query = graph.weight(f"{head}.probe")[0] @ weight[:_WIDTH].T + bias[:_WIDTH]
     keys, values = graph.split(graph.linear(x, weight[_WIDTH:], bias[_WIDTH:]), 2)
-    x = graph.attention(graph.op("Identity", query), keys, values)
+    hidden = np.full((1 + len(_WINDOWS), _ACROSS, _ACROSS), -1e4, np.float32)
+    for mask, (left, top, right, bottom) in zip(
+        hidden, [(0, 0, _ACROSS, _ACROSS), *_WINDOWS], strict=True
+    ):
+        mask[top:bottom, left:right] = 0
+    queries = graph.op("Identity", np.repeat(query, len(hidden), axis=0))
+    x = graph.attention(queries, keys, values, hidden.reshape(len(hidden), _PATCHES))
     x = graph.linear(x, *graph.layer(f"{head}.attention.out_proj"))
     y = graph.linear(graph.norm(x, f"{head}.layernorm"), *graph.layer(f"{head}.mlp.fc1"))
     y = graph.linear(graph.gelu(y, tanh=True), *graph.layer(f"{head}.mlp.fc2"))

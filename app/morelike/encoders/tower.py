@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from filelock import FileLock
 
-from morelike.encoders.base import Report, Vector, report_nothing
+from morelike.encoders.base import Report, report_nothing
 from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
 from morelike.encoders.graph import INPUT
 from morelike.errors import Unavailable
@@ -47,13 +47,13 @@ class Tower:
             with self._lock:
                 self._session = self._session or _open(self._path, self._gpu)
 
-    def run(self, tokens: np.ndarray) -> Vector:
-        """The unit-length output for one input of shape (tokens, width)."""
+    def run(self, tokens: np.ndarray) -> np.ndarray:
+        """The unit-length outputs, (outputs, width), for one input of shape (tokens, width)."""
         self.load()
         # DirectML takes one call at a time.
         with self._lock if self._gpu == "DmlExecutionProvider" else nullcontext():
-            output = self._session.run(None, {INPUT: tokens})[0].ravel()
-        return output / np.linalg.norm(output)
+            outputs = self._session.run(None, {INPUT: tokens})[0]
+        return outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
 
     def convert(self, report: Report) -> None:
         if self._path.exists():
