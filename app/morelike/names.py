@@ -31,6 +31,11 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def folded(name: str) -> str:
+    """Two names that people would call the same have one folded form."""
+    return composed(name).strip().casefold()
+
+
 def checked_name(name: str, what: str = "name") -> str:
     name = name.strip()
     if not 0 < len(name) <= LONGEST_NAME:

@@ -62,6 +62,13 @@ class Settings(BaseSettings):
             raise UserError(f"batch_size is {size}. It must be from 1 to {self.max_batch_size}.")
         return size
 
+    def check_text_length(self, text: str) -> None:
+        if len(text) > self.max_text_length:
+            raise TooLarge(
+                f"The text has {len(text):,} characters, and the limit is "
+                f"{self.max_text_length:,}. Shorten it."
+            )
+
     def check_answer_count(self, answers: int) -> None:
         if answers > self.max_answers:
             raise TooLarge(

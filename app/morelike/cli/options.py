@@ -11,7 +11,7 @@ from morelike.collections.tables import Album
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.errors import NotFound, UserError
 from morelike.index.library import Library
-from morelike.names import composed, printable
+from morelike.names import folded, printable
 from morelike.settings import load_settings
 from morelike.teaching.kinds import KINDS, reading
 
@@ -68,4 +68,4 @@ def one_of(library: Library, **given: str | None) -> tuple[str, int]:
 
 def _folded(name: str) -> str:
     """The title of a search in words has quotation marks, which nobody should have to type."""
-    return composed(re.sub("[“”]", "", name)).strip().casefold()
+    return folded(re.sub("[“”]", "", name))

@@ -52,7 +52,7 @@ class Graph:
     def token(self, x: str, index: int) -> str:
         return self.op("Gather", x, np.array([index]), axis=0)
 
-    def attention(self, query: str, key: str, value: str, mask: np.ndarray | None = None) -> str:
+    def attention(self, query: str, key: str, value: str, *, mask: np.ndarray | None = None) -> str:
         """The mask, of shape (queries, keys), is added to the scores before the softmax."""
         first = np.array([0])
         batched: list[Any] = [self.op("Unsqueeze", part, first) for part in (query, key, value)]

@@ -103,7 +103,7 @@ def _build_vision(weights: Path, floats: bool) -> bytes:
     ):
         mask[top:bottom, left:right] = 0
     queries = graph.op("Identity", np.repeat(query, len(hidden), axis=0))
-    x = graph.attention(queries, keys, values, hidden.reshape(len(hidden), _PATCHES))
+    x = graph.attention(queries, keys, values, mask=hidden.reshape(len(hidden), _PATCHES))
     x = graph.linear(x, *graph.layer(f"{head}.attention.out_proj"))
     y = graph.linear(graph.norm(x, f"{head}.layernorm"), *graph.layer(f"{head}.mlp.fc1"))
     y = graph.linear(graph.gelu(y, tanh=True), *graph.layer(f"{head}.mlp.fc2"))

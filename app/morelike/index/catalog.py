@@ -71,6 +71,10 @@ class Catalog:
     def live_rows(self) -> np.ndarray:
         return np.flatnonzero(self._oldest != NO_ROW)
 
+    def rows_without(self, ids: Ids) -> np.ndarray:
+        """The live rows but those of these images, which leaves out their copies too."""
+        return self.live_rows[~np.isin(self.live_rows, self.rows_of(ids), kind="table")]
+
     def images_of(self, rows: np.ndarray) -> list[int]:
         """For each row, the oldest listed image that has it."""
         return self._oldest[rows].tolist()

@@ -10,7 +10,7 @@ from morelike.collections import images, lookup
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
-from morelike.errors import Conflict, TooLarge, UserError, explain
+from morelike.errors import Conflict, UserError, explain
 from morelike.index.catalog import Catalog
 from morelike.index.cataloguing import Catalogs
 from morelike.index.vectors import VectorFile
@@ -82,11 +82,7 @@ class Library:
             )
 
     def read_words(self, collection: Collection, text: str) -> Words:
-        if len(text) > self.settings.max_text_length:
-            raise TooLarge(
-                f"The text has {len(text):,} characters, and the limit is "
-                f"{self.settings.max_text_length:,}. Shorten it."
-            )
+        self.settings.check_text_length(text)
         return self.encoder_for_query(collection).encode_words(escape(text))
 
     def home(self, collection_id: int) -> Path:

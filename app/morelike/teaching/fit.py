@@ -55,7 +55,13 @@ class Fit:
 
     @lazy
     def ranking(self) -> Ranking:
-        raise NotImplementedError
+        """The groups in turn, each by score. A RAW file follows its JPEG, and shares its tile."""
+        assert self.catalog is not None
+        catalog, scores = self.catalog, self.scores[self.listed_rows]
+        if not (jpegs := catalog.companion_of[catalog.listed]).any():
+            return Ranking(self.groups, scores, [], None)
+        tiles = np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed])
+        return Ranking(self.groups, scores, [jpegs > 0], None).grouped(tiles)
 
     def label_of(self, image_id: int) -> str | None:
         return None

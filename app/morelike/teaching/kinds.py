@@ -6,11 +6,12 @@ from typing import TypeVar
 
 from morelike.index.library import Library
 from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot, snapshot_in
 from morelike.teaching.subject import AnySubject
 
-KINDS: dict[str, type[AnySubject]] = {Session.kind: Session, Attribute.kind: Attribute}
+KINDS: dict[str, type[AnySubject]] = {each.kind: each for each in (Session, Attribute, Classifier)}
 _Subject = TypeVar("_Subject", bound=AnySubject)
 
 

@@ -1,4 +1,4 @@
-"""A subject is what answers teach: a session or an attribute. Each kind is a subclass."""
+"""A subject is what answers teach: a session, an attribute or a classifier."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
@@ -52,7 +52,6 @@ class Subject(Generic[_Settings, _Fit]):
     defaults: ClassVar[Changes]
     selectors: ClassVar[Mapping[str, object]]
     default_selectors: ClassVar[Mapping[str, str]]  # By learner.
-    shapes: ClassVar[Sequence[Shape]]  # A colleague's link asks the first of them.
     scopes: ClassVar[Sequence[str]]  # What it can export besides its answers, the default first.
     # When one of its premises changes, the settings that were concluded from them are retired.
     premises: ClassVar[frozenset[str]] = frozenset()
@@ -60,6 +59,11 @@ class Subject(Generic[_Settings, _Fit]):
     setting_words: ClassVar[Mapping[str, str]]  # What sentences call the kind's own settings.
 
     # What a kind must supply.
+
+    @property
+    def shapes(self) -> Sequence[Shape]:
+        """The forms of its questions. A colleague's link asks the first of them."""
+        raise NotImplementedError
 
     @classmethod
     def prepare(cls, snapshot: Snapshot, collection: Collection, changes: Changes) -> Changes:
@@ -95,6 +99,10 @@ class Subject(Generic[_Settings, _Fit]):
     def admits(self, answer: Answer) -> bool:
         """False for an answer that need not be stored. It raises for one that cannot be."""
         return True
+
+    def reading_of(self, answers: list[Answer]) -> list[Answer]:
+        """The stored answers as its present settings read them."""
+        return answers
 
     def annotate(self, answers: Sequence[Answer]) -> None:
         """Add notes to answers that are about to be stored."""
@@ -179,7 +187,7 @@ class Subject(Generic[_Settings, _Fit]):
     @lazy
     def answers(self) -> list[Answer]:
         """Those that stand, the oldest first."""
-        return self.history.answers
+        return self.reading_of(self.history.answers)
 
     @lazy
     def heeded(self) -> list[Answer]:

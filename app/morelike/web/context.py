@@ -9,6 +9,7 @@ from morelike.index.library import Library
 from morelike.ingest.background import Background
 from morelike.storage.database import Transaction
 from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.kinds import opened, reading
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
@@ -52,3 +53,4 @@ TheDatabase = Annotated[Transaction, Depends(_transaction, scope="function")]
 TheSnapshot = Annotated[Snapshot, Depends(_snapshot, scope="function")]
 TheSession = Annotated[Session, in_path(Session)]
 TheAttribute = Annotated[Attribute, in_path(Attribute)]
+TheClassifier = Annotated[Classifier, in_path(Classifier)]

@@ -105,8 +105,10 @@ class _Stretch:
     offset: Annotated[int, Query(ge=0, le=LARGEST_ID)] = 0
 
     def of(self, items: Sequence[_Item], describe: Callable[[_Item], _Reply]) -> Listing[_Reply]:
-        some = items[self.offset :][: self.limit]
-        return Listing(total=len(items), items=[*map(describe, some)])
+        return Listing(total=len(items), items=[*map(describe, self.part_of(items))])
+
+    def part_of(self, items: Sequence[_Item]) -> Sequence[_Item]:
+        return items[self.offset :][: self.limit]
 
 
 Stretch = Annotated[_Stretch, Depends()]

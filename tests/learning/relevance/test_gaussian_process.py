@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from morelike.learning.geometry import preparation
+from morelike.learning.geometry import preparation, regression
 from morelike.learning.relevance import gaussian_process
 from tests.learning.support import blobs, feedback_of, space_of, squared_distances
 
@@ -28,7 +28,7 @@ def test_scores_and_variances_are_those_of_the_gaussian_process():
     vectors, classes = blobs()
     distances = squared_distances(plain_features(vectors))
     kernel, rows = np.exp(-distances / distances.mean()), np.arange(15)
-    inverse = np.linalg.inv(kernel[np.ix_(rows, rows)] + gaussian_process.RIDGE * np.eye(15))
+    inverse = np.linalg.inv(kernel[np.ix_(rows, rows)] + regression.RIDGE * np.eye(15))
     space = space_of(vectors)
     model = gaussian_process.learn(space, feedback_of(space, [0], rows[1:], classes[1:15] == 0))
     votes = np.where(classes[rows] == 0, 1, -1)
@@ -79,7 +79,7 @@ def test_a_basis_that_leaves_few_examples_out_gives_nearly_the_exact_process(mon
         feedback_of(space, [0], rows, classes[rows] == 0), query_vectors=vectors[[500]]
     )
     through_basis = gaussian_process.learn(space, feedback)
-    monkeypatch.setattr(gaussian_process, "_LARGEST_BASIS", 1000)
+    monkeypatch.setattr(regression, "_LARGEST_BASIS", 1000)
     exact = gaussian_process.learn(space, feedback)
     assert len(through_basis.basis) < len(exact.basis)
     assert abs(through_basis.scores - exact.scores).mean() < 0.01

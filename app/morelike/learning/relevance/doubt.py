@@ -1,52 +1,16 @@
-"""The `auto` selector: ask about the pictures whose answers most reduce the model's uncertainty.
-
-The criterion is the variance reduction of Cohn, "Neural network exploration using optimal
-experiment design", 1996, applied to the pictures that could be on either side of the boundary.
-"""
+"""The `auto` selector: ask about the pictures whose answers most reduce the model's uncertainty."""
 
 import numpy as np
-import scipy
 
-from morelike.learning.geometry.sorting import first
+from morelike.learning.geometry.variance_reduction import most_telling
 from morelike.learning.relevance.feedback import Round
-from morelike.learning.relevance.gaussian_process import LEAN, RIDGE, Posterior
-
-_TARGETS = 400
-_SHORTLIST = 100
-_SPREAD = 0.45  # Scales the model's standard deviation, which overstates how far scores will move.
-# The variance of a future answer. With the larger RIDGE, a batch's questions would be too alike.
-_NOISE = 0.05
-_MOST_CANDIDATES = 20_000
-_MOST_KERNEL_VALUES = 1_200_000  # So there are fewer candidates once there are over 60 answers.
+from morelike.learning.relevance.gaussian_process import LEAN, Posterior
 
 
 def select(round: Round) -> np.ndarray:
-    model, space, candidates = round.model(), round.space, round.candidates
+    model = round.model()
     assert isinstance(model, Posterior), "this selector needs the auto learner"
-    margins = abs(model.scores - LEAN)
-    most = min(_MOST_CANDIDATES, _MOST_KERNEL_VALUES // max(len(model.basis), 1))
-    if len(candidates) > most:  # Keep the most doubtful: those nearest the boundary.
-        candidates = candidates[np.sort(np.argpartition(margins[candidates], most)[:most])]
-    explained = model.explained(space, candidates)
-    variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
-    wrong_side = scipy.special.ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
-    doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
-    drawn = round.random().choice(len(candidates), _TARGETS, p=doubt / doubt.sum())
-    shortlist = np.union1d(drawn[:_SHORTLIST], first([-doubt], max(_SHORTLIST, round.size)))
-    targets, draws = np.unique(drawn, return_counts=True)
-
-    # The covariance is between the shortlist (axis 0) and the shortlist plus the targets (axis 1).
-    rows, both = candidates[shortlist], np.concatenate([shortlist, targets])
-    points = space.rows(candidates[both]).points
-    covariance = space.graph_kernel(points[: len(rows)], points).astype(float)
-    covariance -= explained[:, shortlist].T @ explained[:, both]
-    picks: list[int] = []
-    for _ in range(round.size):
-        noisy_variance = np.maximum(covariance.diagonal(), 0) + _NOISE
-        gain = doubt[shortlist] * (np.square(covariance[:, len(rows) :]) @ draws) / noisy_variance
-        gain[picks] = -1
-        pick = int(np.argmax(gain))
-        picks.append(pick)
-        # Covariances do not depend on the answer, so update them now for the next pick.
-        covariance -= np.outer(covariance[:, pick], covariance[pick]) / noisy_variance[pick]
-    return rows[picks]
+    margins, random = abs(model.scores - LEAN), round.random()
+    return most_telling(
+        round.space, model.basis, model.factor, margins, round.candidates, round.size, random
+    )

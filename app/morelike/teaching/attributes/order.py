@@ -17,7 +17,6 @@ from morelike.learning.ordering.ranker import Ranker, fit
 from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.schemas import AttributeSettings
 from morelike.teaching.fit import Fit
-from morelike.teaching.ranking import Ranking
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,16 +37,6 @@ class Order(Fit):
     @property
     def exists(self) -> bool:
         return self.catalog is not None and (self.hint is not None or self.judgements.has_order)
-
-    @lazy
-    def ranking(self) -> Ranking:
-        """A RAW file follows its JPEG, and shares its tile."""
-        assert self.catalog is not None
-        catalog, scores = self.catalog, self.scores[self.listed_rows]
-        if not (jpegs := catalog.companion_of[catalog.listed]).any():
-            return Ranking(self.groups, scores, [], None)
-        tiles = np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed])
-        return Ranking(self.groups, scores, [jpegs > 0], None).grouped(tiles)
 
     def ranker(self, learner: str | None = None, answers: int | None = None) -> Ranker:
         """The model of all the answers, or of the first few."""

@@ -13,19 +13,12 @@ from morelike.collections.tables import Image
 from morelike.errors import Conflict
 from morelike.learning.relevance import sampling_check
 from morelike.teaching import editing
+from morelike.teaching.interval import Interval
 from morelike.teaching.ranking import OPEN
 from morelike.teaching.sessions.schemas import Sample
 from morelike.teaching.sessions.session import UNKNOWN_MATCHES, Session
 
 EACH_SIDE = 20
-
-
-class Interval(BaseModel):
-    """`low` to `high` is a 90% interval."""
-
-    low: float
-    likely: float
-    high: float
 
 
 class Report(BaseModel):

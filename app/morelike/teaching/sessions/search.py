@@ -61,9 +61,7 @@ class Search(Fit):
     def batch(self, options: Options, unasked: Sequence[int]) -> list[Image]:
         if (catalog := self.catalog) is None:
             return []
-        # By row, so that a copy of an answered picture is not asked about either.
-        asked = catalog.rows_of([*self.query_ids, *self.votes, *unasked])
-        candidates = catalog.live_rows[~np.isin(catalog.live_rows, asked, kind="table")]
+        candidates = catalog.rows_without([*self.query_ids, *self.votes, *unasked])
         if len(candidates) == 0:
             return []
         if self._fitness is not None:

@@ -1,6 +1,15 @@
 """The REST API, which is public."""
 
-from morelike.web.api import albums, attributes, collections, health, links, sessions, subjects
+from morelike.web.api import (
+    albums,
+    attributes,
+    classifiers,
+    collections,
+    health,
+    links,
+    sessions,
+    subjects,
+)
 
 ROUTERS = (
     health.router,
@@ -8,6 +17,7 @@ ROUTERS = (
     albums.router,
     sessions.router,
     attributes.router,
+    classifiers.router,
     subjects.downloads,
     subjects.exchange,
     links.router,

@@ -38,6 +38,7 @@ class LinkReply(BaseModel):
     id: int
     session_id: int | None
     attribute_id: int | None
+    classifier_id: int | None
     name: str
     instructions: str
     questions: int

@@ -1,0 +1,1 @@
+"""The methods that sort pictures into classes."""

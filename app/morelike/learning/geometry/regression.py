@@ -1,0 +1,91 @@
+"""Gaussian process regression on a space's kernel. Searches and classes both learn with it.
+
+Rasmussen and Williams, "Gaussian Processes for Machine Learning", 2006, chapters 2, 5 and 8.
+Targets have shape (m,), or (m, t) to fit t sets of them with one solve.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from morelike.learning.geometry.space import OUTSIDE, Examples, Space
+
+RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
+_LARGEST_BASIS = 400
+_JITTER = 1e-4  # Keeps a kernel matrix invertible though some pictures are nearly the same.
+
+
+@dataclass(frozen=True)
+class Regression:
+    """The exact solution, whose basis holds all m examples."""
+
+    basis: Examples  # k of the examples
+    factor: np.ndarray  # (r, k). With E = factor @ K(basis, ·), cov(a, b) = K(a, b) − E_a · E_b.
+
+    def weights(self, targets: np.ndarray) -> np.ndarray:
+        """A picture's prediction is their sum, each times its kernel with one of the basis."""
+        return self.factor.T @ (self.factor @ targets)
+
+    def solved(self, targets: np.ndarray) -> np.ndarray:
+        """(K + ridge)⁻¹ targets."""
+        return self.weights(targets)
+
+    def precisions(self) -> np.ndarray:
+        """The diagonal of (K + ridge)⁻¹, shape (m,).
+
+        If example i is left out, the others predict its target less solved[i] / precisions[i],
+        with a variance of 1 / precisions[i].
+        """
+        return np.square(self.factor).sum(axis=0)
+
+
+@dataclass(frozen=True)
+class _ThroughBasis(Regression):
+    """The projected process approximation: it uses every example, at a cost linear in them."""
+
+    across: np.ndarray  # (k, m), the kernel between the basis and the examples
+    root: np.ndarray  # (k, k). The weights are rootᵀ root across targets.
+
+    def weights(self, targets: np.ndarray) -> np.ndarray:
+        return self.root.T @ (self.root @ (self.across @ targets))
+
+    def solved(self, targets: np.ndarray) -> np.ndarray:
+        return (targets - self.across.T @ self.weights(targets)) / RIDGE
+
+    def precisions(self) -> np.ndarray:
+        return (1 - np.square(self.root @ self.across).sum(axis=0)) / RIDGE
+
+
+def regress(space: Space, examples: Examples, groups: np.ndarray) -> Regression:
+    """`groups`, of shape (m,), parts the examples into kinds that a basis should hold evenly."""
+    if len(examples) <= _LARGEST_BASIS:
+        kernel = space.graph_kernel(examples.points, examples.points)
+        return Regression(examples, _inverse_root(kernel + RIDGE * np.eye(len(kernel))))
+    basis = examples[_choose_basis(groups)]
+    # The scores need the basis's columns anyway, and those hold the examples' values too.
+    outside = examples.rows == OUTSIDE
+    across = np.empty((len(basis), len(examples)))
+    across[:, outside] = space.graph_kernel(basis.points, examples.points[outside])
+    across[:, ~outside] = space.columns(space.graph_kernel, basis, examples.rows[~outside])
+
+    identity = np.eye(len(basis))
+    whiten = _inverse_root(space.graph_kernel(basis.points, basis.points) + _JITTER * identity)
+    root = _inverse_root(whiten @ (across @ across.T) @ whiten.T + RIDGE * identity)
+    factor = np.linalg.cholesky((1 + _JITTER) * identity - RIDGE * root.T @ root).T @ whiten
+    return _ThroughBasis(basis, factor, across, root @ whiten)
+
+
+def _inverse_root(matrix: np.ndarray) -> np.ndarray:
+    """R with RᵀR = matrix⁻¹."""
+    # SciPy has a quicker inverse, but its threads would fight NumPy's for the cores.
+    return np.linalg.inv(np.linalg.cholesky(matrix))
+
+
+def _choose_basis(groups: np.ndarray) -> np.ndarray:
+    """Sample the examples at random, as many of each group as of any other that has enough."""
+    # The seed fixes each example's random number, so a new answer replaces at most one member.
+    place = np.random.default_rng(0).random(len(groups))
+    for group in np.unique(groups):
+        members = groups == group
+        place[members] = np.argsort(np.argsort(place[members]))
+    return np.sort(np.argsort(place, kind="stable")[:_LARGEST_BASIS])

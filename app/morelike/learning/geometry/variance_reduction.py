@@ -1,0 +1,62 @@
+"""Chooses the pictures whose answers most reduce a Gaussian process's uncertainty where it matters.
+
+The criterion is the variance reduction of Cohn, "Neural network exploration using optimal
+experiment design", 1996, applied to the pictures that could be on either side of a boundary.
+"""
+
+import numpy as np
+import scipy
+
+from morelike.learning.geometry.regression import RIDGE
+from morelike.learning.geometry.sorting import first
+from morelike.learning.geometry.space import Examples, Space
+
+_TARGETS = 400
+_SHORTLIST = 100
+_SPREAD = 0.45  # Scales the model's standard deviation, which overstates how far scores will move.
+# The variance of a future answer. With the larger RIDGE, a batch's questions would be too alike.
+_NOISE = 0.05
+_MOST_CANDIDATES = 20_000
+_MOST_KERNEL_VALUES = 1_200_000  # So there are fewer candidates once there are over 60 answers.
+
+
+def most_telling(
+    space: Space,
+    basis: Examples,
+    factor: np.ndarray,
+    margins: np.ndarray,
+    candidates: np.ndarray,
+    size: int,
+    random: np.random.Generator,
+) -> np.ndarray:
+    """`size` of the candidate rows, the most useful first.
+
+    `basis` and `factor` are a Regression's. `margins`, of shape (n,), says how far each row's
+    score is from the nearest boundary.
+    """
+    most = min(_MOST_CANDIDATES, _MOST_KERNEL_VALUES // max(len(basis), 1))
+    if len(candidates) > most:  # Keep the most doubtful: those nearest the boundary.
+        candidates = candidates[np.sort(np.argpartition(margins[candidates], most)[:most])]
+    explained = factor @ space.columns(space.graph_kernel, basis, candidates)
+    variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
+    wrong_side = scipy.special.ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
+    doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
+    drawn = random.choice(len(candidates), _TARGETS, p=doubt / doubt.sum())
+    shortlist = np.union1d(drawn[:_SHORTLIST], first([-doubt], max(_SHORTLIST, size)))
+    targets, draws = np.unique(drawn, return_counts=True)
+
+    # The covariance is between the shortlist (axis 0) and the shortlist plus the targets (axis 1).
+    rows, both = candidates[shortlist], np.concatenate([shortlist, targets])
+    points = space.rows(candidates[both]).points
+    covariance = space.graph_kernel(points[: len(rows)], points).astype(float)
+    covariance -= explained[:, shortlist].T @ explained[:, both]
+    picks: list[int] = []
+    for _ in range(size):
+        noisy_variance = np.maximum(covariance.diagonal(), 0) + _NOISE
+        gain = doubt[shortlist] * (np.square(covariance[:, len(rows) :]) @ draws) / noisy_variance
+        gain[picks] = -1
+        pick = int(np.argmax(gain))
+        picks.append(pick)
+        # Covariances do not depend on the answer, so update them now for the next pick.
+        covariance -= np.outer(covariance[:, pick], covariance[pick]) / noisy_variance[pick]
+    return rows[picks]

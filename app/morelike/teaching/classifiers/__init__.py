@@ -1,0 +1,1 @@
+"""Classifiers: every picture sorted into classes. Pages call one "classes"."""
