@@ -22,7 +22,11 @@ function storeMarks(markOf = markOn) {
 function restoreMarks() {
   const { marks } = stored();
   for (const tile of tiles()) {
-    const mark = "markedYes" in tile.dataset ? "yes" : marks[tile.dataset.question];
+    const undone = "markedYes" in tile.dataset ? "yes" : tile.dataset.mark;
+    const mark = undone ?? marks[tile.dataset.question];
+    // One box stands for all the marks that begin with its `data-marks`, such as those of classes.
+    const shared = tile.querySelector("[data-marks]");
+    if (shared && mark?.startsWith(shared.dataset.marks)) shared.name = mark;
     for (const box of tile.querySelectorAll("input")) box.checked = box.name === mark;
   }
 }

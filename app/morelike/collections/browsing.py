@@ -88,6 +88,12 @@ def stretch(
         total, found = stretch_of(db, query, limit, offset)
         return Stretch(total, found, offset + len(found))
     ids = ordered_ids(db, collection_id, filters, sort)
+    return stretch_of_ids(db, collection_id, ids, limit, offset, as_tiles=as_tiles)
+
+
+def stretch_of_ids(
+    db: Transaction, collection_id: int, ids: list[int], limit: int, offset: int, *, as_tiles: bool
+) -> Stretch:
     found = images.with_ids(db, collection_id, ids[offset : offset + limit])
     end = offset + len(found)
     if as_tiles:

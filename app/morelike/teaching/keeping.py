@@ -5,6 +5,7 @@ from morelike.errors import UserError, check_choice
 from morelike.storage.database import fetch
 from morelike.teaching import editing
 from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.kinds import KINDS, subjects_in
 from morelike.teaching.listing import Results, listed
 from morelike.teaching.sessions.session import Session
@@ -15,14 +16,22 @@ from morelike.teaching.team.tables import Link
 
 
 def list_to_keep(
-    snapshot: Snapshot, collection_id: int, kind: str, id: int, scope: str | None
+    snapshot: Snapshot,
+    collection_id: int,
+    kind: str,
+    id: int,
+    scope: str | None,
+    class_name: str | None = None,
 ) -> Results:
-    """The images that an export of that scope holds, in its order."""
+    """The images that an export of that scope holds, in its order. Only a classifier has classes."""
     subject = KINDS[kind].find(snapshot, id)
     if subject is None or subject.collection.id != collection_id:
         raise UserError(f"Collection {collection_id} has no {kind} {id}. Use one of its own.")
     scope = check_choice("scope", scope or subject.scopes[0], subject.scopes)
-    return listed(*subject.list_of(scope))
+    fit, view = subject.list_of(scope)
+    if isinstance(subject, Classifier) and class_name is not None:
+        fit = fit.part(subject.class_named(class_name).id)
+    return listed(fit, view)
 
 
 def album_id_of(subject: AnySubject) -> int | None:

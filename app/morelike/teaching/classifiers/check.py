@@ -25,6 +25,7 @@ LARGEST_SIZE = 1000
 class AccuracyReport(BaseModel):
     asked: int
     answered: int = Field(description="Skips included")
+    judged: int = Field(description="How many of those were given a class")
     right: int = Field(description="How many answers agree with the guess")
     accuracy: Interval | None = Field(
         description="The share of all pictures that were in the right class when the check began"
@@ -68,5 +69,9 @@ def report(classifier: Classifier) -> AccuracyReport | None:
         found = sampling_check.precision(sample.pictures, sample.unanswered, hits)
         accuracy = Interval(**asdict(found))
     return AccuracyReport(
-        asked=len(sample.guesses), answered=len(given), right=int(hits.sum()), accuracy=accuracy
+        asked=len(sample.guesses),
+        answered=len(given),
+        judged=len(hits),
+        right=int(hits.sum()),
+        accuracy=accuracy,
     )

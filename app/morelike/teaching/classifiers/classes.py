@@ -10,6 +10,24 @@ from morelike.teaching.classifiers.schemas import NONE_OF_THESE
 from morelike.teaching.subject import Changes
 
 
+def typed(text: str) -> list[Changes]:
+    """The classes in "cat, dog", or on lines such as "tabby: a striped, grey cat".
+
+    Describing words follow a colon, and run to the line's end or to the next name with a colon.
+    """
+    found: list[Changes] = []
+    for line in text.splitlines():
+        described = None
+        for part in filter(str.strip, line.split(",")):
+            name, colon, words = part.partition(":")
+            if described and not colon:
+                described["text"] += f",{part}"
+            else:
+                found.append({"name": name, "text": words})
+                described = found[-1] if colon else None
+    return found
+
+
 def add(classifier: Classifier, new: Sequence[Changes]) -> None:
     """Each new class has a `name`, and perhaps a `text`."""
     with _edited(classifier) as (_, changes):

@@ -10,8 +10,10 @@ from morelike.collections import albums, browsing, lookup
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Album
 from morelike.errors import UserError
+from morelike.index import odd_ones
 from morelike.storage.database import LARGEST_ID, Moment, Transaction, fetch
 from morelike.teaching import keeping
+from morelike.teaching.kinds import KINDS
 from morelike.teaching.snapshot import Snapshot
 from morelike.web.context import TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.replies import ImageReply, describe_image
@@ -21,18 +23,20 @@ router = APIRouter(prefix="/albums", tags=["albums"])
 # Only the size of a request limits them, since an album may hold a whole collection.
 ManyIds = Annotated[list[Id], Field(fail_fast=True)]
 FIRST_COUNTS_TILES = "Only this many, after `reverse`. Files that share a tile count as one"
-_SOURCES = ("image_ids", "session_id", "attribute_id", "filters")
+_SOURCES = ("image_ids", "session_id", "attribute_id", "classifier_id", "filters")
 
 
 class ImageList(Body):
-    """Give one of image_ids, session_id, attribute_id and filters."""
+    """Give one of image_ids, session_id, attribute_id, classifier_id and filters."""
 
     image_ids: ManyIds | None = None
     session_id: Id | None = Field(None, description="Its matches")
     attribute_id: Id | None = Field(None, description="Its ranking")
+    classifier_id: Id | None = Field(None, description="Its pictures, the surest first")
+    class_name: Text | None = Field(None, alias="class", description="Only that class's pictures")
     filters: Filters | None = Field(None, description="The images that meet them")
-    scope: Text | None = Field(None, description="Of a session or attribute, as in its export")
-    sort: browsing.Sort | None = Field(None, description="Of the images that meet the filters")
+    scope: Text | None = Field(None, description="Of a subject, as in its export")
+    sort: odd_ones.Sort | None = Field(None, description="Of the images that meet the filters")
     reverse: bool = False
     first: int | None = Field(None, ge=1, le=LARGEST_ID, description=FIRST_COUNTS_TILES)
 
@@ -40,7 +44,11 @@ class ImageList(Body):
         if sum(getattr(self, source) is not None for source in _SOURCES) != 1:
             raise UserError(f"Give exactly one of {', '.join(_SOURCES)}.")
         if self.scope and (self.image_ids is not None or self.filters is not None):
-            raise UserError("scope goes only with session_id or attribute_id. Leave it out.")
+            raise UserError(
+                "scope goes only with session_id, attribute_id or classifier_id. Leave it out."
+            )
+        if self.class_name is not None and self.classifier_id is None:
+            raise UserError("class goes only with classifier_id. Leave it out.")
         if self.sort and self.filters is None:
             raise UserError("sort goes only with filters. Leave it out.")
         lookup.named_in_body(snapshot.db, collection_id)
@@ -55,11 +63,15 @@ class ImageList(Body):
         if self.image_ids is not None:
             ids = albums.checked_ids(db, collection_id, [*dict.fromkeys(self.image_ids)])
         elif self.filters is not None:
-            ids = browsing.ordered_ids(db, collection_id, self.filters, self.sort or "added")
+            ids = odd_ones.ordered_ids(
+                snapshot.library, db, collection_id, self.filters, self.sort or "added"
+            )
         else:
-            kind = "attribute" if self.session_id is None else "session"
+            kind = next(kind for kind in KINDS if getattr(self, f"{kind}_id") is not None)
             id = getattr(self, f"{kind}_id")
-            results = keeping.list_to_keep(snapshot, collection_id, kind, id, self.scope)
+            results = keeping.list_to_keep(
+                snapshot, collection_id, kind, id, self.scope, self.class_name
+            )
             return results.ids, results.tiles
         return ids, browsing.tiles_of(db, collection_id, ids)
 

@@ -10,7 +10,7 @@ from morelike.collections.tables import Image
 from morelike.errors import NotFound, UserError
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.classifiers import check, classes, subfolders
+from morelike.teaching.classifiers import check, classes, odds, subfolders
 from morelike.teaching.classifiers.classification import Assignment
 from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.classifiers.schemas import Class, ClassifierReply
@@ -185,6 +185,14 @@ def take_back_class(classifier: TheClassifier, image_id: int, annotator: str | N
     editing.take_back(classifier, image_id, image_id, annotator)
 
 
+@router.post("/{classifier_id}/labels/{image_id}/confirm", status_code=204)
+def confirm_class(classifier: TheClassifier, image_id: int) -> None:
+    """Its class is right, whatever the other answers say, so it leaves the list `at-odds`."""
+    if (class_id := classifier.verdicts.get(image_id)) is None:
+        raise NotFound(f"Image {image_id} has not been given a class here. Give it one.")
+    odds.confirm(classifier, image_id, class_id)
+
+
 @router.get("/{classifier_id}/results")
 def get_classified(
     classifier: TheClassifier,
@@ -202,8 +210,11 @@ def get_classified(
 
 @router.get("/{classifier_id}/at-odds")
 def get_contradicted(classifier: TheClassifier, stretch: Stretch) -> Listing[ContradictedReply]:
-    """Answered images whose class the other answers contradict, the worst first."""
-    found = stretch.part_of(every := classifier.fit.at_odds())
+    """Answered images whose class the other answers contradict, the worst first.
+
+    One that has been confirmed is left out.
+    """
+    found = stretch.part_of(every := odds.unconfirmed(classifier))
     replies = _classified(classifier, classifier.images([each.image_id for each in found]))
     items = [
         ContradictedReply(**dict(reply), likeliest=each.likeliest.name, discord=each.discord)

@@ -4,6 +4,7 @@ from morelike.web.pages import (
     albums,
     attributes,
     browsing,
+    classifiers,
     colleagues,
     collections,
     narrowing,
@@ -25,6 +26,7 @@ ROUTERS = [
         collections,
         subjects,
         attributes,
+        classifiers,
         sessions,
     )
 ]

@@ -8,6 +8,7 @@ from pydantic import BaseModel, BeforeValidator, Field
 from morelike.collections import albums, browsing
 from morelike.collections.tables import Album
 from morelike.errors import UserError
+from morelike.index import odd_ones
 from morelike.storage.database import LARGEST_ID, Transaction, fetch
 from morelike.teaching import keeping
 from morelike.teaching.kinds import reading
@@ -52,6 +53,8 @@ class Keeping(Selection):
     first: Annotated[Annotated[int, Field(ge=1, le=LARGEST_ID)] | None, _EMPTY_IS_NONE] = None
     session_id: Id | None = None
     attribute_id: Id | None = None
+    classifier_id: Id | None = None
+    class_name: Annotated[str | None, _EMPTY_IS_NONE] = None
     scope: str | None = None
     reverse: bool = False
 
@@ -69,7 +72,7 @@ def keep(
     source = form.model_dump(exclude={"name", "into", "selected"})
     if form.selected:
         source["image_ids"] = form.files(snapshot.db, collection_id)
-    elif form.session_id is None and form.attribute_id is None:
+    elif form.session_id is form.attribute_id is form.classifier_id is None:
         source |= {"filters": place.filters, "sort": place.sort}
     if not (ids := ImageList.model_construct(**source).ids(snapshot, collection_id)):
         raise UserError("This list has no pictures yet, so there is nothing to keep.")
@@ -97,7 +100,7 @@ def take_out(
     form: Annotated[Selection, Form()],
     library: TheLibrary,
     filters: Filtered,
-    sort: browsing.Sort = "added",
+    sort: odd_ones.Sort = "added",
 ) -> Response:
     """The page takes its counts, and the offer to undo, from the reply."""
     with library.database.write() as db:

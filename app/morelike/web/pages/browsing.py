@@ -6,18 +6,22 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from morelike.collections import albums, browsing
-from morelike.collections.browsing import Period, Sort
+from morelike.collections.browsing import Period
 from morelike.collections.filters import Filters, facets
 from morelike.collections.tables import Album, Image
 from morelike.encoders import ENCODERS
+from morelike.index import odd_ones
+from morelike.index.odd_ones import Sort
 from morelike.index.status import describe_collection
-from morelike.storage.database import Transaction, fetch
+from morelike.storage.database import fetch
 from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.snapshot import Snapshot
+from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheDatabase, TheSnapshot
 from morelike.web.filtering import Filtered, FilterForm, as_query
 from morelike.web.pages.collections import status_values
-from morelike.web.pages.covers import album_card
+from morelike.web.pages.covers import album_card, subject_card
 from morelike.web.prefix import prefixed
 from morelike.web.shapes import LONGEST_LIST, Id
 from morelike.web.templating import go_to, render
@@ -128,11 +132,11 @@ def show_album(
 
 @router.get("/collections/{collection_id}/tiles")
 def more_tiles(
-    place: ThePlace, db: TheDatabase, offset: Id = 0, at_least: Id = 0, under: str = ""
+    place: ThePlace, snapshot: TheSnapshot, offset: Id = 0, at_least: Id = 0, under: str = ""
 ) -> Response:
     """`under` is the heading that the tiles before these lie under."""
     number = min(max(at_least, _TILES), LONGEST_LIST)
-    return render("parts/collection_tiles.html", **_tiles(db, place, number, offset, under))
+    return render("parts/collection_tiles.html", **_tiles(snapshot, place, number, offset, under))
 
 
 @router.get("/collections/{collection_id}/subfolders")
@@ -175,17 +179,40 @@ def albums_menu(collection_id: Id, snapshot: TheSnapshot) -> Response:
     return render("parts/collection_albums.html", cards=cards, total=total)
 
 
+@router.get("/collections/{collection_id}/classifiers")
+def classifiers_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
+    cards = [*map(subject_card, _within(place, Classifier, snapshot))]
+    return render("parts/collection_classifiers.html", cards=cards)
+
+
+@router.get("/collections/{collection_id}/classifiers/folders")
+def folders_as_classes(place: ThePlace, snapshot: TheSnapshot) -> Response:
+    collection = snapshot.collection(place.collection_id)
+    folders = browsing.subfolders(snapshot.db, collection.id, place.filters)
+    return render("parts/classifier_folders.html", folders=folders)
+
+
 def _page(snapshot: Snapshot, place: Place) -> dict[str, Any]:
-    scales = Attribute.recent(snapshot, place.collection_id)[1]
-    album_id = place.filters.album_id
-    shown = [scale for scale in scales if album_id in (None, scale.settings.album_id)]
-    return _tiles(snapshot.db, place) | {"scales": shown}
+    return _tiles(snapshot, place) | {
+        "scales": _within(place, Attribute, snapshot),
+        "has_classifiers": bool(_within(place, Classifier, snapshot)),
+    }
+
+
+def _within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[AnySubject]:
+    """An album's page offers only those that are confined to it."""
+    found = kind.recent(snapshot, place.collection_id)[1]
+    return [each for each in found if place.filters.album_id in (None, each.settings.album_id)]
 
 
 def _tiles(
-    db: Transaction, place: Place, number: int = _TILES, offset: int = 0, under: str = ""
+    snapshot: Snapshot, place: Place, number: int = _TILES, offset: int = 0, under: str = ""
 ) -> dict[str, Any]:
-    id, filters = place.collection_id, place.filters
-    stretch = browsing.stretch(db, id, filters, place.sort, number, offset, as_tiles=True)
+    db, id, filters = snapshot.db, place.collection_id, place.filters
+    if place.sort == "odd":
+        ids, _ = odd_ones.ranked(snapshot.library, db, id, filters)
+        stretch = browsing.stretch_of_ids(db, id, ids, number, offset, as_tiles=True)
+    else:
+        stretch = browsing.stretch(db, id, filters, place.sort, number, offset, as_tiles=True)
     collection = describe_collection(db, id)
     return {"collection": collection, "place": place, "stretch": stretch, "under": under}

@@ -1,4 +1,4 @@
-"""The cards of albums, searches and scales. A cover comes from what is stored, with no fitting."""
+"""The cards of albums and subjects. A cover comes from what is stored, with no fitting."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,6 +8,7 @@ from datetime import datetime
 from morelike.collections import albums, images
 from morelike.collections.tables import Album, Image
 from morelike.names import counted
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.keeping import album_id_of
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
@@ -59,7 +60,10 @@ def subject_card(subject: AnySubject) -> Card:
 
 
 def _favourites(subject: AnySubject) -> list[int]:
-    """A search's query and its latest yeses, or the pictures that won most on a scale."""
+    """A search's query and latest yeses, one picture of each class, or a scale's winners."""
+    if isinstance(subject, Classifier):
+        first = {class_id: id for id, class_id in reversed(subject.verdicts.items())}
+        return [first[each.id] for each in subject.settings.classes if each.id in first]
     if isinstance(subject, Session):
         yeses = [id for id, vote in subject.votes.items() if (vote or 0) > 0]
         return [*subject.query.image_ids, *reversed(yeses)]

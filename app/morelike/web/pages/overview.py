@@ -17,7 +17,12 @@ from morelike.web.shapes import Id
 from morelike.web.templating import is_partial, render
 
 router = APIRouter()
-_PLURALS = {"album": "albums", "session": "searches", "attribute": "scales"}
+_PLURALS = {
+    "album": "albums",
+    "session": "searches",
+    "attribute": "scales",
+    "classifier": "classes",
+}
 _RECENT = 10
 _PAGE = 60
 
@@ -36,7 +41,7 @@ def home(request: Request, snapshot: TheSnapshot) -> Response:
         "home.html",
         shelf=shelf,
         busy=busy,
-        sections=[_section(snapshot, kind, _RECENT) for kind in ("album", "session", "attribute")],
+        sections=[_section(snapshot, kind, _RECENT) for kind in _PLURALS],
         encoders=ENCODERS,
         default_encoder=DEFAULT_ENCODER,
         signed_in=snapshot.library.settings.token is not None,
@@ -60,6 +65,7 @@ def before_removing(collection_id: int, snapshot: TheSnapshot) -> Response:
 @router.get("/albums")
 @router.get("/sessions")
 @router.get("/attributes")
+@router.get("/classifiers")
 def all_of_a_kind(request: Request, snapshot: TheSnapshot, offset: Id = 0) -> Response:
     kind = request.url.path.rpartition("/")[2].removesuffix("s")
     return render("cards.html", section=_section(snapshot, kind, _PAGE, offset), offset=offset)
@@ -71,7 +77,7 @@ def api_docs() -> Response:
 
 
 def _section(snapshot: Snapshot, kind: str, limit: int, offset: int = 0) -> dict[str, Any]:
-    """The most recently used albums, searches or scales."""
+    """The most recently used albums, or subjects of one kind."""
     if kind == "album":
         total, found = albums.recent(snapshot.db, None, limit, offset)
         cards = [album_card(snapshot, album) for album in found]

@@ -1,17 +1,22 @@
-"""Page routes that start a search or a scale. Filters in the address confine it."""
+"""Page routes that start a search, a scale or classes. Filters in the address confine it."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 
 from morelike.collections import albums, browsing, lookup
+from morelike.collections.filters import Filters
 from morelike.errors import Conflict
 from morelike.ingest import uploads
+from morelike.names import printable_name
 from morelike.teaching import editing
 from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.classifiers import classes, subfolders
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.kinds import reading
 from morelike.teaching.sessions.negation import split_negation
 from morelike.teaching.sessions.session import Session
+from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import Changes
 from morelike.web.context import TheLibrary, TheSnapshot
 from morelike.web.filtering import Filtered
@@ -21,6 +26,7 @@ from morelike.web.templating import go_to
 
 router = APIRouter()
 _FIRST_VARIETY = 0.2  # Any variety makes a burst give one pick, which is what people expect.
+_CLASSES_IN_A_NAME = 3
 
 
 @router.post("/collections/{collection_id}/search")
@@ -56,7 +62,6 @@ def start_scale(
     session_id: Annotated[Id | None, Form()] = None,
     best: Annotated[int | None, Form()] = None,
 ) -> Response:
-    """Only an album confines a scale, so the pictures that meet other filters are kept as one."""
     refuse_taken_name(Attribute, snapshot, collection_id, name)
     settings: Changes = {
         "name": name,
@@ -66,15 +71,62 @@ def start_scale(
     settings |= {} if best is None else {"best": best, "variety": _FIRST_VARIETY}
     collection = lookup.named_in_body(snapshot.db, collection_id)
     changes = Attribute.prepare(snapshot, collection, settings)
-    ids = None
-    if filters.without_album().stored():
-        ids = browsing.ordered_ids(snapshot.db, collection_id, filters, "added")
-        if not ids:
-            raise Conflict("No picture meets the filters, so there are none to order. Remove one.")
+    ids = _ids_to_keep(snapshot, collection_id, filters, "order")
     with snapshot.writing() as current:
-        changes["album_id"] = filters.album_id
-        if ids:
-            albums.refuse_taken_name(current.db, collection_id, name)
-            changes["album_id"] = albums.create(current.db, collection_id, name, ids).id
+        changes["album_id"] = _album_id(current, collection_id, filters, name, ids)
         scale = editing.store_subject(current, Attribute, collection_id, changes)
     return go_to(request, scale.path)
+
+
+@router.post("/collections/{collection_id}/classifiers")
+def start_classes(
+    request: Request,
+    collection_id: Id,
+    snapshot: TheSnapshot,
+    filters: Filtered,
+    source: Annotated[Literal["names", "folders"], Form()] = "names",
+    names: FormText = "",
+    name: FormText = "",
+) -> Response:
+    """Each source gives a `Sorting`: some classes, and perhaps answers."""
+    collection = lookup.named_in_body(snapshot.db, collection_id)
+    ids = _ids_to_keep(snapshot, collection_id, filters, "sort")
+    if source == "folders":
+        among = set(ids or browsing.ordered_ids(snapshot.db, collection_id, filters, "added"))
+        sorting = subfolders.read(snapshot, collection_id, filters.folder or "", among)
+    else:
+        sorting = subfolders.Sorting(classes.typed(names), {})
+    changes = Classifier.prepare(snapshot, collection, {"classes": sorting.classes})
+    changes["name"] = name = name.strip() or _name_for(changes["classes"])
+    refuse_taken_name(Classifier, snapshot, collection_id, name)
+    with snapshot.writing() as current:
+        changes["album_id"] = _album_id(current, collection_id, filters, name, ids)
+        classifier = editing.store_subject(current, Classifier, collection_id, changes)
+        sorting.store_answers(classifier)
+    # Pictures that come sorted need no questions, but some may have the wrong class.
+    return go_to(request, classifier.path + ("?show=odds" if sorting.names else ""))
+
+
+def _name_for(named: list[Changes]) -> str:
+    first, more = named[:_CLASSES_IN_A_NAME], len(named) - _CLASSES_IN_A_NAME
+    names = ", ".join(each["name"] for each in first)
+    return printable_name(f"{names} and {more:,} more" if more > 0 else names)
+
+
+def _ids_to_keep(snapshot: Snapshot, collection_id: int, filters: Filters, verb: str) -> list[int]:
+    """Only an album confines a scale or classes, so pictures that meet filters are kept as one."""
+    if not filters.without_album().stored():
+        return []
+    if not (ids := browsing.ordered_ids(snapshot.db, collection_id, filters, "added")):
+        raise Conflict(f"No picture meets the filters, so there are none to {verb}. Remove one.")
+    return ids
+
+
+def _album_id(
+    current: Snapshot, collection_id: int, filters: Filters, name: str, ids: list[int]
+) -> int | None:
+    """Of a new album of these images or, if there are none to keep, of the album on the screen."""
+    if not ids:
+        return filters.album_id
+    albums.refuse_taken_name(current.db, collection_id, name)
+    return albums.create(current.db, collection_id, name, ids).id

@@ -75,7 +75,7 @@ def add_shared_routes(
         action.perform(verb, subject)
         with afresh(subject) as current:
             values = shown.workspace(current, action.view_after(view), action.keep, action.in_sight)
-            values |= {"recap": recap([current], action.remark), "marked_yes": action.marked_yes}
+            values |= {"recap": recap([current], action.remark), **action.for_the_page}
             return render(f"parts/{kind.kind}_workspace.html", **values)
 
 

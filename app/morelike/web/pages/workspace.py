@@ -29,7 +29,8 @@ class Address:
     """A page's state, which its address holds."""
 
     def query(self, **changes: Any) -> str:
-        return "?" + urlencode(asdict(replace(self, **changes)))
+        state = asdict(replace(self, **changes))
+        return "?" + urlencode({name: value for name, value in state.items() if value is not None})
 
 
 @dataclass(frozen=True)
@@ -113,8 +114,9 @@ class Screen(BaseModel):
         return self._remark
 
     @property
-    def marked_yes(self) -> Sequence[int]:
-        return self._marked_yes
+    def for_the_page(self) -> dict[str, Any]:
+        """The marks of an undone grid, for its template."""
+        return {"marked_yes": self._marked_yes}
 
     @property
     def in_sight(self) -> InSight:

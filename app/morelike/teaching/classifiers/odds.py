@@ -1,0 +1,36 @@
+"""The list "At odds": answers that the others contradict, until the owner has confirmed them."""
+
+from morelike.errors import Conflict
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.classifiers.classification import Contradiction
+from morelike.teaching.classifiers.classifier import Classifier
+from morelike.teaching.history import Step
+
+
+def unconfirmed(classifier: Classifier) -> list[Contradiction]:
+    """The worst first."""
+    confirmed = confirmed_ids(classifier)
+    return [each for each in classifier.fit.at_odds() if each.image_id not in confirmed]
+
+
+def confirm(classifier: Classifier, image_id: int, class_id: int) -> None:
+    """The owner has looked again, and the picture does belong in the class that it has.
+
+    The answer is stored a second time, with a note. So Undo reverses it, and it lapses when the
+    picture gets another class.
+    """
+    again = Answer(image_id, image_id, class_id, notes={"confirmed": True})
+    with editing.writable(classifier) as current:
+        if current.verdicts.get(image_id) != class_id:
+            raise Conflict("That picture's class has just been changed. Look at it again.")
+        if image_id not in confirmed_ids(current):
+            current.history.add([Step("decide", answers=[again])])
+
+
+def confirmed_ids(classifier: Classifier) -> set[int]:
+    return {
+        answer.left_id
+        for answer in classifier.heeded
+        if answer.note("confirmed") and answer.value == classifier.verdicts[answer.left_id]
+    }

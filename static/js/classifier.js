@@ -1,0 +1,115 @@
+// The page of classes: answering one picture, dropping pictures on a class, and editing classes.
+
+import { allClasses, onTyped } from "./class_typing.js";
+import { markForMoving, moveMarked, moveTiles } from "./class_grid.js";
+import { send, whenSaved } from "./queue.js";
+import { answerCard } from "./workspace.js";
+
+const LOOK_MS = 300; // Sooner than this, nobody has looked at a picture that came unforeseen.
+const currentCard = () => document.querySelector(".card.current");
+const isGrid = () => Boolean(document.getElementById("batch"));
+let wasWaiting = false; // The keys ran ahead of the server, and left no picture on the screen.
+let cameAt = -Infinity;
+
+// `choice` is a class's id, "guess" or "skip".
+function choose(choice) {
+  if (isGrid()) return choice === "guess" || moveMarked(choice);
+  const card = currentCard();
+  if (!card || !hasBeenSeen(card)) return;
+  if (choice === "guess") choice = card.querySelector("[data-guess]")?.dataset.guess;
+  if (!choice) return;
+  answerCard(choice, (question) => [[choice === "skip" ? choice : `class-${choice}`, question]]);
+  wasWaiting = !currentCard();
+}
+
+function hasBeenSeen(card) {
+  const isLoading = card.querySelector("img")?.complete === false;
+  return !isLoading && performance.now() - cameAt > LOOK_MS;
+}
+
+document.addEventListener("click", (event) => {
+  const choice = event.target.closest("[data-say]")?.dataset.say;
+  if (choice) choose(choice);
+});
+
+onTyped({
+  begin: () => isGrid() && markForMoving(),
+  choose,
+  add(name) {
+    const question = currentCard()?.dataset.question.split("-")[0];
+    send("add_class", [["name", name]]);
+    whenSaved(() => {
+      const added = allClasses().at(-2); // The last is "none of these".
+      const isStillThere = currentCard()?.dataset.question.split("-")[0] === question;
+      const hasWork = !isGrid() || document.querySelector("#questions [name=skip]:checked");
+      if (added.name === name && isStillThere && hasWork) choose(added.id);
+    });
+  },
+});
+
+// A picture of the grid or of the results can be dropped on a class's button.
+let dragged = null;
+const dropPlace = (event) => dragged && event.target.closest?.("#choices [data-say]:not(#say-skip)");
+
+function markDropPlace(place) {
+  document.querySelector(".drop-place")?.classList.remove("drop-place");
+  place?.classList.add("drop-place");
+}
+
+document.addEventListener("dragstart", (event) => {
+  dragged = event.target.closest?.("#questions > .tile, [data-image]");
+  event.dataTransfer.setData("text/plain", ""); // Firefox starts no drag without it.
+});
+document.addEventListener("dragover", (event) => {
+  if (dropPlace(event)) event.preventDefault();
+  markDropPlace(dropPlace(event));
+});
+document.addEventListener("dragend", () => markDropPlace((dragged = null)));
+document.addEventListener("drop", (event) => {
+  const id = dropPlace(event)?.dataset.say;
+  if (!id) return;
+  event.preventDefault();
+  if (dragged.dataset.image) send("decide", [[`class-${id}`, dragged.dataset.image]]);
+  else if (dragged.querySelector("[name=skip]").checked) moveMarked(id);
+  else moveTiles([dragged], id);
+});
+
+// A form's box closes once its change is saved. After a refusal it stays, with what was typed.
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.dataset.verb) return;
+  event.preventDefault();
+  const box = form.closest("[popover]");
+  send(form.dataset.verb, [...new FormData(form)]);
+  whenSaved(() => {
+    if (box?.isConnected) box.hidePopover();
+    form.reset();
+  });
+});
+
+// The top bar lies outside the workspace, so it gets the present classes when its menu opens.
+const keepClass = document.getElementById("keep-class");
+const nameAlbum = () => (document.getElementById("keep-name").value = keepClass.value);
+keepClass.addEventListener("change", nameAlbum);
+document.getElementById("keep").addEventListener("beforetoggle", (event) => {
+  if (event.newState !== "open") return;
+  const { shown } = document.getElementById("every-class").dataset;
+  keepClass.replaceChildren(...allClasses().map(({ id, name }) => new Option(name, name, false, id === shown)));
+  nameAlbum();
+});
+
+// A decided picture may leave its list. The focus then goes to the one that takes its place.
+const resultButtons = () => [...document.querySelectorAll("#results button")];
+let focusedAt = -1;
+document.addEventListener("click", (event) => {
+  focusedAt = event.detail === 0 ? resultButtons().indexOf(event.target.closest("button")) : -1;
+});
+
+document.addEventListener("workspace:shown", () => {
+  if (wasWaiting) cameAt = performance.now();
+  wasWaiting = false;
+  if (focusedAt >= 0 && document.activeElement === document.body) {
+    (resultButtons()[focusedAt] ?? resultButtons().at(-1))?.focus();
+  }
+  focusedAt = -1;
+});
