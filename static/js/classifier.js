@@ -98,11 +98,12 @@ document.getElementById("keep").addEventListener("beforetoggle", (event) => {
   nameAlbum();
 });
 
-// A decided picture may leave its list. The focus then goes to the one that takes its place.
+// A decided picture fades until it leaves its list. The one that takes its place gets the focus.
 const resultButtons = () => [...document.querySelectorAll("#results button")];
 let focusedAt = -1;
 document.addEventListener("click", (event) => {
   focusedAt = event.detail === 0 ? resultButtons().indexOf(event.target.closest("button")) : -1;
+  event.target.closest("button")?.closest(".case")?.classList.add("decided");
 });
 
 document.addEventListener("workspace:shown", () => {

@@ -137,7 +137,9 @@ def test_a_confirmed_answer_leaves_at_odds_until_it_changes_or_is_undone(api, cl
 
     assert at_odds() == {kept, moved}
     post(client, f"{route}/decide", **{f"class-{id_of['0']}": moved})
+    order = [*labels(api, route)]
     post(client, f"{route}/decide", **{f"class-{id_of['1']}": kept})
+    assert [*labels(api, route)] == order  # So the model need not be fitted again.
     assert at_odds() == set() and labels(api, route)[kept] == "1"
     post(client, f"{route}/undo")
     assert at_odds() == {kept}

@@ -23,7 +23,7 @@ def list_to_keep(
     scope: str | None,
     class_name: str | None = None,
 ) -> Results:
-    """The images that an export of that scope holds, in its order. Only a classifier has classes."""
+    """The images that an export of that scope holds, in its order, or those of one class."""
     subject = KINDS[kind].find(snapshot, id)
     if subject is None or subject.collection.id != collection_id:
         raise UserError(f"Collection {collection_id} has no {kind} {id}. Use one of its own.")

@@ -112,12 +112,15 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         return True
 
     def reading_of(self, answers: list[Answer]) -> list[Answer]:
-        """The answers of a merged class go to the one that it joined. A removed one's lapse."""
+        """The answers of a merged class go to the one that it joined. A removed one's lapse.
+
+        One that only confirms an earlier answer takes that one's place, so the fit stays as it is.
+        """
         return [
             answer
             if answer.value is None or answer.value in self._by_id
             else replace(answer, value=self.settings.merged[answer.value])
-            for answer in answers
+            for answer in sorted(answers, key=lambda each: each.note("confirms") or each.id)
             if answer.value is None or self.class_now(answer.value)
         ]
 

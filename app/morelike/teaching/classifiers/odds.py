@@ -17,14 +17,15 @@ def unconfirmed(classifier: Classifier) -> list[Contradiction]:
 def confirm(classifier: Classifier, image_id: int, class_id: int) -> None:
     """The owner has looked again, and the picture does belong in the class that it has.
 
-    The answer is stored a second time, with a note. So Undo reverses it, and it lapses when the
-    picture gets another class.
+    The answer is stored a second time, with the id of the first in a note. So Undo reverses it,
+    and it lapses when the picture gets another class.
     """
-    again = Answer(image_id, image_id, class_id, notes={"confirmed": True})
     with editing.writable(classifier) as current:
         if current.verdicts.get(image_id) != class_id:
             raise Conflict("That picture's class has just been changed. Look at it again.")
         if image_id not in confirmed_ids(current):
+            first = next(answer for answer in current.heeded if answer.left_id == image_id)
+            again = Answer(image_id, image_id, class_id, notes={"confirms": first.id})
             current.history.add([Step("decide", answers=[again])])
 
 
@@ -32,5 +33,5 @@ def confirmed_ids(classifier: Classifier) -> set[int]:
     return {
         answer.left_id
         for answer in classifier.heeded
-        if answer.note("confirmed") and answer.value == classifier.verdicts[answer.left_id]
+        if answer.note("confirms") and answer.value == classifier.verdicts[answer.left_id]
     }

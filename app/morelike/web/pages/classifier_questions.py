@@ -13,7 +13,7 @@ from morelike.teaching.classifiers.schemas import NONE_OF_THESE, Class
 _DECK = 10
 _GRID = 8  # Two rows of four, so that each picture is large enough to judge.
 _DIGITS = tuple("123456789")
-_MOST_BUTTONS = 20
+_MOST_BUTTONS = 14
 
 
 @dataclass(frozen=True)

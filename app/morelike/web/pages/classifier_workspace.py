@@ -18,7 +18,7 @@ from morelike.web.pages.workspace import THE_TOP, Address, InSight, Methods, com
 from morelike.web.shapes import Id
 
 METHODS: Methods = {"fewest": ("Fewest answers", "auto", "auto")}
-_AT_EACH_END = 3
+_AT_EACH_END = 4
 _CONFUSIONS = 3
 # It has settled when this share is expected to be right, and there are enough answers to tell.
 _SETTLED_SHARE, _ANSWERS_A_CLASS = 0.9, 3
