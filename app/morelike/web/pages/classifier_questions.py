@@ -25,7 +25,7 @@ class Card:
 
     @property
     def key(self) -> str:
-        return "-".join(str(each.id) for each in (self.image, *self.guesses))
+        return "-".join(map(str, [self.image.id, *(each.id for each in self.guesses)]))
 
 
 def read_key(key: str) -> list[int]:
