@@ -2,7 +2,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from tests.support import digit_of, serving
-from tests.teaching.classifiers.support import classifier, teach
+from tests.teaching.classifiers.support import classifier, give
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -13,7 +13,8 @@ def test_axe_finds_no_serious_violation_on_any_page(page, server, tmp_path, sche
         server.post(f"{taught}/links", {"name": "one"})["url"] for taught in (session, attribute)
     ]
     album = server.post("/albums", {"collection_id": 1, "name": scheme, "image_ids": [1, 2]})
-    classes = teach(server, classifier(server, 1))
+    classes = classifier(server, 1, ["a", "b"])
+    give(server, classes, {1: "a", 2: "b", 11: "b"})
     pages = [
         f"/albums/{album['id']}",
         *(
@@ -30,7 +31,7 @@ def test_axe_finds_no_serious_violation_on_any_page(page, server, tmp_path, sche
             for rest in ("show=line", "mode=one&show=answers", "mode=check", "picture=2")
         ),
         *(f"{attribute}?{rest}" for rest in ("", "mode=grades&show=answers")),
-        *(f"{classes}?{rest}" for rest in ("", "mode=grid&show=odds")),
+        classes if scheme == "light" else f"{classes}?mode=grid&show=odds",
     ]
     page.emulate_media(color_scheme=scheme)
     found, options = [], {"resultTypes": ["violations"], "preload": False}

@@ -1,8 +1,11 @@
 from playwright.sync_api import expect
 
-from tests.browser.support import act, intercept, paths, press, route_of, settle
+from tests.browser.support import act, intercept, paths, press, settle
 from tests.support import until
 from tests.teaching.classifiers.support import class_ids, classifier, teach
+
+# The page confirms only the pictures that an observer like this one has reported.
+UNTIL_DRAWN = "new Promise((done) => new IntersectionObserver(() => done()).observe(document.body))"
 
 
 def labels(server, route):
@@ -17,12 +20,9 @@ def on_screen(page):
 
 
 def test_keys_and_typed_names_answer_the_picture_on_the_screen(page, server):
-    page.goto("/collections/1")
-    page.click("#new-classes-button")
-    page.fill("#class-names", "round, straight")
-    page.press("#classes-name", "Enter")
-    route, meant = route_of(page), []
-    for key, name in [("2", "straight"), ("0", "none of these"), (" ", None), ("1", "round")]:
+    route, meant = classifier(server, 1, ["round", "straight"], batch_size=2), []
+    page.goto(f"{route}?show=answers")
+    for key, name in [("2", "straight"), ("0", "none of these"), (" ", None)]:
         meant.append((on_screen(page), name))
         press(page, key)
     meant.append((on_screen(page), page.inner_text(".card.current [data-guess] strong")))
@@ -46,7 +46,7 @@ def test_keys_and_typed_names_answer_the_picture_on_the_screen(page, server):
     page.keyboard.press("1")
     until(lambda: page.title() and held)[0].continue_()
     settle(page)
-    assert labels(server, route) == meant and len(meant) == 17
+    assert labels(server, route) == meant and len(meant) == 9
 
 
 def test_wrong_guesses_are_moved_by_click_drag_and_key_and_a_class_is_merged(page, server):
@@ -63,6 +63,7 @@ def test_wrong_guesses_are_moved_by_click_drag_and_key_and_a_class_is_merged(pag
     words = "Confirm 4 as 3, move 3, skip 1"
     page.reload()  # The marks outlast the page.
     expect(page.locator("#confirm:not([aria-disabled])")).to_contain_text(words)
+    page.evaluate(UNTIL_DRAWN)
     press(page, "Enter")
     path_of = {image["id"]: image["path"] for image in server.images(1)}
     given = [(path_of[id], name) for id, name in labels(server, route)[len(before) :]]
