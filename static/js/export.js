@@ -6,17 +6,28 @@ const menu = document.getElementById("export");
 const form = menu.querySelector("form");
 const count = document.getElementById("export-count");
 const { format, scope } = form.elements;
+const classes = document.getElementById("export-class");
 let asking;
 
 function offer() {
   // Answers are a table, and not a list of files.
-  for (const each of form.querySelectorAll("[data-files]")) {
-    each.disabled = each.hidden = scope?.value === "answers";
+  const listsFiles = scope?.value !== "answers";
+  if (!listsFiles && "files" in format.selectedOptions[0].dataset) format.value = "csv";
+  for (const each of form.querySelectorAll("[data-files], [data-formats]")) {
+    const fitsScope = listsFiles || !("files" in each.dataset);
+    const fitsFormat = each.dataset.formats?.split(" ").includes(format.value) ?? true;
+    each.disabled = each.hidden = !(fitsScope && fitsFormat);
   }
-  if (format.selectedOptions[0].disabled) format.value = "csv";
-  for (const each of form.querySelectorAll("[data-formats]")) {
-    each.disabled = each.hidden = !each.dataset.formats.split(" ").includes(format.value);
-  }
+}
+
+async function listClasses() {
+  // If this fails, so does the count, which then says why.
+  const reply = await fetch(classes.dataset.source).catch(() => null);
+  if (!reply?.ok) return;
+  const { items } = await reply.json();
+  const chosen = classes.value;
+  const options = items.map(({ name }) => new Option(name, name, false, name === chosen));
+  classes.replaceChildren(classes.options[0], ...options);
 }
 
 async function sayWhatItHolds() {
@@ -41,9 +52,10 @@ form.addEventListener("input", () => {
   offer();
   sayWhatItHolds();
 });
-menu.addEventListener("toggle", (event) => {
+menu.addEventListener("toggle", async (event) => {
   if (event.newState !== "open") return;
   count.textContent = "Counting…"; // Answers may have changed the list since it was last open.
+  if (classes) await listClasses();
   sayWhatItHolds();
 });
 offer();

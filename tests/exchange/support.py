@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 import openpyxl
 
+from tests.teaching.classifiers.support import classifier, give
+
 
 def workbook(*lines, hidden=(), **more_sheets):
     """An .xlsx file. Its last sheet has `lines`."""
@@ -35,3 +37,27 @@ def within_megabytes(megabytes):
         assert tracemalloc.get_traced_memory()[1] < megabytes * 1e6
     finally:
         tracemalloc.stop()
+
+
+def sorted_by(api, collection, truth):
+    """The route of a new classifier, in which `truth` has given each image its class."""
+    given = {image["id"]: truth(image) for image in api.images(collection)}
+    route = classifier(api, collection, sorted(set(given.values()) - {"none of these"}))
+    give(api, route, given)
+    return route
+
+
+# Each class's name, and the name of its folder.
+AWKWARD_CLASSES = {
+    "a/b": "a_b (3)",
+    "a_b": "a_b",
+    "A\\B": "A_B (2)",
+    "..": "_",
+    "CON": "CON_",
+    "train": "Train",
+    "dev:kit.": "Dev_kit_",
+    "__init__": "_init__",
+    "#recycle": "#recycle",
+    "morelike.csv": "morelike (2).csv",
+    "é" * 200: "é" * 120,
+}

@@ -12,7 +12,7 @@ from morelike.cli.output import bring_up_to_date, index_with_progress, say, summ
 from morelike.collections.filters import Filters
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError
-from morelike.exchange import exports, formats, model_file, saved_models
+from morelike.exchange import formats, model_file, saved_models, training_sets
 from morelike.exchange.exports import Wishes
 from morelike.exchange.spreadsheet import read_file
 from morelike.index.library import Library
@@ -31,15 +31,22 @@ def apply(
     first: exporting.First = None,
     keyword: exporting.Keywords = None,
     rating: exporting.Rating = None,
+    classes: exporting.Classes = None,
+    min_confidence: exporting.MinConfidence = None,
+    split: exporting.Split = None,
+    seed: exporting.Seed = None,
+    with_none: exporting.WithNone = False,
     keep: Annotated[bool, Option("--keep", help="Keep it there, to go on teaching it.")] = False,
     unfiltered: Annotated[bool, Option("--unfiltered", help="Drop the model's filters.")] = False,
     as_json: exporting.AsJson = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Score a folder or a collection with a saved model."""
+    """Score a folder or a collection with a saved model, or sort it into the model's classes."""
     format = exporting.chosen_format(format, out, as_json)
     wishes = Wishes(first=first, marks=formats.checked_marks(format, keyword or [], rating))
     saved = model_file.read(read_file(model), str(model))
+    selection = training_sets.checked_selection(classes, min_confidence, split, seed, with_none)
+    exporting.check_selection(selection, is_classifier=saved.classifier is not None)
     library = open_library(data_dir)
     if os.path.isdir(os.path.expanduser(folder)) or os.sep in folder:
         collection_id = _indexed(library, folders.existing_folder(folder), saved.encoder.name)
@@ -55,7 +62,7 @@ def apply(
         made = saved_models.load(snapshot, collection_id, saved)
     try:
         with afresh(made[0]) as subject:
-            export = exports.of_subject(subject, scope, wishes)
+            export = exporting.of_subject(subject, scope, format, wishes, selection)
         exporting.write(export, format, out)
     finally:
         if keep:

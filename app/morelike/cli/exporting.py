@@ -9,6 +9,7 @@ from typer import Option
 from morelike.cli.options import (
     AlbumName,
     AttributeName,
+    ClassifierName,
     DataDir,
     SessionName,
     one_of,
@@ -17,12 +18,21 @@ from morelike.cli.options import (
 from morelike.cli.output import bring_up_to_date, say
 from morelike.collections.tables import Album
 from morelike.errors import UserError, check_choice
-from morelike.exchange import exports, formats, local_files, lost_vectors, saved_models
+from morelike.exchange import (
+    exports,
+    formats,
+    local_files,
+    lost_vectors,
+    saved_models,
+    training_sets,
+)
 from morelike.exchange.exports import Export, Wishes
 from morelike.exchange.formats import Count, Download
+from morelike.exchange.training_sets import Selection
 from morelike.index.library import Library
 from morelike.names import counted
-from morelike.storage.database import fetch
+from morelike.storage.database import LARGEST_ID, fetch
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.kinds import KINDS, opened, reading
 from morelike.teaching.subject import AnySubject
 
@@ -31,7 +41,7 @@ FORMATS = (*formats.FORMATS, *_FOLDERS)
 Out = Annotated[Path | None, Option(help="A new file or folder. By default, standard output.")]
 Scope = Annotated[
     str | None,
-    Option(help="A session has matches, all, answers; an attribute ranking, pool, best, answers."),
+    Option(help="; ".join(f"{n}: {', '.join(exports.scopes_of(k))}" for n, k in KINDS.items())),
 ]
 Format = Annotated[
     str | None, Option(help=f"{', '.join(FORMATS)}. By default, as --out ends, or csv.")
@@ -42,11 +52,23 @@ Keywords = Annotated[
     list[str] | None, Option(help="For xmp and xmp-copies. Repeatable. By default, its name.")
 ]
 Rating = Annotated[int | None, Option(min=0, max=5, help="Stars, for xmp and xmp-copies.")]
+Classes = Annotated[
+    list[str] | None, Option("--class", help="Only this class of a classifier. Repeatable.")
+]
+MinConfidence = Annotated[
+    float | None, Option(help="Only pictures whose class is at least so sure, from 0 to 1.")
+]
+Split = Annotated[
+    str | None, Option(help="For a classifier: 80,20 is train and test; 80,10,10 has val too.")
+]
+Seed = Annotated[int | None, Option(min=0, max=LARGEST_ID, help="Another gives another split.")]
+WithNone = Annotated[bool, Option("--with-none", help="Give “none of these” a class folder too.")]
 
 
 def export(
     session: SessionName = None,
     attribute: AttributeName = None,
+    classifier: ClassifierName = None,
     album: AlbumName = None,
     scope: Scope = None,
     format: Format = None,
@@ -54,6 +76,11 @@ def export(
     first: First = None,
     keyword: Keywords = None,
     rating: Rating = None,
+    classes: Classes = None,
+    min_confidence: MinConfidence = None,
+    split: Split = None,
+    seed: Seed = None,
+    with_none: WithNone = False,
     count: Annotated[bool, Option("--count", help="Only say what it would hold.")] = False,
     model: Annotated[bool, Option("--model", help="Save it for “morelike apply”.")] = False,
     out: Out = None,
@@ -62,10 +89,15 @@ def export(
 ) -> None:
     """Export results, answers or an album, or save a model. Nothing is ever overwritten."""
     library = open_library(data_dir)
-    kind, id = one_of(library, session=session, attribute=attribute, album=album)
+    kind, id = one_of(
+        library, session=session, attribute=attribute, classifier=classifier, album=album
+    )
+    selection = training_sets.checked_selection(classes, min_confidence, split, seed, with_none)
+    check_selection(selection, is_classifier=kind == "classifier")
     if kind == "album" and (scope or model):
         raise UserError("An album is one list, with no answers. Leave --scope and --model out.")
-    if model and (scope or format or reverse or first or keyword or count or rating is not None):
+    is_narrowed = scope or reverse or first or selection != Selection()
+    if model and (is_narrowed or format or keyword or count or rating is not None):
         raise UserError("A model has one format, and holds all the answers. Give --model alone.")
     if kind != "album":
         _prepare(library, KINDS[kind], id, scope)
@@ -79,12 +111,28 @@ def export(
         if kind == "album":
             found = exports.of_album(snapshot, fetch(snapshot.db, Album, id), wishes)
         else:
-            found = exports.of_subject(KINDS[kind].open(snapshot, id), scope, wishes)
+            found = of_subject(KINDS[kind].open(snapshot, id), scope, format, wishes, selection)
     if count:
         held = _count(found, format)
         print(held.model_dump_json() if as_json else held.summary)
     else:
         write(found, format, out)
+
+
+def check_selection(selection: Selection, *, is_classifier: bool) -> None:
+    if selection != Selection() and not is_classifier:
+        raise UserError(
+            "Only a classifier takes --class, --min-confidence, --split, --seed or --with-none. "
+            "Leave them out."
+        )
+
+
+def of_subject(
+    subject: AnySubject, scope: str | None, format: str, wishes: Wishes, selection: Selection
+) -> Export:
+    if isinstance(subject, Classifier):
+        return training_sets.of_classifier(subject, scope, format, wishes, selection)
+    return exports.of_subject(subject, scope, wishes)
 
 
 def _prepare(library: Library, kind: type[AnySubject], id: int, scope: str | None) -> None:
@@ -127,6 +175,8 @@ def write(export: Export, format: str, out: Path | None) -> None:
         say(f"Exported {export.total:,} to {out}.")
     elif not export.total:
         say("The result is empty. Another --scope may hold more.")
+    elif export.notes:
+        say(" ".join(export.notes))
     if advice:
         say(advice.format(folder=export.collection.folder))
 
@@ -134,8 +184,11 @@ def write(export: Export, format: str, out: Path | None) -> None:
 def _count(export: Export, format: str) -> Count:
     if format not in _FOLDERS:
         return formats.count(export, format)
+    if export.tree:
+        files, words = formats.count_pictures_and_table(export)
+        return formats.count_of(export, files, f"{counted(files, 'file')}, as {format}: {words}.")
     files = len(export.paths())
-    return Count(total=files, files=files, summary=f"{counted(files, 'file')}, as {format}.")
+    return formats.count_of(export, files, f"{counted(files, 'file')}, as {format}.")
 
 
 def _write_file(download: Download, out: Path | None) -> None:

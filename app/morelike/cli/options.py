@@ -29,6 +29,7 @@ EncoderName = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
 SessionName = Annotated[str | None, Option(metavar="ID", help="A session's id or name.")]
 AttributeName = Annotated[str | None, Option(metavar="ID", help="An attribute's id or name.")]
+ClassifierName = Annotated[str | None, Option(metavar="ID", help="A classifier's id or name.")]
 AlbumName = Annotated[str | None, Option(metavar="ID", help="An album's id or name.")]
 
 

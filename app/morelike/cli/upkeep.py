@@ -34,7 +34,7 @@ def without_a_command(context: Context, as_json: Json = False, data_dir: DataDir
 
 @collections.command("list")
 def list_all(as_json: Json = False, data_dir: DataDir = None) -> None:
-    """Every collection, with the ids of its sessions and attributes."""
+    """Every collection, with the ids of its sessions, attributes and classifiers."""
     library = open_library(data_dir)
     every = [collection_now(library, collection.id) for collection in library.collections()]
     if as_json:

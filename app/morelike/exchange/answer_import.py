@@ -1,20 +1,27 @@
 """Brings answers in from a table: our export, another tool's, or one typed in a spreadsheet."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import PurePath
+from typing import NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
+from morelike.collections import lookup
 from morelike.collections.tables import Image
 from morelike.errors import TooLarge, UserError
-from morelike.exchange import path_matching
+from morelike.exchange import class_import, path_matching
+from morelike.exchange.class_import import ANSWERED, ClassNames
 from morelike.exchange.exports import REPLACED, SET_ASIDE
 from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_table
-from morelike.names import checked_annotator
+from morelike.names import checked_annotator, printable_name
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
-from morelike.teaching.subject import AnySubject
+from morelike.teaching.classifiers.classifier import Classifier
+from morelike.teaching.snapshot import Snapshot
+from morelike.teaching.subject import AnySubject, Changes
+from morelike.teaching.tables import SubjectRecord
 
 MOST_LINES = 2_000_000
 _UNMATCHED_NAMED = 20
@@ -23,7 +30,15 @@ _OTHER_HEADINGS = {
     "path": PATH_HEADINGS,
     **dict.fromkeys(["label", "answer"], ("choice",)),
     "grade": ("choice", "rating"),
+    "class": ("class_name", "choice", "answer"),
 }
+_ValueOf = Callable[[Shape, str], int | None]
+
+
+class _Row(NamedTuple):
+    record: Record
+    shape: Shape
+    headings: list[str]  # Those of its pictures, and then that of its answer.
 
 
 class Unmatched(BaseModel):
@@ -38,15 +53,95 @@ class Imported(BaseModel):
     unmatched: list[Unmatched] = Field(description="Rows that were left out")
 
 
+class ImportedClasses(Imported):
+    guesses: int = Field(description="Rows that were left out because `answered` is false")
+    added_classes: list[str]
+
+
 def import_answers(
     subject: AnySubject,
     content: bytes,
     name: str,
     skip_unmatched: bool = False,
     encoding: str | None = None,
+    *,
+    add_classes: bool = False,
+    with_guesses: bool = False,
 ) -> Imported:
     """All or nothing, as one step that can be undone. A table may hold several shapes."""
-    filled, blank = _read(subject, content, name, encoding)
+    if isinstance(subject, Classifier):
+        names, answers, outcome = _read_classes(
+            subject, content, name, skip_unmatched, encoding, with_guesses
+        )
+        if not names.new:
+            editing.give(subject, answers, action="import")
+        elif add_classes:
+            class_import.give_with_classes(subject, names, answers)
+        else:
+            raise names.refusal(name)
+        return outcome
+    if add_classes or with_guesses:
+        raise UserError("Only a classifier takes classes or guesses. Leave that option out.")
+
+    filled, blank, _ = _read(subject, content, name, encoding, lambda record: False)
+    answers, unmatched = _answers(subject, filled, name, skip_unmatched, _value)
+    editing.give(subject, answers, action="import")
+    return Imported(imported=len(answers), blank=blank, unmatched=unmatched)
+
+
+def classifier_from_table(
+    snapshot: Snapshot,
+    collection_id: int,
+    changes: Changes,
+    content: bytes,
+    name: str,
+    skip_unmatched: bool = False,
+    encoding: str | None = None,
+    *,
+    with_guesses: bool = False,
+) -> tuple[Classifier, ImportedClasses]:
+    """A new classifier with the table's classes and answers, or nothing. Open it afresh.
+
+    `changes` are its other settings. Without a name among them, it takes the file's.
+    """
+    lookup.named_in_body(snapshot.db, collection_id)
+    unsaved = Classifier(snapshot, SubjectRecord(number=0, collection_id=collection_id))
+    names, answers, outcome = _read_classes(
+        unsaved, content, name, skip_unmatched, encoding, with_guesses
+    )
+    if not names.new:
+        raise UserError(f"No row of {name} puts a picture of this collection in a class. Add some.")
+    changes = {"name": printable_name(PurePath(name).stem)} | changes
+    return class_import.create(unsaved, changes, names, answers), outcome
+
+
+def _read_classes(
+    classifier: Classifier,
+    content: bytes,
+    name: str,
+    skip_unmatched: bool,
+    encoding: str | None,
+    with_guesses: bool,
+) -> tuple[ClassNames, list[Answer], ImportedClasses]:
+    def is_left_out(record: Record) -> bool:
+        return not with_guesses and class_import.is_guess(record, name)
+
+    filled, blank, guesses = _read(classifier, content, name, encoding, is_left_out)
+    if not filled:
+        raise UserError(
+            f"{name} holds only guesses, for “{ANSWERED}” is false in every row. Write true in the "
+            "rows that you have checked, or take them all: with --with-guesses, the API's "
+            "“with_guesses”, or “Take guesses as answers” on the page."
+        )
+    names = ClassNames(classifier)
+    answers, unmatched = _answers(classifier, filled, name, skip_unmatched, names.value_of)
+    counts = {"imported": len(answers), "blank": blank, "guesses": guesses}
+    return names, answers, ImportedClasses(**counts, unmatched=unmatched, added_classes=names.new)
+
+
+def _answers(
+    subject: AnySubject, filled: list[_Row], name: str, skip_unmatched: bool, value_of: _ValueOf
+) -> tuple[list[Answer], list[Unmatched]]:
     found = _look_up(subject, (r.cells[heading] for r, _, own in filled for heading in own[:-1]))
 
     answers, unmatched = dict[object, tuple[int, Answer]](), list[Unmatched]()
@@ -62,7 +157,9 @@ def import_answers(
         if len(ids) < len(pictures):
             continue
         try:
-            answer = _answer(subject, shape, ids, record.cells[said], record.cells)
+            answer = _answer(shape, ids, value_of(shape, record.cells[said]), record.cells)
+            if not isinstance(subject, Classifier):  # Its classes may be yet to be added.
+                subject.admits(answer)  # Now, so that a refusal can name the line.
         except UserError as error:
             place = f"Line {record.line} of {name} has the {said} {record.cells[said][:100]!r}"
             raise UserError(f"{place}. {error}") from None
@@ -74,14 +171,17 @@ def import_answers(
             )
     if unmatched and not skip_unmatched:
         raise _refusal(unmatched, name)
-    editing.give(subject, [answer for _, answer in answers.values()], action="import")
-    return Imported(imported=len(answers), blank=blank, unmatched=unmatched)
+    return [answer for _, answer in answers.values()], unmatched
 
 
 def _read(
-    subject: AnySubject, content: bytes, name: str, encoding: str | None
-) -> tuple[list[tuple[Record, Shape, list[str]]], int]:
-    """Each answer's record, shape and headings, and how many rows hold no answer."""
+    subject: AnySubject,
+    content: bytes,
+    name: str,
+    encoding: str | None,
+    is_left_out: Callable[[Record], bool],
+) -> tuple[list[_Row], int, int]:
+    """A row for each answer, how many rows hold no answer, and how many were left out."""
     if max(content.count(b"\n"), content.count(b"\r")) > MOST_LINES:
         raise TooLarge(
             f"{name} has more than {MOST_LINES:,} lines, which is the limit. Remove those that "
@@ -91,24 +191,27 @@ def _read(
     wanted = [(*names, *_OTHER_HEADINGS.get(names[0], ())) for names in columns]
     table = open_table(content, name, wanted, encoding)
     layouts = _layouts(subject.shapes, table.headings, name)
-    used = ["annotator", SET_ASIDE, REPLACED, *(heading for _, own in layouts for heading in own)]
-    most, filled, blank = subject.snapshot.library.settings.max_answers, [], 0
+    used = ["annotator", SET_ASIDE, REPLACED, ANSWERED, *(h for _, own in layouts for h in own)]
+    most, filled, blank, left_out = subject.snapshot.library.settings.max_answers, [], 0, 0
     for line, cells in table.records:
         if not (given := [(shape, own) for shape, own in layouts if own[-1] in cells]):
             blank += 1
             continue
         record = Record(line, {heading: cells.get(heading, "") for heading in used})
-        filled += [(record, shape, own) for shape, own in given]
+        if is_left_out(record):
+            left_out += 1
+            continue
+        filled += [_Row(record, shape, own) for shape, own in given]
         if len(filled) > most:
             raise TooLarge(
                 f"{name} has too many answers: the limit is {most:,}. Split it, or raise "
                 "MORELIKE_MAX_ANSWERS."
             )
-    if not filled and not blank:
+    if not (filled or left_out or blank):
         raise UserError(f"{name} has no rows below its header. Add the answers.")
-    if not filled:
+    if not (filled or left_out):
         raise UserError(f"No row of {name} holds an answer. Fill some in.")
-    return filled, blank
+    return filled, blank, left_out
 
 
 def _layouts(
@@ -136,14 +239,11 @@ def _layouts(
     return layouts
 
 
-def _answer(
-    subject: AnySubject, shape: Shape, ids: list[int], cell: str, cells: Mapping[str, str]
-) -> Answer:
+def _answer(shape: Shape, ids: list[int], value: int | None, cells: Mapping[str, str]) -> Answer:
     if shape.is_pair and ids[0] == ids[1]:
         raise UserError("Its right picture is the left picture too. Give two.")
     annotator = checked_annotator(cells["annotator"] or None)
-    answer = Answer(ids[0], ids[-1], _value(shape, cell), annotator)
-    subject.admits(answer)  # Now, so that a refusal can name the line.
+    answer = Answer(ids[0], ids[-1], value, annotator)
     set_aside = cells[SET_ASIDE].lower() or "no"
     if set_aside not in ("yes", "no") or (set_aside == "yes" and annotator is None):
         raise UserError(f"Its {SET_ASIDE} must be no or, for a named annotator's vote, yes.")

@@ -12,8 +12,10 @@ from morelike.collections import browsing, images, lookup
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Album, Collection, Image
 from morelike.errors import Conflict, UserError, check_choice
-from morelike.names import printable_name, unescape
+from morelike.exchange.class_folders import Tree
+from morelike.names import checked_name, printable_name, unescape
 from morelike.storage.database import Transaction, in_parts, in_utc
+from morelike.teaching.classifiers.schemas import NONE_OF_THESE
 from morelike.teaching.listing import listed
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
@@ -55,6 +57,8 @@ class Export:
     columns: Mapping[str, Sequence[Any]]  # By heading.
     wishes: Wishes
     media_types: Sequence[str | None] = ()  # Of the files, if it lists files.
+    tree: Tree | None = None  # Where the files go, if not in their own subfolders.
+    notes: Sequence[str] = ()  # Sentences that follow its count.
 
     @property
     def name(self) -> str:
@@ -72,17 +76,29 @@ class Export:
     def lines(self) -> Iterator[Sequence[Any]]:
         return zip(*self.columns.values(), strict=True)
 
+    def only(self, places: Sequence[int]) -> "Export":
+        columns = {name: [cells[at] for at in places] for name, cells in self.columns.items()}
+        return replace(self, columns=columns, media_types=[self.media_types[at] for at in places])
+
     def paths(self) -> Sequence[str]:
         if not self.lists_files:
             raise UserError("Answers are a table. Export them as csv or json.")
         return self.columns["path"]
 
-    def marks_to_write(self) -> Marks:
-        """With neither a keyword nor a rating, the title is the keyword."""
+    def shared_marks(self) -> Marks:
+        """With no keyword, rating or classes, the title is the keyword."""
         marks = self.wishes.marks
-        if marks.keywords or marks.rating is not None:
+        if marks.keywords or marks.rating is not None or "class" in self.columns:
             return marks
         return Marks([printable_name(self.title.replace("“", "").replace("”", ""))])
+
+    def marks_of_each(self) -> list[Marks]:
+        """A picture's class is a keyword too, unless it is "none of these"."""
+        keywords, rating = shared = self.shared_marks()
+        classes = self.columns.get("class", [None] * self.total)
+        named = set(classes) - {None, NONE_OF_THESE.name}
+        own = {name: Marks([checked_keyword(name), *keywords], rating) for name in named}
+        return [own.get(name, shared) for name in classes]
 
     def originals(self) -> list[tuple[str, Path]]:
         """Each path with its file. It refuses if any is gone, so that no export is short."""
@@ -106,18 +122,36 @@ def scopes_of(kind: type[AnySubject]) -> tuple[str, ...]:
     return (*kind.scopes, "answers")
 
 
-def of_subject(subject: AnySubject, scope: str | None, wishes: Wishes) -> Export:
+def checked_keyword(keyword: str) -> str:
+    if "\ufffe" in keyword or "\uffff" in keyword:
+        raise UserError("A keyword holds U+FFFE or U+FFFF, which XMP cannot. Type it without.")
+    return checked_name(keyword, "keyword")
+
+
+def checked_scope(subject: AnySubject, scope: str | None) -> str:
     scope = check_choice("scope", scope or subject.scopes[0], scopes_of(type(subject)))
-    if scope == "answers":
-        columns = wishes.part_of(_answers(subject), range(len(subject.answers)))
-    elif subject.fit.whole is None:
+    if scope != "answers" and subject.fit.whole is None:
         raise lookup.nothing_to_search(subject.collection)
+    return scope
+
+
+def of_subject(subject: AnySubject, scope: str | None, wishes: Wishes) -> Export:
+    """A kind with options or columns of its own builds on this, as training_sets.py does."""
+    if (scope := checked_scope(subject, scope)) == "answers":
+        columns = wishes.part_of(_answers(subject), range(len(subject.answers)))
     else:
         results = listed(*subject.list_of(scope))
         more = subject.result_columns(results.ids)
         columns = wishes.part_of(
             {"id": results.ids, "score": results.scores, **more}, results.tiles
         )
+    return of_columns(subject, scope, columns, wishes)
+
+
+def of_columns(
+    subject: AnySubject, scope: str, columns: Mapping[str, Sequence[Any]], wishes: Wishes
+) -> Export:
+    """If it lists files, their paths take the place of the column "id"."""
     settings = subject.describe().model_dump(mode="json")
     export = Export(subject.title, scope, subject.collection, settings, columns, wishes)
     return _with_files(export, subject.snapshot.db) if export.lists_files else export

@@ -9,6 +9,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from pydantic import BaseModel, Field
@@ -16,10 +17,12 @@ from pydantic import BaseModel, Field
 from morelike import __version__
 from morelike.errors import UserError
 from morelike.exchange import photo_editors, zipping
-from morelike.exchange.exports import Export, Marks
+from morelike.exchange.class_folders import Tree
+from morelike.exchange.exports import Export, Marks, checked_keyword
+from morelike.exchange.file_names import TABLE, safe_paths
 from morelike.exchange.spreadsheet import guarded
 from morelike.exchange.zipping import Member
-from morelike.names import checked_name, counted, unescape
+from morelike.names import counted, unescape
 
 _LINES_A_PIECE = 2000
 _MOST_KEYWORDS = 100
@@ -55,19 +58,26 @@ def download(export: Export, format: str) -> Download:
 def count(export: Export, format: str) -> Count:
     if (count_files := FORMATS[format].contents) is None:
         lines = counted(export.total, "picture" if export.lists_files else "answer")
-        return Count(total=export.total, files=1, summary=f"One file, which lists {lines}.")
+        return count_of(export, 1, f"One file, which lists {lines}.")
     files, words = count_files(export)
-    return Count(total=export.total, files=files, summary=f"{counted(files, 'file')}: {words}.")
+    return count_of(export, files, f"{counted(files, 'file')}: {words}.")
+
+
+def count_of(export: Export, files: int, sentence: str) -> Count:
+    return Count(total=export.total, files=files, summary=" ".join([sentence, *export.notes]))
+
+
+def table_with(export: Export, heading: str, cells: Sequence[str]) -> bytes:
+    """Its CSV, with one more column."""
+    return b"".join(_csv(replace(export, columns={**export.columns, heading: cells})))
 
 
 def checked_marks(format: str, keywords: Sequence[str], rating: int | None) -> Marks:
-    keywords = [checked_name(keyword, "keyword") for keyword in keywords if keyword.strip()]
+    keywords = [checked_keyword(keyword) for keyword in keywords if keyword.strip()]
     if (keywords or rating is not None) and format not in FOR_EDITORS:
         raise UserError(f"Keywords and ratings need the format {' or '.join(FOR_EDITORS)}.")
     if len(keywords) > _MOST_KEYWORDS:
         raise UserError(f"An export takes up to {_MOST_KEYWORDS} keywords. Give fewer.")
-    if re.search("[\ufffe\uffff]", "".join(keywords)):
-        raise UserError("A keyword holds U+FFFE or U+FFFF, which XMP cannot. Type it without.")
     return Marks(keywords, rating)
 
 
@@ -85,10 +95,15 @@ def _csv(export: Export) -> Iterator[bytes]:
         yield codecs.BOM_UTF8
     for lines in _in_pieces(itertools.chain([export.columns], export.lines())):
         text = io.StringIO()
-        csv.writer(text).writerows(
-            [guarded(cell) if isinstance(cell, str) else cell for cell in line] for line in lines
-        )
+        csv.writer(text).writerows(map(_cell, line) for line in lines)
         yield text.getvalue().encode()
+
+
+def _cell(value: Any) -> Any:
+    """Truth is spelt as in JSON, which pandas, R and spreadsheets all read as truth too."""
+    if isinstance(value, bool):
+        return json.dumps(value)
+    return guarded(value) if isinstance(value, str) else value
 
 
 def _json(export: Export) -> Iterator[bytes]:
@@ -116,23 +131,38 @@ def _paths(export: Export, end: bytes) -> Iterator[bytes]:
 
 
 def _zip(export: Export) -> Iterator[bytes]:
-    files, names = [file for _, file in export.originals()], zipping.safe_names(export.paths())
+    files = [file for _, file in export.originals()]
+    if export.tree:
+        export.tree.check(files)
+        return _with_table(export, export.tree.names, _in_class_folders(export.tree, files))
+    names = safe_paths(export.paths())
     return _with_table(export, names, map(zipping.of_file, files, names))
 
 
+def _in_class_folders(tree: Tree, files: Sequence[Path]) -> Iterator[Member]:
+    for file, name, is_converted in zip(files, tree.names, tree.converted, strict=True):
+        if is_converted:
+            yield zipping.of_text(tree.as_jpeg(file), name)
+        else:
+            yield zipping.of_file(file, name)
+    yield from map(zipping.of_folder, tree.empty_folders)
+
+
 def _zip_with_xmp_inside(export: Export) -> Iterator[bytes]:
-    names = zipping.safe_names(export.paths())
+    names = safe_paths(export.paths())
     return _with_table(export, names, photo_editors.copies(export, names))
 
 
 def _with_table(export: Export, names: list[str], members: Iterator[Member]) -> Iterator[bytes]:
-    table = b"".join(_csv(replace(export, columns={**export.columns, "in_zip": names})))
-    return zipping.zipped(itertools.chain(members, [zipping.of_text(table, zipping.TABLE)]))
+    table = zipping.of_text(table_with(export, "in_zip", names), TABLE)
+    return zipping.zipped(itertools.chain(members, [table]))
 
 
-def _count_zip(export: Export) -> tuple[int, str]:
-    pictures = len(export.paths())
-    return pictures + 1, f"{counted(pictures, 'picture')} and a table of them"
+def count_pictures_and_table(export: Export) -> tuple[int, str]:
+    pictures = counted(len(export.paths()), "picture")
+    if export.tree:
+        pictures += f" in {counted(len(set(export.columns['class'])), 'class', 'classes')},"
+    return export.total + 1, f"{pictures} and a table of them"
 
 
 def _count_sidecars(export: Export) -> tuple[int, str]:
@@ -149,8 +179,9 @@ def _count_copies(export: Export) -> tuple[int, str]:
 
 
 def _marks_in_words(export: Export) -> str:
-    keywords, rating = export.marks_to_write()
-    words = [f"the keyword “{keyword}”" for keyword in keywords]
+    keywords, rating = export.shared_marks()
+    words = ["their class as a keyword"] if "class" in export.columns else []
+    words += [f"the keyword “{keyword}”" for keyword in keywords]
     return " and ".join(words + ([] if rating is None else [counted(rating, "star")]))
 
 
@@ -159,7 +190,7 @@ FORMATS = {
     "json": Format(".json", "application/json", _json),
     "paths": Format(".txt", "text/plain", partial(_paths, end=b"\n")),
     "paths0": Format(".txt", "text/plain", partial(_paths, end=b"\0")),
-    "zip": Format(".zip", "application/zip", _zip, _count_zip),
+    "zip": Format(".zip", "application/zip", _zip, count_pictures_and_table),
     "xmp": Format(".xmp.zip", "application/zip", photo_editors.zip_of_sidecars, _count_sidecars),
     "xmp-copies": Format(".zip", "application/zip", _zip_with_xmp_inside, _count_copies),
 }

@@ -2,6 +2,7 @@
 
 import filecmp
 import os
+import posixpath
 import shutil
 import zlib
 from collections.abc import Iterator
@@ -9,8 +10,12 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from morelike.errors import Conflict, UserError, explain
+from morelike.exchange.class_folders import Tree
 from morelike.exchange.exports import Export
+from morelike.exchange.file_names import TABLE
+from morelike.exchange.formats import table_with
 from morelike.names import escape, unescape
+from morelike.storage import whole_folder
 
 
 def write_new(path: Path, pieces: Iterator[bytes]) -> None:
@@ -19,17 +24,43 @@ def write_new(path: Path, pieces: Iterator[bytes]) -> None:
 
 
 def refuse_inside(export: Export, path: Path) -> None:
-    if (path := Path(os.path.realpath(path))).is_relative_to(export.collection.root):
-        raise Conflict(
-            f"{escape(path)} lies inside the collection's folder, which is only ever read. "
-            "Give a place outside it."
-        )
+    path, others = Path(os.path.realpath(path)), export.tree.picture_folders if export.tree else []
+    for root in (export.collection.root, *others):
+        if path.is_relative_to(root):
+            whose = "the" if root == export.collection.root else "another"
+            raise Conflict(
+                f"{escape(path)} lies inside {whose} collection's folder, which is only ever "
+                "read. Give a place outside it."
+            )
 
 
 def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
-    """Copies or links, below their own subfolders. It finishes what an interrupted run began."""
+    """With copies or links, in class folders or else below their own subfolders."""
     originals, folder = export.originals(), Path(os.path.realpath(folder))
     refuse_inside(export, folder)
+    if export.tree is None:
+        _fill_subfolders(originals, folder, links=links)
+        return
+    # Class folders are whole or absent, since a loader would train on a part without a word.
+    with whole_folder.filling(folder, seal=TABLE) as draft:
+        _fill_class_folders(export.tree, [file for _, file in originals], draft, links=links)
+        (draft / TABLE).write_bytes(table_with(export, "in_folder", export.tree.names))
+
+
+def _fill_class_folders(tree: Tree, files: list[Path], folder: Path, *, links: bool) -> None:
+    for name in {*map(posixpath.dirname, tree.names), *tree.empty_folders}:
+        (folder / name).mkdir(parents=True)
+    for file, name, is_converted in zip(files, tree.names, tree.converted, strict=True):
+        if is_converted:
+            (folder / name).write_bytes(tree.as_jpeg(file))
+        elif links:
+            (folder / name).symlink_to(file)
+        else:
+            shutil.copyfile(file, folder / name)
+
+
+def _fill_subfolders(originals: list[tuple[str, Path]], folder: Path, *, links: bool) -> None:
+    """It finishes what an interrupted run began."""
     wanted = {folder / unescape(path): original for path, original in originals}
     there = [target for target in wanted if os.path.lexists(target)]
     if taken := [each for each in there if not _is_export_of(each, wanted[each], links=links)]:

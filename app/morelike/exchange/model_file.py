@@ -19,7 +19,7 @@ from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, MOST_PICKS, Side
 
-VERSION = 1
+VERSION = 2  # It added classifiers. Other models are written as 1, which earlier releases open.
 SUFFIX = ".morelike.json"
 _Item = TypeVar("_Item")
 # Describing every fault of a long, damaged list would take far more memory than the file does.
@@ -64,7 +64,24 @@ class SavedGrade(_Stamped):
     level: Annotated[int, Field(ge=1, le=HIGHEST_LEVEL)] | None
 
 
-SavedAnswer = SavedLabel | SavedComparison | SavedGrade
+class SavedClassLabel(_Stamped):
+    picture: Index
+    class_name: SavedText | None  # None is a skip.
+
+
+SavedAnswer = SavedLabel | SavedComparison | SavedGrade | SavedClassLabel
+
+
+class SavedClass(Saved):
+    name: SavedText
+    text: SavedText | None
+
+
+class SavedClassifier(Saved):
+    options: SavedOptions
+    classes: _List[SavedClass]
+    names_as_words: bool
+    labels: _List[SavedClassLabel]
 
 
 class SavedAttribute(Saved):
@@ -112,18 +129,19 @@ class _Heading(BaseModel):
 
 
 class ModelFile(Saved):
-    """A session with the attributes that it uses, or one attribute."""
+    """A session with the attributes that it uses, or one attribute, or one classifier."""
 
     format: Literal["morelike-model"] = "morelike-model"
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 1
     encoder: SavedEncoder
     session: SavedSession | None
     attributes: _List[SavedAttribute]
+    classifier: SavedClassifier | None = Field(None, exclude_if=lambda saved: saved is None)
     pictures: _List[SavedPicture]
 
     @property
     def name(self) -> str:
-        return (self.session or self.attributes[0]).options.name
+        return (self.classifier or self.session or self.attributes[0]).options.name
 
     @model_validator(mode="after")
     def _refers_to_what_it_holds(self) -> "ModelFile":
@@ -131,6 +149,10 @@ class ModelFile(Saved):
             i for each in self.attributes for answer in each.answers for i in answer.pictures
         ]
         attributes = [0]
+        if self.classifier:
+            if self.session or self.attributes:
+                raise ValueError("it holds more than its classifier")
+            pictures, attributes = [label.picture for label in self.classifier.labels], []
         if session := self.session:
             pictures += session.query + [label.picture for label in session.labels]
             pictures += [constraint.picture for constraint in session.constraints]

@@ -10,6 +10,7 @@ from typing import IO, BinaryIO, NamedTuple
 from morelike.errors import Conflict, explain
 from morelike.exchange import zipping
 from morelike.exchange.exports import Export, Marks
+from morelike.exchange.file_names import safe_paths
 from morelike.exchange.zipping import Member
 from morelike.media import decoding, sidecars, xmp
 from morelike.media.formats import raw
@@ -23,6 +24,7 @@ class _Picture(NamedTuple):
     name: str  # Its path in the ZIP.
     file: Path
     media_type: str | None
+    marks: Marks
 
     @property
     def embedder(self) -> Embedder | None:
@@ -40,7 +42,7 @@ def count_sidecars(export: Export) -> int:
 
 def count_copies(export: Export) -> int:
     """The copies, and the sidecars of those that cannot hold XMP."""
-    names = zip(zipping.safe_names(export.paths()), export.media_types, strict=True)
+    names = zip(safe_paths(export.paths()), export.media_types, strict=True)
     beside = {each for n, type in names if not embedder_for(type, n) for each in _namings(n)}
     return export.total + len(beside)
 
@@ -49,7 +51,7 @@ def zip_of_sidecars(export: Export) -> Iterator[bytes]:
     """It is made whole before any of it is sent, since the last sidecar may still be refused."""
     # A sidecar must have its picture's very name. But on Windows, a backslash would be a folder.
     names = [path.replace("\\", "_") for path in export.paths()]
-    members = _sidecars(_pictures(export, names), export.marks_to_write())
+    members = _sidecars(_pictures(export, names))
     with ExitStack() as stack:
         draft = stack.enter_context(tempfile.TemporaryFile())
         draft.writelines(zipping.zipped(members))
@@ -59,16 +61,16 @@ def zip_of_sidecars(export: Export) -> Iterator[bytes]:
 
 def copies(export: Export, names: Sequence[str]) -> Iterator[Member]:
     """Each is tried before the first is given, so that a refusal comes in time."""
-    pictures, marks = _pictures(export, names), export.marks_to_write()
-    beside = list(_sidecars([each for each in pictures if not each.embedder], marks))
+    pictures = _pictures(export, names)
+    beside = list(_sidecars([each for each in pictures if not each.embedder]))
     for picture in pictures:
         with _refusing(picture.file), picture.file.open("rb") as file:
-            _splices(picture, file, marks)
+            _splices(picture, file)
 
     def members() -> Iterator[Member]:
         for picture in pictures:
             with picture.file.open("rb") as file:
-                pieces = spliced(file, _splices(picture, file, marks))
+                pieces = spliced(file, _splices(picture, file))
                 yield zipping.entry_for(picture.file, picture.name), pieces
         yield from beside
 
@@ -77,7 +79,8 @@ def copies(export: Export, names: Sequence[str]) -> Iterator[Member]:
 
 def _pictures(export: Export, names: Sequence[str]) -> list[_Picture]:
     files = (file for _, file in export.originals())
-    return [_Picture(*each) for each in zip(names, files, export.media_types, strict=True)]
+    facts = zip(names, files, export.media_types, export.marks_of_each(), strict=True)
+    return [_Picture(*each) for each in facts]
 
 
 def _namings(path: str) -> tuple[str, str]:
@@ -85,7 +88,7 @@ def _namings(path: str) -> tuple[str, str]:
     return f"{posixpath.splitext(path)[0]}.xmp", f"{path}.xmp"
 
 
-def _sidecars(pictures: Sequence[_Picture], marks: Marks) -> Iterator[Member]:
+def _sidecars(pictures: Sequence[_Picture]) -> Iterator[Member]:
     wanted: dict[str, _Sidecar] = {}
     # A RAW file and a JPEG share Adobe's naming, and Adobe reads it for the RAW file.
     for picture in sorted(pictures, key=lambda each: each.media_type != raw.MEDIA_TYPE):
@@ -95,12 +98,12 @@ def _sidecars(pictures: Sequence[_Picture], marks: Marks) -> Iterator[Member]:
         existing = sidecars.named(picture.file, own_name)
         # With the old one's suffix, such as ".XMP", ours takes its place on any file system.
         name = name.removesuffix(".xmp") + (existing.suffix if existing else ".xmp")
-        yield zipping.of_text(_sidecar(picture, existing, marks), name)
+        yield zipping.of_text(_sidecar(picture, existing), name)
 
 
-def _sidecar(picture: _Picture, existing: Path | None, marks: Marks) -> bytes:
+def _sidecar(picture: _Picture, existing: Path | None) -> bytes:
     """It starts from the one that it replaces, or else another sidecar, or the file's own XMP."""
-    packet, known, rating = None, [], marks.rating
+    packet, known, rating = None, [], picture.marks.rating
     if existing is None and picture.media_type is not None:
         with _refusing(picture.file):
             tags = decoding.tags_of(picture.file)
@@ -110,14 +113,14 @@ def _sidecar(picture: _Picture, existing: Path | None, marks: Marks) -> bytes:
         if existing is not None:
             with existing.open("rb") as file:
                 packet = file.read(xmp.MAX_BYTES + 1)
-        return edited(packet, marks.keywords, rating, known)
+        return edited(packet, picture.marks.keywords, rating, known)
 
 
-def _splices(picture: _Picture, file: BinaryIO, marks: Marks) -> list[Splice]:
+def _splices(picture: _Picture, file: BinaryIO) -> list[Splice]:
     """The copy keeps the file's own XMP, and gains the stars and keywords of its sidecars."""
     if picture.embedder is None:
         return []
-    tags = decoding.tags_of(picture.file)
+    tags, marks = decoding.tags_of(picture.file), picture.marks
     rating = tags.rating() if marks.rating is None else marks.rating
     return picture.embedder(file, edited(tags.packet, marks.keywords, rating, tags.keywords()))
 

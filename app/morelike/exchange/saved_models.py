@@ -10,7 +10,13 @@ from morelike.collections.tables import Collection
 from morelike.errors import TooLarge
 from morelike.exchange import model_file, saved_pictures
 from morelike.exchange.formats import Download, file_stem
-from morelike.exchange.model_file import ModelFile, SavedAnswer, SavedAttribute, SavedSession
+from morelike.exchange.model_file import (
+    ModelFile,
+    SavedAnswer,
+    SavedAttribute,
+    SavedClassifier,
+    SavedSession,
+)
 from morelike.exchange.saved_pictures import Examples
 from morelike.index.status import reads_words
 from morelike.ingest import uploads
@@ -18,6 +24,7 @@ from morelike.names import checked_annotator, printable_name
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.attribute import SIDES, Attribute, comparison, grade
+from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.history import Step
 from morelike.teaching.kinds import afresh
 from morelike.teaching.listing import View, listed
@@ -33,12 +40,18 @@ from morelike.teaching.tables import next_number
 def save(subject: AnySubject) -> Download:
     lookup.require_pictures(subject.collection)
     held = Examples(subject.snapshot, subject.collection)
-    session, scales = None, [subject]
+    session, classifier, scales = None, None, [subject]
     if isinstance(subject, Session):
         session, scales = _saved_session(subject, held), list(subject.scales.values())
-    attributes = [_saved_attribute(scale, held) for scale in scales]
+    elif isinstance(subject, Classifier):
+        classifier, scales = _saved_classifier(subject, held), []
     model = ModelFile(
-        encoder=held.encoder, session=session, attributes=attributes, pictures=held.pictures
+        version=2 if classifier else 1,
+        encoder=held.encoder,
+        session=session,
+        attributes=[_saved_attribute(scale, held) for scale in scales],
+        classifier=classifier,
+        pictures=held.pictures,
     )
     name, content = file_stem(model.name) + model_file.SUFFIX, model.model_dump_json().encode()
     return Download(name, "application/json", iter([content]))
@@ -65,6 +78,10 @@ def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[AnySu
         for draft, each in zip(drafts, model.attributes, strict=True):
             made.append(editing.store_subject(current, Attribute, collection_id, draft))
             _store_answers(made[-1], each.answers, ids, [])
+        if model.classifier:
+            settings = _classifier_settings(current, collection, model.classifier)
+            made.append(editing.store_subject(current, Classifier, collection_id, settings))
+            _store_answers(made[-1], model.classifier.labels, ids, [])
         if saved:
             own = list(dict.fromkeys(ids[index] for index in saved.query))
             query = SearchQuery(
@@ -140,6 +157,21 @@ def _saved_attribute(attribute: AnySubject, held: Examples) -> SavedAttribute:
     return SavedAttribute.model_validate(saved | picking)
 
 
+def _saved_classifier(classifier: Classifier, held: Examples) -> SavedClassifier:
+    """Its album and its check are not saved, since they are about one collection's pictures."""
+    names: dict[int | None, str] = {each.id: each.name for each in classifier.classes}
+    saved = {
+        "options": _saved_options(classifier),
+        "classes": [{"name": c.name, "text": c.text} for c in classifier.settings.classes],
+        "names_as_words": classifier.settings.names_as_words,
+        "labels": [
+            _stamp(answer) | {"picture": picture, "class_name": names.get(answer.value)}
+            for answer, picture, _ in held.with_indices(classifier.answers)
+        ],
+    }
+    return SavedClassifier.model_validate(saved)
+
+
 def _saved_options(subject: AnySubject) -> Changes:
     options = subject.settings.model_dump(include=set(Options.model_fields))
     return options | {"name": options["name"] or printable_name(subject.title)}
@@ -157,6 +189,13 @@ def _attribute_settings(
     if saved.hint_by_name and not reads_words(collection):  # It was unused when it was saved, too.
         return settings | {"hint": saved.hint_by_name | {"cut": False}}
     return Attribute.prepare(snapshot, collection, settings | {"hint": saved.hint_by_name})
+
+
+def _classifier_settings(
+    snapshot: Snapshot, collection: Collection, saved: SavedClassifier
+) -> Changes:
+    settings = dict(saved.options) | saved.model_dump(include={"classes", "names_as_words"})
+    return Classifier.prepare(snapshot, collection, settings)
 
 
 def _session_settings(
@@ -190,6 +229,9 @@ def _store_answers(
             answer = comparison(own[0], own[1], each.answer)
         elif isinstance(each, model_file.SavedGrade):
             answer = grade(own[0], each.level)
+        elif isinstance(each, model_file.SavedClassLabel):
+            assert isinstance(subject, Classifier)
+            answer = subject.label(own[0], each.class_name)
         else:
             answer = label(own[0], each.relevant)
         answer.annotator = checked_annotator(each.annotator)

@@ -1,15 +1,13 @@
 """Writes a ZIP as a stream of bytes."""
 
 import io
-import os
-import re
+import stat
 import time
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-TABLE = "morelike.csv"
 BYTES_A_PIECE = 2**20
 Member = tuple[zipfile.ZipInfo, Iterable[bytes]]
 
@@ -60,14 +58,7 @@ def of_text(content: bytes, name: str) -> Member:
     return entry, [content]
 
 
-def safe_names(paths: Iterable[str]) -> list[str]:
-    """The paths, but safe to unpack and all different on Windows and macOS too."""
-    names, taken = [], {TABLE: 1}
-    for path in paths:
-        name = safe = re.sub(r'[\x00-\x1f\\:*?"<>|]', "_", path)
-        while name.casefold() in taken:
-            taken[safe.casefold()] += 1
-            name = f" ({taken[safe.casefold()]})".join(os.path.splitext(safe))
-        taken[name.casefold()] = 1
-        names.append(name)
-    return names
+def of_folder(name: str) -> Member:
+    entry = zipfile.ZipInfo(f"{name}/", time.localtime()[:6])
+    entry.external_attr = (stat.S_IFDIR | 0o755) << 16
+    return entry, []

@@ -9,20 +9,24 @@ from pydantic import BeforeValidator, Field
 from morelike.collections.browsing import Sort
 from morelike.collections.tables import Album
 from morelike.errors import UserError
-from morelike.exchange import exports, formats
+from morelike.exchange import exports, formats, training_sets
 from morelike.exchange.exports import Export, Wishes
 from morelike.storage.database import LARGEST_ID, fetch
-from morelike.teaching.kinds import KINDS
+from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.classifiers.classifier import Classifier
+from morelike.teaching.sessions.session import Session
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.albums import FIRST_COUNTS_TILES
-from morelike.web.context import TheSnapshot, in_path
+from morelike.web.context import TheClassifier, TheSnapshot, in_path
 from morelike.web.downloads import A_DOWNLOAD, attachment, is_for_a_page
 from morelike.web.filtering import from_json
+from morelike.web.shapes import Seed
 
 Format: Any = Literal[tuple(formats.FORMATS)]
 _BLANK_IS_NONE = BeforeValidator(lambda given: None if given == "" else given)  # As forms send it.
 First = Annotated[Annotated[int, Field(ge=1, le=LARGEST_ID)] | None, _BLANK_IS_NONE]
 Rating = Annotated[Annotated[int, Field(ge=0, le=5)] | None, _BLANK_IS_NONE]
+ClassifierScope: Any = Literal[exports.scopes_of(Classifier)]
 
 
 @dataclass(frozen=True)
@@ -47,8 +51,10 @@ TheOrder = Annotated[_Order, Depends(_order)]
 
 
 def add_export_routes(router: APIRouter) -> None:
-    for kind in KINDS.values():
-        _add_routes(router, kind.kind, _export_of(kind))
+    """The parameters of the function that makes an export are those of its routes."""
+    _add_routes(router, "session", _export_of(Session))
+    _add_routes(router, "attribute", _export_of(Attribute))
+    _add_routes(router, "classifier", _export_of_classifier)
     _add_routes(router, "album", _export_of_album)
 
 
@@ -60,6 +66,20 @@ def _export_of(kind: type[AnySubject]) -> Any:
         return exports.of_subject(subject, scope, order.wishes)
 
     return export
+
+
+def _export_of_classifier(
+    classifier: TheClassifier,
+    order: TheOrder,
+    scope: ClassifierScope = Classifier.scopes[0],
+    classes: Annotated[list[str] | None, Query(alias="class", description="Repeatable")] = None,
+    min_confidence: Annotated[float | None, _BLANK_IS_NONE, Query(description="0 to 1")] = None,
+    split: Annotated[str | None, Query(description="Such as 80,20 or 80,10,10")] = None,
+    seed: Annotated[Seed | None, _BLANK_IS_NONE, Query(description="Of the split")] = None,
+    with_none: Annotated[bool, Query(description="“None of these” gets a folder too")] = False,
+) -> Export:
+    selection = training_sets.checked_selection(classes, min_confidence, split, seed, with_none)
+    return training_sets.of_classifier(classifier, scope, order.format, order.wishes, selection)
 
 
 def _export_of_album(
@@ -84,7 +104,8 @@ def _add_routes(router: APIRouter, name: str, make_export: Any) -> None:
     def export_list(request: Request, export: TheExport, order: TheOrder) -> Response:
         """`paths` is one a line, and `paths0` ends each with a zero byte. `zip` has the files.
 
-        `xmp` is a ZIP of sidecars, and `xmp-copies` one of copies with the XMP inside.
+        `xmp` is a ZIP of sidecars, and `xmp-copies` one of copies with the XMP inside. A
+        classifier's `zip` has the files in class folders.
         """
         return attachment(request, formats.download(export, order.format))
 

@@ -7,21 +7,33 @@ from fastapi import APIRouter, Query, Request, Response, UploadFile
 from pydantic import BaseModel, Field, create_model
 
 from morelike.exchange import model_file, saved_models
-from morelike.exchange.answer_import import Imported, import_answers
+from morelike.exchange.answer_import import (
+    Imported,
+    ImportedClasses,
+    classifier_from_table,
+    import_answers,
+)
 from morelike.storage.database import Moment
 from morelike.teaching import editing, sentences
 from morelike.teaching.answers import Answer
+from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.attributes.schemas import AttributeReply
+from morelike.teaching.classifiers.schemas import ClassifierReply
 from morelike.teaching.kinds import KINDS, afresh
 from morelike.teaching.sessions.schemas import SessionReply
+from morelike.teaching.sessions.session import Session
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.exports import add_export_routes
-from morelike.web.context import TheSnapshot, in_path
+from morelike.web.context import TheClassifier, TheSnapshot, in_path
 from morelike.web.downloads import A_DOWNLOAD, attachment, content_and_name
 from morelike.web.shapes import Id, Listing, Stretch
 
 exchange = APIRouter(tags=["export and import"])
 downloads = APIRouter(tags=["export and import"])  # Pages link to these routes too.
+Encoding = Annotated[
+    str | None, Query(description="Of a CSV that is not UTF-8, such as cp1252 or utf-16")
+]
+WithGuesses = Annotated[bool, Query(description="Also take the rows whose `answered` is false")]
 
 
 class AnswerReply(BaseModel):
@@ -37,6 +49,11 @@ class AnswerReply(BaseModel):
 class LoadedReply(BaseModel):
     session: SessionReply | None
     attributes: list[AttributeReply]
+    classifier: ClassifierReply | None
+
+
+class ClassifierFromTable(ImportedClasses, ClassifierReply):
+    """The classifier, and what became of the table's rows."""
 
 
 def described(subject: AnySubject) -> Any:
@@ -86,36 +103,81 @@ def add_shared_routes(router: APIRouter, kind: type[AnySubject], answers: str) -
         return dict(described(subject), redone=step and sentences.redone(subject, step))
 
 
-def _add_exchange_routes(kind: type[AnySubject]) -> None:
-    name, one = kind.kind, f"/{kind.kind}s/{{{kind.kind}_id}}"
+def _add_model_route(kind: type[AnySubject]) -> None:
     TheSubject: Any = Annotated[kind, in_path(kind)]
 
-    @downloads.get(f"{one}/model", name=f"save_{name}_model", **A_DOWNLOAD)
+    @downloads.get(f"{_route_of(kind)}/model", name=f"save_{kind.kind}_model", **A_DOWNLOAD)
     def save_model(request: Request, subject: TheSubject) -> Response:
         return attachment(request, saved_models.save(subject))
 
-    @exchange.post(f"{one}/import", name=f"import_into_{name}")
+
+def _add_import_route(kind: type[AnySubject]) -> None:
+    TheSubject: Any = Annotated[kind, in_path(kind)]
+
+    @exchange.post(f"{_route_of(kind)}/import", name=f"import_into_{kind.kind}")
     def import_table(
         subject: TheSubject,
         file: UploadFile,
         skip_unmatched: bool = False,
-        encoding: Annotated[
-            str | None, Query(description="Of a CSV that is not UTF-8, such as cp1252 or utf-16")
-        ] = None,
+        encoding: Encoding = None,
     ) -> Imported:
         """A CSV or .xlsx with the columns of an export of answers. All or nothing."""
         return import_answers(subject, *content_and_name(file), skip_unmatched, encoding)
 
 
+def _route_of(kind: type[AnySubject]) -> str:
+    return f"/{kind.kind}s/{{{kind.kind}_id}}"
+
+
 add_export_routes(downloads)
 for _kind in KINDS.values():
-    _add_exchange_routes(_kind)
+    _add_model_route(_kind)
+_add_import_route(Session)
+_add_import_route(Attribute)
+
+
+@exchange.post("/classifiers/{classifier_id}/import", response_model=ImportedClasses)
+def import_into_classifier(
+    classifier: TheClassifier,
+    file: UploadFile,
+    skip_unmatched: bool = False,
+    encoding: Encoding = None,
+    add_classes: Annotated[bool, Query(description="Else an unknown class is refused")] = False,
+    with_guesses: WithGuesses = False,
+) -> Any:
+    """A CSV or .xlsx with the columns `path` and `class`. All or nothing."""
+    table = (*content_and_name(file), skip_unmatched, encoding)
+    return import_answers(classifier, *table, add_classes=add_classes, with_guesses=with_guesses)
+
+
+@exchange.post("/collections/{collection_id}/classifiers", status_code=201)
+def create_classifier_from_table(
+    collection_id: int,
+    file: UploadFile,
+    snapshot: TheSnapshot,
+    name: Annotated[str | None, Query(description="By default, the file's")] = None,
+    album_id: Id | None = None,
+    skip_unmatched: bool = False,
+    encoding: Encoding = None,
+    with_guesses: WithGuesses = False,
+) -> ClassifierFromTable:
+    """A table with the columns `path` and `class` supplies the classes and the answers."""
+    changes = {"album_id": album_id} | ({} if name is None else {"name": name})
+    table = (*content_and_name(file), skip_unmatched, encoding)
+    classifier, outcome = classifier_from_table(
+        snapshot, snapshot.collection(collection_id).id, changes, *table, with_guesses=with_guesses
+    )
+    return ClassifierFromTable(**dict(described(classifier)), **dict(outcome))
 
 
 @exchange.post("/collections/{collection_id}/models", status_code=201)
 def load_model(collection_id: int, file: UploadFile, snapshot: TheSnapshot) -> LoadedReply:
-    """Makes the saved session or attribute here, with all its answers."""
+    """Makes the saved session, attribute or classifier here, with all its answers."""
     model = model_file.read(*content_and_name(file))
     made = saved_models.load(snapshot, collection_id, model)
     replies = [described(each) for each in made]
-    return LoadedReply(session=replies.pop(0) if model.session else None, attributes=replies)
+    return LoadedReply(
+        session=replies.pop(0) if model.session else None,
+        classifier=replies.pop(0) if model.classifier else None,
+        attributes=replies,
+    )

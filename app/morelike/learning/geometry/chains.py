@@ -1,0 +1,55 @@
+"""Chains of near-duplicates: if A is near B, and B is near C, all three are one chain.
+
+duplicates.py breaks such chains on purpose, since a tile must not hide a different picture. A
+training set needs them whole, or B could be learnt and C tested.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import scipy
+
+from morelike.learning.geometry.neighbours import members_of
+from morelike.learning.geometry.space import Space
+from morelike.learning.geometry.structure import in_chunks, to_unit_length
+
+_CELLS_SEARCHED = 3
+
+
+def chains_of(space: Space, rows: np.ndarray, twins: np.ndarray, threshold: float) -> np.ndarray:
+    """A number for each row of the space, which the rows of one chain share.
+
+    `twins` has the first near-duplicate of each of the `rows`. Two rows that are near each other
+    and have no other near-duplicate are twins already, so only rows that have a twin look further.
+    """
+    chains = _joined(np.arange(len(space)), rows, twins)
+    seekers = space.live[np.bincount(chains)[chains[space.live]] > 1]
+    for some, others in _places_to_look(space, seekers):
+        cosines = space.rows(some).points.unit @ space.rows(others).points.unit.T
+        left, right = np.nonzero((cosines >= threshold) & (chains[some, None] != chains[others]))
+        if len(left):
+            chains = _joined(chains, some[left], others[right])
+    return chains
+
+
+def _joined(chains: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    ends, shape = (chains[left], chains[right]), (len(chains), len(chains))
+    links = scipy.sparse.coo_array((np.ones(len(left), bool), ends), shape=shape)
+    return scipy.sparse.csgraph.connected_components(links, directed=False)[1][chains]
+
+
+def _places_to_look(space: Space, seekers: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Pairs of some seekers and the rows to compare them with: those in cells near them."""
+    cells, searches = space.structure.cells, []
+    homeless = space.live[space.live >= (len(cells.homes) if cells else 0)]
+    if cells and len(seekers):
+        centres = to_unit_length(cells.centres.unit)
+        likeness = (space.rows(some).points.unit @ centres.T for some in in_chunks(seekers))
+        nearest = np.concatenate([np.argsort(-each)[:, :_CELLS_SEARCHED] for each in likeness])
+        housed = space.live[: len(space.live) - len(homeless)]
+        for members in members_of(cells.homes[housed]) if len(housed) else []:
+            home = cells.homes[housed[members[0]]]
+            searches.append((seekers[(nearest == home).any(axis=1)], housed[members]))
+    for some, others in [*searches, (seekers, homeless)]:
+        if len(some) and len(others):
+            yield from ((a, b) for a in in_chunks(some) for b in in_chunks(others))
