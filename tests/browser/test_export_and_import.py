@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.browser.support import paths, route_of, settle
 from tests.support import put
+from tests.teaching.classifiers.support import classifier
 
 
 def answer_until(page, selector):
@@ -90,3 +91,24 @@ def test_filter_crop_import_and_reuse(page, server, tmp_path):
     page.click("#open-model .primary")
     assert route_of(page) != session
     expect(page.locator("#tally")).to_contain_text("1 no")
+
+
+def test_the_menu_of_classes_counts_and_downloads_a_training_set(page, server):
+    page.goto(route := classifier(server, 1, from_folders=True))
+    server.post(f"{route}/classes", {"name": "added since"})
+    page.click("#export-button")
+    count = page.locator("#export-count")
+    page.fill("#export-split", "80/30")
+    expect(count).to_contain_text("adds up to 110")
+    page.faults.clear()  # The browser logs that refusal.
+    page.fill("#export-split", "80/20")
+    expect(count).to_contain_text("300 pictures in 10 classes, and a table of them. The split has")
+    page.select_option("#export-class", "added since")
+    expect(count).to_contain_text("0 pictures in 0 classes")
+    page.select_option("#export-class", "7")
+    with page.expect_download() as download:
+        page.click("#export >> text=Download")
+    names = zipfile.ZipFile(download.value.path()).namelist()
+    assert {name.rpartition("/")[0] for name in names} == {"train/7", "test/7", ""}
+    page.select_option("#scope", "answers")
+    expect(count).to_have_text("One file, which lists 300 answers.")
