@@ -35,16 +35,19 @@ async function sayWhatItHolds() {
   const { signal } = (asking = new AbortController());
   count.ariaBusy = "true";
   let words;
+  let notes = [];
   try {
     const query = new URLSearchParams(new FormData(form));
     // With this header, a refusal comes as a notice, and not as a whole page.
     const reply = await fetch(`${count.dataset.source}?${query}`, { signal, headers: { "HX-Request": "true" } });
-    words = reply.ok ? (await reply.json()).summary : noticeIn(await reply.text());
+    if (reply.ok) ({ summary: words, notes = [] } = await reply.json());
+    else words = noticeIn(await reply.text());
   } catch {
     words = NO_REPLY;
   }
   if (signal.aborted) return;
-  count.textContent = words;
+  const lines = notes.map((note) => Object.assign(document.createElement("small"), { textContent: note }));
+  count.replaceChildren(words, ...lines);
   count.ariaBusy = "false";
 }
 

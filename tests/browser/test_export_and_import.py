@@ -102,7 +102,7 @@ def test_the_menu_of_classes_counts_and_downloads_a_training_set(page, server):
     expect(count).to_contain_text("adds up to 110")
     page.faults.clear()  # The browser logs that refusal.
     page.fill("#export-split", "80/20")
-    expect(count).to_contain_text("300 pictures in 10 classes, and a table of them. The split has")
+    expect(count).to_contain_text("The split has 240 in train, 60 in test.")
     page.select_option("#export-class", "added since")
     expect(count).to_contain_text("0 pictures in 0 classes")
     page.select_option("#export-class", "7")

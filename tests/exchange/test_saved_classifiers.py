@@ -54,7 +54,7 @@ def test_a_stored_model_sorts_by_its_words_and_a_damaged_one_makes_nothing(api, 
 def test_a_model_sorts_another_collection_and_a_backup_takes_it_along(
     api, library, digits, digits_folder, tmp_path
 ):
-    route = teach(api, classifier(api, digits), rounds=5)
+    route = teach(api, classifier(api, digits, batch_size=25), rounds=2)
     answered = {line["path"] for line in api.table(route, scope="answered")}
     for image in [each for each in api.images(digits) if each["path"] not in answered][::5]:
         put(tmp_path / "new", image["path"], (digits_folder / image["path"]).read_bytes())

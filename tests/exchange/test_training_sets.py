@@ -85,10 +85,12 @@ def test_a_split_follows_its_seed_and_is_the_same_in_every_format_and_order(api,
     assert first != parts(api.table(route, split="80,10,10", seed=1))
     files, lines = zipped(api, route, split="80,10,10")
     assert parts(lines) == first and set(files) == {f"{p}/{path}" for path, p in first.items()}
-    assert api.get(f"{route}/export/count", format="zip", split="80,10,10")["summary"] == (
-        "301 files: 300 pictures in 10 classes, and a table of them. The split has 240 in train, "
-        "30 in val, 30 in test."
-    )
+    assert api.get(f"{route}/export/count", format="zip", split="80,10,10") == {
+        "total": 300,
+        "files": 301,
+        "summary": "301 files: 300 pictures in 10 classes, and a table of them.",
+        "notes": ["The split has 240 in train, 30 in val, 30 in test."],
+    }
 
 
 def test_copies_and_chains_of_near_duplicates_stay_on_one_side_whatever_their_classes(api, library):
@@ -106,6 +108,7 @@ def test_copies_and_chains_of_near_duplicates_stay_on_one_side_whatever_their_cl
 def test_options_that_cannot_be_met_are_refused(api, library, pets):
     for options, cause in [
         ({"split": "80,30"}, "adds up to 110"),
+        ({"split": "80,20", "format": "paths"}, "no place for a split"),
         ({"class": "cow"}, "no class 'cow'"),
         ({"min_confidence": 90}, "Write 90% as 0.9"),
         ({"min_confidence": "nan"}, "between 0 and 1"),
@@ -126,7 +129,7 @@ def test_none_of_these_is_in_tables_but_has_a_folder_only_if_asked_for(api, pets
 
     assert len(api.table(pets)) == 12 and classes() == {"cat": 5, "dog": 5}
     count = api.get(f"{pets}/export/count", format="zip")
-    assert count["total"] == 10 and "Left out: 2 pictures in “none of these”" in count["summary"]
+    assert (count["total"], count["notes"]) == (10, ["Left out: 2 pictures in “none of these”."])
     assert classes(with_none=True) == {"cat": 5, "dog": 5, "none of these": 2}
     assert classes(**{"class": "None of these"}) == {"none of these": 2}
 
@@ -136,8 +139,8 @@ def test_a_class_too_small_for_every_part_keeps_an_empty_folder_there(api, pets)
     files, _ = zipped(api, pets, **options)
     assert len({name.rpartition("/")[0] for name in files}) == 9
     (empty,) = [name for name in files if name.endswith("/")]
-    summary = api.get(f"{pets}/export/count", format="zip", **options)["summary"]
-    assert f"{empty[:-1]}. ImageFolder then needs allow_empty=True" in summary
+    note = api.get(f"{pets}/export/count", format="zip", **options)["notes"][-1]
+    assert f"{empty[:-1]}. ImageFolder then needs allow_empty=True" in note
 
 
 def test_awkward_classes_get_folders_that_every_system_and_loader_tells_apart(
@@ -166,7 +169,7 @@ def test_every_picture_gets_a_name_and_a_format_that_the_loaders_read(api, libra
     }
     for seed, path in enumerate(names):
         put(folder, path, seed)
-    gif = put(folder, "moving.gif", encoded(noise(20, (900, 600)), "GIF"))
+    gif = put(folder, "moving.gif", encoded(noise(20, (700, 520)).convert("L"), "GIF"))
     route = sorted_by(api, index(library, folder).id, lambda image: "all")
     files, lines = zipped(api, route)
     assert {line["path"]: line["in_zip"] for line in lines} == {
@@ -174,7 +177,7 @@ def test_every_picture_gets_a_name_and_a_format_that_the_loaders_read(api, libra
     }
     assert all(files[f"all/{name}"] == (folder / path).read_bytes() for path, name in names.items())
     converted = Image.open(io.BytesIO(files["all/moving.gif.jpg"]))
-    assert (converted.format, converted.size) == ("JPEG", (900, 600))
+    assert (converted.format, converted.size) == ("JPEG", (700, 520))
     gif.write_bytes(b"damaged since")
     assert "moving.gif could not be" in api.refusal(409, "GET", f"{route}/export", format="zip")
 

@@ -114,7 +114,7 @@ def export(
             found = of_subject(KINDS[kind].open(snapshot, id), scope, format, wishes, selection)
     if count:
         held = _count(found, format)
-        print(held.model_dump_json() if as_json else held.summary)
+        print(held.model_dump_json() if as_json else held.in_full)
     else:
         write(found, format, out)
 
@@ -166,7 +166,7 @@ def write(export: Export, format: str, out: Path | None) -> None:
     if out is not None and advice and export.collection.folder:
         local_files.refuse_inside(export, out)
     if out is not None:
-        say(_count(export, format).summary)
+        say(_count(export, format).in_full)
     if out is not None and format in _FOLDERS:
         local_files.fill_folder(export, out, links=format == "links")
     else:

@@ -41,6 +41,15 @@ class Count(BaseModel):
     total: int = Field(description="How many pictures or answers")
     files: int = Field(description="How many files the ZIP holds, or 1 for any other format")
     summary: str
+    notes: list[str] = Field(
+        [],
+        description="Of a classifier's export: sentences on its split, and what is left out",
+        exclude_if=lambda notes: not notes,
+    )
+
+    @property
+    def in_full(self) -> str:
+        return " ".join([self.summary, *self.notes])
 
 
 @dataclass(frozen=True)
@@ -64,7 +73,7 @@ def count(export: Export, format: str) -> Count:
 
 
 def count_of(export: Export, files: int, sentence: str) -> Count:
-    return Count(total=export.total, files=files, summary=" ".join([sentence, *export.notes]))
+    return Count(total=export.total, files=files, summary=sentence, notes=[*export.notes])
 
 
 def table_with(export: Export, heading: str, cells: Sequence[str]) -> bytes:

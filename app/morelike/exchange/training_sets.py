@@ -19,6 +19,7 @@ from morelike.teaching.classifiers.schemas import NONE_OF_THESE
 from morelike.teaching.listing import listed
 
 _AS_FOLDERS = ("zip", "copies", "links")
+_WITHOUT_A_TABLE = ("paths", "paths0", "xmp")
 _MOST_NAMED = 3
 
 
@@ -58,6 +59,8 @@ def of_classifier(
                 "confidence, use the scope “answered”."
             )
         return exports.of_subject(classifier, scope, wishes)
+    if selection.shares and format in _WITHOUT_A_TABLE:
+        raise UserError(f"The format {format} has no place for a split. Export csv, json or zip.")
     wanted = {classifier.class_named(name).name for name in selection.classes}
     ids, tiles = _chosen(classifier, scope, wishes, wanted, selection.min_confidence)
     columns = {"id": ids, **classifier.result_columns(ids), "split": [None] * len(ids)}
@@ -147,7 +150,7 @@ def _in_folders(
         classifier.snapshot.library.settings.max_megapixels,
         _picture_folders(classifier),
     )
-    renamed = [f"“{name}” is in “{folders[name]}”" for name in used if folders[name] != name]
+    renamed = [f"“{name}” as “{folders[name]}”" for name in used if folders[name] != name]
     notes = [*export.notes, *_notes(tree, renamed, sum(p.is_beside_jpeg for p in pictures))]
     return replace(export, tree=tree, notes=notes)
 
@@ -166,7 +169,7 @@ def _notes(tree: Tree, renamed: list[str], raw_files: int) -> list[str]:
             f"Beside their JPEGs, and unread by loaders: {counted(raw_files, 'RAW file')}."
         )
     if renamed:
-        notes.append(f"So that every system and loader reads the folders, {_some(renamed)}.")
+        notes.append(f"Renamed, so that loaders read them: {_some(renamed)}.")
     if tree.empty_folders:
         notes.append(
             f"Empty, for lack of different pictures: {_some(tree.empty_folders)}. "
