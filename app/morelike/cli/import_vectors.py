@@ -8,6 +8,7 @@ from typer import Argument, Option
 from morelike.cli.answers import Encoding
 from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, say
+from morelike.encoders import ENCODERS
 from morelike.exchange import lost_vectors, vector_import
 
 _FEWEST_FOR_DIRECTIONS = 4
@@ -45,6 +46,9 @@ def import_vectors(
     if lost:
         say(f"{lost} This import has brought back those that it holds. Any others are skipped.")
     index_with_progress(library, collection.id)
+    own = ENCODERS.get(collection.encoder or "")
+    if own and own.revision != collection.encoder_revision:
+        say(f"Another revision of {own.name} made them, so words and uploads will not work.")
     if library.vector_file(collection).read(collection.rows).shape[1] < _FEWEST_FOR_DIRECTIONS:
         say("The default learner compares directions. For so few numbers, choose the “paper” one.")
     print_collection(library, collection.id, as_json)

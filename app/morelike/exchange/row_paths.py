@@ -6,7 +6,7 @@ import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from morelike.errors import UserError
@@ -27,11 +27,12 @@ class RowPaths:
     places: list[int]
     paths: list[str]  # As they were written.
     details: list[dict[str, str] | None]
+    are_exact: bool = False  # morelike wrote them, so a backslash is part of a name.
 
     def as_images(self, root: Path | None) -> list[Columns]:
         """With a root, each path is relative to it, and spelt as its file is."""
-        paths = [_with_slashes(path, root) for path in self.paths]
-        placed = paths if root is None else _below(root, paths)
+        paths = self.paths if self.are_exact else [_with_slashes(p, root) for p in self.paths]
+        placed = paths if root is None else _below(root, paths, are_exact=self.are_exact)
         images, first = [], dict[str, int]()
         for place, written, path, details in zip(
             self.places, paths, placed, self.details, strict=True
@@ -56,7 +57,8 @@ class RowPaths:
         if -1 in order or len(set(order)) != len(self.paths):
             return self
         places, paths = [self.places[at] for at in order], [self.paths[at] for at in order]
-        return RowPaths(self.source, self.unit, places, paths, [self.details[at] for at in order])
+        details = [self.details[at] for at in order]
+        return RowPaths(self.source, self.unit, places, paths, details, other.are_exact)
 
     def _refusal(self, place: int, fault: str) -> UserError:
         return UserError(f"{self.unit.capitalize()} {place} of {self.source} {fault}.")
@@ -113,7 +115,8 @@ def _from_vector_file(file: Path, contents: Contents) -> RowPaths | None:
     named = headed(columns, PATH_NAMES) or _columns_of_files(columns) or headed(columns, _NAMES)
     if not named:
         return None
-    return _gather(file, "row", _records(columns), named[0])
+    found = _gather(file, "row", _records(columns), named[0])
+    return replace(found, are_exact=contents.origin is not None)
 
 
 def _columns_of_files(columns: dict[str, list[str]]) -> list[str]:
@@ -141,13 +144,15 @@ def _with_slashes(path: str, root: Path | None) -> str:
     return path if is_own_name else path.replace("\\", "/")
 
 
-def _below(root: Path, paths: list[str]) -> list[str | None]:
+def _below(root: Path, paths: list[str], *, are_exact: bool) -> list[str | None]:
     """A path that leads to no file takes the one file that it fits, unless another row has that."""
     placed = [relative(root, path) if path and "\0" not in path else None for path in paths]
     astray = [at for at, p in enumerate(placed) if not (p and os.path.isfile(root / unescape(p)))]
     if astray:
         fitting = match(set(paths), _files_in(root), escape(root))
         matches = {at: found[0] for at in astray if len(found := fitting[paths[at]]) == 1}
+        if are_exact and len(astray) < len(paths):  # The root is right, and these files have gone.
+            matches = {at: f for at, f in matches.items() if composed(f) == composed(paths[at])}
         claims = Counter([*placed, *matches.values()])
         for at, file in matches.items():
             if claims[file] == 1:

@@ -9,10 +9,10 @@ import sqlalchemy as sa
 
 from morelike.collections import lookup
 from morelike.collections.tables import Collection, Image
-from morelike.encoders import encoder_named
+from morelike.encoders import ENCODERS, encoder_named
 from morelike.errors import Conflict, UserError, explain
 from morelike.exchange import lost_vectors, row_paths, vector_files
-from morelike.exchange.vector_files.contents import Contents
+from morelike.exchange.vector_files.contents import Contents, Origin
 from morelike.index.library import Library
 from morelike.index.vectors import VectorFile, fingerprint
 from morelike.ingest import drafts, folders
@@ -40,12 +40,14 @@ def import_vectors(
     with library.database.read() as db:
         lookup.free_name(db, checked_name(name))
     root = root and folders.existing_folder(root)
-    contents = _read(library, file, column, encoder)
+    contents = vector_files.read(file, library.settings.data_dir, column)
+    encoder, revision = _encoder_of(contents, file, encoder)
     paths = row_paths.find(file, contents, table, encoding, root)
     images = paths.as_images(root) if paths else row_paths.numbered(file, contents)
     without_picture = _find_pictures(images, root) if root else {}
     name = checked_name(name)
-    return store(library, name, contents.vectors, images, encoder, root, without_picture)
+    vectors = contents.vectors
+    return store(library, name, vectors, images, encoder, root, without_picture, revision)
 
 
 def store(
@@ -56,13 +58,16 @@ def store(
     encoder: str | None,
     root: Path | None = None,
     without_picture: Mapping[str, str] = {},
+    exported_revision: str | None = None,
 ) -> Collection:
-    revision = encoder and encoder_named(encoder).revision
+    """`exported_revision` is the encoder's, for vectors from morelike's own export."""
+    revision = exported_revision or (encoder and encoder_named(encoder).revision)
+    chunks = _chunks(vectors, None if exported_revision else encoder)
     with drafts.drafting(library) as draft:
         target = library.vector_file(draft)
         target.create(vectors.shape[1], encoder, revision)
         flush(library.home(draft.id).parent)
-        rows = _append_distinct(target, 0, {}, _chunks(vectors, encoder), images)
+        rows = _append_distinct(target, 0, {}, chunks, images)
         drafts.fill(library, draft, images, without_picture)
         with library.database.write() as db:
             collection = db.get_one(Collection, draft.id)
@@ -91,7 +96,9 @@ def update(
         _require_updatable(library, collection, encoder)
         drafts.finish_update(library, collection)  # An earlier one may have been killed.
         root = root and folders.existing_folder(root)
-        contents = _read(library, file, column, collection.encoder)
+        contents = vector_files.read(file, library.settings.data_dir, column)
+        _require_same_encoder(collection, contents, file)
+        _, revision = _encoder_of(contents, file, collection.encoder)
         paths = row_paths.find(file, contents, table, encoding, root)
         known_root = collection.root if collection.folder and paths else None
         if root and root != known_root:
@@ -102,7 +109,9 @@ def update(
         without_picture = _find_pictures(images, root) if root else {}
         _require_same_length(library, collection, contents.vectors, file)
         _link_to_stored(library, collection, images, paths, root, keep_details=table is None)
-        _store_update(library, collection, contents.vectors, images, root, without_picture)
+        chunks = _chunks(contents.vectors, None if revision else collection.encoder)
+        length = contents.vectors.shape[1]
+        _store_update(library, collection, chunks, length, images, root, without_picture)
         drafts.finish_update(library, library.collection(id))
         return library.collection(id)
 
@@ -118,6 +127,16 @@ def _require_updatable(library: Library, collection: Collection, encoder: str | 
         )
     if encoder is not None:
         library.check_revision(collection)
+
+
+def _require_same_encoder(collection: Collection, contents: Contents, file: Path) -> None:
+    origin, own = contents.origin, Origin(collection.encoder, collection.encoder_revision)
+    if origin and origin.encoder and own.encoder and origin != own:
+        raise Conflict(
+            f"The vectors of {file} were made by revision {origin.revision} of {origin.encoder}, "
+            f"and those of “{collection.name}” by revision {own.revision} of {own.encoder}. "
+            "Import them under another name."
+        )
 
 
 def _require_same_length(
@@ -169,7 +188,8 @@ def _link_to_stored(
 def _store_update(
     library: Library,
     collection: Collection,
-    vectors: np.ndarray,
+    chunks: Iterator[np.ndarray],
+    length: int,
     images: list[Columns],
     root: Path | None,
     reasons: Mapping[str, str],
@@ -183,8 +203,8 @@ def _store_update(
     with drafts.drafting(library) as draft:
         if is_lost:
             target = library.vector_file(draft)
-            lost_vectors.salvage(library, collection, vectors.shape[1], target)
-        total = _append_distinct(target, held, rows, _chunks(vectors, collection.encoder), images)
+            lost_vectors.salvage(library, collection, length, target)
+        total = _append_distinct(target, held, rows, chunks, images)
         drafts.fill(library, draft, _changed(library, collection, images), reasons)
         if is_lost:
             lost_vectors.note_the_rest(library, collection, draft, images)
@@ -207,15 +227,28 @@ def _changed(library: Library, collection: Collection, images: list[Columns]) ->
     return [image for image in images if image.get(drafts.REPLACES) not in same]
 
 
-def _read(library: Library, file: Path, column: str | None, encoder: str | None) -> Contents:
-    contents = vector_files.read(file, library.settings.data_dir, column)
-    length = contents.vectors.shape[1]
-    if encoder is not None and length != encoder_named(encoder).dimensions:
+def _encoder_of(contents: Contents, file: Path, named: str | None) -> tuple[str | None, str | None]:
+    """The encoder that the user or the file names, and its revision if the file does."""
+    origin, length = contents.origin, contents.vectors.shape[1]
+    if origin and origin.encoder:
+        if named not in (None, origin.encoder):
+            raise UserError(
+                f"The vectors of {file} were made by {origin.encoder}, not {named}. Leave "
+                "--encoder out."
+            )
+        # The length of a hub model's vectors is known only once it is downloaded.
+        if origin.encoder in ENCODERS and length != ENCODERS[origin.encoder].dimensions:
+            raise UserError(
+                f"The vectors of {file} have {length} numbers, so {origin.encoder} did not make "
+                "them. If you have changed them, save only `vectors` and `paths`."
+            )
+        return origin.encoder, origin.revision
+    if named is not None and length != encoder_named(named).dimensions:
         raise UserError(
-            f"The vectors of {file} have {length} numbers, and those of {encoder} have "
-            f"{encoder_named(encoder).dimensions}. Check --encoder."
+            f"The vectors of {file} have {length} numbers, and those of {named} have "
+            f"{encoder_named(named).dimensions}. Check --encoder."
         )
-    return contents
+    return named, None
 
 
 def _find_pictures(images: list[Columns], root: Path) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ def read(file: Path, scratch: Path, column: str | None = None) -> Contents:
     else:
         contents = _read_npy(file, column)
     columns = {name.lower(): cells for name, cells in contents.columns.items()}
-    return Contents(_checked(contents.vectors, file), columns, contents.pickled)
+    return replace(contents, vectors=_checked(contents.vectors, file), columns=columns)
 
 
 def chunks(vectors: np.ndarray) -> Iterator[np.ndarray]:

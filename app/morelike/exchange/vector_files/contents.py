@@ -19,6 +19,17 @@ NUMBERS = "fiub"  # NumPy's kinds of real number.
 PATH_NAMES = (*PATH_HEADINGS, *(f"{each}s" for each in PATH_HEADINGS))
 _BYTES_A_RECORD = 200  # What a row costs beyond its numbers, however well those were packed.
 _VECTOR_NAMES = ("vectors", "vector", "embeddings", "embedding", "features")
+# The single values in an .npz file that mark it as our own export, and that name its encoder.
+VERSION, ENCODER, REVISION = "morelike_version", "encoder", "encoder_revision"
+IDS = "ids"  # Such a file has the ids that its images had, which an import does not keep.
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What made the vectors of a file that morelike itself exported."""
+
+    encoder: str | None
+    revision: str | None
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,7 @@ class Contents:
     vectors: np.ndarray  # (n, d), memory-mapped
     columns: dict[str, list[str]] = field(default_factory=dict)  # n cells for each other name.
     pickled: list[str] = field(default_factory=list)  # The names of columns that cannot be read.
+    origin: Origin | None = None  # With one, the vectors and paths are to be stored as they are.
 
 
 def name_of_vectors(candidates: Collection[str], column: str | None, file: Path) -> str:
