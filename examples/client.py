@@ -1,4 +1,4 @@
-"""morelike's client as the examples use it: from this checkout, and ending on any error."""
+"""For scripts that began as copies of the earlier examples. New ones use `morelike.Client`."""
 
 import os
 import sys

@@ -1,4 +1,4 @@
-"""Order a collection over REST, as a user for whom a path's last number is the picture's level.
+"""Teach a scale, as a user for whom a path's last number is the picture's level.
 
 Start `morelike serve`, press "Try the demo", and then teach it which digit is larger:
 
@@ -6,11 +6,14 @@ Start `morelike serve`, press "Try the demo", and then teach it which digit is l
 """
 
 import argparse
+import os
 import re
 import sys
 from typing import Any
 
-from client import Client
+import checkout  # noqa: F401
+
+from morelike import Client
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("--level", default=r"(\d+)\D*$", help="a pattern whose group is the level")
@@ -19,36 +22,30 @@ parser.add_argument("--server", default="http://127.0.0.1:8000")
 arguments = parser.parse_args()
 
 
-def level(image: dict[str, Any]) -> int:
-    found = re.search(arguments.level, image["path"])
-    return int(found[1]) if found else sys.exit(f"{image['path']} has no level. Change --level.")
+def level(picture: dict[str, Any]) -> int:
+    found = re.search(arguments.level, picture["path"])
+    return int(found[1]) if found else sys.exit(f"{picture['path']} has no level. Change --level.")
 
 
-def compare(pair: dict[str, Any]) -> dict[str, Any]:
+def larger(pair: dict[str, Any]) -> str:
     gap = level(pair["left"]) - level(pair["right"])
-    answer = "left" if gap > 0 else "right" if gap < 0 else "same"
-    return {"left_id": pair["left"]["id"], "right_id": pair["right"]["id"], "answer": answer}
+    return "left" if gap > 0 else "right" if gap < 0 else "same"
 
 
-api = Client(arguments.server)
-collection_id = api.collection_id(arguments.collection)
-attribute_id = api.call("/attributes", {"collection_id": collection_id, "name": "large"})["id"]
-attribute = f"/attributes/{attribute_id}"
+client = Client(arguments.server, os.environ.get("MORELIKE_TOKEN"))
+collection = client.collection(arguments.collection)
+scale = collection.new_scale("large")
 
 for round in range(1, 17):
-    pairs = api.call(f"{attribute}/pairs")["items"]
-    api.call(f"{attribute}/comparisons", {"comparisons": [compare(pair) for pair in pairs]})
+    scale.answer((pair, larger(pair)) for pair in scale.ask())
     if round in (1, 4, 16):
-        ranking = api.call(f"{attribute}/ranking?limit=10000")["items"]
+        ranking = scale.results()
         strip = ranking[:: max(1, len(ranking) // 25)]
         print(f"After {round:2} rounds, from most to least:", *map(level, strip))
 
 # Like this one, but larger.
 middle = ranking[len(ranking) // 2]
-body = {"collection_id": collection_id, "query": {"image_ids": [middle["id"]]}}
-session = f"/sessions/{api.call('/sessions', body)['id']}"
-constraint = {"attribute_id": attribute_id, "image_id": middle["id"], "relation": "more"}
-api.call(f"{session}/constraints", constraint)
-results = api.call(f"{session}/results?limit=15&hide_answered=true")["items"]
-print(f"Like a {level(middle)}, but larger:", *map(level, results))
-print(f"See it at {api.server}{attribute}")
+search = collection.new_search(like=middle)
+search.constrain(scale, "more", middle)
+print(f"Like a {level(middle)}, but larger:", *map(level, search.results(hide_answered=True)[:15]))
+print(f"See it at {scale.url}")

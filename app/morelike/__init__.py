@@ -4,9 +4,27 @@ The commands, the REST API and the names below are public. Every module here is 
 """
 
 from morelike import telemetry
-from morelike.client import Client, ClientError
+from morelike.client import (
+    Album,
+    Classifier,
+    Client,
+    ClientError,
+    Collection,
+    Listing,
+    Scale,
+    Search,
+)
 
-__all__ = ["Client", "ClientError"]
+__all__ = [
+    "Album",
+    "Classifier",
+    "Client",
+    "ClientError",
+    "Collection",
+    "Listing",
+    "Scale",
+    "Search",
+]
 __version__ = "0.1.0"
 
 # Here, because every process of ours, a cluster's worker too, imports this module first.

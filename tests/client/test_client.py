@@ -1,10 +1,13 @@
+import http.client
 import socket
 import subprocess
 import sys
+import threading
 
 import pytest
 
-from morelike import Client, ClientError
+from morelike import Client, ClientError, Collection
+from tests.client.conftest import TOKEN
 from tests.support import ROOT, encoded, noise, serving, until
 
 SETTINGS = {"MORELIKE_TOKEN": "unsaid", "MORELIKE_PATH_PREFIX": "/pictures"}
@@ -40,6 +43,38 @@ def test_an_address_with_no_scheme_is_refused():
         Client("localhost:8000")
 
 
-def test_the_examples_start_where_nothing_is_installed():
-    for example in ("search_by_example.py", "order_by_attribute.py"):
-        subprocess.run([sys.executable, "-S", ROOT / "examples" / example, "--help"], check=True)
+def test_importing_it_loads_nothing_of_the_server():
+    code = "import sys, morelike; print(*sys.modules)"
+    loaded = subprocess.check_output(
+        [sys.executable, "-S", "-c", code], cwd=ROOT / "app", text=True
+    )
+    own = {name.split(".")[1] for name in loaded.split() if name.startswith("morelike.")}
+    assert own == {"client", "telemetry"}
+
+
+def test_it_works_again_after_a_request_is_interrupted(server, monkeypatch):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    client = Client(server, f"{TOKEN}\n")
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(http.client.HTTPConnection, "getresponse", interrupt)
+        client.get("/collections")
+    assert client.collections() == []
+
+
+@pytest.mark.parametrize(
+    "reply", [b"Content-Length: 9\r\n\r\nhalf", b"Transfer-Encoding: chunked\r\n\r\n4\r\nhalf\r\n"]
+)
+def test_a_download_that_breaks_off_leaves_no_file(folder, reply):
+    def reply_once():
+        with listener.accept()[0] as connection:
+            connection.recv(10_000)
+            connection.sendall(b"HTTP/1.1 200 OK\r\n" + reply)
+
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        threading.Thread(target=reply_once).start()
+        client = Client(f"http://127.0.0.1:{listener.getsockname()[1]}")
+        with pytest.raises(ClientError, match="broke off"):
+            Collection(client, {"id": 1, "name": "a"}).export_vectors(folder / "v.npz")
+    assert not [*folder.iterdir()]

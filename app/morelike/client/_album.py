@@ -1,0 +1,45 @@
+"""An album, as the client gives it."""
+
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from morelike.client._listing import Listing
+from morelike.client._resource import File, Picture, Resource
+
+
+class Album(Resource):
+    """A fixed, ordered list of a collection's pictures. Later answers do not change it."""
+
+    _kind = "album"
+
+    def pictures(self) -> Listing:
+        """In the album's order."""
+        return self._list("images")
+
+    def odd_ones_out(self) -> Listing:
+        """Its pictures that are least like the rest, the oddest first."""
+        return self._list("odd-ones-out")
+
+    def add(self, pictures: Picture | Iterable[Picture]) -> None:
+        """Put them at the end. A picture that is in the album already keeps its place."""
+        self._transport.post(f"{self._route}/images", {"image_ids": self._ids_of(pictures)})
+
+    def remove(self, pictures: Picture | Iterable[Picture]) -> None:
+        """Take them out of the album."""
+        self._transport.post(f"{self._route}/images/remove", {"image_ids": self._ids_of(pictures)})
+
+    def export(
+        self,
+        file: File,
+        *,
+        format: str | None = None,
+        first: int | None = None,
+        reverse: bool = False,
+        keyword: str | Sequence[str] | None = None,
+        rating: int | None = None,
+        overwrite: bool = False,
+    ) -> Path:
+        """Write it to a .csv, .json, .zip or .txt file. `keyword` and `rating` are for XMP."""
+        return self._export(
+            file, overwrite, format, first=first, reverse=reverse, keyword=keyword, rating=rating
+        )

@@ -1,0 +1,154 @@
+"""A collection, as the client gives it: its pictures, and all that is made from them."""
+
+import math
+import os
+import time
+from collections.abc import Callable, Iterable, Mapping
+from datetime import date
+from pathlib import Path
+from typing import Any, Literal, Self, TypeVar
+
+from morelike.client._album import Album
+from morelike.client._listing import Item, Listing
+from morelike.client._resource import File, Picture, Resource, content_and_name
+from morelike.client._subjects import Classifier, Scale, Search
+from morelike.client._transport import ClientError, without_none
+
+_Made = TypeVar("_Made", bound=Resource)
+_SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
+
+
+class Collection(Resource):
+    """One folder of pictures, or one set of imported vectors.
+
+    Each `new_…` method passes its other `options`, such as `batch_size` or `seed`, to the API.
+    """
+
+    _kind = "collection"
+
+    def wait(
+        self, timeout: float = math.inf, *, report: Callable[[Item], object] | None = None
+    ) -> Self:
+        """Return once it is indexed. `report`, such as `print`, is given the progress meanwhile."""
+        deadline, pause = time.monotonic() + timeout, _SHORTEST_PAUSE
+        while (info := self.info())["state"] != "ready":
+            if info["state"] == "failed":
+                raise ClientError(info["failure"])
+            if (left := deadline - time.monotonic()) <= 0:
+                raise TimeoutError(f"“{self.name}” is still being indexed. Call wait() again.")
+            if report:
+                report(info["progress"])
+            time.sleep(min(pause, left))
+            pause = min(2 * pause, _LONGEST_PAUSE)
+        return self
+
+    def pictures(
+        self,
+        *,
+        folder: str | None = None,
+        file_name: str | None = None,
+        taken_from: date | str | None = None,
+        taken_to: date | str | None = None,
+        camera: str | None = None,
+        orientation: Literal["landscape", "portrait", "square"] | None = None,
+        min_rating: int | None = None,
+        keyword: str | None = None,
+        sort: Literal["added", "newest", "oldest", "name"] = "added",
+    ) -> Listing:
+        """All its pictures, or those that meet every filter that is given."""
+        query = {name: value for name, value in locals().items() if name != "self"}
+        return self._list("images", **query)
+
+    def picture(self, path: str) -> Item:
+        """The picture with that path, which is relative to the collection's folder."""
+        return self._picture_at(path)
+
+    def odd_ones_out(self) -> Listing:
+        """The pictures that are least like the rest, the oddest first."""
+        return self._list("odd-ones-out")
+
+    def export_vectors(self, file: File, *, overwrite: bool = False) -> Path:
+        """Write an .npz file with `vectors`, `paths` and `ids`, for `numpy.load`."""
+        return self._save("vectors", file, overwrite)
+
+    def new_search(
+        self,
+        text: str | None = None,
+        *,
+        not_text: str | None = None,
+        like: Picture | Iterable[Picture] = (),
+        like_files: File | Iterable[File] = (),
+        album: Album | None = None,
+        **options: Any,
+    ) -> Search:
+        """Start from words, from pictures of the collection, from files of your own, or a mix."""
+        files = [like_files] if isinstance(like_files, str | os.PathLike) else like_files
+        uploads = [self._transport.send_file("/uploads", *content_and_name(f)) for f in files]
+        query = {"text": text, "not_text": not_text, "image_ids": self._ids_of(like)}
+        query["upload_ids"] = [upload["id"] for upload in uploads]
+        if album:
+            options["filters"] = {**(options.get("filters") or {}), "album_id": album.id}
+        return self._new(Search, options, query=query)
+
+    def new_scale(
+        self, name: str, *, album: Album | None = None, search: Search | None = None, **options: Any
+    ) -> Scale:
+        """With `search`, it asks about that search's best results. `best=12` aims at a top 12."""
+        sources = {"album_id": album and album.id, "session_id": search and search.id}
+        return self._new(Scale, options, name=name, **sources)
+
+    def new_classifier(
+        self,
+        name: str,
+        classes: Iterable[str] | Mapping[str, str | None] | None = None,
+        *,
+        album: Album | None = None,
+        **options: Any,
+    ) -> Classifier:
+        """Give the classes' names, or a dict with words for each name, or `from_folders=True`."""
+        if isinstance(classes, str):
+            raise TypeError(f"Give the classes as a list of names, such as [{classes!r}].")
+        if classes is not None:
+            texts = classes if isinstance(classes, Mapping) else {}
+            options["classes"] = [{"name": each, "text": texts.get(each)} for each in classes]
+        return self._new(Classifier, options, name=name, album_id=album and album.id)
+
+    def new_album(self, name: str, pictures: Picture | Iterable[Picture] = ()) -> Album:
+        """An album of these pictures, in this order."""
+        return self._new(Album, {}, name=name, image_ids=self._ids_of(pictures))
+
+    def open_search(self, which: int | str) -> Search:
+        """By id or name. One with no name goes by its words."""
+        return Search._open(self._transport, which, self.id)
+
+    def open_scale(self, which: int | str) -> Scale:
+        """By id or name."""
+        return Scale._open(self._transport, which, self.id)
+
+    def open_classifier(self, which: int | str) -> Classifier:
+        """By id or name."""
+        return Classifier._open(self._transport, which, self.id)
+
+    def open_album(self, which: int | str) -> Album:
+        """By id or name."""
+        return Album._open(self._transport, which, self.id)
+
+    def searches(self) -> list[Search]:
+        """The most recently used first."""
+        return Search._every(self._transport, self.id)
+
+    def scales(self) -> list[Scale]:
+        """The most recently used first."""
+        return Scale._every(self._transport, self.id)
+
+    def classifiers(self) -> list[Classifier]:
+        """The most recently used first."""
+        return Classifier._every(self._transport, self.id)
+
+    def albums(self) -> list[Album]:
+        """The most recently changed first."""
+        return Album._every(self._transport, self.id)
+
+    def _new(self, kind: type[_Made], options: Item, **fields: Any) -> _Made:
+        body = {**options, **without_none(fields), "collection_id": self.id}
+        return kind._create(self._transport, body)

@@ -1,0 +1,258 @@
+"""The three things that answers teach: searches, scales and classifiers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Generic, Literal, TypeVar
+
+from morelike.client._album import Album
+from morelike.client._listing import Item, Listing, listing_of, pages_at
+from morelike.client._resource import File, Picture, Resource, content_and_name, id_named
+from morelike.client._transport import ClientError, without_none
+
+# An item of a scale's questions, or the left and the right picture.
+Pair = Mapping[str, Any] | tuple[Picture, Picture]
+_Question = TypeVar("_Question")
+_Answer = TypeVar("_Answer")
+Answers = Iterable[tuple[_Question, _Answer]] | Mapping[Any, _Answer]
+
+
+class Subject(Resource, Generic[_Question, _Answer]):
+    """What the three kinds share. Each names its own routes, and the field of its answer."""
+
+    _questions: ClassVar[str] = "batch"
+    _answers: ClassVar[str] = "labels"
+    _answer_field: ClassVar[str]
+
+    def ask(self) -> Listing:
+        """The next questions, the most useful first. Asking changes nothing."""
+        return self._list(self._questions)
+
+    def answer(self, answers: Answers[_Question, _Answer], *, annotator: str | None = None) -> None:
+        """Give a dict of answers by question, or (question, answer) pairs. All or nothing."""
+        given = [self._asked(q) | {self._answer_field: said} for q, said in _pairs(answers)]
+        self._give(self._answers, given, annotator)
+
+    def answers(self) -> Listing:
+        """Those that stand, the oldest first."""
+        return self._list(self._answers)
+
+    def take_back(self, question: _Question, *, annotator: str | None = None) -> None:
+        """Leave that question unanswered again."""
+        ids = "/".join(map(str, self._asked(question).values()))
+        route = f"{self._route}/{self._answers}/{ids}"
+        self._transport.request("DELETE", route, annotator=annotator)
+
+    def undo(self, *, any: bool = False, annotator: str | None = None) -> str | None:
+        """Reverse the last change of answers or, with `any`, of any kind. Says what it undid."""
+        return self._transport.post(f"{self._route}/undo", any=any, annotator=annotator)["undone"]
+
+    def redo(self, *, annotator: str | None = None) -> str | None:
+        """Reverse the last undo. Says what it redid, or gives None if there was nothing to redo."""
+        return self._transport.post(f"{self._route}/redo", annotator=annotator)["redone"]
+
+    def import_answers(
+        self, file: File, *, skip_unmatched: bool = False, encoding: str | None = None
+    ) -> Item:
+        """Read answers from a CSV or .xlsx file. Gives `imported`, and the `unmatched` rows."""
+        route = f"{self._route}/import"
+        return self._transport.send_file(
+            route, *content_and_name(file), skip_unmatched=skip_unmatched, encoding=encoding
+        )
+
+    def keep(
+        self,
+        name: str,
+        *,
+        scope: str | None = None,
+        first: int | None = None,
+        reverse: bool = False,
+        **more: Any,
+    ) -> Album:
+        """Keep as an album the pictures that an export with the same options would hold."""
+        source = {"collection_id": self._collection_id, f"{self._kind}_id": self.id}
+        options = self._options(scope=scope, first=first, reverse=reverse, **more)
+        return Album._create(self._transport, {"name": name, **source, **options})
+
+    def export(
+        self,
+        file: File,
+        *,
+        format: str | None = None,
+        scope: str | None = None,
+        first: int | None = None,
+        reverse: bool = False,
+        keyword: str | Sequence[str] | None = None,
+        rating: int | None = None,
+        overwrite: bool = False,
+        **more: Any,
+    ) -> Path:
+        """Write the results to a .csv, .json, .zip or .txt file. `scope="answers"` writes those.
+
+        `keyword` and `rating` are for XMP. A classifier's own options are in its docstring.
+        """
+        options = self._options(scope=scope, first=first, reverse=reverse, **more)
+        return self._export(file, overwrite, format, keyword=keyword, rating=rating, **options)
+
+    def save_model(self, file: File, *, overwrite: bool = False) -> Path:
+        """Save it for “morelike apply”."""
+        return self._save("model", file, overwrite)
+
+    def _asked(self, question: Any) -> dict[str, int]:
+        """The fields that name the question in an answer."""
+        return {"image_id": self._id_of(question)}
+
+    def _options(self, *, scope: str | None, first: int | None, reverse: bool) -> Item:
+        """As the API names them. The server would ignore an unknown one, so Python refuses it."""
+        return without_none({"scope": scope, "first": first, "reverse": reverse})
+
+    def _give(self, part: str, answers: list[Item], annotator: str | None) -> None:
+        self._transport.post(f"{self._route}/{part}", {part: answers, "annotator": annotator})
+
+
+def _pairs(answers: Any) -> Iterable[tuple[Any, Any]]:
+    return answers.items() if hasattr(answers, "items") else answers  # A pandas Series has it too.
+
+
+class Checkable(Subject[Picture, _Answer]):
+    """A subject whose quality can be measured on pictures that are drawn at random."""
+
+    def begin_check(self) -> Listing:
+        """Draw the pictures. Answer them as any others, and then call `check`."""
+        drawn = self._transport.post(f"{self._route}/check")["questions"]
+        return listing_of(self._transport, drawn)
+
+    def check(self) -> Item:
+        """How good the results are by the check's answers so far, with intervals."""
+        return self._transport.get(f"{self._route}/check")
+
+
+class Search(Checkable[bool | None]):
+    """Finds every picture of some kind. Answer with True, False, or None to skip."""
+
+    _kind, _answer_field = "session", "relevant"
+
+    def results(self, *, hide_answered: bool = False) -> Listing:
+        """All the pictures, the best first, each with `score` and `label`."""
+        return self._list("results", hide_answered=hide_answered)
+
+    def matches(self) -> Listing:
+        """The results that are thought relevant."""
+        pages = pages_at(self._transport, f"{self._route}/results", {"exact": True})
+        if (count := pages.first["matches"]) is None:
+            raise ClientError("The matches are not known yet. Answer some questions first.")
+        return Listing(self._transport, pages)[:count]
+
+    def suggestions(self) -> list[str]:
+        """Words that fit the answers so far, the best first."""
+        return [each["text"] for each in self._list("suggestions")]
+
+    def constrain(
+        self, scale: "Scale", relation: Literal["more", "less", "same"], picture: Picture
+    ) -> None:
+        """Prefer results that have more, less or as much of the scale's quality as that picture."""
+        body = {"attribute_id": scale.id, "image_id": self._id_of(picture), "relation": relation}
+        self._transport.post(f"{self._route}/constraints", body)
+
+    @classmethod
+    def _name_in(cls, info: Item) -> str:
+        return info["name"] or info["query"]["text"] or f"Search {info['id']}"
+
+
+class Scale(Subject[Pair, str]):
+    """Puts pictures in an order. Say which of a pair has more: left, right, same, or skip."""
+
+    _kind, _questions, _answers, _answer_field = "attribute", "pairs", "comparisons", "answer"
+
+    def results(self, *, scope: str | None = None, reverse: bool = False) -> Listing:
+        """The pictures with their `score`, the strongest first."""
+        return self._list("ranking", scope=scope, reverse=reverse)
+
+    def best(self, count: int | None = None, *, variety: float | None = None) -> Listing:
+        """The top few. `variety` goes from 0, the plain top, to 1."""
+        return self._list("best", count=count, variety=variety)
+
+    def scores(self) -> Listing:
+        """As `results`, with a 90% interval (`low`, `high`), `comparisons` and `votes_only`."""
+        return self._list("scores")
+
+    def at_odds(self) -> Listing:
+        """The answers that the others contradict, the worst first."""
+        return self._list("at-odds")
+
+    def ask_grades(self) -> Listing:
+        """Single pictures to grade, the most useful first."""
+        return self._list("batch")
+
+    def grade(self, levels: Answers[Picture, int | None], *, annotator: str | None = None) -> None:
+        """Give each picture a level from 1 up, or None to skip it."""
+        given = [{"image_id": self._id_of(each), "level": level} for each, level in _pairs(levels)]
+        self._give("grades", given, annotator)
+
+    def _asked(self, question: Pair) -> dict[str, int]:
+        pair = (question["left"], question["right"]) if isinstance(question, Mapping) else question
+        return dict(zip(("left_id", "right_id"), map(self._id_of, pair), strict=True))
+
+
+class Classifier(Checkable[str | None]):
+    """Sorts every picture into a class. Answer with a class's name, or None to skip.
+
+    `export` and `keep` also take `class_name` and `min_confidence`, and `export` takes a `split`
+    such as (80, 10, 10), with its `seed`.
+    """
+
+    _kind, _answer_field = "classifier", "class"
+
+    def results(
+        self, class_name: str | None = None, *, hide_answered: bool = False, reverse: bool = False
+    ) -> Listing:
+        """The pictures with `class`, `confidence` and `answered`, the surest first."""
+        query = {"class": class_name, "hide_answered": hide_answered, "reverse": reverse}
+        return self._list("results", **query)
+
+    def at_odds(self) -> Listing:
+        """Answered pictures whose class the other answers contradict, the worst first."""
+        return self._list("at-odds")
+
+    def confusions(self) -> Listing:
+        """The pairs of classes between which the most pictures are in doubt."""
+        return self._list("confusions")
+
+    def classes(self) -> Listing:
+        """Each with its `name` and its counts. The last is “none of these”."""
+        return self._list("classes")
+
+    def add_class(self, name: str, text: str | None = None) -> None:
+        """`text` has words that describe the class better than its name does."""
+        self._transport.post(f"{self._route}/classes", {"name": name, "text": text})
+
+    def rename_class(self, name: str, new_name: str) -> None:
+        """Its answers are kept."""
+        self._transport.request("PATCH", self._class_route(name), {"name": new_name})
+
+    def merge_class(self, name: str, into: str) -> None:
+        """Give its answers to the other class, and remove it."""
+        self._transport.post(f"{self._class_route(name)}/merge", {"into": self._class_id(into)})
+
+    def remove_class(self, name: str) -> None:
+        """Its pictures count as unanswered again."""
+        self._transport.request("DELETE", self._class_route(name))
+
+    def _class_id(self, name: str) -> int:
+        return id_named(name, {each["id"]: each["name"] for each in self.classes()}, "class")
+
+    def _class_route(self, name: str) -> str:
+        return f"{self._route}/classes/{self._class_id(name)}"
+
+    def _options(
+        self,
+        *,
+        class_name: str | None = None,
+        min_confidence: float | None = None,
+        split: str | Sequence[int] | None = None,
+        seed: int | None = None,
+        **shared: Any,
+    ) -> Item:
+        if split is not None and not isinstance(split, str):
+            split = ",".join(map(str, split))
+        own = {"class": class_name, "min_confidence": min_confidence, "split": split, "seed": seed}
+        return super()._options(**shared) | without_none(own)
