@@ -2,17 +2,14 @@
 
 import os
 import re
-import shutil
 import subprocess
 import sys
-
-import pytest
 
 import morelike
 from morelike.ingest import folders
 from tests.client.conftest import TOKEN
 from tests.colours import draw_stripes
-from tests.support import ROOT
+from tests.support import ROOT, put
 
 EXAMPLES, RELEASED = ROOT / "examples", ROOT / "tests/client/released_examples"
 PAGE = (ROOT / "docs/python.md").read_text()
@@ -25,24 +22,21 @@ def run_script(script, server, *arguments, token=TOKEN):
     return subprocess.run(command, env=env, capture_output=True, text=True)
 
 
-@pytest.mark.parametrize(
-    ("name", "arguments"),
-    [("search_by_example.py", ["8/*"]), ("order_by_attribute.py", ["--level", r"(\d)/"])],
-)
-def test_a_released_example_prints_what_todays_does(server, collection, name, arguments):
-    outputs = []
-    for folder in (RELEASED, EXAMPLES):
-        done = run_script(folder / name, server, *arguments, "--collection", collection.name)
-        assert done.returncode == 0, done.stderr
-        outputs.append(re.sub(r"/\d+\n$", "", done.stdout))
-    assert outputs[0] == outputs[1] and f"See it at {server}/" in outputs[0]
+def test_the_released_search_example_runs_on_either_client_py(server, collection, tmp_path):
+    """tests/cli/test_serve.py runs today's examples of a search and of a scale."""
+    script, arguments = RELEASED / "search_by_example.py", ("8/*", "--collection", collection.name)
+    todays = f"import runpy, sys; sys.path[0] = {str(EXAMPLES)!r}; runpy.run_path({str(script)!r})"
+    for each in (script, put(tmp_path, "todays.py", todays.encode())):
+        done = run_script(each, server, *arguments)
+        right = [int(number) for number in re.findall(r"(\d+) of the top", done.stdout)]
+        assert len(right) == 4 and right[-1] > right[0], done.stderr
 
 
-def test_a_released_example_runs_on_todays_client_py(server, digits, tmp_path):
-    script = shutil.copy(RELEASED / "search_by_example.py", tmp_path)
-    beside = f"import runpy, sys; sys.path.insert(0, {str(EXAMPLES)!r}); runpy.run_path({script!r})"
-    (tmp_path / "beside.py").write_text(beside)
-    assert "After 3 rounds" in run_script(tmp_path / "beside.py", server, "8/*").stdout
+def test_the_released_attribute_example_orders_the_digits(server, digits):
+    done = run_script(RELEASED / "order_by_attribute.py", server, "--level", r"(\d)/")
+    assert "but larger" in done.stdout, done.stderr
+    strip = [int(digit) for digit in re.search(r"16 rounds.*: (.*)", done.stdout)[1].split()]
+    assert min(strip[:5]) > max(strip[-5:]) + 3
 
 
 def test_the_example_of_classes_sorts_the_digits(server, digits, tmp_path):

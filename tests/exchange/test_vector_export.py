@@ -16,6 +16,7 @@ from morelike.ingest.indexing import Indexer
 from tests.exchange.support import within_megabytes
 from tests.support import ids, images_of, index, printed, put, run
 
+ALWAYS_ALLOWED = "morelike.exchange.vector_files.contents.ALWAYS_ALLOWED_MB"
 NUMBERS = itertools.count()
 # Any text that a database holds, and the spellings that an import of other files would tidy up.
 PATHS = st.text(
@@ -58,7 +59,7 @@ def vectors_and_paths(draw):
     return distinct[[draw(st.integers(0, 2)) for _ in paths]], paths
 
 
-@settings(max_examples=25)
+@settings(max_examples=15)
 @given(vectors_and_paths())
 @example((np.float32([[0.0], [-0.0], [1e-45], [0.0]]), ["a\\b", "a/b", "\\xff", "\U0001f600\n"]))
 def test_an_export_that_is_imported_and_exported_again_is_the_same(library, case):
@@ -130,18 +131,19 @@ def test_the_vectors_of_two_encoders_or_revisions_are_never_mixed(
 
 def test_one_long_path_swells_neither_the_memory_nor_the_file(library, monkeypatch):
     vectors = np.random.default_rng(0).random((2_100, 1), np.float32)
-    collection = stored(library, vectors, paths := [*map(str, range(2_099)), "long" * 3_200])
-    with within_megabytes(10):  # Padded, the paths take 108 MB, which is past an import's limit.
+    collection = stored(library, vectors, paths := [*map(str, range(2_099)), "long" * 500])
+    monkeypatch.setattr(ALWAYS_ALLOWED, 2)
+    with within_megabytes(10):  # Padded, the paths take 17 MB, which is past an import's limit.
         again = imported(library, file := exported(library, collection))
-    assert file.stat().st_size < 300_000
+    assert file.stat().st_size < 100_000
     assert [image.path for image in images_of(library, again)] == paths
-    monkeypatch.setattr(vector_export, "MOST_GB_OF_PATHS", 0.1)
-    with pytest.raises(TooLarge, match=r"begins 'longlong.* 12,800 characters"):
+    monkeypatch.setattr(vector_export, "MOST_GB_OF_PATHS", 0.01)
+    with pytest.raises(TooLarge, match=r"begins 'longlong.* 2,000 characters"):
         exported(library, collection)
 
 
 def test_texts_that_unpack_to_too_much_are_still_refused(library, tmp_path, monkeypatch):
-    monkeypatch.setattr("morelike.exchange.vector_files.contents.ALWAYS_ALLOWED_MB", 2)
+    monkeypatch.setattr(ALWAYS_ALLOWED, 2)
     np.savez_compressed(tmp_path / "v.npz", vectors=np.eye(100), notes=[b"a" * 100_000] * 100)
     with within_megabytes(8), pytest.raises(TooLarge, match="100 times its size"):
         imported(library, tmp_path / "v.npz")

@@ -13,17 +13,21 @@ from morelike.client._transport import ClientError, Transport
 
 _Item = Mapping[str, Any]
 _MOST_SHOWN, _MOST_NAMED, _LONGEST_TEXT = 24, 3, 80
-_IN_CAPTIONS = ("class", "confidence", "likeliest", "label", "score")
+_IN_CAPTIONS = ("class", "confidence", "likeliest", "label", "score", "low", "high", "oddness")
 # Styles are inline and name no colour, so that they suit any theme and touch no other cell.
 _ROW = "display:flex;flex-wrap:wrap;gap:12px;align-items:flex-start"
 _BORDER = "border:1px solid #8886;border-radius:6px;padding:6px;box-sizing:border-box"
 _TILE = "display:inline-block;width:min-content;min-width:120px;font-size:12px;line-height:1.35"
 _PICTURE = "display:block;height:120px;width:auto;max-width:280px;object-fit:contain;margin:0 0 3px"
 _LINE = "width:0;min-width:100%;overflow:hidden;text-overflow:ellipsis;white-space:nowrap"
+_CELL = "text-align:left;padding:2px 8px"
 
 
 def as_text(items: Sequence[_Item]) -> str:
-    named = [_short(repr(item.get("path", item))) for item in items[:_MOST_NAMED]]
+    named = [
+        " | ".join(_short(repr(each.get("path", each))) for each in _pictures_in(item))
+        for item in items[:_MOST_NAMED]
+    ]
     more = ["…"] if len(items) > _MOST_NAMED else []
     return f"<Listing of {len(items):,}: [{', '.join(named + more)}]>"
 
@@ -74,12 +78,14 @@ def _table(items: list[_Item]) -> str:
     """For vectors with no pictures, and for lists of other things, such as answers."""
     filled = (name for item in items for name, value in item.items() if value not in (None, []))
     headings = list(dict.fromkeys(filled))
-    head = "".join(f"<th>{_escaped(name)}</th>" for name in headings)
-    body = "".join(
-        f"<tr>{''.join(f'<td>{_escaped(_plain(item.get(name)))}</td>' for name in headings)}</tr>"
-        for item in items
-    )
-    return f"<table><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>" if items else ""
+    head = _line("th", headings)
+    body = "".join(_line("td", [item.get(name) for name in headings]) for item in items)
+    return f"<table><thead>{head}</thead><tbody>{body}</tbody></table>" if items else ""
+
+
+def _line(tag: str, values: Sequence[Any]) -> str:
+    cells = (f'<{tag} style="{_CELL}">{_escaped(_plain(value))}</{tag}>' for value in values)
+    return f"<tr>{''.join(cells)}</tr>"
 
 
 def _plain(value: Any) -> str:

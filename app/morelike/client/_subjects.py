@@ -54,10 +54,7 @@ class Subject(Resource, Generic[_Question, _Answer]):
         self, file: File, *, skip_unmatched: bool = False, encoding: str | None = None
     ) -> Item:
         """Read answers from a CSV or .xlsx file. Gives `imported`, and the `unmatched` rows."""
-        route = f"{self._route}/import"
-        return self._transport.send_file(
-            route, *content_and_name(file), skip_unmatched=skip_unmatched, encoding=encoding
-        )
+        return self._import(file, skip_unmatched=skip_unmatched, encoding=encoding)
 
     def keep(
         self,
@@ -105,6 +102,9 @@ class Subject(Resource, Generic[_Question, _Answer]):
         """As the API names them. The server would ignore an unknown one, so Python refuses it."""
         return without_none({"scope": scope, "first": first, "reverse": reverse})
 
+    def _import(self, file: File, **query: Any) -> Item:
+        return self._transport.send_file(f"{self._route}/import", *content_and_name(file), **query)
+
     def _give(self, part: str, answers: list[Item], annotator: str | None) -> None:
         self._transport.post(f"{self._route}/{part}", {part: answers, "annotator": annotator})
 
@@ -133,7 +133,8 @@ class Search(Checkable[bool | None]):
 
     def results(self, *, hide_answered: bool = False) -> Listing:
         """All the pictures, the best first, each with `score` and `label`."""
-        return self._list("results", hide_answered=hide_answered)
+        # In a huge collection, the length of a folded list is otherwise an estimate.
+        return self._list("results", hide_answered=hide_answered, exact=self.info()["fold"])
 
     def matches(self) -> Listing:
         """The results that are thought relevant."""
@@ -196,8 +197,8 @@ class Scale(Subject[Pair, str]):
 class Classifier(Checkable[str | None]):
     """Sorts every picture into a class. Answer with a class's name, or None to skip.
 
-    `export` and `keep` also take `class_name` and `min_confidence`, and `export` takes a `split`
-    such as (80, 10, 10), with its `seed`.
+    `keep` and `export` also take a `class_name`. `export` takes several too, and `min_confidence`,
+    a `split` such as (80, 10, 10) with its `seed`, and `with_none` for a folder of “none of these”.
     """
 
     _kind, _answer_field = "classifier", "class"
@@ -216,6 +217,19 @@ class Classifier(Checkable[str | None]):
     def confusions(self) -> Listing:
         """The pairs of classes between which the most pictures are in doubt."""
         return self._list("confusions")
+
+    def import_answers(
+        self,
+        file: File,
+        *,
+        skip_unmatched: bool = False,
+        encoding: str | None = None,
+        add_classes: bool = False,
+    ) -> Item:
+        """From a table with `path` and `class`. Without `add_classes`, a new class is refused."""
+        return self._import(
+            file, skip_unmatched=skip_unmatched, encoding=encoding, add_classes=add_classes
+        )
 
     def classes(self) -> Listing:
         """Each with its `name` and its counts. The last is “none of these”."""
@@ -246,13 +260,14 @@ class Classifier(Checkable[str | None]):
     def _options(
         self,
         *,
-        class_name: str | None = None,
+        class_name: str | Sequence[str] | None = None,
         min_confidence: float | None = None,
         split: str | Sequence[int] | None = None,
         seed: int | None = None,
+        with_none: bool | None = None,
         **shared: Any,
     ) -> Item:
         if split is not None and not isinstance(split, str):
             split = ",".join(map(str, split))
         own = {"class": class_name, "min_confidence": min_confidence, "split": split, "seed": seed}
-        return super()._options(**shared) | without_none(own)
+        return super()._options(**shared) | without_none(own | {"with_none": with_none})
