@@ -105,6 +105,7 @@ def test_words_still_work_and_vectors_are_not_scaled_again(api, library, stripes
     monkeypatch.setattr(ENCODERS["colours"], "has_unit_length", True)
     file = exported(library, library.collection(stripes))
     again = imported(library, file)
+    assert contents(exported(library, again)) == contents(file)
     Indexer(library, again.id).run()
     assert (
         api.items(f"{api.start(again.id, query={'text': 'red'})}/results")[0]["path"] == "6-0-0.png"
