@@ -142,6 +142,9 @@ class Api(Client):
         self._last.reply = reply
         return reply.status_code, reply.content
 
+    def _pieces(self, route, query):
+        yield self._call("GET", route, query)
+
     def _expect(self, status, send):
         """The reply's JSON. Without a `status`, any success will do."""
         try:

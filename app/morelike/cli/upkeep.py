@@ -7,6 +7,7 @@ from typing import Annotated
 
 from typer import Argument, Context, Option, Typer, confirm
 
+from morelike.cli.export_vectors import export_vectors
 from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
 from morelike.errors import UserError
@@ -85,6 +86,9 @@ def encoder(name: Name, encoder: str, as_json: Json = False, data_dir: DataDir =
             f"Pictures that came with saved models, and lie elsewhere: {stranded:,}. Their answers "
             "are kept, but count only with the encoder that they were taught on."
         )
+
+
+collections.command("vectors")(export_vectors)
 
 
 @collections.command()

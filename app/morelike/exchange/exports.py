@@ -13,6 +13,7 @@ from morelike.collections.filters import Filters
 from morelike.collections.tables import Album, Collection, Image
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.exchange.class_folders import Tree
+from morelike.index import odd_ones
 from morelike.names import checked_name, printable_name, unescape
 from morelike.storage.database import Transaction, in_parts, in_utc
 from morelike.teaching.classifiers.schemas import NONE_OF_THESE
@@ -162,12 +163,12 @@ def of_album(
     album: Album,
     wishes: Wishes,
     filters: Filters | None = None,
-    sort: browsing.Sort = "added",
+    sort: odd_ones.Sort = "added",
 ) -> Export:
     """What its page shows with these filters, in this order."""
     db, collection = snapshot.db, snapshot.collection(album.collection_id)
     within = (filters or Filters()).model_copy(update={"album_id": album.id})
-    ids = browsing.ordered_ids(db, collection.id, within, sort)
+    ids = odd_ones.ordered_ids(snapshot.library, db, collection.id, within, sort)
     whole: dict[str, Sequence[int]] = {"id": ids, "rank": range(1, len(ids) + 1)}
     columns = wishes.part_of(whole, browsing.tiles_of(db, collection.id, ids))
     settings = {"id": album.id, "collection_id": collection.id, "name": album.name}

@@ -96,8 +96,9 @@ def _left_over(folder: Path, seal: str) -> list[str]:
 def _move_up(folder: Path, seal: str) -> None:
     draft = folder / _WORK / _DRAFT
     for path in draft.rglob("*"):
-        flush(path)
-    names = [name for name in _names_in(draft) if name != seal]
+        if not path.is_symlink():  # Flushing would open the file that it leads to, for writing.
+            flush(path)
+    names = [entry.name for entry in draft.iterdir() if entry.name != seal]
     write_whole(folder / _WORK / _MOVING, json.dumps(names).encode())
     for group in (names, [seal]):
         for name in group:

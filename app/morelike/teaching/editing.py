@@ -201,6 +201,14 @@ def _add_answers(
         subject.history.add([Step(action, actor, answers=answers)])
 
 
+def store_import(subject: AnySubject, changes: Changes, answers: Sequence[Answer]) -> None:
+    """Answers and the changes that they need, as one step. The changes have no consequences."""
+    changed = type(subject)(subject.snapshot, subject.record)
+    changed.settings = subject.Settings.model_validate(dict(subject.settings) | changes)
+    settings = changed.settings.model_dump(mode="json", include=set(changes))
+    subject.history.add([Step("import", settings=settings, answers=_news(changed, answers))])
+
+
 def _with_checked_options(subject: AnySubject, changes: Changes) -> Changes:
     options, changes = subject.settings, dict(changes)
     if "name" in changes:

@@ -35,7 +35,7 @@ def side_effects(subject: AnySubject, step: Step) -> str | None:
 
 
 def _in_words(subject: AnySubject, step: Step) -> str:
-    if step.settings:
+    if step.settings and step.action != "import":
         retired = _retired(subject, step)
         change = f"a change of {_named(subject, [n for n in step.settings if n not in retired])}"
         return f"{change}, which had retired {_named(subject, retired)}" if retired else change
@@ -46,7 +46,8 @@ def _in_words(subject: AnySubject, step: Step) -> str:
     nouns = {shape.noun for shape in subject.shapes if shape.among(votes)}
     answers = counted(len(votes), nouns.pop() if len(nouns) == 1 else "answer")
     if step.action == "import":
-        return f"an import of {answers}"
+        changed = f", which changed {_named(subject, [*step.settings])}" if step.settings else ""
+        return f"an import of {answers}{changed}"
     return f"taking back {answers}" if all(vote.withdrawn for vote in votes) else answers
 
 

@@ -65,7 +65,7 @@ def create_app(library: Library) -> FastAPI:
     for router in api.ROUTERS:
         app.include_router(router, prefix=API, responses=_ERRORS)
     # A page links to the API's own downloads, but here a refusal is a page too.
-    for router in (signing_in.router, api.subjects.downloads, *pages.ROUTERS):
+    for router in (signing_in.router, api.subjects.downloads, api.vectors.router, *pages.ROUTERS):
         app.include_router(router, include_in_schema=False)
     static_files.mount(app)
     return app

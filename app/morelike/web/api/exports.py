@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BeforeValidator, Field
 
-from morelike.collections.browsing import Sort
 from morelike.collections.tables import Album
 from morelike.errors import UserError
 from morelike.exchange import exports, formats, training_sets
 from morelike.exchange.exports import Export, Wishes
+from morelike.index.odd_ones import Sort
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.classifiers.classifier import Classifier

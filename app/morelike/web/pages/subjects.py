@@ -63,8 +63,13 @@ def add_shared_routes(
         file: UploadFile,
         skip_unmatched: Ticked = False,
         encoding: FormText = "",
+        add_classes: Ticked = False,
+        with_guesses: Ticked = False,
     ) -> Response:
-        outcome = import_answers(subject, *content_and_name(file), skip_unmatched, encoding)
+        table = (*content_and_name(file), skip_unmatched, encoding)
+        outcome = import_answers(
+            subject, *table, add_classes=add_classes, with_guesses=with_guesses
+        )
         response = render("parts/imported.html", outcome=outcome)
         response.headers["HX-Trigger"] = "imported"  # The page then brings itself up to date.
         return response
