@@ -42,6 +42,7 @@ class Settings(BaseSettings):
     roots: Annotated[list[Path], NoDecode] = Field(default_factory=_home_and_drives)
     workers: PositiveInt = min(os.cpu_count() or 1, 16)
     watch: bool = True
+    regions: bool = True  # For the collections that have no choice of their own.
 
     max_upload_mb: PositiveFloat = 50
     max_megapixels: PositiveFloat = 500

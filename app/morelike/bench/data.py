@@ -10,12 +10,14 @@ import numpy as np
 
 from morelike.collections import lookup
 from morelike.collections.tables import Collection, Image, listed_images
-from morelike.encoders import DEFAULT_ENCODER
+from morelike.encoders import DEFAULT_ENCODER, has_regions
 from morelike.errors import UserError
 from morelike.exchange import row_paths, vector_import
 from morelike.index.library import Library
 from morelike.ingest import demo, folders
 from morelike.ingest.drafts import Columns
+from morelike.ingest.recording import store_regions
+from morelike.learning.geometry.structure import in_chunks
 from morelike.names import escape
 from morelike.settings import Settings
 
@@ -72,8 +74,9 @@ def load(settings: Settings, source: Source, scratch: Library, index: Index) -> 
     else:
         library, collection = encoded(settings, source, index)
         name = collection.name if source.path is None else "/".join(collection.root.parts[-2:])
-        name += f" ({collection.encoder})"
-        id = _copy(library, collection, source, scratch)
+        id, file_rows = _copy(library, collection, source, scratch)
+        remark = _copy_regions(library, collection, file_rows, scratch, id)
+        name += f" ({collection.encoder}{remark})"
     index(scratch, id)
     with scratch.database.read() as db:
         images = db.scalars(listed_images(id).order_by(Image.id)).all()
@@ -120,8 +123,13 @@ def encoded(settings: Settings, source: Source, index: Index) -> tuple[Library, 
     return library, library.collection(collection.id)
 
 
-def _copy(library: Library, collection: Collection, source: Source, scratch: Library) -> int:
-    """The collection's vectors, in the order of the table or else of their paths."""
+def _copy(
+    library: Library, collection: Collection, source: Source, scratch: Library
+) -> tuple[int, np.ndarray]:
+    """The collection's vectors, in the order of the table or else of their paths.
+
+    Return the copy's id and, for each of its rows, the row that it came from.
+    """
     lookup.require_pictures(collection)
     with library.database.read() as db:
         query = listed_images(collection.id).with_only_columns(Image.path, Image.row)
@@ -134,9 +142,34 @@ def _copy(library: Library, collection: Collection, source: Source, scratch: Lib
                 f"{len(unknown):,} paths of {source.table}, such as {unknown[0]!r}, are not "
                 f"pictures below {collection.folder}. Mend or remove those rows."
             )
-    vectors = library.vector_file(collection).read(collection.rows)
-    vectors = vectors[np.array([rows[image["path"]] for image in images])]
-    return vector_import.store(scratch, "bench", vectors, images, encoder=collection.encoder).id
+    taken = np.array([rows[image["path"]] for image in images])
+    vectors = library.vector_file(collection).read(collection.rows)[taken]
+    copy = vector_import.store(scratch, "bench", vectors, images, encoder=collection.encoder)
+    origins = np.empty(copy.rows, int)
+    origins[[image["row"] for image in images]] = taken
+    return copy.id, origins
+
+
+def _copy_regions(
+    library: Library, collection: Collection, origins: np.ndarray, scratch: Library, copy_id: int
+) -> str:
+    """Return a remark for the report's title if regions that could be there are not."""
+    if not has_regions(collection.encoder):
+        return ""
+    slots, records = np.full(collection.rows, -1), np.zeros(0)
+    if scratch.settings.regions and (files := library.whole_region_files(collection)):
+        slots[files.rows(collection.regions_held)] = np.arange(collection.regions_held)
+        records = files.records(collection.regions_held)
+    covered = np.flatnonzero(slots[origins] >= 0)
+    if len(covered) == 0:
+        return ", no regions"
+    with scratch.database.write() as db:
+        copy = db.get_one(Collection, copy_id)
+        copy.regions_store = folders.new_store()
+        for rows in in_chunks(covered):
+            some = {row: records[slots[origins[row]]].tobytes() for row in rows.tolist()}
+            store_regions(scratch, copy, some)
+    return "" if len(covered) == len(origins) else f", regions for {len(covered):,} pictures only"
 
 
 def _demo_class(source: Source, path: str) -> dict[str, str] | None:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.cli.options import DataDir, EncoderName, Json, Name, open_library
+from morelike.cli.options import DataDir, EncoderName, Json, Name, Regions, open_library
 from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
 from morelike.ingest import cluster, folders
 from morelike.ingest.readers import on_this_machine
@@ -23,6 +23,7 @@ def index(
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Encode on this Dask scheduler's workers.")
     ] = None,
+    regions: Regions = None,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
@@ -34,7 +35,14 @@ def index(
         try:
             with progress_bar() as show:
                 collection = folders.add_folder(
-                    library, folder, name, encoder, exclude, may_encode_again=True, fetch_first=show
+                    library,
+                    folder,
+                    name,
+                    encoder,
+                    exclude,
+                    may_encode_again=True,
+                    fetch_first=show,
+                    regions=regions,
                 )
             encoded = index_with_progress(library, collection.id, reader)
         except KeyboardInterrupt:

@@ -12,7 +12,7 @@ from typing import Annotated
 from pydantic import SecretStr
 from typer import Argument, Option
 
-from morelike.cli.options import DataDir, EncoderName, Name
+from morelike.cli.options import DataDir, EncoderName, Name, Regions
 from morelike.cli.output import say, say_if_moved, summary, watch
 from morelike.errors import UserError, explain
 from morelike.index.library import Library
@@ -26,6 +26,7 @@ def serve(
     folder: Annotated[Path | None, Argument(help="A folder to index in the background.")] = None,
     name: Name = None,
     encoder: EncoderName = None,
+    regions: Regions = None,
     host: Annotated[str, Option(help="Any but loopback takes a token.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
     no_browser: Annotated[bool, Option("--no-browser", help="Do not open a browser.")] = False,
@@ -35,6 +36,11 @@ def serve(
     """Serve every collection, to a browser and over REST."""
     if folder is None and (name or encoder):
         raise UserError("--name and --encoder describe a folder. Give the folder too.")
+    if folder is None and regions is not None:
+        raise UserError(
+            "--regions and --no-regions describe a folder. Give the folder too or, for all "
+            "collections, set MORELIKE_REGIONS."
+        )
     settings = load_settings(data_dir)
     folder = folder and folders.existing_folder(folder)
     with _listen(host, port) as listener:  # First, so that a port in use changes nothing.
@@ -44,7 +50,9 @@ def serve(
         url = f"{url[:-1]}{settings.path_prefix}/"
         library = Library(settings if is_loopback(address) else _for_others(settings))
         if folder is not None:
-            collection = folders.add_folder(library, folder, name, encoder, may_encode_again=True)
+            collection = folders.add_folder(
+                library, folder, name, encoder, may_encode_again=True, regions=regions
+            )
             say_if_moved(collection)
             id = collection.id
             url += f"collections/{id}"

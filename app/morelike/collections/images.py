@@ -8,7 +8,7 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
-from morelike.collections.tables import Collection, Image, PassedOver, listed_images
+from morelike.collections.tables import Collection, Image, PassedOver, WaitingFile, listed_images
 from morelike.errors import NotFound, UserError
 from morelike.names import composed
 from morelike.storage.database import Transaction, count, fetch, in_parts, stretch_of
@@ -123,6 +123,12 @@ def paths_in_use(db: Transaction, collection_id: int, paths: Sequence[str]) -> s
     return {
         path for part in in_parts(paths) for path in db.scalars(query.where(Image.path.in_(part)))
     }
+
+
+def waiting_paths(db: Transaction, collection_id: int) -> list[str]:
+    """Of the pictures that a scan has found and not read yet."""
+    query = sa.select(WaitingFile.path).filter_by(collection_id=collection_id, is_picture=True)
+    return in_bulk(db, query)[0]
 
 
 def counts(db: Transaction, collection_id: int) -> dict[str, int]:

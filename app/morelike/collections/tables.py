@@ -62,6 +62,18 @@ class Collection(Table):
     done: Mapped[int] = mapped_column(default=0)
     to_do: Mapped[int] = mapped_column(default=0)
     seconds_left: Mapped[float | None]
+    index_first: Mapped[str | None]  # The subfolder that the user is waiting for.
+    arriving_from: Mapped[int | None]  # The first image id that an unfinished scan has set aside.
+
+    wants_regions: Mapped[bool | None]  # None follows the setting.
+    regions_store: Mapped[str | None]  # Names the region files. None while regions are off.
+    regions_held: Mapped[int] = mapped_column(default=0, server_default="0")  # Committed records.
+    # How many live rows had none when they were last counted. See ingest/regions.py.
+    regions_lacking: Mapped[int] = mapped_column(default=0, server_default="0")
+    # The `requested_at` of the last scan after which all that could be added was added.
+    regions_checked_for: Mapped[datetime | None]
+    regions_seconds_left: Mapped[float | None]
+    regions_problem: Mapped[str | None]
 
     @property
     def root(self) -> Path:
@@ -174,6 +186,17 @@ class PassedOver(Table):
     mtime_ns: Mapped[int | None]
     reason: Mapped[str | None]
     left_out: Mapped[bool] = _flag()  # On purpose. Any other with a reason is skipped.
+
+
+class WaitingFile(Table):
+    """A file that a scan has found and not read yet. If it is a new image, that gets this id."""
+
+    __tablename__ = "waiting_files"
+    __table_args__ = IDS_NEVER_REUSED
+
+    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    path: Mapped[str]
+    is_picture: Mapped[bool]  # To judge by its name.
 
 
 class Album(Table):

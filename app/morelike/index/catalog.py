@@ -18,6 +18,7 @@ class Catalog:
 
     ids: np.ndarray  # (m,), ascending
     rows: np.ndarray  # (m,)
+    file_rows: np.ndarray  # (m,): of the vector file, or NO_ROW for a guest.
     present: np.ndarray  # (m,), bool
     companion_of: np.ndarray  # (m,): for a RAW file that shares a JPEG's tile its id, else 0.
     twins: np.ndarray  # (m,): near-duplicates have the same number.

@@ -114,7 +114,7 @@ class _Cataloguer:
         cache.forget(Catalog)  # Narrowed catalogs of earlier versions keep the vector file open.
         added = generations.load_additions(home, collection, structure)
         blocks = blocks_of(structure, vectors, added.smooth, cache)
-        table[:, _ROW] = structure.rows_of(table[:, _ROW])
+        table = np.column_stack([table, structure.rows_of(table[:, _ROW])])
 
         guests = db.execute(
             sa.select(Guest.image_id, Guest.vector)
@@ -124,11 +124,11 @@ class _Cataloguer:
         if guests:
             outside = np.array([np.frombuffer(vector, FLOAT) for _, vector in guests])
             blocks.append(Block.of(("guests", len(guests)), place(structure, outside, cache)))
-            more = [(id, len(vectors) + at, 1, 0) for at, (id, _) in enumerate(guests)]
+            more = [(id, NO_ROW, 1, 0, len(vectors) + at) for at, (id, _) in enumerate(guests)]
             table = np.concatenate([table, more])
             table = table[np.argsort(table[:, _ID], kind="stable")]
 
-        ids, rows, missing, companion = table.T.copy()
+        ids, file_rows, missing, companion, rows = table.T.copy()
         live = np.flatnonzero(np.bincount(rows[missing == 0]))
         typical = None
         if cells := structure.cells:
@@ -137,7 +137,7 @@ class _Cataloguer:
         twins[: len(structure.twins)] = structure.twins
         twins[prepared : prepared + len(added)] = added.twins
         space = Space(structure, blocks, live, cache, typical)
-        return Catalog(ids, rows, missing == 0, companion, twins[rows], space)
+        return Catalog(ids, rows, file_rows, missing == 0, companion, twins[rows], space)
 
     def _geometry_of(
         self, collection: Collection, vectors: np.ndarray, home: Path

@@ -13,6 +13,7 @@ from morelike.encoders.base import Encoder, Words
 from morelike.errors import Conflict, UserError, explain
 from morelike.index.catalog import Catalog
 from morelike.index.cataloguing import Catalogs
+from morelike.index.region_files import RegionFiles
 from morelike.index.vectors import VectorFile
 from morelike.names import escape
 from morelike.settings import Settings
@@ -92,15 +93,32 @@ class Library:
     def vector_file(self, collection: Collection) -> VectorFile:
         return VectorFile(self.home(collection.id) / f"vectors-{collection.store}.f32")
 
+    def region_files(self, collection: Collection) -> RegionFiles:
+        assert collection.encoder is not None and collection.regions_store is not None
+        stem = self.home(collection.id) / f"regions-{collection.regions_store}"
+        return RegionFiles(stem, encoder_named(collection.encoder))
+
+    def whole_region_files(self, collection: Collection) -> RegionFiles | None:
+        """None if regions are off, or if the files have been lost or cut short."""
+        if collection.regions_store is None:
+            return None
+        files = self.region_files(collection)
+        return files if files.count() >= collection.regions_held else None
+
     def lock(self, collection_id: int) -> FileLock:
         """Only its holder may write the collection's images, vectors and generations."""
         return FileLock(self.settings.data_dir / "locks" / f"{collection_id}.lock")
 
     def live_rows(self, collection_id: int) -> np.ndarray:
-        """Of the vector file."""
+        """Of the vector file, in the order of their images' ids.
+
+        So what is prepared from them does not depend on the order in which they were encoded.
+        """
         with self.database.read() as db:
-            (rows,) = images.in_bulk(db, listed_images(collection_id).with_only_columns(Image.row))
-            return np.flatnonzero(np.bincount(rows))
+            query = listed_images(collection_id).with_only_columns(Image.id, Image.row)
+            ids, rows = images.in_bulk(db, query)
+        rows = rows[np.argsort(ids)]
+        return rows[np.sort(np.unique(rows, return_index=True)[1])]
 
     def catalog(self, db: Transaction, collection: Collection) -> Catalog | None:
         """The catalog that matches what `db` sees, or None while there is no picture to search."""

@@ -1,11 +1,14 @@
 """A collection's state and counts, as the API, the pages and the commands give them."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 from morelike.collections import images
 from morelike.collections.tables import UNFINISHED, Collection, State
-from morelike.encoders import ENCODERS
+from morelike.encoders import ENCODERS, has_regions
 from morelike.index.library import Library
+from morelike.index.region_files import bytes_each
 from morelike.storage.database import Moment, Transaction, fetch
 
 
@@ -14,6 +17,16 @@ class ProgressReply(BaseModel):
     done: int
     total: int = Field(description="0 while it is not known")
     seconds_left: float | None
+
+
+class RegionsReply(BaseModel):
+    state: Literal["off", "adding", "incomplete", "ready"]
+    pictures: int = Field(description="How many have regions. Copies count once")
+    lacking: int = Field(description="How many have none yet. They are searched as a whole")
+    seconds_left: float | None
+    problem: str | None = Field(description="Why the state is `incomplete`")
+    bytes: int = Field(description="What they take on the disk now")
+    bytes_per_picture: int
 
 
 class CollectionReply(BaseModel):
@@ -32,6 +45,7 @@ class CollectionReply(BaseModel):
     stopped: bool = Field(description="Whether it is `failed` because its work was stopped")
     watch_problem: str | None = Field(description="Why changes in its folder are not seen at once")
     progress: ProgressReply | None
+    regions: RegionsReply | None = Field(description="Null if its vectors cannot have regions")
     images: int
     skipped: int
     missing: int = Field(description="Images whose files have gone. Their answers are kept")
@@ -50,6 +64,23 @@ def describe_progress(collection: Collection) -> ProgressReply | None:
         done=collection.done,
         total=collection.to_do,
         seconds_left=collection.seconds_left,
+    )
+
+
+def describe_regions(collection: Collection) -> RegionsReply | None:
+    if collection.imported or not has_regions(collection.encoder):
+        return None
+    each, lacking = bytes_each(ENCODERS[str(collection.encoder)]), collection.regions_lacking
+    problem = collection.regions_problem if lacking else None
+    is_off = collection.regions_store is None
+    return RegionsReply(
+        state="off" if is_off else "incomplete" if problem else "adding" if lacking else "ready",
+        pictures=collection.regions_held,
+        lacking=lacking,
+        seconds_left=collection.regions_seconds_left if collection.state == "ready" else None,
+        problem=problem,
+        bytes=each * collection.regions_held,
+        bytes_per_picture=each,
     )
 
 
@@ -79,6 +110,7 @@ def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
         stopped=collection.is_stopped,
         watch_problem=collection.watch_problem,
         progress=describe_progress(collection),
+        regions=describe_regions(collection),
         created_at=collection.created_at,
         **images.counts(db, collection.id),
     )

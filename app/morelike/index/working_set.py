@@ -103,9 +103,8 @@ def _gather(
     new_rows, present = np.concatenate(local)[first_seen], catalog.present[at]
     live = np.flatnonzero(np.bincount(new_rows[present], minlength=1))
     space = Space(whole.structure, blocks, live, whole.cache, whole.typical if spans else live)
-    return Catalog(
-        catalog.ids[at], new_rows, present, catalog.companion_of[at], catalog.twins[at], space
-    )
+    ids, file_rows, companions = catalog.ids[at], catalog.file_rows[at], catalog.companion_of[at]
+    return Catalog(ids, new_rows, file_rows, present, companions, catalog.twins[at], space)
 
 
 def _read_rows(space: Space, rows: np.ndarray, which: slice | np.ndarray) -> Points:

@@ -1,4 +1,4 @@
-"""The server's threads that index collections and watch their folders."""
+"""The server's threads that index collections and watch their folders, and add regions."""
 
 import logging
 import threading
@@ -11,6 +11,7 @@ from filelock import Timeout
 from morelike.collections.tables import UNFINISHED, Collection
 from morelike.errors import UserError
 from morelike.index.library import Library
+from morelike.ingest import regions
 from morelike.ingest.indexing import Indexer, Stopped
 from morelike.ingest.readers import give_way
 from morelike.ingest.watching import Watcher
@@ -32,6 +33,8 @@ class Background:
         self._threads: dict[int, threading.Thread] = {}
         self._asked: set[int] = set()  # The collections that a thread has yet to take up.
         self._watchers: dict[int, Watcher] = {}
+        self._adder = threading.Thread()  # Adds regions, to one collection at a time.
+        self._tried: set[int] = set()  # The collections that it has taken up since the start.
         self._patrol = threading.Thread(target=self._keep_patrolling, daemon=True)
 
     def start(self) -> None:
@@ -48,12 +51,12 @@ class Background:
     def stop(self) -> None:
         self._stop.set()
         with self._lock:
-            threads = [self._patrol, *self._threads.values()]
+            threads = [self._patrol, self._adder, *self._threads.values()]
             for watcher in self._watchers.values():
                 watcher.stop.set()
                 threads.append(watcher.thread)
         for thread in threads:
-            if thread.is_alive():  # The patrol may never have been started.
+            if thread.is_alive():  # Some may never have been started.
                 thread.join(timeout=5)
 
     def _keep_patrolling(self) -> None:
@@ -65,6 +68,7 @@ class Background:
                 for collection in collections:
                     if collection.state in UNFINISHED and collection.requested_at <= asked_before:
                         self.index(collection.id)
+                self._see_to_regions(collections)
             self._stop.wait(_PATROL_SECONDS)
             asked_before = now() - _HEAD_START
 
@@ -87,8 +91,36 @@ class Background:
                 with suppress(Timeout, Stopped, UserError):
                     if self._library.collection(collection_id).state in UNFINISHED:
                         Indexer(self._library, collection_id, self._stop).run(wait=False)
+                    self._see_to_regions(self._library.collections())
             except Exception:
                 _log.exception("Indexing collection %d failed", collection_id)
+
+    def _see_to_regions(self, collections: Sequence[Collection]) -> None:
+        if unsettled := [c.id for c in collections if not regions.is_settled(self._library, c)]:
+            for id in unsettled:
+                regions.settle(self._library, id)
+            collections = self._library.collections()
+        with self._lock:
+            # What went wrong before this start may have been put right since.
+            retried = {c.id for c in collections if c.regions_problem} - self._tried
+            due = [c.id for c in collections if regions.is_due(c) or c.id in retried]
+            if due and not self._adder.is_alive() and not self._must_wait(collections):
+                self._tried.update(due)
+                self._adder = threading.Thread(target=self._add_regions, args=(due,), daemon=True)
+                self._adder.start()
+
+    def _add_regions(self, collection_ids: Sequence[int]) -> None:
+        def must_stop() -> bool:
+            return self._must_wait(self._library.collections())
+
+        give_way()
+        for id in collection_ids:
+            with suppress(UserError):  # The collection has been removed, or the database is away.
+                regions.RegionAdder(self._library, id, must_stop=must_stop).run()
+
+    def _must_wait(self, collections: Sequence[Collection]) -> bool:
+        """New pictures, of any collection, come before the regions of old ones."""
+        return self._stop.is_set() or any(each.state in UNFINISHED for each in collections)
 
     def _take_request(self, collection_id: int) -> bool:
         """A request that comes while the thread is ending is not lost."""

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from morelike.collections.lookup import called, every, free_name
 from morelike.collections.tables import Collection, Image
-from morelike.encoders import DEFAULT_ENCODER, encoder_named
+from morelike.encoders import DEFAULT_ENCODER, encoder_named, has_regions
 from morelike.encoders.base import Report
 from morelike.errors import Conflict, UserError, explain
 from morelike.index.library import Library
@@ -43,10 +43,11 @@ def add_folder(
     *,
     may_encode_again: bool = False,
     fetch_first: Report | None = None,
+    regions: bool | None = None,
 ) -> Collection:
     """The folder's collection, made if there is none, and marked as due for a scan.
 
-    `encoder` and `excludes` stay as they are when None. Changing the encoder of a collection
+    `encoder`, `excludes` and `regions` stay as they are when None. Changing the encoder of one
     that has vectors replaces them in the end, so it takes `may_encode_again`. With `fetch_first`,
     which is told the progress, the new model is fetched now, so that a failure changes nothing.
     """
@@ -81,8 +82,22 @@ def add_folder(
         if collection.next_encoder and not collection.rows:
             db.flush()
             start_vectors_afresh(db, collection, encoder)
+        if regions is not None:
+            check_regions(collection, encoder, regions)
+            collection.wants_regions = regions
         mark_due_in(collection, folder)
         return collection
+
+
+def check_regions(collection: Collection, encoder: str | None, wanted: bool) -> None:
+    """`encoder` is the one that the collection is about to get, if any."""
+    name = encoder or collection.next_encoder or collection.encoder
+    if wanted and (collection.imported or not has_regions(name)):
+        content = "holds imported vectors" if collection.imported else f"is encoded with {name}"
+        raise Conflict(
+            f"“{collection.name}” {content}, so it cannot have regions. They need a folder that "
+            f"is indexed with {DEFAULT_ENCODER}."
+        )
 
 
 def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) -> None:
@@ -91,8 +106,22 @@ def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) 
     collection.store, collection.rows, collection.generation = new_store(), 0, None
     collection.next_encoder = None
     collection.version += 1
+    forget_regions(collection)
     images = sa.update(Image).where(Image.collection_id == collection.id)
     db.execute(images.values(row=None, fingerprint=None))
+
+
+def forget_regions(collection: Collection) -> None:
+    collection.regions_store, collection.regions_held, collection.regions_lacking = None, 0, 0
+    collection.regions_checked_for = collection.regions_problem = None
+    collection.regions_seconds_left = None
+
+
+def index_first(library: Library, collection: Collection, folder: str | None) -> None:
+    """Have a scan that is under way turn to this subfolder, or with None to all folders alike."""
+    if collection.state == "indexing" and collection.index_first != (folder or None):
+        with library.database.write() as db:
+            fetch(db, Collection, collection.id).index_first = folder or None
 
 
 def request_scan(library: Library, collection_id: int) -> Collection:

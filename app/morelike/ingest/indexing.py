@@ -13,9 +13,10 @@ from morelike.collections.tables import STOPPED, Collection, Image
 from morelike.encoders.base import Encoder
 from morelike.errors import Conflict, NotFound, Unavailable, UserError, explain
 from morelike.index.library import Library
-from morelike.ingest import drafts, folders, moves, preparing
+from morelike.ingest import drafts, folders, moves, preparing, regions
 from morelike.ingest.changes import Changes, Known, compare
 from morelike.ingest.edits import Originals
+from morelike.ingest.order import Queue
 from morelike.ingest.pairing import pair_raw_files
 from morelike.ingest.progress import Progress
 from morelike.ingest.readers import Job, Reader, in_commits, on_this_machine
@@ -30,6 +31,7 @@ from morelike.ingest.recording import (
 )
 from morelike.ingest.reencoding import reencode
 from morelike.ingest.refreshing import refresh
+from morelike.ingest.reserving import reserve
 from morelike.ingest.surveying import survey
 from morelike.storage.database import in_parts
 
@@ -79,6 +81,7 @@ class Indexer:
                 refresh(self._library, collection, partial(self._report, collection))
             else:
                 self._check_vectors(collection)
+                regions.settle(self._library, self._id)
                 self._update_images(collection)
                 self._note_inodes(collection)
             with updating(self._library, collection) as (_, current):
@@ -107,6 +110,9 @@ class Indexer:
                 raise Superseded  # Someone asked for a scan after ours began.
             current.state = "failed" if failure else "ready"
             current.failure, current.activity = failure, None
+            if not failure:
+                current.index_first = current.arriving_from = None
+            regions.remove_outdated_files(self._library, current)
 
     def _report(self, collection: Collection, activity: str, done: int = 0, total: int = 0) -> None:
         """All long work reports its progress, so this is also where it is broken off."""
@@ -161,7 +167,9 @@ class Indexer:
 
     def _index(self, collection: Collection) -> None:
         changes, files = self._scan(collection)
-        if not changes.to_read:
+        unread = {each.file.path: each for each in changes.to_read}
+        reserved = reserve(self._library, collection, list(unread))
+        if not unread:
             return
         encoder, report = self._encoder(collection), partial(self._report, collection)
         columns = (Image.content_hash, Image.row, Image.fingerprint)
@@ -174,32 +182,36 @@ class Indexer:
             contents, rows, marks = in_bulk(db, stored)
         indexed = dict(zip(contents, zip(rows.tolist(), marks.tolist(), strict=True), strict=True))
 
-        paths, settings = [file.path for file, _ in changes.to_read], self._library.settings
-        done, unprepared = files - len(paths), 0
+        queue, done, unprepared = Queue(unread), files - len(unread), 0
         originals = Originals(self._library, self._id, indexed)
 
         def paired(outcomes: Iterator[Picture | NoPicture]) -> Iterator[Result]:
-            for (file, candidates), outcome in zip(changes.to_read, outcomes, strict=True):
+            for outcome in outcomes:
+                file, candidates = unread[queue.handed_out.popleft()]
                 if self._stop.is_set():
                     raise Stopped
                 id = originals.find(outcome, candidates) if isinstance(outcome, Picture) else None
-                yield Result(file, candidates, outcome, id)
+                yield Result(file, candidates, outcome, id, reserved.get(file.path))
 
-        report("Reading pictures", done, files)
-        job = Job(collection.root, paths, encoder, indexed, settings, report)
+        def report_and_reorder() -> None:
+            report("Reading pictures", done, files)
+            queue.put_first(self._library.collection(self._id).index_first)
+
+        report_and_reorder()
+        job = Job(collection.root, queue, encoder, indexed, self._library.settings, report)
         with closing(self._reader(job)) as outcomes:
             for results in in_commits(paired(outcomes), _LARGEST_COMMIT):
                 record_results(self._library, collection, results, indexed)
                 self.encoded += sum(
-                    isinstance(outcome, Picture) and outcome.vector is not None
-                    for _, _, outcome, _ in results
+                    isinstance(each.outcome, Picture) and each.outcome.vector is not None
+                    for each in results
                 )
                 done += len(results)
                 # Else a search during a long first run would have ever more rows to go through.
                 if (unprepared := unprepared + len(results)) > max(_MOST_UNPREPARED, done // 10):
                     self._prepare(collection, last=False)
                     unprepared = 0
-                report("Reading pictures", done, files)
+                report_and_reorder()
 
     def _scan(self, collection: Collection) -> tuple[Changes, int]:
         """What has changed, and how many files may be pictures."""

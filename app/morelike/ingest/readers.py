@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Container, Generator, Iterator, Sequence
+from collections.abc import Callable, Container, Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
@@ -27,7 +27,8 @@ _Read = TypeVar("_Read")
 @dataclass(frozen=True)
 class Job:
     root: Path
-    paths: Sequence[str]  # Relative to `root`, and escaped by names.escape.
+    # Relative to `root`, and escaped by names.escape. Each is taken only shortly before it is read.
+    paths: Iterable[str]
     encoder: Encoder
     known_hashes: Container[str]
     settings: Settings
@@ -64,13 +65,16 @@ def on_this_machine(job: Job) -> Generator[Picture | NoPicture, None, None]:
 
 
 def started_ahead(
-    paths: Sequence[str], start: Callable[[str], _Pending], most: int
+    paths: Iterable[str], start: Callable[[str], _Pending], most: int
 ) -> Iterator[tuple[str, _Pending]]:
     """Yield each path with its started job. At most `most` are pending, to limit memory use."""
-    ahead: deque[_Pending] = deque()
-    for index, path in enumerate(paths):
-        ahead.extend(map(start, paths[index + len(ahead) : index + most]))
-        yield path, ahead.popleft()
+    ahead: deque[tuple[str, _Pending]] = deque()
+    for path in paths:
+        ahead.append((path, start(path)))
+        if len(ahead) >= most:
+            yield ahead.popleft()
+    while ahead:
+        yield ahead.popleft()
 
 
 def in_commits(stream: Iterator[_Read], largest: int = 200) -> Iterator[list[_Read]]:

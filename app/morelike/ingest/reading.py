@@ -7,6 +7,7 @@ from pathlib import Path
 
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import TooLarge, explain
+from morelike.index import region_files
 from morelike.media import decoding, formats, placeholders
 from morelike.media.decoding import Header, Unreadable
 
@@ -18,6 +19,7 @@ class Picture:
     # Both are None for a copy of a picture that is already indexed.
     vector: Vector | None = None
     thumbnail: bytes | None = None
+    regions: bytes | None = None  # A record of the region files, if the encoder has regions.
 
 
 @dataclass(frozen=True)
@@ -51,4 +53,6 @@ def read(
     except OSError as error:
         return NoPicture(f"The file cannot be read ({explain(error)}).")
     thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
-    return Picture(content_hash, header, encoder.encode(pixels), thumbnail)
+    vectors = encoder.encode_with_regions(pixels)
+    regions = region_files.pack(encoder, vectors) if len(encoder.regions) else None
+    return Picture(content_hash, header, vectors[0].copy(), thumbnail, regions)

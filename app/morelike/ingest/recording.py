@@ -1,6 +1,6 @@
 """Writes what a scan found into a collection. The caller must hold the collection's lock."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.collections.tables import Collection, Image, PassedOver
+from morelike.collections.tables import Collection, Image, PassedOver, WaitingFile
 from morelike.index import thumbnails
 from morelike.index.library import Library
 from morelike.index.vectors import fingerprint
@@ -26,6 +26,7 @@ class Result(NamedTuple):
     candidates: Sequence[Known]
     outcome: Picture | NoPicture
     image_id: int | None  # The candidate that it is, if any. The others are missing.
+    reserved_id: int | None  # Its id if it is new. See reserving.py.
 
 
 class Superseded(Exception):
@@ -94,7 +95,9 @@ def record_results(
 
     with updating(library, collection) as (db, current):
         places = _store_vectors(library, db, current, pictures)
-        for file, candidates, outcome, image_id in results:
+        waited = WaitingFile.id.in_([each.reserved_id for each in results if each.reserved_id])
+        db.connection().execute(sa.delete(WaitingFile).where(waited))
+        for file, candidates, outcome, image_id, reserved_id in results:
             for candidate in candidates:
                 if candidate.id != image_id and not candidate.missing:
                     gone = db.get_one(Image, candidate.id)
@@ -105,13 +108,21 @@ def record_results(
             if image_id is not None:
                 image = db.get_one(Image, image_id)
             else:
-                image = Image(collection_id=current.id)
+                image = Image(id=reserved_id, collection_id=current.id)
                 db.add(image)
             for column, value in (file._asdict() | asdict(outcome.header)).items():
                 setattr(image, column, value)
             content = image.content_hash = outcome.content_hash
             image.row, image.fingerprint = places.get(content) or indexed[content]
             image.missing, image.stale, image.version = False, None, current.next_version()
+
+
+def store_regions(library: Library, collection: Collection, records: Mapping[int, bytes]) -> None:
+    """Append these rows' regions, unless regions are off. Call it in a write transaction."""
+    if records and collection.regions_store is not None:
+        files = library.region_files(collection)
+        files.append(collection.regions_held, list(records), list(records.values()))
+        collection.regions_held += len(records)
 
 
 def _store_vectors(
@@ -126,12 +137,17 @@ def _store_vectors(
         )
     )
     rows = {mark: row for mark, row in stored if row is not None}
+    regions = {p.content_hash: p.regions for p in read if p.regions is not None}
     new: list[np.ndarray] = []
+    new_regions: dict[int, bytes] = {}
     for content, mark in marks.items():
         if mark not in rows:
             rows[mark] = collection.rows + len(new)
             new.append(vectors[content])
+            if content in regions:
+                new_regions[rows[mark]] = regions[content]
     if new:
         library.vector_file(collection).append(collection.rows, np.array(new))
         collection.rows += len(new)
+        store_regions(library, collection, new_regions)
     return {content: (rows[mark], mark) for content, mark in marks.items()}

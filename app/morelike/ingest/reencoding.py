@@ -12,8 +12,9 @@ import sqlalchemy as sa
 from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders.base import Encoder, Report
 from morelike.index.library import Library
+from morelike.index.region_files import RegionFiles
 from morelike.index.vectors import VectorFile, fingerprint
-from morelike.ingest import folders
+from morelike.ingest import folders, regions
 from morelike.ingest.readers import Job, Reader, in_commits
 from morelike.ingest.reading import Picture
 from morelike.ingest.recording import updating
@@ -24,9 +25,9 @@ _HASH_LENGTH = 64
 
 
 class Draft:
-    """The new vectors so far, and a file with the content hash of each. Both only grow."""
+    """The new vectors so far, their regions, and the content hash of each. All only grow."""
 
-    def __init__(self, home: Path, encoder: Encoder) -> None:
+    def __init__(self, home: Path, encoder: Encoder, *, with_regions: bool) -> None:
         name = hashlib.sha256(f"{encoder.name} {encoder.revision}".encode()).hexdigest()[:32]
         self.vectors = VectorFile(home / f"next-{name}.f32")
         self._hashes = home / f"next-{name}.hashes"
@@ -38,10 +39,17 @@ class Draft:
             self._hashes.unlink(missing_ok=True)
             self.vectors.create(encoder.dimensions, encoder.name, encoder.revision)
             self._hashes.touch()
+        self.regions = RegionFiles(home / f"next-{name}", encoder) if with_regions else None
+        # Regions are kept for the first vectors only, with no gap. Any others are added later.
+        self.regions_held = min(self.regions.count(), len(self.contents)) if self.regions else 0
 
     def add(self, pictures: Sequence[Picture]) -> None:
         """A hash is written only once its vector is on the disk."""
         self.vectors.append(len(self.contents), np.array([each.vector for each in pictures]))
+        if self.regions and self.regions_held == len(self.contents):
+            rows = range(self.regions_held, self.regions_held + len(pictures))
+            self.regions.append(self.regions_held, rows, [p.regions or b"" for p in pictures])
+            self.regions_held += len(pictures)
         os.truncate(self._hashes, len(self.contents) * _HASH_LENGTH)
         with self._hashes.open("a") as file:
             file.writelines(each.content_hash for each in pictures)
@@ -61,7 +69,8 @@ def reencode(
     sources = {image.id: own.get(image.companion_of, image) for image in images}
     paths = {source.content_hash: source.path for source in sources.values()}
 
-    draft = Draft(library.home(collection.id), encoder)
+    with_regions = regions.is_wanted(library, collection, encoder.name)
+    draft = Draft(library.home(collection.id), encoder, with_regions=with_regions)
     drafted, encoded = set(draft.contents), 0
     waiting = [path for content, path in paths.items() if content not in drafted]
     activity, done = f"Encoding the pictures with {encoder.name}", len(paths) - len(waiting)
@@ -104,8 +113,25 @@ def _switch(
     for part in in_chunks(np.array(order, int)):
         file.append(written, vectors[part])
         written += len(part)
+    named = Collection(id=collection.id, encoder=encoder.name, regions_store=store)
+    held = _copy_regions(draft, np.array(order, int), library.region_files(named))
     with updating(library, collection) as (db, current):
         folders.start_vectors_afresh(db, current, encoder.name)
         current.store, current.rows = store, written
+        if held:
+            current.regions_store, current.regions_held = store, held
+            current.regions_lacking = written - held
         if updates:
             db.execute(sa.update(Image), updates)
+
+
+def _copy_regions(draft: Draft, order: np.ndarray, target: RegionFiles) -> int:
+    """`order` has each new row's place in the draft. Return how many rows got regions."""
+    if draft.regions is None:
+        return 0
+    held, whole = 0, min(draft.regions_held, draft.regions.count())
+    records = draft.regions.records(whole)
+    for rows in in_chunks(np.flatnonzero(order < whole)):
+        target.append(held, rows.tolist(), [each.tobytes() for each in records[order[rows]]])
+        held += len(rows)
+    return held

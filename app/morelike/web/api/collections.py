@@ -12,7 +12,7 @@ from morelike.encoders import ENCODERS
 from morelike.errors import UserError, check_choice
 from morelike.index import pictures
 from morelike.index.status import CollectionReply, collection_now, describe_collection
-from morelike.ingest import cropping, folders, roots, upkeep, uploads
+from morelike.ingest import cropping, folders, regions, roots, upkeep, uploads
 from morelike.names import checked_name
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.filtering import Filtered
@@ -31,6 +31,7 @@ class NewCollection(Body):
     folder: Text
     name: Text | None = None
     encoder: Text | None = None
+    regions: bool | None = Field(None, description="Whether to keep vectors of pictures' parts")
 
 
 class CollectionChange(Body):
@@ -39,6 +40,12 @@ class CollectionChange(Body):
     force: bool = Field(False, description="Take `folder` even if most pictures are not in it")
     encoder: Text | None = Field(
         None, description="Encodes every picture again, in the background. Answers stay"
+    )
+    regions: bool | None = Field(
+        None, description="True adds them in the background. False deletes them, and frees the disk"
+    )
+    index_first: filters.Words | None = Field(
+        None, description="The subfolder that a scan under way should turn to. Empty for none"
     )
 
 
@@ -76,7 +83,7 @@ def add_collection(
     folder = roots.allowed_folder(library.settings, body.folder)
     if body.encoder is not None:  # Other models are for the command line: they are downloads.
         check_choice("encoder", body.encoder, ENCODERS)
-    collection = folders.add_folder(library, folder, body.name, body.encoder)
+    collection = folders.add_folder(library, folder, body.name, body.encoder, regions=body.regions)
     background.index(collection.id)
     return collection_now(library, collection.id)
 
@@ -95,6 +102,8 @@ def change_collection(
     folder = None if body.folder is None else roots.allowed_folder(library.settings, body.folder)
     if body.encoder is not None:
         upkeep.check_encoder(known, check_choice("encoder", body.encoder, ENCODERS))
+    if body.regions is not None:
+        folders.check_regions(known, body.encoder, body.regions)
     if body.name is not None:
         with library.database.read() as db:
             lookup.free_name(db, checked_name(body.name), collection_id)
@@ -102,6 +111,11 @@ def change_collection(
         upkeep.point_at(library, collection_id, folder, force=body.force)
     if body.encoder is not None:
         upkeep.change_encoder(library, collection_id, body.encoder)
+    if body.regions is not None:
+        regions.choose(library, collection_id, body.regions)
+    if body.index_first is not None:
+        subfolder = filters.Filters(folder=body.index_first).folder
+        folders.index_first(library, library.collection(collection_id), subfolder)
     if body.name is not None:
         folders.rename(library, collection_id, body.name)
     background.index(collection_id)

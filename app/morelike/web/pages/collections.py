@@ -10,7 +10,7 @@ from morelike.collections.tables import UNFINISHED, Collection
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
 from morelike.index.status import describe_collection
-from morelike.ingest import demo, folders, roots, upkeep
+from morelike.ingest import demo, folders, regions, roots, upkeep
 from morelike.ingest.scanning import WHEN_AWAY
 from morelike.names import escape
 from morelike.storage.database import LARGEST_ID, fetch
@@ -118,6 +118,18 @@ def scan_again(
         upkeep.point_at(library, collection_id, path, force=force)
     else:
         folders.request_scan(library, collection_id)
+    return _show_indexing(request, background, collection_id)
+
+
+@router.post("/collections/{collection_id}/regions")
+def choose_regions(
+    request: Request,
+    collection_id: int,
+    library: TheLibrary,
+    background: TheBackground,
+    wanted: Annotated[bool, Form()] = False,
+) -> Response:
+    regions.choose(library, collection_id, wanted)
     return _show_indexing(request, background, collection_id)
 
 
