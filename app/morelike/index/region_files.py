@@ -86,7 +86,7 @@ class RegionFiles:
 
     def append(self, committed: int, rows: Sequence[int], records: Sequence[bytes]) -> None:
         """If the files have been lost or cut short they stay so, and are made anew later."""
-        if self.count() < committed:
+        if not records or self.count() < committed:
             return
         contents = (b"".join(records), np.array(rows, _ROW).tobytes())
         for path, kind, content in zip(self.paths, (self._type, _ROW), contents, strict=True):

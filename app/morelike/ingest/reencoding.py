@@ -39,14 +39,18 @@ class Draft:
             self._hashes.unlink(missing_ok=True)
             self.vectors.create(encoder.dimensions, encoder.name, encoder.revision)
             self._hashes.touch()
-        self.regions = RegionFiles(home / f"next-{name}", encoder) if with_regions else None
+        self.regions = RegionFiles(home / f"next-{name}", encoder)
+        self._with_regions = with_regions
+        if not with_regions:  # What a crash left in them must not pass for later pictures' regions.
+            for file in self.regions.paths:
+                file.unlink(missing_ok=True)
         # Regions are kept for the first vectors only, with no gap. Any others are added later.
-        self.regions_held = min(self.regions.count(), len(self.contents)) if self.regions else 0
+        self.regions_held = min(self.regions.count(), len(self.contents))
 
     def add(self, pictures: Sequence[Picture]) -> None:
         """A hash is written only once its vector is on the disk."""
         self.vectors.append(len(self.contents), np.array([each.vector for each in pictures]))
-        if self.regions and self.regions_held == len(self.contents):
+        if self._with_regions and self.regions_held == len(self.contents):
             rows = range(self.regions_held, self.regions_held + len(pictures))
             self.regions.append(self.regions_held, rows, [p.regions or b"" for p in pictures])
             self.regions_held += len(pictures)
@@ -127,8 +131,6 @@ def _switch(
 
 def _copy_regions(draft: Draft, order: np.ndarray, target: RegionFiles) -> int:
     """`order` has each new row's place in the draft. Return how many rows got regions."""
-    if draft.regions is None:
-        return 0
     held, whole = 0, min(draft.regions_held, draft.regions.count())
     records = draft.regions.records(whole)
     for rows in in_chunks(np.flatnonzero(order < whole)):

@@ -71,7 +71,7 @@ def settle(library: Library, collection_id: int) -> None:
 
 
 def remove_outdated_files(library: Library, collection: Collection) -> None:
-    """Call it in the write transaction that read `collection`, so that no store begins meanwhile."""
+    """Call it in the write transaction that read `collection`, so no store begins meanwhile."""
     current = library.region_files(collection).paths if collection.regions_store else ()
     for file in library.home(collection.id).glob("regions-*"):
         if file not in current:

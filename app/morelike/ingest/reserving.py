@@ -18,7 +18,7 @@ from morelike.storage.database import in_parts
 
 
 def reserve(library: Library, collection: Collection, paths: Sequence[str]) -> dict[str, int]:
-    """Make these the collection's waiting files, and return the id of each that may be a picture."""
+    """Make these the collection's waiting files. Return the id of each that may be a picture."""
     wanted = {
         path: formats.has_picture_suffix(Path(path))
         for path in paths
