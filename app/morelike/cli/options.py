@@ -26,6 +26,13 @@ EncoderName = Annotated[
     str | None,
     Option(help=f"{', '.join(ENCODERS)} or hf:ORG/MODEL. By default, {DEFAULT_ENCODER}."),
 ]
+Regions = Annotated[
+    bool | None,
+    Option(
+        "--regions/--no-regions",
+        help="Keep vectors of each picture's parts, to find small things. It is remembered.",
+    ),
+]
 Json = Annotated[bool, Option("--json", help="Print one JSON document, and nothing else.")]
 SessionName = Annotated[str | None, Option(metavar="ID", help="A session's id or name.")]
 AttributeName = Annotated[str | None, Option(metavar="ID", help="An attribute's id or name.")]

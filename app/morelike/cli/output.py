@@ -19,7 +19,8 @@ from morelike.index.status import collection_now, describe_progress
 from morelike.ingest.indexing import Indexer
 from morelike.ingest.progress import time_left
 from morelike.ingest.readers import Reader, on_this_machine
-from morelike.names import printable
+from morelike.ingest.regions import RegionAdder
+from morelike.names import counted, printable
 
 _SECONDS_BETWEEN_LOG_LINES = 10
 _SKIPPED_NAMED = 5
@@ -89,6 +90,12 @@ def index_with_progress(
     finally:
         stop.set()
         watcher.join()
+    if wait:  # A command that only wants to search does not wait for regions either.
+        with progress_bar() as show:
+            RegionAdder(library, collection_id, reader, show=show).run()
+        if (regions := collection_now(library, collection_id).regions) and regions.lacking:
+            why = regions.problem or "Another process is adding them."
+            say(f"Regions are lacking for {counted(regions.lacking, 'picture')}. {why}")
     return indexer.encoded
 
 

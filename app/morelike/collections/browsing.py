@@ -2,7 +2,7 @@
 
 from calendar import monthrange
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal
@@ -59,9 +59,16 @@ class Period:
         return {"year": str(day.year), "month": month, "day": f"{day.day} {month}"}[self.unit]
 
 
+def _order(db: Transaction, collection_id: int, sort: Sort) -> tuple[Any, ...]:
+    """A scan fills in its ids in any order. Until it ends, its images are listed as they arrive."""
+    if sort == "added" and (first := fetch(db, Collection, collection_id).arriving_from):
+        return sa.case((Image.id >= first, Image.version), else_=0), Image.id
+    return _ORDERS[sort]
+
+
 def ordered_ids(db: Transaction, collection_id: int, filters: Filters, sort: Sort) -> list[int]:
     if filters.album_id is None or sort != "added":
-        return ids_meeting(db, collection_id, filters, _ORDERS[sort])
+        return ids_meeting(db, collection_id, filters, _order(db, collection_id, sort))
     ids = albums.listed_ids(db, albums.of_collection(db, collection_id, filters.album_id))
     if not (others := filters.without_album()).stored():
         return ids
@@ -82,7 +89,7 @@ def stretch(
     """`as_tiles` leaves out a RAW file whose JPEG is in the list too."""
     fetch(db, Collection, collection_id)
     if not filters.stored():  # The database can then find the stretch by itself.
-        query = listed_images(collection_id).order_by(*_ORDERS[sort])
+        query = listed_images(collection_id).order_by(*_order(db, collection_id, sort))
         if as_tiles:
             query = query.where(Image.companion_of.is_(None))
         total, found = stretch_of(db, query, limit, offset)
@@ -131,9 +138,21 @@ def first_tiles(tiles: Sequence[int], first: int | None, *, reverse: bool) -> Se
 
 def subfolders(db: Transaction, collection_id: int, filters: Filters) -> dict[str, int]:
     """Those directly in the filter's folder, by name, with how many images lie below each."""
-    start = len(composed(filters.folder)) + 1 if filters.folder else 0
     records = records_meeting(db, collection_id, filters, Image.path)
-    parts = (composed(path)[start:].partition("/") for _, path, *_ in records)
+    return _by_subfolder(filters.folder, (path for _, path, *_ in records))
+
+
+def waiting_subfolders(db: Transaction, collection_id: int, filters: Filters) -> dict[str, int]:
+    """The same for the pictures that are not indexed yet, of which only the paths are known."""
+    if filters.stored().keys() - {"folder"}:
+        return {}
+    return _by_subfolder(filters.folder, images.waiting_paths(db, collection_id))
+
+
+def _by_subfolder(folder: str | None, paths: Iterable[str]) -> dict[str, int]:
+    prefix = composed(f"{folder}/") if folder else ""
+    below = (path for path in map(composed, paths) if path.startswith(prefix))
+    parts = (path[len(prefix) :].partition("/") for path in below)
     counts = Counter(name for name, slash, _ in parts if slash)
     return dict(sorted(counts.items(), key=lambda pair: pair[0].casefold()))
 

@@ -24,6 +24,13 @@ def copy_tables(source: Transaction, target: Transaction) -> None:
             _set_last_id(target, table.name, last)
 
 
+def reserve_ids(db: Transaction, table: str, count: int) -> range:
+    """Ids that the database will never give out by itself. Call it in a write transaction."""
+    last = _last_id(db, table) or 0
+    _set_last_id(db, table, last + count)
+    return range(last + 1, last + count + 1)
+
+
 def _tables_in(db: Transaction) -> sa.MetaData:
     found = sa.MetaData()
     found.reflect(db.connection())

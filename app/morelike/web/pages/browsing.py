@@ -13,6 +13,7 @@ from morelike.encoders import ENCODERS
 from morelike.index import odd_ones
 from morelike.index.odd_ones import Sort
 from morelike.index.status import describe_collection
+from morelike.ingest.folders import index_first
 from morelike.storage.database import fetch
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.classifiers.classifier import Classifier
@@ -102,6 +103,7 @@ def collection_page(request: Request, place: ThePlace, snapshot: TheSnapshot) ->
     collection = snapshot.collection(place.collection_id)
     if place.filters.album_id:
         return go_to(request, place.path)
+    index_first(snapshot.library, collection, place.filters.folder)
     return render(
         "collection.html",
         **_page(snapshot, place),
@@ -143,7 +145,8 @@ def more_tiles(
 def folders_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
     collection = snapshot.collection(place.collection_id)
     folders = browsing.subfolders(snapshot.db, collection.id, place.filters)
-    return render("parts/collection_folders.html", place=place, folders=folders)
+    waiting = browsing.waiting_subfolders(snapshot.db, collection.id, place.filters)
+    return render("parts/collection_folders.html", place=place, folders=folders, waiting=waiting)
 
 
 @router.get("/collections/{collection_id}/dates")
