@@ -3,8 +3,8 @@
 import { answerCard } from "./workspace.js";
 
 const workspace = () => document.getElementById("workspace");
-const isPicking = () => workspace().classList.contains("picking");
-const wasPicking = isPicking();
+const purpose = () => ["picking", "studying"].find((name) => workspace().classList.contains(name));
+const firstPurpose = purpose();
 
 document.addEventListener("click", (event) => {
   const choice = event.target.closest("[data-say]")?.dataset.say;
@@ -14,7 +14,7 @@ document.addEventListener("click", (event) => {
 
 document.addEventListener("workspace:shown", () => {
   // The top bar lies outside the workspace, and it must export and keep what the page now shows.
-  if (isPicking() !== wasPicking) location.reload();
+  if (purpose() !== firstPurpose) location.reload();
   // Morphing leaves a field as the user set it, though Undo may have changed its setting.
   for (const field of document.querySelectorAll("#best input:not(:focus)")) {
     field.value = field.defaultValue;

@@ -15,7 +15,7 @@ from morelike.lazy import lazy
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching import editing
 from morelike.teaching.answers import PATH, Answer, Question, Shape, question_about
-from morelike.teaching.attributes import best, questions
+from morelike.teaching.attributes import best, questions, study
 from morelike.teaching.attributes.order import Order
 from morelike.teaching.attributes.schemas import AttributeReply, AttributeSettings, ScaleHint
 from morelike.teaching.listing import View
@@ -71,7 +71,7 @@ class Attribute(Subject[AttributeSettings, Order]):
     defaults: ClassVar[Changes] = {
         "name": "",
         "batch_size": 5,
-        **dict.fromkeys(["hint", "session_id", "album_id", "best"]),
+        **dict.fromkeys(["hint", "session_id", "album_id", "best", "study"]),
         "variety": 0.0,
         "pinned": [],
         "thrown_out": [],
@@ -79,6 +79,7 @@ class Attribute(Subject[AttributeSettings, Order]):
     setting_words: ClassVar[dict[str, str]] = {
         "hint": "the hint",
         "best": "how many are picked",
+        "study": "the study's design",
         "variety": "the variety",
         "pinned": "the pinned pictures",
         "thrown_out": "the pictures thrown out",
@@ -98,6 +99,10 @@ class Attribute(Subject[AttributeSettings, Order]):
             raise UserError(
                 "These attributes belong to different collections. Choose those of one."
             )
+        if studies := [attribute.title for attribute in attributes if attribute.settings.study]:
+            raise UserError(
+                f"“{studies[0]}” is a study, which chooses its own pairs. Leave it out."
+            )
         return attributes
 
     @classmethod
@@ -113,12 +118,18 @@ class Attribute(Subject[AttributeSettings, Order]):
         if (session_id := changes.get("session_id")) is not None:
             sort = {"attribute_id": self.id, "descending": True}
             editing.store_changes(self.required("session", session_id), {"sort": sort})
+        if changes.get("album_id", self.settings.album_id) is None:
+            changes = {"study": None} | changes  # A study ends when it leaves its album.
         settings = dict(self.settings) | changes
         if settings["best"] and settings["selector"] != "auto":
             raise UserError(
                 "Picking the best needs the auto learner and selector, “Fewest answers” on pages. "
                 "Choose those, or order all the pictures."
             )
+        if settings["study"]:
+            study.check_settings(settings)
+        if changes.get("study") and (album := self.snapshot.album(settings["album_id"])):
+            study.check_size(len(album.ids), all_pairs=changes["study"]["all_pairs"])
         return changes | self._verdicts(changes), []
 
     def _verdicts(self, changes: Changes) -> Changes:
@@ -182,6 +193,7 @@ class Attribute(Subject[AttributeSettings, Order]):
             attribute_id=self.id,
             options=self.settings,
             answers=self.heeded,
+            set_aside=[answer for answer in self.answers if answer.is_set_aside],
             hint=hint,
         )
 

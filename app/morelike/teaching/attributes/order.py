@@ -14,6 +14,8 @@ from morelike.learning.ordering import diagnosis, thurstone
 from morelike.learning.ordering.judgements import Judgements
 from morelike.learning.ordering.methods import LEARNERS
 from morelike.learning.ordering.ranker import Ranker, fit
+from morelike.learning.ordering.study import learned
+from morelike.learning.ordering.study.votes import Votes
 from morelike.teaching.answers import Answer
 from morelike.teaching.attributes.schemas import AttributeSettings
 from morelike.teaching.fit import Fit
@@ -24,6 +26,7 @@ class Order(Fit):
     attribute_id: int
     options: AttributeSettings
     answers: Sequence[Answer]
+    set_aside: Sequence[Answer]
     hint: np.ndarray | None
 
     @property
@@ -44,6 +47,8 @@ class Order(Fit):
         learn = LEARNERS[learner or self.options.learner]
         if self.options.best and learner is None:
             learn = thurstone.learn
+        if self.options.study and learner is None:
+            learn = learned.learn
         return fit(learn, self.catalog.space, self.judgements[:answers], self.attribute_id)
 
     def strip(self, number: int) -> list[Image]:
@@ -83,6 +88,19 @@ class Order(Fit):
         return Judgements(rows, np.array([a.vote for a in answers], float), shares, self.hint)
 
     @lazy
+    def votes(self) -> Votes:
+        """The comparisons by image id. Unlike `judgements`, they owe nothing to any vector."""
+        return votes_of(self.counted(grades=False))
+
+    @lazy
+    def distinct_ids(self) -> np.ndarray:
+        """The listed images, ascending, without copies or the RAW files of listed JPEGs."""
+        if (whole := self.whole) is None:
+            return np.zeros(0, int)
+        ids = np.sort(np.array(whole.images_of(whole.live_rows), int))
+        return ids[~np.isin(whole.companion_of[whole.positions(ids)], ids)]
+
+    @lazy
     def _usable(self) -> tuple[list[Answer], np.ndarray]:
         """The answers that can teach, and their rows. A picture against its own copy cannot."""
         answers = [answer for answer in self.answers if answer.value is not None]
@@ -90,3 +108,12 @@ class Order(Fit):
         is_pair = np.array([answer.is_pair for answer in answers], bool)
         usable = (rows != NO_ROW).all(axis=1) & (~is_pair | (rows[:, 0] != rows[:, 1]))
         return [answers[at] for at in np.flatnonzero(usable)], rows[usable]
+
+
+def votes_of(comparisons: Sequence[Answer]) -> Votes:
+    return Votes(ids_of(comparisons), np.array([answer.value for answer in comparisons], float))
+
+
+def ids_of(answers: Sequence[Answer]) -> np.ndarray:
+    """(len(answers), 2), the left picture first."""
+    return np.array([[a.left_id for a in answers], [a.right_id for a in answers]], int).T

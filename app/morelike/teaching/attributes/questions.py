@@ -12,14 +12,22 @@ from morelike.learning.ordering import at_random, degal, top, variance
 from morelike.learning.ordering.methods import SELECTORS
 from morelike.learning.ordering.ranker import NO_ROWS, Picks, Round
 from morelike.teaching.answers import Question
-from morelike.teaching.attributes import best
+from morelike.teaching.attributes import best, study
 from morelike.teaching.attributes.order import Order
 
 Pair = tuple[Image, Image]
 
 
-def pairs(order: Order, unasked: Sequence[Question] = ()) -> list[Pair]:
+def pairs(order: Order, unasked: Sequence[Question] = (), judge: str | None = None) -> list[Pair]:
+    """A study may give a named `judge` pairs that others have answered."""
+    if order.options.study:
+        return with_images(order, study.pairs(order, unasked, judge))
     return _as_pairs(order, picks(order, grades=False, unasked=unasked))
+
+
+def with_images(order: Order, ids: np.ndarray) -> list[Pair]:
+    images = order.images(ids.ravel().tolist())
+    return list(zip(images[::2], images[1::2], strict=True))
 
 
 def to_grade(order: Order) -> list[Image]:
@@ -48,7 +56,8 @@ def joint_pairs(orders: Sequence[Order]) -> list[Pair]:
 
 def picks(order: Order, *, grades: bool, unasked: Sequence[Question] = ()) -> Picks:
     selector = SELECTORS[order.options.selector]
-    if (round := round_of(order, grades=grades, unasked=unasked)) is None:
+    learner = "auto" if order.options.study else None  # A study's own has no selector for grades.
+    if (round := round_of(order, grades=grades, learner=learner, unasked=unasked)) is None:
         return Picks(NO_ROWS)
     if order.options.best:
         rows, count = best.contest(order, order.options.best)
@@ -87,8 +96,8 @@ def round_of(
 
 
 def _as_pairs(order: Order, picked: Picks) -> list[Pair]:
-    images = _images(order, picked.rows.ravel())
-    return list(zip(images[::2], images[1::2], strict=True))
+    ids = order.catalog.images_of(picked.rows.ravel()) if order.catalog else []
+    return with_images(order, np.array(ids, int))
 
 
 def _images(order: Order, rows: np.ndarray) -> list[Image]:

@@ -13,12 +13,20 @@ class ScaleHint(BaseModel):
     cut: bool = Field(description="The encoder read only the start of the words")
 
 
+class StudyDesign(BaseModel):
+    """How a study chooses its pairs, and when it has enough answers."""
+
+    precision: float = Field(description="The wanted mean half-width of the votes' intervals")
+    all_pairs: bool = Field(description="Every pair is asked, in an order that no vote changes")
+
+
 class AttributeSettings(Options):
     name: str
     hint: ScaleHint | None
     session_id: int | None  # The session whose best results it asks about.
     album_id: int | None  # The album that it is confined to.
     best: int | None  # How many it picks. Its questions then aim at those, not at the whole order.
+    study: StudyDesign | None  # With one, pairs are chosen from the votes alone.
     variety: float  # Of the picks: from 0, the plain top, to 1.
     pinned: list[int]  # The images that are picked whatever they score, the earliest pin first.
     thrown_out: list[int]  # The images that are never picked.

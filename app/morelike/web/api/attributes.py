@@ -6,6 +6,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from morelike.errors import NotFound
+from morelike.names import checked_annotator
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.attributes import questions
@@ -22,7 +23,10 @@ from morelike.teaching.attributes.attribute import (
 )
 from morelike.teaching.attributes.schemas import AttributeReply
 from morelike.teaching.attributes.settling import SettlingReply, settling
+from morelike.teaching.attributes.study import USUAL_PRECISION
 from morelike.teaching.listing import Results, View, listed
+from morelike.web.api import scores
+from morelike.web.api.scores import Precision
 from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.replies import ImageReply, RankedReply, describe_image
@@ -47,17 +51,26 @@ class Hint(Body):
     less: Text
 
 
+class Study(Body):
+    precision: Precision = USUAL_PRECISION
+    all_pairs: bool = Field(False, description="Ask every pair, in an order that no vote changes")
+
+
 class AttributeChange(OptionsBody):
     hint: Hint | None = Field(None, description="Null takes the hint away")
     best: int | None = Field(
         None, ge=1, le=MOST_PICKS, description="Questions aim at this many. Null: the whole order"
+    )
+    study: Study | None = Field(
+        None, description="On an album: pairs are chosen from the votes alone. Null ends that"
     )
     variety: float | None = Field(None, ge=0, le=1, description="Of the picks. 0 is the plain top")
     pinned: Ids | None = Field(None, description="Images that are picked whatever they score")
     thrown_out: Ids | None = Field(None, description="Images that are never picked")
 
     def changes(self) -> dict[str, Any]:
-        return super().changes() | self.model_dump(include=self.model_fields_set & {"best"})
+        can_be_empty = self.model_fields_set & {"best", "study"}
+        return super().changes() | self.model_dump(include=can_be_empty)
 
 
 class NewAttribute(AttributeChange):
@@ -134,10 +147,18 @@ def change_attribute(attribute: TheAttribute, body: AttributeChange) -> Attribut
 
 
 @router.get("/{attribute_id}/pairs")
-def get_pairs(attribute: TheAttribute, stretch: Stretch, check: bool = False) -> Listing[PairReply]:
+def get_pairs(
+    attribute: TheAttribute,
+    stretch: Stretch,
+    check: bool = False,
+    annotator: Annotated[
+        str | None, Query(description="In a study, only this judge's answers close a pair")
+    ] = None,
+) -> Listing[PairReply]:
     """Unanswered pairs, the most useful first; with `check`, random ones. This changes nothing."""
-    pool = attribute.pool
-    return stretch.of(questions.check_pairs(pool) if check else questions.pairs(pool), _pair)
+    pool, judge = attribute.pool, checked_annotator(annotator)
+    pairs = questions.check_pairs(pool) if check else questions.pairs(pool, judge=judge)
+    return stretch.of(pairs, _pair)
 
 
 @router.post("/{attribute_id}/comparisons", dependencies=ANSWER_LIMIT)
@@ -247,4 +268,6 @@ def _at_odds(answer: Answer, discord: float) -> AtOddsReply:
     return AtOddsReply(comparison=None, grade=_grade(answer), discord=discord)
 
 
+router.include_router(scores.router)
+router.include_router(scores.downloads)
 add_shared_routes(router, Attribute, "answers")  # Last, or "pairs" would be taken for an id.

@@ -1,14 +1,14 @@
 """What the attribute pages show."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
 from morelike.collections.tables import Image
 from morelike.errors import UserError
 from morelike.teaching.answers import question_about
-from morelike.teaching.attributes import best, questions
+from morelike.teaching.attributes import best, questions, study
 from morelike.teaching.attributes.attribute import GRADE, MOST_PICKS, SIDES, Attribute
 from morelike.teaching.attributes.order import Order
 from morelike.teaching.attributes.settling import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
@@ -59,19 +59,22 @@ def read_key(key: str) -> tuple[int, int, int]:
 def workspace(
     attribute: Attribute, view: Tabs, keep: Sequence[str] = (), in_sight: InSight = THE_TOP
 ) -> dict[str, Any]:
-    pool = attribute.pool
+    pool, is_study = attribute.pool, attribute.settings.study is not None
+    view = replace(view, mode="pairs") if is_study else view
+    kept = [c for c in _kept([attribute], keep) if (c.left is c.right) == (view.mode == "grades")]
     if view.mode == "grades":
         pairs = [(image, image) for image in questions.to_grade(pool)]
-    else:
-        pairs = questions.check_pairs(pool) if view.mode == "check" else questions.pairs(pool)
-    kept = [c for c in _kept([attribute], keep) if (c.left is c.right) == (view.mode == "grades")]
+    elif view.mode == "check":
+        pairs = questions.check_pairs(pool)
+    else:  # A study keeps count of what it shows, so it must know of the pair on the screen.
+        waiting = [question_about(card.left.id, card.right.id) for card in kept if is_study]
+        pairs = questions.pairs(pool, waiting)
     return {
         **common_values(attribute, METHODS),
         **in_sight.of(partial(tiles, attribute, view)),
         "questions": _deck(kept, [Card(attribute, *pair) for pair in pairs]),
         "album": attribute.album,
-        **(_picks(attribute, count) if (count := attribute.settings.best) else _order(attribute)),
-        "settling": settling(pool),
+        **_outcome(attribute),
         "ladder": _ladder(attribute),
         "movement_over": MOVEMENT_OVER,
         "checks_counted": CHECKS_COUNTED,
@@ -108,8 +111,15 @@ def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str
     return values | {"items": items, "total": total, "end": offset + len(items)}
 
 
-def _order(attribute: Attribute) -> dict[str, Any]:
-    return {"strip": attribute.pool.strip(_STRIP), "has_settled": _has_settled(attribute.pool)}
+def _outcome(attribute: Attribute) -> dict[str, Any]:
+    """What stands beside the questions: a study's progress, the picks, or the order so far."""
+    pool = attribute.pool
+    if attribute.settings.study:
+        return {"standing": study.progress(pool)}
+    if count := attribute.settings.best:
+        return _picks(attribute, count) | {"settling": settling(pool)}
+    strip, has_settled = pool.strip(_STRIP), _has_settled(pool)
+    return {"strip": strip, "has_settled": has_settled, "settling": settling(pool)}
 
 
 def _has_settled(order: Order) -> bool:

@@ -15,6 +15,7 @@ from morelike.teaching.kinds import reading
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheAttribute, TheSnapshot
 from morelike.web.pages import attribute_workspace as shown
+from morelike.web.pages import studies
 from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.recap import last_to_redo, last_to_undo, recap
 from morelike.web.pages.subjects import add_shared_routes
@@ -131,4 +132,5 @@ def change_hint(
     return go_to(request, attribute.path)
 
 
+router.include_router(studies.router)
 add_shared_routes(router, Attribute, Action, shown)

@@ -1,0 +1,1 @@
+"""Scores with intervals, and the design of a pairwise study."""

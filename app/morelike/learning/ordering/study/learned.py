@@ -1,0 +1,132 @@
+"""The learned score: model.py's, with a prior in which pictures that look alike score alike.
+
+This is a Gaussian process, as in Chu and Ghahramani, "Preference learning with Gaussian processes",
+2005, with a linear kernel and a term of each picture's own. The votes decide how much each counts.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from morelike.learning.geometry.space import Space, likeness_to_words
+from morelike.learning.geometry.structure import Points, in_chunks
+from morelike.learning.ordering.judgements import Judgements
+from morelike.learning.ordering.ranker import Ranker
+from morelike.learning.ordering.study import model
+from morelike.learning.ordering.study.gaussians import MOST_EXACT
+from morelike.learning.ordering.study.model import Model
+from morelike.learning.ordering.study.votes import Votes, places_in
+
+_SMOOTH_WEIGHT = 0.5
+_HINT_WEIGHT = 0.3
+_MOST_AXES = 128  # Of the features, once there are too many pictures for the exact belief.
+_PAIRS_A_GRADE = 2
+
+
+@dataclass(frozen=True)
+class Features:
+    """A picture's direction, its smoothed direction and any likeness to the hint, in one line."""
+
+    hinted: Callable[[Points], np.ndarray] | None
+    centre: np.ndarray | float = 0
+    spread: float = 1
+
+    def __call__(self, points: Points) -> np.ndarray:
+        parts = [points.unit, _SMOOTH_WEIGHT * points.smooth, self._of_hint(points)]
+        return (np.column_stack(parts) - self.centre) / self.spread
+
+    def times(self, weights: np.ndarray, points: Points) -> np.ndarray:
+        """The features times the weights, without a copy of every vector."""
+        plain, smooth = np.split(weights[:-1], 2)
+        sums = points.unit @ plain + _SMOOTH_WEIGHT * (points.smooth @ smooth)
+        sums += weights[-1] * self._of_hint(points) - (weights * self.centre).sum()
+        return sums.astype(float) / self.spread
+
+    def scaled_to(self, points: Points) -> "Features":
+        """An album's pictures may differ far less than those of the whole collection."""
+        lines = self(points)
+        spread = max(float(np.sqrt(lines.var(axis=0).sum())), 1e-3)
+        return replace(self, centre=lines.mean(axis=0), spread=spread)
+
+    def _of_hint(self, points: Points) -> np.ndarray:
+        likeness = np.zeros(len(points)) if self.hinted is None else self.hinted(points)
+        return _HINT_WEIGHT * likeness.astype(np.float32)
+
+
+@dataclass(frozen=True)
+class LearnedModel(Model):
+    """Its pictures are rows. It also scores those that no answer names."""
+
+    space: Space
+    features: Features
+    axes: np.ndarray  # (d, r), orthonormal: the belief's weights are along these
+
+    @property
+    def nbytes(self) -> int:
+        return super().nbytes + self.axes.nbytes
+
+    @property
+    def weights(self) -> np.ndarray:
+        return (np.sqrt(self.prior.shared) * self.axes @ self.belief.weights).astype(np.float32)
+
+    def marginals(self, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        means, variances = super().marginals(pictures)
+        for some in in_chunks(np.flatnonzero(places_in(self.pictures, pictures) < 0)):
+            features = self.features(self.space.rows(pictures[some]).points)
+            along = features @ self.axes
+            known = np.einsum("ij,ij->i", along @ self.belief.weights_known, along)
+            means[some] = features @ self.weights
+            variances[some] += self.prior.shared * (np.square(features).sum(axis=1) - known)
+        return means, variances
+
+
+def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> Ranker:
+    """The learner of a study, whose ranking is the model's own."""
+    fitted = fit(space, judgements)
+    scores = space.each_row(partial(fitted.features.times, fitted.weights))
+    scores[fitted.pictures] = fitted.belief.means
+    return Ranker(fitted.features, fitted.weights, scores)
+
+
+def fit(space: Space, judgements: Judgements) -> LearnedModel:
+    return space.cached(("learned", judgements.key), lambda: _fitted(space, judgements))
+
+
+def _fitted(space: Space, judgements: Judgements) -> LearnedModel:
+    votes = _votes(judgements)
+    rows = np.unique(votes.pairs)
+    hinted = None if judgements.hint is None else likeness_to_words(space, judgements.hint)
+    sample = _some(rows if len(rows) else space.typical)
+    features = Features(hinted).scaled_to(space.rows(sample).points)
+    labelled = features(space.rows(rows).points)
+    axes = _axes(labelled)
+    fitted = model.fit(votes, (labelled @ axes).astype(float))
+    return LearnedModel(**vars(fitted), space=space, features=features, axes=axes)
+
+
+def _votes(judgements: Judgements) -> Votes:
+    """A graded picture is compared with a few others. All pairs would count it many times over."""
+    compared, (graded, levels) = judgements[~judgements.is_grade], judgements.levels()
+    ring = np.random.default_rng(0).permutation(len(graded))
+    steps = np.arange(1, _PAIRS_A_GRADE + 1)[:, None]
+    onward = np.take(ring, np.arange(len(ring)) + steps, mode="wrap")
+    ends = np.column_stack([np.tile(ring, _PAIRS_A_GRADE), onward.ravel()])
+    a, b = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0).T
+    return Votes(
+        np.concatenate([compared.rows, np.column_stack([graded[a], graded[b]])]),
+        np.concatenate([compared.values, np.sign(levels[a] - levels[b])]),
+    )
+
+
+def _axes(features: np.ndarray) -> np.ndarray:
+    """The principal axes: all of them for few pictures, and the largest of a sample's for many."""
+    some = _some(features).astype(float)
+    squares, mixes = np.linalg.eigh(some @ some.T)
+    kept = np.flatnonzero(squares > 1e-6)[0 if len(features) <= MOST_EXACT else -_MOST_AXES :]
+    return (some.T @ (mixes[:, kept] / np.sqrt(squares[kept]))).astype(np.float32)
+
+
+def _some(lines: np.ndarray) -> np.ndarray:
+    return lines[np.random.default_rng(0).permutation(len(lines))[:MOST_EXACT]]
