@@ -109,7 +109,8 @@ def test_neighbours_are_told_apart_by_their_difference_though_their_intervals_ov
 
 @pytest.mark.parametrize("compared", [40, 230])
 def test_the_learned_score_reaches_pictures_that_were_never_compared(compared):
-    fitted = learned.fit(SPACE, judgements_of(simulated(compared, 3 * compared)[1].pairs.tolist()))
+    judgements = judgements_of(simulated(compared, 3 * compared)[1].pairs.tolist())
+    fitted = learned.fit(SPACE, judgements, is_study=True)
     unseen = np.arange(230, 240)
     means, variances = fitted.marginals(unseen)
     assert np.corrcoef(means, CLASSES[unseen])[0, 1] > 0.8

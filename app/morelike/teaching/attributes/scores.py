@@ -88,7 +88,7 @@ def _learned(order: Order, everyone: np.ndarray, ids: np.ndarray) -> Scores:
     """
     assert order.catalog is not None
     all_rows, rows = order.catalog.rows_of(everyone), order.catalog.rows_of(ids)
-    model = learned.fit(order.catalog.space, order.judgements)
+    model = learned.fit(order.catalog.space, order.judgements, is_study=bool(order.options.study))
     scores = standardised(model, all_rows, rows)
     if not order.exists:
         return scores.around(np.zeros(len(rows)))

@@ -23,6 +23,9 @@ _SMOOTH_WEIGHT = 0.5
 _HINT_WEIGHT = 0.3
 _MOST_AXES = 128  # Of the features, once there are too many pictures for the exact belief.
 _PAIRS_A_GRADE = 2
+# Outside a study, pairs are chosen because they look close. They then say less of the noise, and
+# model.py's cautious guess at the scores' variance would leave the intervals too wide.
+_TOTAL_OUTSIDE_A_STUDY = 2.0
 
 
 @dataclass(frozen=True)
@@ -84,17 +87,19 @@ class LearnedModel(Model):
 
 def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> Ranker:
     """The learner of a study, whose ranking is the model's own."""
-    fitted = fit(space, judgements)
+    fitted = fit(space, judgements, is_study=True)
     scores = space.each_row(partial(fitted.features.times, fitted.weights))
     scores[fitted.pictures] = fitted.belief.means
     return Ranker(fitted.features, fitted.weights, scores)
 
 
-def fit(space: Space, judgements: Judgements) -> LearnedModel:
-    return space.cached(("learned", judgements.key), lambda: _fitted(space, judgements))
+def fit(space: Space, judgements: Judgements, *, is_study: bool) -> LearnedModel:
+    total = model.EXPECTED_TOTAL if is_study else _TOTAL_OUTSIDE_A_STUDY
+    key = ("learned", total, judgements.key)
+    return space.cached(key, lambda: _fitted(space, judgements, total))
 
 
-def _fitted(space: Space, judgements: Judgements) -> LearnedModel:
+def _fitted(space: Space, judgements: Judgements, total: float) -> LearnedModel:
     votes = _votes(judgements)
     rows = np.unique(votes.pairs)
     hinted = None if judgements.hint is None else likeness_to_words(space, judgements.hint)
@@ -102,7 +107,7 @@ def _fitted(space: Space, judgements: Judgements) -> LearnedModel:
     features = Features(hinted).scaled_to(space.rows(sample).points)
     labelled = features(space.rows(rows).points)
     axes = _axes(labelled)
-    fitted = model.fit(votes, (labelled @ axes).astype(float))
+    fitted = model.fit(votes, (labelled @ axes).astype(float), total)
     return LearnedModel(**vars(fitted), space=space, features=features, axes=axes)
 
 

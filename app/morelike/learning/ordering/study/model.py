@@ -12,7 +12,7 @@ how far the scores spread compared with the noise, so this is how the judges' no
 """
 
 import math
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 
 import numpy as np
 import scipy
@@ -22,7 +22,7 @@ from morelike.learning.ordering.study.votes import Votes, places_in
 
 # Guesses at the prior's total variance, and at the share of it that features give. Each is worth
 # so many known scores. They were tuned for the intervals' coverage when there are few votes.
-_EXPECTED_TOTAL, _WORTH_OF_TOTAL = 1.4, 1.0
+EXPECTED_TOTAL, _WORTH_OF_TOTAL = 1.4, 1.0
 _EXPECTED_SHARED, _WORTH_OF_SPLIT = 0.8, 4.0
 _MOST_ROUNDS = 40
 _SETTLED = 0.005  # The largest move of a mean in a round, in prior deviations.
@@ -50,11 +50,11 @@ class Model:
         return means, np.append(self.belief.variances, self.prior.own)[places]
 
 
-def fit(votes: Votes, features: np.ndarray | None = None) -> Model:
+def fit(votes: Votes, features: np.ndarray | None = None, total: float = EXPECTED_TOTAL) -> Model:
     """`features` has a line for each of the votes' pictures, ascending, of length 1 on average."""
     pictures, ends = np.unique(votes.pairs, return_inverse=True)
     shared = 0 if features is None else _EXPECTED_SHARED
-    prior = Prior(_EXPECTED_TOTAL * (1 - shared), _EXPECTED_TOTAL * shared)
+    prior = expected = Prior(total * (1 - shared), total * shared)
     features = np.zeros((len(pictures), 0)) if features is None else features
     solver = (Exact if len(pictures) <= MOST_EXACT else Sparse)(ends, features)
     precisions, pulls = np.zeros((2, len(votes)))
@@ -70,7 +70,7 @@ def fit(votes: Votes, features: np.ndarray | None = None) -> Model:
         new_precisions, new_pulls = _evidence(votes.values, gaps, variances, margin)
         precisions += _STEP * (new_precisions - precisions)
         pulls += _STEP * (new_pulls - pulls)
-        prior, earlier = _renewed(prior, shared, belief), belief
+        prior, earlier = _renewed(prior, expected, belief), belief
         belief = solver.belief(prior, precisions, pulls)
         if _move(earlier, belief) < _SETTLED * math.sqrt(prior.own + prior.shared):
             break
@@ -108,16 +108,16 @@ def _evidence(
     return precisions, precisions * gaps + sides * move / deviations * (1 + precisions * variances)
 
 
-def _renewed(prior: Prior, shared: float, belief: Belief) -> Prior:
+def _renewed(prior: Prior, expected: Prior, belief: Belief) -> Prior:
     """A variance becomes its terms' sum of squares, over how many of those terms are known.
 
-    The total is drawn towards its expected value, and the split towards the expected `shared`.
+    Their total, and its split, are each drawn towards the expected one.
     """
     squares = np.array([belief.own_terms @ belief.own_terms, belief.weights @ belief.weights])
     known = np.array([belief.own_known, belief.weights_known.trace()])
-    parts, total = np.array([prior.own, prior.shared]), prior.own + prior.shared
-    total = total * squares.sum() + _WORTH_OF_TOTAL * _EXPECTED_TOTAL
+    parts, guesses = np.array([astuple(prior), astuple(expected)])
+    total = parts.sum() * squares.sum() + _WORTH_OF_TOTAL * guesses.sum()
     total /= known.sum() + _WORTH_OF_TOTAL
-    expected = total * np.array([1 - shared, shared])
-    parts = (parts * squares + _WORTH_OF_SPLIT * expected) / (known + _WORTH_OF_SPLIT)
+    guesses *= total / guesses.sum()
+    parts = (parts * squares + _WORTH_OF_SPLIT * guesses) / (known + _WORTH_OF_SPLIT)
     return Prior(*(total * parts / parts.sum()))

@@ -14,7 +14,7 @@ USUAL_NOISE = 0.5
 _FALL = 0.4  # Of a vote's information, with the square of the gap between its pictures.
 # These two were fitted to simulated studies. The first is how much of a score's variance acts as
 # further noise. The second is the variance of the chosen pairs' gaps, as a share of random pairs'.
-_DOUBT_AS_NOISE, _CLOSENESS = 1.5, 0.4
+_DOUBT_AS_NOISE, _CLOSENESS = 1.7, 0.2
 
 
 def information(gaps: np.ndarray) -> np.ndarray:
@@ -29,7 +29,7 @@ def answers_for(precision: float, pictures: int, noise: float, *, at_random: boo
     for _ in range(10):
         # As a picture's close partners run out, its pairs become like random ones.
         used = 1 if at_random else min(each / max(pictures - 1, 1), 1)
-        gaps = 2 * (1 - variance) * (_CLOSENESS + (1 - _CLOSENESS) * used**2)
+        gaps = 2 * (1 - variance) * (_CLOSENESS + (1 - _CLOSENESS) * used**3)
         mean_information = 2 / math.pi / math.sqrt(1 + 2 * _FALL * gaps / seen)
         each = (1 / variance - 1) * seen / mean_information
     return math.ceil(each * pictures / 2)
