@@ -34,7 +34,7 @@ class Layout:
     name_length: int  # In characters. With 0, a picture's thumbnail stands alone.
 
 
-WIDE, NARROW = Layout(900, 250, 800, 18), Layout(366, 112, 330, 0)
+WIDE, NARROW = Layout(900, 256, 780, 18), Layout(366, 116, 326, 0)
 
 
 @dataclass(frozen=True)
