@@ -38,6 +38,21 @@ WIDE, NARROW = Layout(900, 256, 780, 18), Layout(366, 116, 326, 0)
 
 
 @dataclass(frozen=True)
+class _Axis:
+    layout: Layout
+    low: int
+    high: int
+
+    @property
+    def ticks(self) -> range:
+        return range(self.low, self.high + 1, math.ceil((self.high - self.low) / 10))
+
+    def x(self, score: float) -> float:
+        share = (score - self.low) / (self.high - self.low)
+        return round(self.layout.left + (self.layout.right - self.layout.left) * share, 1)
+
+
+@dataclass(frozen=True)
 class _Entry:
     line: Line
     name: str
@@ -84,10 +99,6 @@ def _drawn(
     estimates = [each for line in table.lines for each in (line.learned, line.votes_only) if each]
     low = math.floor(min((each.low for each in estimates), default=-1))
     high = max(math.ceil(max((each.high for each in estimates), default=1)), low + 1)
-
-    def x(score: float) -> float:
-        return round(layout.left + (layout.right - layout.left) * (score - low) / (high - low), 1)
-
     names = [printable_name(image.path) for image in images]  # XML cannot hold control characters.
     return render_text(
         "scores.svg",
@@ -97,6 +108,5 @@ def _drawn(
         by=by,
         layout=layout,
         stands_alone=stands_alone,
-        ticks=range(low, high + 1, math.ceil((high - low) / 10)),
-        x=x,
+        axis=_Axis(layout, low, high),
     )

@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
+from morelike.learning.ordering.study.precision import answers_for
 from morelike.teaching import editing
 from morelike.teaching.attributes import judge_agreement
 from morelike.teaching.attributes.attribute import Attribute
@@ -131,7 +132,8 @@ def test_a_picture_that_is_always_skipped_is_not_asked_more_than_others(api, stu
 def test_progress_starts_at_the_plan_and_ends_at_the_wanted_precision(api, study):
     plan = api.get("/attributes/study-plan", pictures=10)
     assert api.get(f"{study}/study")["answers_left"] == plan["answers"]
-    assert api.get("/attributes/study-plan", pictures=10, noise=1)["answers"] > 2 * plan["answers"]
+    noisier = api.get("/attributes/study-plan", pictures=10, noise=1)
+    assert noisier["answers"] == answers_for(0.5, 10, 1) > plan["answers"]
     for _ in range(9):
         api.answer_pairs(study, digit_of)
         progress = api.get(f"{study}/study")
