@@ -1,5 +1,7 @@
 // The page that a colleague's link opens: its answers, and its large view.
 
+import "./finding.js";
+import { secondsInSight } from "./stopwatch.js";
 import { answerCard } from "./workspace.js";
 
 const dialog = document.getElementById("enlarged");
@@ -18,11 +20,23 @@ function show(wanted) {
   large.parentElement.focus();
 }
 
+function answer(choice) {
+  const [first, second] = document.querySelectorAll(".card.current .shown");
+  const fields = {
+    choice,
+    seconds: secondsInSight()?.toFixed(3) ?? "",
+    stacked: second?.offsetTop > first?.offsetTop,
+    menu: document.getElementById("workspace").dataset.menu,
+  };
+  // A class's name may hold any character, and answerCard puts the choice in a selector.
+  answerCard(CSS.escape(choice), (question) => Object.entries({ question, ...fields }));
+}
+
 document.addEventListener("click", ({ target }) => {
   const control = target.closest("button");
   const { say: choice, enlarge, turn } = control?.dataset ?? {};
   if (choice) {
-    answerCard(choice, (question) => Object.entries({ question, choice }));
+    answer(choice);
     // On a phone the page may have been scrolled, and the next question must be seen from its top.
     scrollBy(0, Math.min(0, document.getElementById("deck").getBoundingClientRect().top));
   } else if (enlarge) {

@@ -29,7 +29,7 @@ def test_below_a_prefix_the_owner_signs_in_and_a_colleague_answers(page, tmp_pat
         page.goto(link)
         for key in ("ArrowLeft", "ArrowDown", "ArrowRight"):
             page.keyboard.press(key)
-        expect(page.locator("#tally")).to_contain_text("3 of 100")
+        expect(page.locator("#tally")).to_contain_text("3 of 105")
         page.wait_for_load_state("networkidle")
         given = [(c["annotator"], c["answer"]) for c in server.items("/attributes/1/comparisons")]
         assert given == [("one", "left"), ("one", "same"), ("one", "right")]

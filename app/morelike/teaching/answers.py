@@ -1,6 +1,6 @@
 """One answer, of any kind of subject, and the forms that a question can take."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
@@ -9,6 +9,8 @@ from morelike.storage.database import now
 
 Question = tuple[int, int]  # Two image ids, the lower first. For one picture, its id twice.
 PATH = ("path", "file", "filename", "file name", "image", "picture")
+MOST_SECONDS = 600  # Whoever takes longer over one answer has been doing something else.
+_LEVELS_OFFERED = 9  # One for each number key.
 
 
 def question_about(left_id: int, right_id: int) -> Question:
@@ -25,6 +27,9 @@ class Answer:
     notes: dict[str, Any] | None = None  # What the kind of subject keeps with it.
     created_at: datetime = field(default_factory=now)
     id: int = 0
+    seconds: float | None = None  # How long the pictures had been in sight, if that is known.
+    # It is from a second showing, which tests the annotator. It neither teaches nor counts.
+    is_repeat: bool = False
 
     @property
     def is_pair(self) -> bool:
@@ -36,7 +41,7 @@ class Answer:
 
     @property
     def key(self) -> tuple[Question, str | None]:
-        """A later answer with the same key replaces this one."""
+        """A later answer with the same key replaces this one. Repeats are kept apart."""
         return self.question, self.annotator
 
     @property
@@ -46,8 +51,11 @@ class Answer:
 
     @property
     def is_set_aside(self) -> bool:
-        """The owner has ruled that it does not count. It is kept, listed and exported."""
-        return bool(self.note("set_aside"))
+        """The owner has ruled that it does not count, or that none of its annotator's votes do.
+
+        It is kept, listed and exported.
+        """
+        return bool(self.notes and (self.note("set_aside") or self.note("judge_set_aside")))
 
     @property
     def is_ruling(self) -> bool:
@@ -65,10 +73,12 @@ class Answer:
         return replace(self, notes=(self.notes or {}) | notes)
 
 
-def standing(answers: Iterable[Answer]) -> list[Answer]:
-    """Each annotator's latest answer to each question, the oldest first."""
+def standing(answers: Iterable[Answer], *, repeats: bool = False) -> list[Answer]:
+    """Each annotator's latest answer to each question, or latest repeat. The oldest is first."""
     latest: dict[object, Answer] = {}
     for answer in answers:
+        if answer.is_repeat != repeats:
+            continue
         key = answer.key
         if not answer.is_ruling:
             latest.pop(key, None)
@@ -95,5 +105,43 @@ class Shape:
     def is_pair(self) -> bool:
         return len(self.headings) == 3
 
+    @property
+    def name(self) -> str:
+        """What links call its questions: pairs, or labels, grades or classes, by its heading."""
+        word = "pair" if self.is_pair else self.headings[-1][0]
+        return f"{word}es" if word.endswith("s") else f"{word}s"
+
+    @property
+    def offered(self) -> dict[str, int | None]:
+        """The value of each button of a link's page, with the first few levels among them."""
+        levels = range(1, min(self.highest_level, _LEVELS_OFFERED) + 1)
+        return {**{str(level): level for level in levels}, **self.choices}
+
     def among(self, answers: Iterable[Answer]) -> list[Answer]:
-        return [answer for answer in answers if answer.is_pair == self.is_pair]
+        is_pair = self.is_pair
+        return [answer for answer in answers if answer.is_pair == is_pair]
+
+    def agree(self, vote: int, other: int) -> bool:
+        """People seldom give the very same level, so neighbouring levels agree too."""
+        return abs(vote - other) <= (1 if self.highest_level else 0)
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What a colleague is told of a subject, as part of every question."""
+
+    words: str | None
+    not_words: str | None = None
+    image_ids: Sequence[int] = ()  # Examples of what is wanted.
+    upload_ids: Sequence[int] = ()
+
+
+@dataclass(frozen=True)
+class Draw:
+    """A judge's request for more questions."""
+
+    judge: str
+    shape: Shape
+    own: set[Question]  # All that this judge has been given or has answered. None is given again.
+    # Those that have taught nothing yet, but that this judge has had or another is about to answer.
+    taken: set[Question]

@@ -4,17 +4,18 @@ A change is prepared in the caller's snapshot, since that can be slow. It is the
 the present state, and added to the history, in one write transaction.
 
 Programs and imports `give` answers and `take_back` one. On a page, the owner can `reply` to the
-questions, `decide` about a picture or a pair among the results, and `rule_on` a colleague's vote.
+questions, `decide` about a picture or a pair among the results, `rule_on` a colleague's vote, and
+`vet` a judge.
 """
 
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal, TypeVar
 
 from morelike.collections import images, lookup
-from morelike.errors import UserError, check_choice
+from morelike.errors import Conflict, UserError, check_choice
 from morelike.names import checked_annotator, checked_name
-from morelike.teaching.answers import Answer, Question
+from morelike.teaching.answers import MOST_SECONDS, Answer, Question
 from morelike.teaching.history import Action, Step
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes
@@ -63,12 +64,24 @@ def reply(subject: AnySubject, answers: Sequence[Answer], implied: Container[int
     Returns how many of them gave way to one.
     """
     answers = prepare_answers(subject, answers)
-    yielding = {a.question: a.vote for a in answers if a.value is None or a.left_id in implied}
     with writable(subject) as current:
-        real = (answer for answer in current.heeded if answer.value is not None)
-        yielded = {a.question for a in real if yielding.get(a.question, a.vote) != a.vote}
-        store_answers(current, [a for a in answers if a.question not in yielded], None)
-    return len(yielded)
+        kept = giving_way(answers, current.heeded, implied)
+        store_answers(current, kept, None)
+    return len(answers) - len(kept)
+
+
+def giving_way(
+    answers: Sequence[Answer], earlier: Iterable[Answer], implied: Container[int] = ()
+) -> list[Answer]:
+    """The answers, without the skips and implied ones that contradict a real, earlier answer.
+
+    A page shows only unanswered questions, so those come from one that is out of date.
+    """
+    given = (answer for answer in answers if not answer.withdrawn)
+    weak = {a.question: a.vote for a in given if a.value is None or a.left_id in implied}
+    real = (answer for answer in earlier if answer.value is not None)
+    yielded = {a.question for a in real if weak.get(a.question, a.vote) != a.vote}
+    return [answer for answer in answers if answer.question not in yielded]
 
 
 def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
@@ -88,12 +101,24 @@ def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
 def rule_on(subject: AnySubject, question: Question, annotator: str, *, set_aside: bool) -> None:
     """Set a colleague's vote aside, or bring it back."""
     with writable(subject) as current:
+        if annotator in current.judges_set_aside:
+            raise Conflict(
+                f"“{annotator}” is set aside as a judge, so none of their votes count. Bring them "
+                "back first, under “Ask colleagues to answer”."
+            )
         rulings = [
             vote.ruling(set_aside=set_aside)
             for vote in current.answers
             if vote.key == (question, annotator) and vote.is_set_aside != set_aside
         ]
         _add_answers(current, rulings, None, "decide")
+
+
+def vet(subject: AnySubject, judge: str, *, set_aside: bool) -> None:
+    """Set a judge aside, with their later votes too, or bring them back. Rulings on votes stay."""
+    with writable(subject) as current:
+        if (judge in current.judges_set_aside) != set_aside:
+            current.history.add([Step("vet", settings={"judge": judge, "set_aside": set_aside})])
 
 
 def take_back(subject: AnySubject, left_id: int, right_id: int, annotator: str | None) -> None:
@@ -135,8 +160,10 @@ def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answ
     subject.snapshot.library.settings.check_answer_count(len(answers))
     for answer in answers:
         answer.annotator = checked_annotator(answer.annotator)
+        if answer.seconds is not None and not 0 < answer.seconds <= MOST_SECONDS:
+            answer.seconds = None  # The answer is good, even if its time cannot be believed.
     subject.images(sorted({id for answer in answers for id in answer.question}))  # Or it refuses.
-    answers = list({answer.key: answer for answer in answers}.values())
+    answers = list({(answer.key, answer.is_repeat): answer for answer in answers}.values())
     subject.annotate(answers)
     return answers
 
@@ -179,10 +206,12 @@ def store_answers(
 
 def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
     """An answer that changes nothing is left out, so a request can safely be sent twice."""
-    known = {answer.key: answer for answer in subject.answers}
+    names = {answer.annotator for answer in answers}
+    theirs = (a for a in (*subject.answers, *subject.repeats) if a.annotator in names)
+    known = {(answer.key, answer.is_repeat): answer for answer in theirs}
 
     def is_news(answer: Answer) -> bool:
-        earlier = known.get(answer.key)
+        earlier = known.get((answer.key, answer.is_repeat))
         if answer.withdrawn:
             return earlier is not None
         return subject.admits(answer) and (

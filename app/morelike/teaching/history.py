@@ -15,7 +15,8 @@ from morelike.storage.database import LARGEST_ID, Transaction, now
 from morelike.teaching.answers import Answer, standing
 from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
 
-Action = Literal["create", "change", "answer", "decide", "import", "undo", "redo"]
+# To "vet" is to set a judge aside, or bring them back. Its `settings` say who, and which of the two.
+Action = Literal["create", "change", "vet", "answer", "decide", "import", "undo", "redo"]
 _ANSWERING = ("answer", "decide", "import")
 _REVERSING = ("undo", "redo")
 _ANSWER_COLUMNS = [each.name for each in fields(Answer)]
@@ -45,17 +46,27 @@ class History:
 
     @lazy
     def settings(self) -> dict[str, Any]:
-        steps = self._in_effect(self._read(StepRecord.settings.is_not(None)))
-        return {name: value for step in steps for name, value in (step.settings or {}).items()}
+        changes = (step.settings or {} for step in self._with_settings if step.action != "vet")
+        return {name: value for change in changes for name, value in change.items()}
+
+    @lazy
+    def judges_set_aside(self) -> set[str]:
+        vetted = (step.settings or {} for step in self._with_settings if step.action == "vet")
+        latest = {each["judge"]: each["set_aside"] for each in vetted}
+        return {judge for judge, set_aside in latest.items() if set_aside}
 
     @lazy
     def answers(self) -> list[Answer]:
-        return standing(answer for step in self._in_effect(self._steps) for answer in step.answers)
+        return standing(self._given)
+
+    @lazy
+    def repeats(self) -> list[Answer]:
+        return standing(self._given, repeats=True)
 
     def undoable(self, actor: str | None) -> Iterator[Step]:
         """The actor's steps, and their votes in other people's steps, the latest first."""
         for step in reversed(self._in_effect(self._steps)):
-            if step.action == "change" and step.actor == actor:
+            if step.action in ("change", "vet") and step.actor == actor:
                 yield step
             elif step.action in _ANSWERING and (part := _part_of(step, actor)).answers:
                 yield part
@@ -98,6 +109,14 @@ class History:
     @lazy
     def _steps(self) -> list[Step]:
         return self._read(sa.true())
+
+    @lazy
+    def _with_settings(self) -> list[Step]:
+        return self._in_effect(self._read(StepRecord.settings.is_not(None)))
+
+    @lazy
+    def _given(self) -> list[Answer]:
+        return [answer for step in self._in_effect(self._steps) for answer in step.answers]
 
     @lazy
     def _undos(self) -> dict[int, Step]:

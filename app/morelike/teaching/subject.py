@@ -8,10 +8,11 @@ from pydantic import BaseModel
 
 from morelike.collections import albums, images
 from morelike.collections.tables import Collection, Image
-from morelike.errors import NotFound, UserError
+from morelike.errors import NotFound, UserError, check_choice
 from morelike.lazy import lazy
 from morelike.storage.database import LARGEST_ID, Moment, stretch_of
-from morelike.teaching.answers import Answer, Question, Shape, standing
+from morelike.teaching.answers import Answer, Brief, Draw, Question, Shape, standing
+from morelike.teaching.backing import Backing, on_shared_questions
 from morelike.teaching.fit import Fit
 from morelike.teaching.history import History
 from morelike.teaching.listing import View
@@ -62,7 +63,7 @@ class Subject(Generic[_Settings, _Fit]):
 
     @property
     def shapes(self) -> Sequence[Shape]:
-        """The forms of its questions. A colleague's link asks the first of them."""
+        """The forms of its questions. A colleague's link asks one, by default the first."""
         raise NotImplementedError
 
     @classmethod
@@ -106,6 +107,21 @@ class Subject(Generic[_Settings, _Fit]):
 
     def annotate(self, answers: Sequence[Answer]) -> None:
         """Add notes to answers that are about to be stored."""
+
+    def questions_for(self, draw: Draw) -> list[Question]:
+        """The most useful questions for one judge. A kind with several shapes must override it.
+
+        It may give questions that others have had. Any that this judge has had are passed over.
+        """
+        return self.fresh_questions(draw.taken)
+
+    def backing(self, shape: Shape) -> Mapping[str | None, Backing]:
+        """How well each annotator agrees with the rest, who are the judges not set aside."""
+        return on_shared_questions(shape, self.answers, self.judges_set_aside)
+
+    @property
+    def brief(self) -> Brief:
+        return Brief(self.title)
 
     @property
     def title(self) -> str:
@@ -187,7 +203,27 @@ class Subject(Generic[_Settings, _Fit]):
     @lazy
     def answers(self) -> list[Answer]:
         """Those that stand, the oldest first."""
-        return self.reading_of(self.history.answers)
+        return self._marked(self.reading_of(self.history.answers))
+
+    @lazy
+    def repeats(self) -> list[Answer]:
+        """The answers to second showings, the oldest first. They are not among `answers`."""
+        return self._marked(self.reading_of(self.history.repeats))
+
+    @property
+    def judges_set_aside(self) -> set[str]:
+        return self.history.judges_set_aside
+
+    def _marked(self, answers: list[Answer]) -> list[Answer]:
+        """The mark is never stored, so it covers a judge's later votes, and lifts from them all."""
+        if not (aside := self.judges_set_aside):
+            return answers
+        return [a.noting(judge_set_aside=True) if a.annotator in aside else a for a in answers]
+
+    def shape_named(self, name: str | None) -> Shape:
+        """With no name, the first."""
+        shapes = {shape.name: shape for shape in self.shapes}
+        return shapes[check_choice("form of question", name or self.shapes[0].name, shapes)]
 
     @lazy
     def heeded(self) -> list[Answer]:
@@ -201,7 +237,10 @@ class Subject(Generic[_Settings, _Fit]):
     def supposing(self, answers: Sequence[Answer]) -> Self:
         """The subject as it would be after these answers. Nothing is stored."""
         subject = type(self)(self.snapshot, self.record)
-        subject.settings, subject.answers = self.settings, standing([*self.answers, *answers])
+        subject.history, subject.settings = self.history, self.settings
+        new = self._marked([*answers])
+        subject.answers = standing([*self.answers, *new])
+        subject.repeats = standing([*self.repeats, *new], repeats=True)
         return subject
 
     def as_of(self, step_id: int) -> Self:

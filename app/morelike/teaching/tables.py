@@ -47,6 +47,8 @@ class AnswerRecord(Table):
     withdrawn: Mapped[bool]
     notes: Mapped[dict[str, Any] | None] = mapped_column(sa.JSON(none_as_null=True))
     created_at: Mapped[datetime]
+    seconds: Mapped[float | None]
+    is_repeat: Mapped[bool] = mapped_column(server_default=sa.false())
 
 
 class Counter(Table):

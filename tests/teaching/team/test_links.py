@@ -6,13 +6,11 @@ import pytest
 
 from morelike.teaching.answers import Answer
 from morelike.teaching.kinds import reading
+from morelike.teaching.sessions.session import LABEL
 from morelike.teaching.team import asking, links
 from morelike.teaching.team.agreement import agreement
 from tests.support import digit_of, import_array
-
-
-def link(api, taught, name, **terms):
-    return api.post(f"{taught}/links", {"name": name, **terms}, status=201)["url"]
+from tests.teaching.team.support import link
 
 
 def answer(api, url, choice, times=1):
@@ -94,7 +92,7 @@ def test_alpha_is_that_of_krippendorffs_formula():
         for u, unit in enumerate(units)
         for who, value in enumerate(unit)
     ]
-    found = agreement(votes)
+    found = agreement(LABEL, votes)
     assert found.shared == 3 and found.alpha == pytest.approx(1 - (7 - 1) * 1 / (3 * 4))
 
 

@@ -1,11 +1,12 @@
 """How well annotators agree, on the questions that several of them answered."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections import Counter
 
 from pydantic import BaseModel, Field
 
-from morelike.teaching.answers import Answer, Question
+from morelike.teaching.answers import Answer, Shape
+from morelike.teaching.backing import on_shared_questions
+from morelike.teaching.subject import AnySubject
 
 
 class Annotator(BaseModel):
@@ -22,37 +23,34 @@ class Agreement(BaseModel):
     annotators: list[Annotator]
 
 
-def agreement(given: Sequence[Answer]) -> Agreement:
+def agreement_on(subject: AnySubject, shape: Shape) -> Agreement:
+    """Among the judges who are not set aside."""
+    aside = subject.judges_set_aside
+    return agreement(shape, [a for a in shape.among(subject.answers) if a.annotator not in aside])
+
+
+def agreement(shape: Shape, given: list[Answer]) -> Agreement:
     """Skips are not votes. Krippendorff, "Computing Krippendorff's alpha-reliability", 2011."""
-    tallies: dict[Question, Counter[int | None]] = defaultdict(Counter)
-    for answer in given:
-        if answer.value is not None:
-            tallies[answer.question][answer.vote] += 1
-    backing: dict[str | None, list[float]] = {answer.annotator: [] for answer in given}
-    totals = Counter[int | None]()
-    for answer in given:
-        if answer.value is not None and (others := tallies[answer.question].total() - 1):
-            backing[answer.annotator].append((tallies[answer.question][answer.vote] - 1) / others)
-            totals[answer.vote] += 1
-    observed, size = (
-        _mean([share for shares in backing.values() for share in shares]),
-        totals.total(),
-    )
-    alpha = None
-    if observed is not None and len(totals) > 1:
-        by_chance = sum(count * (count - 1) for count in totals.values()) / (size * (size - 1))
-        alpha = (observed - by_chance) / (1 - by_chance)
-    answers = Counter(answer.annotator for answer in given)
+    votes = [(answer.question, vote) for answer in given if (vote := answer.vote) is not None]
+    sizes = Counter(question for question, _ in votes)
+    totals = Counter(vote for question, vote in votes if sizes[question] > 1)
+    backing, observed, alpha = on_shared_questions(shape, given, ()), None, None
+    if size := totals.total():
+        observed = sum(each.votes * each.share for each in backing.values()) / size
+        alike = sum(totals[a] * totals[b] for a in totals for b in totals if shape.agree(a, b))
+        if (by_chance := (alike - size) / (size * (size - 1))) < 1:
+            alpha = (observed - by_chance) / (1 - by_chance)
     return Agreement(
-        shared=sum(tally.total() > 1 for tally in tallies.values()),
+        shared=sum(count > 1 for count in sizes.values()),
         agreement=observed,
         alpha=alpha,
         annotators=[
-            Annotator(name=name, answers=answers[name], shared=len(shares), agreement=_mean(shares))
-            for name, shares in backing.items()
+            Annotator(
+                name=name,
+                answers=answers,
+                shared=backing[name].votes if name in backing else 0,
+                agreement=backing[name].share if name in backing else None,
+            )
+            for name, answers in Counter(answer.annotator for answer in given).items()
         ],
     )
-
-
-def _mean(values: Sequence[float]) -> float | None:
-    return sum(values) / len(values) if values else None

@@ -1,39 +1,20 @@
 """Hands a link its questions, and takes its answers."""
 
-import random
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 
 import sqlalchemy as sa
 
 from morelike.errors import NotFound, check_choice
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer, Question
+from morelike.teaching.answers import Answer
 from morelike.teaching.subject import AnySubject
-from morelike.teaching.team import dealing, links
+from morelike.teaching.team import hands, showing
+from morelike.teaching.team.dealing import Dealer
+from morelike.teaching.team.hands import Dealt, Hand, Shown
 from morelike.teaching.team.tables import Asked, Link
 
 _AHEAD = 3  # So that the next pictures are loaded before they are needed.
-
-
-@dataclass(frozen=True)
-class Turn:
-    """Where a link stands among the questions that it has been given."""
-
-    waiting: list[Asked]
-    answered: int
-
-
-def turn_of(subject: AnySubject, link: Link) -> Turn:
-    own = _given_to(subject, link)
-    waiting, answered = _standing(subject, link, [each.question for each in own])
-    return Turn([each for each in own if each.question in waiting], answered)
-
-
-def answered_by(subject: AnySubject, link: Link) -> int:
-    """Other answers under its name, as from an earlier link or a table, do not count."""
-    return _answered(subject, link, [each.question for each in _given_to(subject, link)])
 
 
 def asked(subject: AnySubject, link: Link, number: int) -> Asked:
@@ -43,91 +24,67 @@ def asked(subject: AnySubject, link: Link, number: int) -> Asked:
     return found
 
 
-def answer(subject: AnySubject, link: Link, number: int, choice: str) -> bool:
-    """False for a skip that was left out, because the question has a real answer by now."""
-    shown, choices = asked(subject, link, number), subject.shapes[0].choices
+def answer(
+    subject: AnySubject,
+    link: Link,
+    number: int,
+    choice: str,
+    seconds: float | None = None,
+    stacked: bool = False,
+) -> bool:
+    """False for a skip that was left out, because the question has a real answer by now.
+
+    `stacked` says that the left picture lay above the right one, as it does on a phone.
+    """
+    shown, choices = asked(subject, link, number), subject.shape_named(link.asks).offered
     value = choices[check_choice("answer", choice, choices)]
-    return bool(advance(subject, link, [Answer(shown.left_id, shown.right_id, value, link.name)]))
+    given = Answer(
+        shown.left_id, shown.right_id, value, link.name, seconds=seconds, is_repeat=shown.is_repeat
+    )
+    return advance(subject, link, given.noting(stacked=True) if stacked else given)
 
 
 def take_back_last(subject: AnySubject, link: Link) -> str | None:
     """Gives the choice that was taken back, or None if the link has no answer."""
-    shown = {each.question: each for each in _given_to(subject, link)}
-    given = [each for each in _votes(subject, link).values() if each.question in shown]
-    if not given:
+    hand, shape = Hand.of(subject, link), subject.shape_named(link.asks)
+    if not (given := [(a, shown) for shown in hand.shown if (a := hand.answer_to(shown))]):
         return None
-    last, sides = given[-1], shown[given[-1].question]
-    advance(subject, link, [Answer(*last.question, None, link.name, withdrawn=True)])
-    return next(
-        choice
-        for choice, value in subject.shapes[0].choices.items()
-        if Answer(sides.left_id, sides.right_id, value).vote == last.vote
-    )
+    last, sides = max(given, key=lambda each: each[0].id)
+    withdrawal = Answer(*last.question, None, link.name, withdrawn=True)
+    advance(subject, link, replace(withdrawal, is_repeat=last.is_repeat))
+    value = last.value and (last.value if last.left_id == sides.left_id else -last.value)
+    return next((c for c, offered in shape.offered.items() if offered == value), str(value))
 
 
-def advance(subject: AnySubject, link: Link, answers: Sequence[Answer] = ()) -> list[Answer]:
-    """Store any answers, and the further questions that the link then needs, in one write.
+def advance(subject: AnySubject, link: Link, given: Answer | None = None) -> bool:
+    """Store any answer, and the further questions that the link then needs, in one write.
 
-    Gives the answers that were accepted.
+    Says whether an answer was accepted.
     """
-    answers = editing.prepare_answers(subject, answers)
-    afterwards, dealt = subject.supposing(answers), _dealt(subject)
-    questions = _draw(afterwards, link, *dealt)
-    if not answers and not questions:
-        return []
+    answers = editing.prepare_answers(subject, [given] if given else [])
+    afterwards, dealt = subject.supposing(answers), hands.dealt(subject)
+    drawn = _draw(afterwards, link, dealt)
+    if not answers and not drawn:
+        return False
     with editing.writable(subject) as current:
-        votes = _votes(current, link)
-        answers = [each for each in answers if not _erases(each, votes.get(each.question))]
-        editing.store_answers(current, answers, link.name)
-        live, hands = _dealt(current)
-        if hands != dealt[1]:  # Another colleague or tab has drawn, and perhaps the same ones.
-            questions = _draw(afterwards, link, live, hands)
-        for number, question in enumerate(questions, len(hands.get(link.id, ())) + 1):
-            left, right = random.Random(f"{link.digest} {number}").sample(question, 2)
-            shown = Asked(link_id=link.id, number=number, left_id=left, right_id=right)
-            current.snapshot.db.add(shown)
-    return answers
+        if given:
+            earlier = current.repeats if given.is_repeat else current.answers
+            answers = editing.giving_way(answers, (a for a in earlier if a.annotator == link.name))
+            editing.store_answers(current, answers, link.name)
+        # Another colleague or tab may have drawn, and perhaps the same ones.
+        if hands.count_dealt(current) != sum(map(len, dealt.values())):
+            drawn = _draw(afterwards, link, hands.dealt(current))
+        current.snapshot.db.add_all(Asked(link_id=link.id, **each._asdict()) for each in drawn)
+    return bool(answers)
 
 
-def _erases(answer: Answer, earlier: Answer | None) -> bool:
-    """A page shows only unanswered questions, so such a skip comes from one that is out of date."""
-    is_skip = answer.value is None and not answer.withdrawn
-    return is_skip and earlier is not None and earlier.value is not None
-
-
-def _draw(
-    subject: AnySubject, link: Link, live: list[Link], hands: dealing.Hands
-) -> list[Question]:
-    if link.id not in hands:  # It has just been revoked.
-        return []
-    waiting, answered = _standing(subject, link, hands[link.id])
-    wanted = min(_AHEAD, link.questions - answered) - len(waiting)
-    return dealing.deal(subject, link, live, hands, wanted) if wanted > 0 else []
-
-
-def _standing(subject: AnySubject, link: Link, own: list[Question]) -> tuple[list[Question], int]:
-    """Which of the link's questions wait for an answer, and how many have one."""
-    askable = subject.askable(set(own) - _votes(subject, link).keys())
-    answered = _answered(subject, link, own)
-    # Questions that a filter hid were replaced. They must not add to the link's if they return.
-    return [each for each in own if each in askable][: link.questions - answered], answered
-
-
-def _answered(subject: AnySubject, link: Link, own: list[Question]) -> int:
-    return min(len(_votes(subject, link).keys() & own), link.questions)
-
-
-def _votes(subject: AnySubject, link: Link) -> dict[Question, Answer]:
-    """All that stand under the link's name, the oldest first."""
-    return {each.question: each for each in subject.answers if each.annotator == link.name}
-
-
-def _given_to(subject: AnySubject, link: Link) -> Sequence[Asked]:
-    query = sa.select(Asked).where(Asked.link_id == link.id).order_by(Asked.number)
-    return subject.snapshot.db.scalars(query).all()
-
-
-def _dealt(subject: AnySubject) -> tuple[list[Link], dealing.Hands]:
-    """The subject's live links, and the questions that each has been given."""
-    live = [link for link in links.listed(subject) if not link.revoked]
-    return live, {link.id: [each.question for each in _given_to(subject, link)] for link in live}
+def _draw(subject: AnySubject, link: Link, dealt: Dealt) -> list[Shown]:
+    """The repeats are spread evenly among the link's questions."""
+    hand = Hand(subject, link, dealt[link.id])
+    room = _AHEAD - len(hand.waiting)
+    drawn = showing.repeats(hand, link.repeats * hand.firsts // link.questions, room)
+    if (wanted := min(room - len(drawn), link.questions - hand.firsts)) > 0:
+        questions = Dealer(subject, link, dealt).deal(wanted)
+        drawn += showing.with_sides(hand, questions, dealt, hand.next_number + len(drawn))
+    # When the subject runs out of questions early, the repeats that are left come at once.
+    return drawn if drawn or hand.waiting else showing.repeats(hand, link.repeats, room)

@@ -1,50 +1,74 @@
 """Chooses a link's next questions: mostly new ones, and a share that someone else has too."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 
-from morelike.teaching.answers import Question
+from morelike.lazy import lazy
+from morelike.teaching.answers import Draw, Question
 from morelike.teaching.subject import AnySubject
+from morelike.teaching.team import links
+from morelike.teaching.team.hands import Dealt
 from morelike.teaching.team.tables import Link
 
-Hands = dict[int, list[Question]]  # The questions that each live link has been given, by its id.
 
+class Dealer:
+    """It deals once. Its work grows in step with the answers, however many links there are."""
 
-def deal(
-    subject: AnySubject, link: Link, live: Sequence[Link], hands: Hands, wanted: int
-) -> list[Question]:
-    """Up to `wanted` questions. If it finds fewer, the link's next turn draws more."""
-    votes = subject.shapes[0].among(subject.answers)
-    # The names of those who have answered each question, or have been given it.
-    holders: dict[Question, set[str | None]] = defaultdict(set)
-    for vote in votes:
-        holders[vote.question].add(vote.annotator)
-    answered = set(holders)
-    for each in live:
-        for question in hands[each.id]:
-            holders[question].add(each.name)
-    unanswered = set(holders) - answered
-    fresh = subject.fresh_questions(unanswered)
+    def __init__(self, subject: AnySubject, link: Link, dealt: Dealt) -> None:
+        self._subject, self._link, self._shape = subject, link, subject.shape_named(link.asks)
+        asks = {self._shape.name, None} if self._shape is subject.shapes[0] else {self._shape.name}
+        self._live = [each for each in links.live(subject) if each.asks in asks]
+        self._hands = {
+            each.id: [shown.question for shown in dealt[each.id] if not shown.is_repeat]
+            for each in [link, *self._live]
+        }
+        # The names of those who have answered each question, or have been given it.
+        self._holders: dict[Question, set[str | None]] = defaultdict(set)
+        for answer in self._shape.among(subject.answers):
+            self._holders[answer.question].add(answer.annotator)
+        self._unanswered = {q for hand in self._hands.values() for q in hand} - self._holders.keys()
+        for each in [link, *self._live]:
+            for question in self._hands[each.id]:
+                self._holders[question].add(each.name)
 
-    def shared_by(each: Link) -> int:
+    def deal(self, wanted: int) -> list[Question]:
+        """Up to `wanted` questions. If it finds fewer, the link's next turn draws more."""
+        link, dealt = self._link, list[Question]()
+        given, shared = len(self._hands[link.id]), self._shared_by(link)
+        for number in range(given, given + wanted):
+            # One is due at every so many questions, unless others have taken enough of this link's.
+            is_due = int((number + 1) * link.overlap) > max(int(number * link.overlap), shared)
+            sources = [self._theirs] if is_due or not self._fresh else []
+            found = (q for source in [*sources, self._fresh] for q in source if q not in dealt)
+            if question := next(found, None):
+                dealt.append(question)
+                shared += question in self._holders
+        return dealt
+
+    @lazy
+    def _fresh(self) -> list[Question]:
+        name = self._link.name
+        own = {question for question, holders in self._holders.items() if name in holders}
+        # A question whose votes are all set aside is open again, but not to those who cast them.
+        untaught = own.difference(answer.question for answer in self._subject.heeded)
+        draw = Draw(name, self._shape, own, self._unanswered | untaught)
+        return [each for each in self._subject.questions_for(draw) if each not in own]
+
+    @lazy
+    def _theirs(self) -> list[Question]:
+        """Those with the fewest votes come first, unless they put another link over its share."""
+        holders, name = self._holders, self._link.name
+        votes = self._shape.among(self._subject.heeded)
+        counts = Counter(vote.question for vote in votes if vote.value is not None)
+        theirs = [*sorted(counts, key=counts.__getitem__), *sorted(self._unanswered)]
+        askable = self._subject.askable({each for each in theirs if name not in holders[each]})
+        full = {
+            each.name
+            for each in self._live
+            if self._shared_by(each) >= each.overlap * len(self._hands[each.id])
+        }
+        theirs = [each for each in theirs if each in askable]
+        return sorted(theirs, key=lambda each: len(holders[each]) == 1 and holders[each] <= full)
+
+    def _shared_by(self, link: Link) -> int:
         """A question is shared by both who have it, whichever of them was given it first."""
-        return sum(len(holders[question]) > 1 for question in hands[each.id])
-
-    counts = Counter(vote.question for vote in votes if vote.value is not None)
-    askable = subject.askable(set(holders))
-    theirs = [*sorted(counts, key=counts.__getitem__), *sorted(unanswered)]
-    theirs = [each for each in theirs if each in askable and link.name not in holders[each]]
-    # Those with the fewest votes come first, unless they would put another link over its share.
-    full = {each.name for each in live if shared_by(each) >= each.overlap * len(hands[each.id])}
-    theirs.sort(key=lambda question: len(holders[question]) == 1 and holders[question] <= full)
-
-    dealt, given, shared, nothing_new = [], len(hands[link.id]), shared_by(link), not fresh
-    for number in range(given, given + wanted):
-        # One is due at every so many questions, unless others have taken enough of this link's.
-        is_due = int((number + 1) * link.overlap) > max(int(number * link.overlap), shared)
-        if theirs and (is_due or nothing_new):
-            dealt.append(theirs.pop(0))
-            shared += 1
-        elif fresh:
-            dealt.append(fresh.pop(0))
-    return dealt
+        return sum(len(self._holders[question]) > 1 for question in self._hands[link.id])

@@ -16,6 +16,7 @@ from morelike.teaching.tables import SubjectRecord
 from morelike.teaching.team.tables import Link
 
 MOST_QUESTIONS = 10_000
+MOST_JUDGES = 1000
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,9 @@ class Terms:
     instructions: str = ""
     questions: int = 100
     overlap: float = 0.2
+    asks: str | None = None
+    repeats: int = 0
+    judges: int | None = None
 
 
 def make(subject: AnySubject, terms: Terms) -> Link:
@@ -34,13 +38,21 @@ def make(subject: AnySubject, terms: Terms) -> Link:
         raise TooLarge(f"The instructions have more than {longest:,} characters. Shorten them.")
     if not 1 <= terms.questions <= MOST_QUESTIONS:
         raise UserError(f"A link asks from 1 to {MOST_QUESTIONS:,} questions.")
+    if not 0 <= terms.repeats <= terms.questions // 2:
+        raise UserError(
+            f"Up to half of the questions can be repeated, which is {terms.questions // 2:,}. Ask "
+            "for fewer repeats, or more questions."
+        )
+    if terms.judges is not None and not 1 <= terms.judges <= MOST_JUDGES:
+        raise UserError(f"An open link takes from 1 to {MOST_JUDGES:,} judges.")
+    link.asks = subject.shape_named(terms.asks).name
     if subject.collection.folder is None:
         raise Conflict(
             "These vectors have no pictures to show a colleague. Add them with “morelike "
             "import --update --root”."
         )
     with editing.writable(subject) as current:
-        if any(other.name == link.name and not other.revoked for other in listed(current)):
+        if any(other.name == link.name for other in live(current)):
             raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
         link.sealed = sealing.seal(library.database.folder, secret)
         current.snapshot.db.add(link)
@@ -52,9 +64,20 @@ def secret_of(subject: AnySubject, link: Link) -> str | None:
     return sealing.unseal(subject.snapshot.library.database.folder, link.sealed, link.digest)
 
 
-def listed(subject: AnySubject) -> Sequence[Link]:
+def every(subject: AnySubject) -> Sequence[Link]:
     query = sa.select(Link).where(Link.subject_id == subject.record.id).order_by(Link.id)
     return subject.snapshot.db.scalars(query).all()
+
+
+def listed(subject: AnySubject) -> list[Link]:
+    """Those that the owner made."""
+    return [link for link in every(subject) if link.parent_id is None]
+
+
+def live(subject: AnySubject) -> list[Link]:
+    found = every(subject)
+    revoked = {link.id for link in found if link.revoked}
+    return [link for link in found if revoked.isdisjoint((link.id, link.parent_id))]
 
 
 def revoke(snapshot: Snapshot, link_id: int) -> AnySubject:
@@ -66,10 +89,14 @@ def revoke(snapshot: Snapshot, link_id: int) -> AnySubject:
 
 
 def opened_by(snapshot: Snapshot, secret: str) -> tuple[AnySubject, Link]:
-    link = snapshot.db.scalar(sa.select(Link).where(Link.digest == sealing.digest_of(secret)))
-    if link is None or link.revoked:
+    link = with_secret(snapshot, secret)
+    if link is None or link.revoked or fetch(snapshot.db, Link, link.parent_id or link.id).revoked:
         raise NotFound("This link is not known, or has been revoked. Ask its sender for a new one.")
     return _subject(snapshot, link), link
+
+
+def with_secret(snapshot: Snapshot, secret: str) -> Link | None:
+    return snapshot.db.scalar(sa.select(Link).where(Link.digest == sealing.digest_of(secret)))
 
 
 def _subject(snapshot: Snapshot, link: Link) -> AnySubject:

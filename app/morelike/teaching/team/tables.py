@@ -12,6 +12,8 @@ from morelike.teaching.tables import subject_key
 
 
 class Link(Table):
+    """A link is for one judge, unless it is open. Each who joins an open link gets one below it."""
+
     __tablename__ = "links"
     __table_args__ = IDS_NEVER_REUSED
 
@@ -20,11 +22,19 @@ class Link(Table):
     instructions: Mapped[str]
     questions: Mapped[int]  # How many it asks.
     overlap: Mapped[float]  # The share of them that someone else gets too.
+    asks: Mapped[str | None]  # The name of their shape. None is the subject's first.
+    repeats: Mapped[int] = mapped_column(server_default="0")  # How many it shows a second time.
+    judges: Mapped[int | None]  # For an open link, how many may join.
+    parent_id: Mapped[int | None]  # The open link that this one's judge joined.
     # The secret in its address, in the two forms that storage/sealing.py describes.
     digest: Mapped[str] = mapped_column(unique=True)
     sealed: Mapped[str]
     revoked: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def is_open(self) -> bool:
+        return self.judges is not None
 
 
 class Asked(Table):
@@ -37,6 +47,7 @@ class Asked(Table):
     number: Mapped[int]  # From 1, within the link.
     left_id: Mapped[int] = mapped_column(image_key(), index=True)
     right_id: Mapped[int] = mapped_column(image_key(), index=True)  # The same, for a label.
+    is_repeat: Mapped[bool] = mapped_column(server_default=sa.false())
 
     @property
     def question(self) -> Question:
