@@ -16,5 +16,6 @@ def upgrade() -> None:
     op.add_column("links", sa.Column("parent_id", _NUMBER))
     op.add_column("answers", sa.Column("seconds", sa.Double()))
     for table in ("answers", "questions"):
-        column = sa.Column("is_repeat", sa.Boolean(), nullable=False, server_default=sa.false())
-        op.add_column(table, column)
+        op.add_column(
+            table, sa.Column("is_repeat", sa.Boolean(), nullable=False, server_default=sa.false())
+        )

@@ -3,8 +3,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import chromium_path, settle
+from tests.browser.support import chromium_path, intercept, press, settle
 from tests.support import serving
+from tests.teaching.classifiers.support import classifier
 
 PHONE = {"width": 390, "height": 844}
 
@@ -133,3 +134,32 @@ def test_the_large_view_is_one_key_or_tap_away_and_takes_no_answer(page, server)
     expect(large).to_be_hidden()
     settle(page)
     assert server.items(f"{attribute}/comparisons") == []
+
+
+def test_a_judge_joins_an_open_link_and_types_classes_and_waiting_is_not_timed(page, server):
+    names = ['a "quoted" one', "Äpfel", *(f"class {number}" for number in range(9))]
+    route, held = classifier(server, 1, names), []
+    url = server.post(f"{route}/links", {"name": "lab", "judges": 2, "questions": 2})["url"]
+    intercept(page, "**/questions/1/left", lambda request: held.append(request))
+    page.clock.install()
+    page.goto(url)
+    page.click("#start", no_wait_after=True)
+    expect(page.locator("#find")).to_be_focused()
+    page.wait_for_function("() => document.readyState !== 'loading'")
+    page.clock.fast_forward(200_000)
+    held[0].continue_()
+    page.wait_for_load_state()
+    page.clock.fast_forward(100_000)
+    for typed in ("quot", "nothing fits"):
+        page.fill("#find", typed)
+        press(page, "Enter")
+    expect(page.locator("#no-class")).to_be_visible()
+    page.reload()
+    page.keyboard.type("apf")
+    press(page, "Enter")
+    first, second = server.items(f"{route}/labels")
+    assert [first["class"], second["class"]] == names[:2]
+    assert first["annotator"] == second["annotator"] and page.url.endswith(url)
+    assert 100 < first["seconds"] < 200 and second["seconds"] < 100
+    page.click("text=Hand this device")
+    expect(page.locator("#start")).to_be_visible()

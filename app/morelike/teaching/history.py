@@ -15,7 +15,7 @@ from morelike.storage.database import LARGEST_ID, Transaction, now
 from morelike.teaching.answers import Answer, standing
 from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
 
-# To "vet" is to set a judge aside, or bring them back. Its `settings` say who, and which of the two.
+# "vet" sets a judge aside, or brings them back. The step's `settings` say who, and which.
 Action = Literal["create", "change", "vet", "answer", "decide", "import", "undo", "redo"]
 _ANSWERING = ("answer", "decide", "import")
 _REVERSING = ("undo", "redo")

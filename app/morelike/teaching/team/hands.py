@@ -32,12 +32,12 @@ def dealt(subject: AnySubject, only: Link | None = None) -> Dealt:
     query = _asked(subject) if only is None else _asked(subject).where(Link.id == only.id)
     found: Dealt = defaultdict(list)
     for link_id, *shown in subject.snapshot.db.connection().execute(query.order_by(Asked.id)).all():
-        found[link_id].append(Shown(*shown))
+        found[link_id].append(Shown._make(shown))
     return found
 
 
 def count_dealt(subject: AnySubject) -> int:
-    return count(subject.snapshot.db, _asked(subject))
+    return count(subject.snapshot.db, _asked(subject).with_only_columns(Asked.id))
 
 
 def answered(subject: AnySubject, links: list[Link]) -> Counter[int]:

@@ -31,8 +31,8 @@ class LinkForm(BaseModel):
 
     def terms(self) -> links.Terms:
         judges = self.judges if self.serves == "many" else None
-        given = self.model_dump(exclude={"serves"})
-        return links.Terms(**given | {"overlap": self.overlap / 100, "judges": judges})
+        given = self.model_dump(exclude={"serves", "overlap", "judges"})
+        return links.Terms(**given, overlap=self.overlap / 100, judges=judges)
 
 
 @router.get("/colleagues/{kind}s/{id}")
