@@ -143,5 +143,4 @@ class Draw:
     judge: str
     shape: Shape
     own: set[Question]  # All that this judge has been given or has answered. None is given again.
-    # Those that have taught nothing yet, but that this judge has had or another is about to answer.
-    taken: set[Question]
+    taken: set[Question]  # Those that await anyone's answer, and this judge's that are set aside.

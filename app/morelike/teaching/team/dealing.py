@@ -25,10 +25,13 @@ class Dealer:
         self._holders: dict[Question, set[str | None]] = defaultdict(set)
         for answer in self._shape.among(subject.answers):
             self._holders[answer.question].add(answer.annotator)
-        self._unanswered = {q for hand in self._hands.values() for q in hand} - self._holders.keys()
+        answered, self._waiting = set(self._holders), set[Question]()
         for each in [link, *self._live]:
             for question in self._hands[each.id]:
-                self._holders[question].add(each.name)
+                if each.name not in self._holders[question]:
+                    self._holders[question].add(each.name)
+                    self._waiting.add(question)
+        self._unanswered = self._waiting - answered
 
     def deal(self, wanted: int) -> list[Question]:
         """Up to `wanted` questions. If it finds fewer, the link's next turn draws more."""
@@ -37,9 +40,10 @@ class Dealer:
         for number in range(given, given + wanted):
             # One is due at every so many questions, unless others have taken enough of this link's.
             is_due = int((number + 1) * link.overlap) > max(int(number * link.overlap), shared)
-            sources = [self._theirs] if is_due or not self._fresh else []
-            found = (q for source in [*sources, self._fresh] for q in source if q not in dealt)
-            if question := next(found, None):
+            question = None
+            if is_due or not self._fresh:
+                question = next((each for each in self._theirs if each not in dealt), None)
+            if question := question or next((q for q in self._fresh if q not in dealt), None):
                 dealt.append(question)
                 shared += question in self._holders
         return dealt
@@ -50,7 +54,7 @@ class Dealer:
         own = {question for question, holders in self._holders.items() if name in holders}
         # A question whose votes are all set aside is open again, but not to those who cast them.
         untaught = own.difference(answer.question for answer in self._subject.heeded)
-        draw = Draw(name, self._shape, own, self._unanswered | untaught)
+        draw = Draw(name, self._shape, own, self._waiting | untaught)
         return [each for each in self._subject.questions_for(draw) if each not in own]
 
     @lazy

@@ -88,11 +88,15 @@ def revoke(snapshot: Snapshot, link_id: int) -> AnySubject:
         return _subject(current, link)
 
 
-def opened_by(snapshot: Snapshot, secret: str) -> tuple[AnySubject, Link]:
-    link = with_secret(snapshot, secret)
-    if link is None or link.revoked or fetch(snapshot.db, Link, link.parent_id or link.id).revoked:
-        raise NotFound("This link is not known, or has been revoked. Ask its sender for a new one.")
-    return _subject(snapshot, link), link
+def opened_by(
+    snapshot: Snapshot, secret: str, is_open: bool | None = False
+) -> tuple[AnySubject, Link]:
+    """`is_open` says which sort of link is wanted. None takes both."""
+    if (link := with_secret(snapshot, secret)) and is_open in (None, link.is_open):
+        made = fetch(snapshot.db, Link, link.parent_id or link.id)
+        if not link.revoked and not made.revoked:
+            return _subject(snapshot, link), link
+    raise NotFound("This link is not known, or has been revoked. Ask its sender for a new one.")
 
 
 def with_secret(snapshot: Snapshot, secret: str) -> Link | None:

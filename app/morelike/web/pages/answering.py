@@ -121,20 +121,15 @@ def picture_of_query(secret: str, index: int, library: TheLibrary) -> Response:
 def _opened_by(
     library: Library, secret: str, is_open: bool | None = False
 ) -> Iterator[tuple[AnySubject, Link]]:
-    """Our messages name files, folders and the database, so a colleague gets plainer ones.
-
-    `is_open` says which sort of link the route is for. None takes both.
-    """
+    """Our messages name files, folders and the database, so a colleague gets plainer ones."""
     with ExitStack() as stack:
         try:
-            subject, link = links.opened_by(stack.enter_context(reading(library)), secret)
+            found = links.opened_by(stack.enter_context(reading(library)), secret, is_open)
         except Unavailable:
             raise Unavailable("The server cannot be used just now. Try again later.") from None
-        if is_open not in (None, link.is_open):
-            raise NotFound("This link has no such page. Open the link as it was sent to you.")
         try:
             with stack.pop_all():  # A fault of the database gets its message as the snapshot ends.
-                yield subject, link
+                yield found
         except UserError as error:
             message = "That did not work. Reload the page, or tell the link's sender."
             raise type(error)(message) from None
