@@ -77,15 +77,6 @@ def test_times_are_kept_unless_they_are_absurd(api, digits):
     assert api.items(f"{session}/labels")[0]["seconds"] == 0.8
 
 
-@pytest.fixture
-def panel(api, digits):
-    """Two judges who agree, and one who says the opposite."""
-    scale = api.attribute(1)
-    for name, side in (("odd", "right"), ("ann", "left"), ("ben", "left")):
-        api.compare(scale, *((id, id + 100, side) for id in (1, 2, 3)), annotator=name)
-    return scale
-
-
 def vet(api, taught, name, set_aside=True, status=204):
     return api("PATCH", f"{taught}/judges", {"name": name, "set_aside": set_aside}, status)
 
@@ -94,23 +85,34 @@ def aside(api, scale):
     return [each["annotator"] for each in api.items(f"{scale}/comparisons") if each["set_aside"]]
 
 
-def test_a_judge_who_is_set_aside_teaches_nothing_but_is_still_measured(api, panel):
+def test_a_judge_who_is_set_aside_is_still_measured_but_is_no_part_of_the_rest(api, digits):
     def agreements():
-        return [(name, each["agreement"]) for name, each in judges(api, panel).items()]
+        return [(name, each["agreement"]) for name, each in judges(api, session).items()]
 
+    session = api.start(1, 1)
+    for name in ("odd", "ann", "ben"):
+        api.label(session, dict.fromkeys((2, 3), name == "odd"), annotator=name)
     assert agreements() == [("ann", 0.5), ("ben", 0.5), ("odd", 0)]
+    vet(api, session, "odd")
+    assert agreements() == [("ann", 1), ("ben", 1), ("odd", 0)]
+    assert api.get(f"{session}/agreement")["agreement"] == 1
+
+
+def test_a_judge_who_is_set_aside_teaches_nothing_later_either_and_files_say_so(api, digits):
+    panel, alone = api.attribute(1), api.attribute(1)
+    for scale, name, side in (
+        (panel, "odd", "right"),
+        (panel, "ann", "left"),
+        (alone, "ann", "left"),
+    ):
+        api.compare(scale, *((id, id + 100, side) for id in (1, 2, 3)), annotator=name)
     vet(api, panel, "odd")
     api.compare(panel, (4, 104, "right"), annotator="odd")
-    assert agreements() == [("ann", 1), ("ben", 1), ("odd", 0)]
-    assert api.get(f"{panel}/agreement")["agreement"] == 1
-    alone = api.attribute(1)
-    for name in ("ann", "ben"):
-        api.compare(alone, *((id, id + 100, "left") for id in (1, 2, 3)), annotator=name)
     assert ids(api.items(f"{panel}/ranking")) == ids(api.items(f"{alone}/ranking"))
     loaded = api.send_file("/collections/1/models", api.download(f"{panel}/model"), 201)
     assert aside(api, panel) == aside(api, f"/attributes/{loaded['attributes'][0]['id']}")
     for table in (trials(api, panel), api.table(panel, scope="answers")):
-        assert Counter(line["set_aside"] for line in table) == {"yes": 4, "no": 6}
+        assert Counter(line["set_aside"] for line in table) == {"yes": 4, "no": 3}
     assert "no judge" in vet(api, panel, "od", status=422)["error"]["message"]
 
 
