@@ -4,6 +4,7 @@ import { NO_REPLY, hideNotice, noticeIn, showNotice } from "./notice.js";
 import { gapIsNear, leaveGap, stretchInSight } from "./stretch.js";
 import { syncViewer } from "./viewer.js";
 
+const HOW_ANSWERED = ["choice", "seconds", "stacked", "menu"]; // Other fields say what was asked.
 const workspace = () => document.getElementById("workspace");
 const reverses = (action) => action === "undo" || action === "redo";
 const waiting = []; // The names of the actions in the queue.
@@ -25,7 +26,7 @@ export function whenSaved(proceed) {
 // `fields` is a list of [name, value]. `putBack` restores the page if the action was not saved.
 export function send(action, fields = [], putBack = () => {}) {
   if (!isBusy() && action !== "refresh") wasRefused = false;
-  const ids = fields.filter(([name]) => name !== "choice").map(([, value]) => value);
+  const ids = fields.filter(([name]) => !HOW_ANSWERED.includes(name)).map(([, value]) => value);
   const about = /^(answer|decide)/.test(action) ? String(ids) : action;
   const { stepId } = workspace().dataset;
   waiting.push(action);

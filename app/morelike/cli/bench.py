@@ -34,6 +34,7 @@ from morelike.cli.bench_shared import (
     true_scales,
 )
 from morelike.cli.bench_speed import speed
+from morelike.cli.bench_study import study
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.cli.output import say
 from morelike.errors import UserError
@@ -42,6 +43,7 @@ from morelike.settings import load_settings
 bench = Typer(rich_markup_mode=None)
 bench.command()(speed)
 bench.command()(best)
+bench.command()(study)
 bench.command()(but_not)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any, Generic, TypeVar
 
 from fastapi import Depends, Form, Query, Request
@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_valida
 
 from morelike.errors import TooLarge
 from morelike.storage.database import LARGEST_ID
-from morelike.teaching.answers import Answer
+from morelike.teaching.answers import MOST_SECONDS, Answer
 
 API = "/api/v1"
 LONGEST_LIST = 10_000
@@ -72,6 +72,15 @@ class OptionsBody(Body):
         given = self.model_dump(include=self.model_fields_set - {"collection_id"})
         can_be_empty = ("sort", "filters", "cutoff", "hint")
         return {name: v for name, v in given.items() if v is not None or name in can_be_empty}
+
+
+class NewAnswer(Body):
+    seconds: float | None = Field(
+        None, ge=0, description=f"The time taken. 0, or over {MOST_SECONDS}, is stored as unknown"
+    )
+
+    def made_by(self, make: Callable[..., Answer]) -> Answer:
+        return replace(make(**self.model_dump(exclude={"seconds"})), seconds=self.seconds)
 
 
 class AnswersBody(Body):

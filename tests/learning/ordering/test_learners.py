@@ -169,3 +169,13 @@ def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit(monke
     assert np.array_equal(
         graph_ranker.learn(space_of(vectors), judgements, exact).scores, updated.scores
     )
+
+
+def test_a_second_vote_on_an_early_pair_does_not_fit_a_long_history_anew(monkeypatch):
+    pairs, fits, fitted = [(0, row) for row in range(1, 101)], [], graph_ranker._fitted
+    pairs += [(1, row) for row in range(2, 102)]
+    monkeypatch.setattr(graph_ranker, "_fitted", lambda *given: fits.append(1) or fitted(*given))
+    space, again = space_of(VECTORS), judgements_of([*pairs, pairs[0]])
+    again.shares[[0, -1]] = 0.5
+    graph_ranker.learn(space, judgements_of(pairs)), graph_ranker.learn(space, again)
+    assert len(fits) == 1

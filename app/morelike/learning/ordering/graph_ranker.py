@@ -81,7 +81,7 @@ class _Belief:
 def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> Posterior:
     """A long history is fitted anew at every hundredth answer, and updated in between."""
     settled = len(judgements) // _REFIT_EVERY * _REFIT_EVERY
-    earlier, recent = judgements[:settled], judgements[settled:]
+    earlier, recent = judgements.first(settled), judgements[settled:]
     if settled < _ALWAYS_REFIT_BELOW or recent.is_grade.any():
         return learn_exactly(space, judgements, start)
     belief = space.cached(("belief", earlier.key), lambda: _fitted(space, earlier, start))

@@ -28,6 +28,12 @@ class Judgements:
             self, rows=self.rows[which], values=self.values[which], shares=self.shares[which]
         )
 
+    def first(self, count: int) -> "Judgements":
+        """With the shares that they had then, so that no later answer changes their key."""
+        earlier = self[:count]
+        _, which, votes = np.unique(earlier.rows, axis=0, return_inverse=True, return_counts=True)
+        return replace(earlier, shares=1 / votes[which])
+
     @property
     def is_grade(self) -> np.ndarray:
         return self.rows[:, 0] == self.rows[:, 1]

@@ -1,6 +1,6 @@
 """An attribute: a quality, taught by comparing pairs or grading pictures. On pages, a scale."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -14,10 +14,11 @@ from morelike.index.status import reads_words
 from morelike.lazy import lazy
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching import editing
-from morelike.teaching.answers import PATH, Answer, Question, Shape, question_about
-from morelike.teaching.attributes import best, questions, study
+from morelike.teaching.answers import PATH, Answer, Draw, Question, Shape, question_about
+from morelike.teaching.attributes import best, judge_agreement, questions, study
 from morelike.teaching.attributes.order import Order
 from morelike.teaching.attributes.schemas import AttributeReply, AttributeSettings, ScaleHint
+from morelike.teaching.backing import Backing
 from morelike.teaching.listing import View
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes, Subject
@@ -229,6 +230,19 @@ class Attribute(Subject[AttributeSettings, Order]):
             raw_files = whole.ids[np.isin(whole.companion_of, picks)]
             return self.fit.only([*picks, *raw_files]), View()
         return self.order_of(scope), View()
+
+    def questions_for(self, draw: Draw) -> list[Question]:
+        if draw.shape is not GRADE:
+            pairs = questions.pairs(self.pool, sorted(draw.taken), draw.judge)
+            return [question_about(left.id, right.id) for left, right in pairs]
+        pool = self.supposing([grade(id, None) for id, _ in sorted(draw.taken)]).pool
+        return [(image.id, image.id) for image in questions.to_grade(pool)]
+
+    def backing(self, shape: Shape) -> Mapping[str | None, Backing]:
+        if shape is GRADE:
+            return super().backing(shape)
+        found = judge_agreement.by_annotator(self.fit)
+        return {name: Backing(each.votes, each.share) for name, each in found.items()}
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
         return {"rank": range(1, len(ids) + 1)}

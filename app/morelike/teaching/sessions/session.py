@@ -12,7 +12,7 @@ from morelike.index.status import reads_words
 from morelike.ingest import uploads
 from morelike.lazy import lazy
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
-from morelike.teaching.answers import PATH, Answer, Question, Shape
+from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
 from morelike.teaching.listing import View
 from morelike.teaching.sessions.negation import read_words
 from morelike.teaching.sessions.schemas import (
@@ -235,6 +235,11 @@ class Session(Subject[SessionSettings, Search]):
 
     def fresh_questions(self, taken: set[Question]) -> list[Question]:
         return [(image.id, image.id) for image in self.batch([id for id, _ in taken])]
+
+    @property
+    def brief(self) -> Brief:
+        query = self.query
+        return Brief(query.text, query.not_text, query.image_ids, query.upload_ids)
 
     def askable(self, questions: set[Question]) -> set[Question]:
         return super().askable(questions) - {(id, id) for id in self.query.image_ids}

@@ -38,6 +38,7 @@ from morelike.web.shapes import (
     Id,
     Ids,
     Listing,
+    NewAnswer,
     OptionsBody,
     Stretch,
     Text,
@@ -80,7 +81,7 @@ class NewAttribute(AttributeChange):
     album_id: Id | None = Field(None, description="Confines questions, the order and exports")
 
 
-class NewComparison(Body):
+class NewComparison(NewAnswer):
     left_id: Id
     right_id: Id
     answer: Side
@@ -92,7 +93,7 @@ class NewComparisons(AnswersBody):
     comparisons: Answers[NewComparison]
 
 
-class NewGrade(Body):
+class NewGrade(NewAnswer):
     image_id: Id
     level: int | None = Field(ge=1, le=HIGHEST_LEVEL, description="Null skips the image")
     annotator: Text | None = None
@@ -164,7 +165,7 @@ def get_pairs(
 @router.post("/{attribute_id}/comparisons", dependencies=ANSWER_LIMIT)
 def give_comparisons(attribute: TheAttribute, body: NewComparisons) -> AttributeReply:
     """All or nothing. A second answer for two pictures, in either order, replaces the first."""
-    answers = [comparison(**dict(each)) for each in body.comparisons]
+    answers = [each.made_by(comparison) for each in body.comparisons]
     editing.give(attribute, *body.signed(answers))
     return described(attribute)
 
@@ -196,7 +197,7 @@ def get_batch_to_grade(attribute: TheAttribute, stretch: Stretch) -> Listing[Ima
 @router.post("/{attribute_id}/grades", dependencies=ANSWER_LIMIT)
 def give_grades(attribute: TheAttribute, body: NewGrades) -> AttributeReply:
     """All or nothing. A second grade for an image replaces the first."""
-    editing.give(attribute, *body.signed([grade(**dict(each)) for each in body.grades]))
+    editing.give(attribute, *body.signed([each.made_by(grade) for each in body.grades]))
     return described(attribute)
 
 

@@ -27,6 +27,7 @@ from morelike.web.shapes import (
     Body,
     Id,
     Listing,
+    NewAnswer,
     OptionsBody,
     Stretch,
     Text,
@@ -64,7 +65,7 @@ class NewClassifier(ClassifierChange):
     album_id: Id | None = Field(None, description="Confines questions, results and exports")
 
 
-class NewClassLabel(Body):
+class NewClassLabel(NewAnswer):
     image_id: Id
     name: Text | None = Field(alias="class", description="A name, or null to skip the image")
     annotator: Text | None = None
@@ -165,7 +166,7 @@ def get_batch_to_classify(classifier: TheClassifier, stretch: Stretch) -> Listin
 @router.post("/{classifier_id}/labels", dependencies=ANSWER_LIMIT)
 def give_classes(classifier: TheClassifier, body: NewClassLabels) -> ClassifierReply:
     """All or nothing. A second label for an image replaces the first."""
-    editing.give(classifier, *body.signed([classifier.label(**dict(e)) for e in body.labels]))
+    editing.give(classifier, *body.signed([e.made_by(classifier.label) for e in body.labels]))
     return described(classifier)
 
 

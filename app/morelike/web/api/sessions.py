@@ -25,6 +25,7 @@ from morelike.web.shapes import (
     Id,
     Ids,
     Listing,
+    NewAnswer,
     OptionsBody,
     Stretch,
     Text,
@@ -61,7 +62,7 @@ class NewSession(Narrowing):
     query: Query
 
 
-class NewLabel(Body):
+class NewLabel(NewAnswer):
     image_id: Id
     relevant: bool | None = Field(description="Null skips the image")
     annotator: Text | None = None
@@ -107,7 +108,7 @@ def get_batch(session: TheSession, stretch: Stretch) -> Listing[ImageReply]:
 @router.post("/{session_id}/labels", dependencies=ANSWER_LIMIT)
 def give_labels(session: TheSession, body: NewLabels) -> SessionReply:
     """All or nothing. A second label for an image replaces the first."""
-    editing.give(session, *body.signed([label(**dict(each)) for each in body.labels]))
+    editing.give(session, *body.signed([each.made_by(label) for each in body.labels]))
     return described(session)
 
 

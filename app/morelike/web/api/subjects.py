@@ -39,7 +39,8 @@ WithGuesses = Annotated[bool, Query(description="Also take the rows whose `answe
 class AnswerReply(BaseModel):
     annotator: str | None
     created_at: Moment
-    set_aside: bool = Field(description="The owner has ruled that this vote does not count")
+    seconds: float | None = Field(description="The time taken, if it is known")
+    set_aside: bool = Field(description="The owner has set this vote aside, or its annotator")
 
     @classmethod
     def of(cls, answer: Answer, /, **own_fields: Any) -> Self:

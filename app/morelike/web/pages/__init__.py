@@ -2,6 +2,7 @@
 
 from morelike.web.pages import (
     albums,
+    answering,
     attributes,
     browsing,
     classifiers,
@@ -19,6 +20,7 @@ ROUTERS = [
     for module in (
         overview,
         colleagues,
+        answering,
         narrowing,
         starting,
         browsing,
