@@ -18,6 +18,14 @@ class Labels:
     classes: np.ndarray  # (m,), from 0 to k
 
     @property
+    def answers(self) -> np.ndarray:
+        """How many each of the k + 1 classes has."""
+        return np.bincount(self.classes, minlength=self.count + 1)
+
+    def __getitem__(self, which: np.ndarray) -> "Labels":
+        return Labels(self.count, self.words, self.rows[which], self.classes[which])
+
+    @property
     def key(self) -> tuple[object, ...]:
         parts = (self.words, self.rows, self.classes)
         return self.count, *(None if part is None else hash(part.tobytes()) for part in parts)
@@ -29,7 +37,7 @@ class Guesses:
 
     best: np.ndarray  # The likeliest class.
     second: np.ndarray  # The next likeliest.
-    gap: np.ndarray  # Between their two scores.
+    gap: np.ndarray  # Between its two highest scores, without the words until they are trusted.
     confidence: np.ndarray  # The chance that `best` is right.
     basis: Examples  # These two are the Regression's.
     factor: np.ndarray

@@ -1,17 +1,24 @@
-"""The `auto` learner: a Gaussian process for each class against the rest, all on one kernel."""
+"""The `auto` learner: a Gaussian process for each class against the rest, all on one kernel.
+
+An answer's target is 1 for its own class and 0 for the others, so one solve serves all classes:
+Rifkin and Klautau, "In defense of one-vs-all classification", 2004.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
+from morelike.learning.classes.basis import fitted_answers, regression_on
+from morelike.learning.classes.confidence import calibrate
 from morelike.learning.classes.labels import Guesses, Labels
-from morelike.learning.geometry.regression import regress
-from morelike.learning.geometry.space import Space, likeness_to_words
-from morelike.learning.geometry.structure import Points
+from morelike.learning.classes.names import Names, inner_products, weigh
+from morelike.learning.geometry.regression import Regression
+from morelike.learning.geometry.space import Space
+from morelike.learning.geometry.structure import in_chunks
 
-_WORDS_WEIGHT = 0.25
-_SHARPNESS = 4.0
+_HANDICAP = 100.0  # Puts a class behind all those that can be guessed.
+# A rival's high score also marks two classes that are merely alike, so it counts for less.
+_RIVAL_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -19,47 +26,88 @@ class Odds:
     """What the other answers say of each of the m answers."""
 
     likeliest: np.ndarray  # The class that they would give it.
-    discord: np.ndarray  # How far that is ahead of its own class. Above 0 is a contradiction.
+    discord: np.ndarray  # From about 0 to 1: how little they back its class, and how much another.
 
     @property
     def nbytes(self) -> int:
         return self.likeliest.nbytes + self.discord.nbytes
 
 
+@dataclass(frozen=True)
+class _Model:
+    regression: Regression
+    names: Names | None
+    weights: np.ndarray  # (basis, k + 1)
+    weights_without_names: np.ndarray
+    left_out: np.ndarray  # (m, k + 1): the scores that the other answers give each answer.
+    handicaps: np.ndarray  # (k + 1,)
+
+
 def learn(space: Space, labels: Labels) -> Guesses:
-    examples = space.rows(labels.rows)
-    regression = regress(space, examples, labels.classes)
-    scores = space.each_row(lambda points: _prior(space, labels, points))
-    if len(examples):
-        weights = regression.weights(_targets(labels) - _prior(space, labels, examples.points))
-        scores += space.columns(space.graph_kernel, regression.basis).T @ weights
-    best, second = np.argsort(-scores, axis=1, kind="stable")[:, :2].T
-    each = np.arange(len(scores))
-    return Guesses(
-        best,
-        second,
-        scores[each, best] - scores[each, second],
-        scipy.special.softmax(_SHARPNESS * scores, axis=1)[each, best],
-        regression.basis,
-        regression.factor.astype(np.float32),
-    )
+    labels = labels[fitted_answers(labels)]
+    model = _fit(space, labels)
+    names, basis = model.names, model.regression.basis
+    calibration = calibrate(labels, model.left_out, names)
+    best, second = np.zeros((2, len(space)), np.int32)
+    gap, confidence = np.zeros((2, len(space)), np.float32)
+    products = names and space.columns_in_chunks(inner_products, names.words)
+    for rows, columns in space.columns_in_chunks(space.cluster_kernel, basis):
+        scores = asked_by = columns.T @ model.weights
+        if names and products:
+            scores += names.prior(next(products)[1])
+            if not names.are_trusted:  # So wrong names cannot waste a question.
+                asked_by = columns.T @ model.weights_without_names
+        best[rows], second[rows] = _two_highest(scores - model.handicaps)[0]
+        highest, next_highest = _two_highest(asked_by.copy())[1]
+        gap[rows] = highest - next_highest
+        confidence[rows] = calibration.confidence(scores, best[rows])
+    return Guesses(best, second, gap, confidence, basis, model.regression.factor.astype(np.float32))
 
 
 def odds(space: Space, labels: Labels) -> Odds:
-    examples, targets = space.rows(labels.rows), _targets(labels)
-    regression = regress(space, examples, labels.classes)
-    solved = regression.solved(targets - _prior(space, labels, examples.points))
-    left_out = targets - solved / regression.precisions()[:, None]
-    own = left_out[np.arange(len(examples)), labels.classes]
-    return Odds(left_out.argmax(axis=1), left_out.max(axis=1) - own)
+    fitted = fitted_answers(labels)
+    model, count = _fit(space, labels[fitted]), len(labels.rows)
+    found = Odds(np.empty(count, int), np.empty(count))
+
+    def judge(answers: np.ndarray, scores: np.ndarray) -> None:
+        scores, own = scores - model.handicaps, (np.arange(len(answers)), labels.classes[answers])
+        found.likeliest[answers] = scores.argmax(axis=1)
+        lack, scores[own] = 1 - scores[own], -_HANDICAP
+        rival = scores.max(axis=1, initial=0)
+        found.discord[answers] = (1 - _RIVAL_SHARE) * lack + _RIVAL_SHARE * rival
+
+    judge(fitted, model.left_out)
+    for answers in in_chunks(np.delete(np.arange(count), fitted)):
+        points = space.rows(labels.rows[answers]).points
+        scores = space.cluster_kernel(points, model.regression.basis.points) @ model.weights
+        judge(answers, scores + (model.names.prior_of(points) if model.names else 0))
+    return found
 
 
-def _targets(labels: Labels) -> np.ndarray:
-    return np.where(labels.classes[:, None] == np.arange(labels.count + 1), 1.0, -1.0)
+def _fit(space: Space, labels: Labels) -> _Model:
+    examples, targets = space.rows(labels.rows), np.eye(labels.count + 1)[labels.classes]
+    regression, names, residuals = regression_on(space, examples, labels), None, targets
+    if labels.words is not None:
+        names = weigh(space, labels.words, examples, targets, regression)
+        residuals = targets - names.prior_of(examples.points)
+    # A class needs an answer or a name to be guessed. "None of these" has no name.
+    can_be_guessed = labels.answers > 0
+    can_be_guessed[:-1] |= names is not None and names.weight > 0
+    return _Model(
+        regression,
+        names,
+        regression.weights(residuals).astype(np.float32),
+        regression.weights(targets).astype(np.float32),
+        targets - regression.solved(residuals) / regression.precisions()[:, None],
+        np.where(can_be_guessed, 0, _HANDICAP).astype(np.float32),
+    )
 
 
-def _prior(space: Space, labels: Labels, points: Points) -> np.ndarray:
-    prior = np.full((len(points), labels.count + 1), -1, np.float32)
-    for index, words in enumerate([] if labels.words is None else labels.words):
-        prior[:, index] += _WORDS_WEIGHT * likeness_to_words(space, words)(points)
-    return prior
+def _two_highest(scores: np.ndarray) -> tuple[list[np.ndarray], list[np.ndarray]]:
+    """Each row's two best classes, and their scores. It overwrites `scores`."""
+    each, classes, values = np.arange(len(scores)), [], []
+    for _ in range(2):
+        classes.append(scores.argmax(axis=1))
+        values.append(scores[each, classes[-1]])
+        scores[each, classes[-1]] = -np.inf
+    return classes, values

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morelike.learning.geometry.space import OUTSIDE, Examples, Space
+from morelike.learning.geometry.space import OUTSIDE, Examples, Measure, Space
 
 RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
 _LARGEST_BASIS = 400
@@ -59,17 +59,27 @@ class _ThroughBasis(Regression):
 def regress(space: Space, examples: Examples, groups: np.ndarray) -> Regression:
     """`groups`, of shape (m,), parts the examples into kinds that a basis should hold evenly."""
     if len(examples) <= _LARGEST_BASIS:
-        kernel = space.graph_kernel(examples.points, examples.points)
-        return Regression(examples, _inverse_root(kernel + RIDGE * np.eye(len(kernel))))
-    basis = examples[_choose_basis(groups)]
+        return exactly(space.graph_kernel, examples)
+    # The seed fixes each example's random number, so a new answer replaces at most one member.
+    lots = np.random.default_rng(0).random(len(groups))
+    basis = examples[drawn_evenly(groups, lots, _LARGEST_BASIS)]
+    return through_basis(space, space.graph_kernel, examples, basis)
+
+
+def exactly(kernel: Measure, examples: Examples) -> Regression:
+    matrix = kernel(examples.points, examples.points)
+    return Regression(examples, _inverse_root(matrix + RIDGE * np.eye(len(matrix))))
+
+
+def through_basis(space: Space, kernel: Measure, examples: Examples, basis: Examples) -> Regression:
     # The scores need the basis's columns anyway, and those hold the examples' values too.
     outside = examples.rows == OUTSIDE
     across = np.empty((len(basis), len(examples)))
-    across[:, outside] = space.graph_kernel(basis.points, examples.points[outside])
-    across[:, ~outside] = space.columns(space.graph_kernel, basis, examples.rows[~outside])
+    across[:, outside] = kernel(basis.points, examples.points[outside])
+    across[:, ~outside] = space.columns(kernel, basis, examples.rows[~outside])
 
     identity = np.eye(len(basis))
-    whiten = _inverse_root(space.graph_kernel(basis.points, basis.points) + _JITTER * identity)
+    whiten = _inverse_root(kernel(basis.points, basis.points) + _JITTER * identity)
     root = _inverse_root(whiten @ (across @ across.T) @ whiten.T + RIDGE * identity)
     factor = np.linalg.cholesky((1 + _JITTER) * identity - RIDGE * root.T @ root).T @ whiten
     return _ThroughBasis(basis, factor, across, root @ whiten)
@@ -81,11 +91,10 @@ def _inverse_root(matrix: np.ndarray) -> np.ndarray:
     return np.linalg.inv(np.linalg.cholesky(matrix))
 
 
-def _choose_basis(groups: np.ndarray) -> np.ndarray:
-    """Sample the examples at random, as many of each group as of any other that has enough."""
-    # The seed fixes each example's random number, so a new answer replaces at most one member.
-    place = np.random.default_rng(0).random(len(groups))
+def drawn_evenly(groups: np.ndarray, lots: np.ndarray, count: int) -> np.ndarray:
+    """The indices with the lowest lots, as many of each group as of any other that has enough."""
+    place = lots.copy()
     for group in np.unique(groups):
         members = groups == group
         place[members] = np.argsort(np.argsort(place[members]))
-    return np.sort(np.argsort(place, kind="stable")[:_LARGEST_BASIS])
+    return np.sort(np.argsort(place, kind="stable")[:count])

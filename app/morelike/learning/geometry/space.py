@@ -134,9 +134,11 @@ class Space:
 
     def graph_kernel(self, a: Points, b: Points) -> np.ndarray:
         """exp(−‖x − z‖² / b) between the features [0.8 X, 0.6 Z]."""
-        plain, smooth = a.unit @ b.unit.T, a.smooth @ b.smooth.T
-        cosine = PLAIN_WEIGHT**2 * plain + SMOOTH_WEIGHT**2 * smooth
-        return np.exp((2 * cosine - 2) / self.structure.width)
+        return self._kernel(a, b, PLAIN_WEIGHT**2, SMOOTH_WEIGHT**2)
+
+    def cluster_kernel(self, a: Points, b: Points) -> np.ndarray:
+        """The same with more weight on Z, so that an answer carries further within its cluster."""
+        return self._kernel(a, b, 0.4, 0.6)
 
     def each_row(self, function: Callable[[Points], np.ndarray]) -> np.ndarray:
         return np.concatenate([function(block.read(slice(None))) for block in self.blocks])
@@ -155,6 +157,21 @@ class Space:
         for index, column in enumerate(self._cached_columns(measure, examples)):
             found[index] = column if rows is None else column[rows]
         return found
+
+    def columns_in_chunks(
+        self, measure: Measure, examples: Examples
+    ) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Some rows at a time, and their part of the columns. Memory stays bounded."""
+        can_cache = self._can_cache_columns(examples)
+        cached = list(self._cached_columns(measure, examples)) if can_cache else None
+        for block, first in zip(self.blocks, self._starts.tolist(), strict=False):
+            for start in range(0, block.size, CHUNK):
+                low, high = first + start, first + min(start + CHUNK, block.size)
+                if cached is None:
+                    found = measure(examples.points, block.read(slice(start, start + CHUNK)))
+                else:
+                    found = np.array([column[low:high] for column in cached], np.float32)
+                yield np.arange(low, high), found.reshape(len(examples), high - low)
 
     def weighted_sum(
         self,
@@ -178,6 +195,10 @@ class Space:
     def cached(self, key: Hashable, compute: Callable[[], Value]) -> Value:
         """Cache a value that is valid only for this space, though other spaces share the cache."""
         return self.cache.get((self._key, key), compute)
+
+    def _kernel(self, a: Points, b: Points, plain_share: float, smooth_share: float) -> np.ndarray:
+        cosine = plain_share * (a.unit @ b.unit.T) + smooth_share * (a.smooth @ b.smooth.T)
+        return np.exp((2 * cosine - 2) / self.structure.width)
 
     def _can_cache_columns(self, examples: Examples) -> bool:
         rows = len(self)

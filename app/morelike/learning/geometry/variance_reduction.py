@@ -9,7 +9,7 @@ import scipy
 
 from morelike.learning.geometry.regression import RIDGE
 from morelike.learning.geometry.sorting import first
-from morelike.learning.geometry.space import Examples, Space
+from morelike.learning.geometry.space import Examples, Measure, Space
 
 _TARGETS = 400
 _SHORTLIST = 100
@@ -28,16 +28,18 @@ def most_telling(
     candidates: np.ndarray,
     size: int,
     random: np.random.Generator,
+    kernel: Measure | None = None,
 ) -> np.ndarray:
     """`size` of the candidate rows, the most useful first.
 
     `basis` and `factor` are a Regression's. `margins`, of shape (n,), says how far each row's
-    score is from the nearest boundary.
+    score is from the nearest boundary. The kernel is by default the graph kernel.
     """
+    kernel = kernel or space.graph_kernel
     most = min(_MOST_CANDIDATES, _MOST_KERNEL_VALUES // max(len(basis), 1))
     if len(candidates) > most:  # Keep the most doubtful: those nearest the boundary.
         candidates = candidates[np.sort(np.argpartition(margins[candidates], most)[:most])]
-    explained = factor @ space.columns(space.graph_kernel, basis, candidates)
+    explained = factor @ space.columns(kernel, basis, candidates)
     variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
     wrong_side = scipy.special.ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
     doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
@@ -48,7 +50,7 @@ def most_telling(
     # The covariance is between the shortlist (axis 0) and the shortlist plus the targets (axis 1).
     rows, both = candidates[shortlist], np.concatenate([shortlist, targets])
     points = space.rows(candidates[both]).points
-    covariance = space.graph_kernel(points[: len(rows)], points).astype(float)
+    covariance = kernel(points[: len(rows)], points).astype(float)
     covariance -= explained[:, shortlist].T @ explained[:, both]
     picks: list[int] = []
     for _ in range(size):

@@ -1,23 +1,26 @@
 """The fit of a classifier: each picture's class and confidence, and the next questions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
 from morelike.collections.tables import Image
-from morelike.index.catalog import NO_ROW
+from morelike.index.catalog import NO_ROW, Ids
 from morelike.lazy import lazy
 from morelike.learning.classes import one_against_rest
 from morelike.learning.classes.labels import Guesses, Labels, Round
 from morelike.learning.classes.methods import SELECTORS
+from morelike.learning.geometry.confined import Confined
+from morelike.learning.geometry.space import Space
 from morelike.teaching.classifiers.schemas import Class
 from morelike.teaching.fit import Fit
 from morelike.teaching.ranking import OPEN, RELEVANT
 from morelike.teaching.subject import Options
 
 _UNANSWERED = -1
+_SMALL_SHARE = 0.25  # An album that holds less of the collection is scored alone.
 
 
 @dataclass(frozen=True)
@@ -58,6 +61,7 @@ class Classification(Fit):
     classes: Sequence[Class]  # The last is "none of these".
     words: np.ndarray | None
     verdicts: dict[int, int | None]  # By image id: the id of its class, or None if it was skipped.
+    scope: np.ndarray | None = None  # The positions that need a guess. By default, the listed ones.
 
     @lazy
     def scores(self) -> np.ndarray:
@@ -86,6 +90,8 @@ class Classification(Fit):
         """Of images that have a vector, whether they are listed or not."""
         assert self.catalog is not None
         at = self.catalog.positions(ids)
+        if self._scored_rows is not None and not np.isin(at, self._scope).all():
+            return replace(self, scope=np.union1d(self._scope, at)).assignments(ids)
         rows, chosen, guesses = self.catalog.rows[at], self._chosen[at], self.guesses
         others = np.where(guesses.best[rows] == chosen, guesses.second[rows], guesses.best[rows])
         columns = (chosen, self.scores[rows], self._answered[at] != _UNANSWERED, others)
@@ -95,6 +101,10 @@ class Classification(Fit):
                 *(column.tolist() for column in columns), strict=True
             )
         ]
+
+    def only(self, ids: Ids) -> Self:
+        """It keeps the scope, and so finds the same guesses in the cache."""
+        return replace(super().only(ids), scope=self._scope) if self.catalog else self
 
     def part(
         self, class_id: int | None = None, *, answered: bool = False, confidence: float = 0
@@ -134,9 +144,12 @@ class Classification(Fit):
         """The listed, answered pictures that the other answers contradict, the worst first."""
         if self.catalog is None or len(self.labels.rows) == 0:
             return []
-        space, labels, ids = self.catalog.space, self.labels, self._taught[0]
-        odds = space.cached(("odds", labels.key), lambda: one_against_rest.odds(space, labels))
-        is_shown = (odds.discord > 0) & self.catalog.present[self.catalog.positions(ids)]
+        labels, ids = self.labels, self._taught[0]
+        odds = self.catalog.space.cached(
+            ("odds", labels.key), lambda: one_against_rest.odds(self._space, labels)
+        )
+        is_shown = self.catalog.present[self.catalog.positions(ids)]
+        is_shown &= odds.likeliest != labels.classes
         worst = np.argsort(-odds.discord, kind="stable")
         return [
             Contradiction(int(ids[at]), self.classes[odds.likeliest[at]], float(odds.discord[at]))
@@ -149,21 +162,43 @@ class Classification(Fit):
         if len(candidates := catalog.rows_without([*self.verdicts, *unasked])) == 0:
             return []
         round = Round(
-            catalog.space, self.labels, self.guesses, candidates, options.batch_size, options.seed
+            self._space, self.labels, self.guesses, candidates, options.batch_size, options.seed
         )
         return self.images(catalog.images_of(SELECTORS[options.selector](round)))
 
     @lazy
     def guesses(self) -> Guesses:
+        """They mean nothing at the rows of images that are outside the scope."""
         assert self.catalog is not None
-        space, labels = self.catalog.space, self.labels
-        return space.cached(("guesses", labels.key), lambda: one_against_rest.learn(space, labels))
+        labels, rows = self.labels, self._scored_rows
+        key = ("guesses", labels.key, None if rows is None else hash(rows.tobytes()))
+        return self.catalog.space.cached(key, lambda: one_against_rest.learn(self._space, labels))
 
     @lazy
     def labels(self) -> Labels:
         assert self.catalog is not None
         ids, indices = self._taught
         return Labels(len(self.classes) - 1, self.words, self.catalog.rows_of(ids), indices)
+
+    @property
+    def _scope(self) -> np.ndarray:
+        assert self.catalog is not None
+        return self.catalog.listed if self.scope is None else self.scope
+
+    @lazy
+    def _scored_rows(self) -> np.ndarray | None:
+        """None stands for all of them."""
+        assert self.catalog is not None
+        if len(self._scope) >= _SMALL_SHARE * len(self.catalog.ids):
+            return None
+        needed = self.catalog.rows[np.concatenate([self._scope, self._jpegs[self._scope]])]
+        return np.union1d(needed, self.labels.rows)
+
+    @lazy
+    def _space(self) -> Space:
+        assert self.catalog is not None
+        whole, rows = self.catalog.space, self._scored_rows
+        return whole if rows is None else Confined(whole, rows)
 
     @lazy
     def _taught(self) -> tuple[np.ndarray, np.ndarray]:
