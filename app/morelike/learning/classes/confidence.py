@@ -4,6 +4,7 @@ It is a logistic model, after Platt, "Probabilistic outputs for support vector m
 slope is fixed, since the questions are chosen near the boundaries and say little about the rest.
 """
 
+import bisect
 from dataclasses import dataclass
 
 import numpy as np
@@ -15,7 +16,8 @@ from morelike.learning.classes.names import Names
 _SHARPNESS = 7.0
 _SHIFT = 0.15
 _TROUBLE_WEIGHT = 1.5
-_SURPRISE_PRECISION = 4.0  # It keeps a few answers from moving every confidence far.
+_SHIFTS = np.linspace(-10, 10, 2001)
+_SURPRISE_PRECISION = 2.0  # It keeps a few answers from moving every confidence far.
 _SURPRISE_AN_ANSWER = 0.001  # The most that counts, if names were weighed on the same answers.
 _UNKNOWN_ODDS = 0.13  # Before any answer. They fall as each class gets more answers.
 
@@ -39,11 +41,8 @@ def calibrate(labels: Labels, left_out: np.ndarray, names: Names | None) -> Cali
     trouble = np.bincount(labels.classes, misses, len(answers))
     shifts = _SHIFT - _TROUBLE_WEIGHT * np.log((trouble + 1) / (trouble.sum() / max(used, 1) + 1))
 
-    # One Newton step towards the shift that fits the answers. A class's only answer has no chance.
-    best, fair = left_out.argmax(axis=1), answers[labels.classes] > 1
-    chances = scipy.special.expit(_log_odds(left_out, best))[fair]
-    excess = (best == labels.classes)[fair].sum() - chances.sum()
-    surprise = excess / (chances @ (1 - chances) + _SURPRISE_PRECISION)
+    fair = answers[labels.classes] > 1  # A class's only answer cannot be predicted.
+    surprise = _surprise(left_out[fair], labels.classes[fair])
     if names is not None and names.are_trusted:
         surprise = min(surprise, _SURPRISE_AN_ANSWER * count)
 
@@ -52,6 +51,17 @@ def calibrate(labels: Labels, left_out: np.ndarray, names: Names | None) -> Cali
     if used < 2 and not names_sort:  # Then nothing tells one class from another yet.
         unknown = max(labels.count - 1, 1)
     return Calibration((shifts + surprise).astype(np.float32), unknown)
+
+
+def _surprise(left_out: np.ndarray, classes: np.ndarray) -> float:
+    """The likeliest shift of the log odds, given how often the answers were predicted rightly."""
+    best = left_out.argmax(axis=1)
+    log_odds, right = _log_odds(left_out, best), np.sum(best == classes)
+
+    def expected(shift: float) -> float:
+        return scipy.special.expit(log_odds + shift).sum() + _SURPRISE_PRECISION * shift
+
+    return _SHIFTS[bisect.bisect_left(_SHIFTS, right, hi=len(_SHIFTS) - 1, key=expected)]
 
 
 def _log_odds(scores: np.ndarray, chosen: np.ndarray) -> np.ndarray:
