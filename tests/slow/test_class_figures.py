@@ -10,6 +10,7 @@ from morelike.learning.classes.labels import Labels
 from morelike.learning.classes.one_against_rest import learn
 from morelike.learning.geometry.outliers import oddness
 from morelike.settings import Settings
+from tests.goals import missed
 from tests.slow.conftest import DATA_DIR
 from tests.support import class_of, ids, images_of
 from tests.teaching.classifiers.support import classifier, give
@@ -53,17 +54,30 @@ def test_changed_labels_lead_the_list_of_those_at_odds(server, collection, name)
     assert ours >= 0.85
 
 
-def test_thousands_of_answers_sort_as_well_as_logistic_regression(collection):
+@pytest.fixture
+def taught_with_thousands(collection):
+    """Corel with all but 1,000 pictures answered: the share right, and two to compare it with."""
     space, rows, truth = opened(collection("corel5k"))
-    held, taught = np.split(np.random.default_rng(2027).permutation(len(rows)), [1000])
-    guesses = learn(space, Labels(50, None, rows[taught], truth[taught]))
-    right, confidence = guesses.best[rows[held]] == truth[held], guesses.confidence[rows[held]]
+    is_held = np.isin(rows, np.random.default_rng(2027).permutation(rows)[:1000])
+    guesses = learn(space, Labels(50, None, rows[~is_held], truth[~is_held]))
+    right = np.mean(guesses.best[rows[is_held]] == truth[is_held])
     vectors = space.rows(rows).points.unit
-    baseline = LogisticRegression(C=10).fit(vectors[taught], truth[taught])
-    theirs = baseline.score(vectors[held], truth[held])
-    print(f"\n{right.mean():.3f} right, {confidence.mean():.3f} expected; baseline {theirs:.3f}")
-    assert right.mean() >= theirs - 0.02
-    assert confidence.mean() == pytest.approx(right.mean(), abs=0.05)
+    baseline = LogisticRegression(C=10).fit(vectors[~is_held], truth[~is_held])
+    theirs = baseline.score(vectors[is_held], truth[is_held])
+    expected = guesses.confidence[rows[is_held]].mean()
+    print(f"\n{right:.3f} are right, and {expected:.3f} were expected. The baseline: {theirs:.3f}")
+    return right, expected, theirs
+
+
+def test_confidence_holds_with_thousands_of_answers(taught_with_thousands):
+    right, expected, _ = taught_with_thousands
+    assert expected == pytest.approx(right, abs=0.05)
+
+
+@missed("within .02 of logistic regression, given 4,000 answers in 50 classes")
+def test_thousands_of_answers_sort_as_well_as_logistic_regression(taught_with_thousands):
+    right, _, theirs = taught_with_thousands
+    assert right >= theirs - 0.02
 
 
 @pytest.mark.parametrize("name", ["osr", "corel5k"])

@@ -24,9 +24,9 @@ def fitted_answers(labels: Labels) -> np.ndarray:
 
 
 def regression_on(space: Space, examples: Examples, labels: Labels) -> Regression:
-    used = np.count_nonzero(labels.answers)
+    used = int(np.count_nonzero(labels.answers))
     wanted = min(_BASIS_A_CLASS * used, _LARGEST_BASIS, _MOST_KERNEL_VALUES // len(space))
-    size = max(wanted, _SMALLEST_BASIS, int(used))
+    size = max(wanted, _SMALLEST_BASIS, used)
     if len(examples) <= size:
         return exactly(space.cluster_kernel, examples)
     return through_basis(space, space.cluster_kernel, examples, _centres(examples, labels, size))

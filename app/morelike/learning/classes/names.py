@@ -17,6 +17,8 @@ _SHARPNESS = 1.6
 _BARS = (1.0, -2.0, 2.0, 3.0, 4.0, 5.0)
 _WEIGHT_PRECISION = 4.0  # Before any answer, the weight is 1 ± 0.5.
 _EVIDENCE_TO_TRUST = 5.0
+_EVIDENCE_A_CLASS = 0.5  # With many classes, one lucky guess is strong evidence, so more is needed.
+_ANSWERS_ON_TRIAL = 30  # Names that are not trusted fade away over so many answers.
 
 
 def inner_products(a: Points, b: Points) -> np.ndarray:
@@ -33,7 +35,7 @@ class Names:
 
     @property
     def are_trusted(self) -> bool:
-        return self.evidence > _EVIDENCE_TO_TRUST
+        return self.evidence > max(_EVIDENCE_TO_TRUST, _EVIDENCE_A_CLASS * len(self.words))
 
     def prior(self, products: np.ndarray) -> np.ndarray:
         """From the inner products of shape (k, n), a score for each class, of shape (n, k + 1)."""
@@ -65,7 +67,10 @@ def weigh(
         twice = weight**2 * precision - _WEIGHT_PRECISION - np.log(precision / _WEIGHT_PRECISION)
         return replace(names, bar=bar, weight=float(weight), evidence=float(twice / 2))
 
-    return max(map(weighed, _BARS), key=lambda each: each.evidence)
+    best = max(map(weighed, _BARS), key=lambda each: each.evidence)
+    if best.are_trusted:
+        return best
+    return replace(best, weight=best.weight * max(1 - len(targets) / _ANSWERS_ON_TRIAL, 0))
 
 
 def _unweighed(space: Space, words: np.ndarray) -> Names:
