@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from tests.goals import cases
 from tests.slow.conftest import DATA_DIR
 from tests.support import encoded, methods, put
 
@@ -57,7 +58,7 @@ def test_usps_is_sorted_as_well_one_answer_at_a_time(bench):
     assert found("auto", "accuracy", 50) >= 0.86 and found("auto", "accuracy", 100) >= 0.925
 
 
-@pytest.mark.parametrize("name", PHOTOGRAPHS)
+@pytest.mark.parametrize("name", cases(PHOTOGRAPHS, ["osr"], "shuffled names cost nothing at all"))
 def test_names_do_no_harm_after_50_answers(sorting, name):
     found = sorting(name)
     for naming in _NAMINGS:
