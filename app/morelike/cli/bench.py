@@ -13,6 +13,7 @@ from morelike.bench.runner import Runner
 from morelike.bench.searcher import LEAST_ANSWERS_TO_TEST_STOPPING, Habits
 from morelike.cli.answers import Encoding
 from morelike.cli.bench_best import best
+from morelike.cli.bench_classes import classes
 from morelike.cli.bench_negations import but_not
 from morelike.cli.bench_shared import (
     JOBS,
@@ -45,6 +46,7 @@ bench.command()(speed)
 bench.command()(best)
 bench.command()(study)
 bench.command()(but_not)
+bench.command()(classes)
 
 
 @bench.callback(invoke_without_command=True)

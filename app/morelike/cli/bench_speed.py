@@ -11,7 +11,17 @@ import numpy as np
 from typer import Argument, Option
 
 from morelike.bench import data
-from morelike.bench.speed import adding, albums, commands, files, pages, steps, studies, timing
+from morelike.bench.speed import (
+    adding,
+    albums,
+    classifiers,
+    commands,
+    files,
+    pages,
+    steps,
+    studies,
+    timing,
+)
 from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import index_with_progress, say
@@ -31,6 +41,7 @@ _SEPARATE_PARTS = {
     "pages": pages.pages,
     "albums": albums.albums,
     "study": studies.studies,
+    "classes": classifiers.classifiers,
     "commands": commands.starting,
 }
 _PARTS = (*_SEPARATE_PARTS, "step", "million")

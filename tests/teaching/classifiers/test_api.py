@@ -121,10 +121,14 @@ def test_wrong_labels_lead_the_list_of_those_at_odds(api, digits):
 def test_a_check_reports_the_accuracy_as_it_was_when_it_began(api, digits):
     route = teach(api, classifier(api, digits))
     before = accuracy(api, route)
-    drawn = api("POST", f"{route}/check?size=100")["questions"]
+    right = {
+        each["id"] for each in api.items(f"{route}/results") if each["class"] == class_of(each)
+    }
+    drawn = api("POST", f"{route}/check?size=150")["questions"]
     give(api, route, {image["id"]: class_of(image) for image in drawn})
     report = api.get(f"{route}/check")
-    assert (report["answered"], report["questions"]) == (100, [])
+    assert (report["answered"], report["questions"]) == (150, [])
+    assert report["right"] == len(right & set(ids(drawn)))
     assert report["accuracy"]["low"] < before < report["accuracy"]["high"] < accuracy(api, route)
 
 
