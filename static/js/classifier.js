@@ -87,16 +87,27 @@ document.addEventListener("submit", (event) => {
   });
 });
 
-// The top bar lies outside the workspace, so it gets the present classes when its menu opens.
+// The top bar lies outside the workspace, so its menus get the present classes when they open.
+// At first they choose the class that the page shows, and after that they keep the user's choice.
+function offerClasses(menuId, select, then = () => {}) {
+  const fixed = [...select.options];
+  let chosen;
+  select.addEventListener("change", () => {
+    chosen = select.value;
+    then();
+  });
+  document.getElementById(menuId).addEventListener("beforetoggle", (event) => {
+    if (event.newState !== "open") return;
+    const wanted = chosen ?? document.getElementById("every-class").dataset.shown;
+    const options = allClasses().map(({ name }) => new Option(name, name, false, name === wanted));
+    select.replaceChildren(...fixed, ...options);
+    then();
+  });
+}
+
 const keepClass = document.getElementById("keep-class");
-const nameAlbum = () => (document.getElementById("keep-name").value = keepClass.value);
-keepClass.addEventListener("change", nameAlbum);
-document.getElementById("keep").addEventListener("beforetoggle", (event) => {
-  if (event.newState !== "open") return;
-  const { shown } = document.getElementById("every-class").dataset;
-  keepClass.replaceChildren(...allClasses().map(({ id, name }) => new Option(name, name, false, id === shown)));
-  nameAlbum();
-});
+offerClasses("keep", keepClass, () => (document.getElementById("keep-name").value = keepClass.value));
+offerClasses("export", document.getElementById("export-class"));
 
 // A decided picture fades until it leaves its list. The one that takes its place gets the focus.
 const resultButtons = () => [...document.querySelectorAll("#results button")];

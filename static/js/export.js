@@ -6,7 +6,6 @@ const menu = document.getElementById("export");
 const form = menu.querySelector("form");
 const count = document.getElementById("export-count");
 const { format, scope } = form.elements;
-const classes = document.getElementById("export-class");
 let asking;
 
 function offer() {
@@ -18,16 +17,6 @@ function offer() {
     const fitsFormat = each.dataset.formats?.split(" ").includes(format.value) ?? true;
     each.disabled = each.hidden = !(fitsScope && fitsFormat);
   }
-}
-
-async function listClasses() {
-  // If this fails, so does the count, which then says why.
-  const reply = await fetch(classes.dataset.source).catch(() => null);
-  if (!reply?.ok) return;
-  const { items } = await reply.json();
-  const chosen = classes.value;
-  const options = items.map(({ name }) => new Option(name, name, false, name === chosen));
-  classes.replaceChildren(classes.options[0], ...options);
 }
 
 async function sayWhatItHolds() {
@@ -55,10 +44,9 @@ form.addEventListener("input", () => {
   offer();
   sayWhatItHolds();
 });
-menu.addEventListener("toggle", async (event) => {
+menu.addEventListener("toggle", (event) => {
   if (event.newState !== "open") return;
   count.textContent = "Counting…"; // Answers may have changed the list since it was last open.
-  if (classes) await listClasses();
   sayWhatItHolds();
 });
 offer();

@@ -112,3 +112,7 @@ def test_the_menu_of_classes_counts_and_downloads_a_training_set(page, server):
     assert {name.rpartition("/")[0] for name in names} == {"train/7", "test/7", ""}
     page.select_option("#scope", "answers")
     expect(count).to_have_text("One file, which lists 300 answers.")
+    page.keyboard.press("Escape")
+    page.click("#results .name a:has(strong:text-is('3'))")
+    page.click("#export-button")
+    expect(page.locator("#export-class")).to_have_value("3")

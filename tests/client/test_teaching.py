@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from morelike import ClientError
-from tests.colours import draw_stripes, stripes_of
+from tests.colours import COLOURS, draw_stripes, stripes_of
 from tests.support import class_of, digit_of, ids, put
 
 KINDS = {
@@ -105,6 +105,8 @@ def test_classes_are_changed_by_name(collection):
     classifier = collection.new_classifier("digits", from_folders=True)
     classifier.answer({(wrong := collection.pictures(folder="0")[0]["id"]): "1"})
     assert classifier.at_odds()[0]["id"] == wrong
+    classifier.confirm(wrong)
+    assert wrong not in ids(classifier.at_odds())
     classifier.rename_class("0", "zero")
     classifier.merge_class("8", into="9")
     classifier.merge_class("7", into="none of these")
@@ -116,6 +118,52 @@ def test_classes_are_changed_by_name(collection):
     assert all(len(each["classes"]) == 2 for each in classifier.confusions())
     with pytest.raises(ClientError, match=r"no class named '6'. There are: 'zero'"):
         classifier.remove_class("6")
+
+
+def test_a_classifier_is_exported_kept_and_saved_with_its_own_options(notebook, stripes, tmp_path):
+    kinds = notebook.collection(stripes).new_classifier("kinds", COLOURS)
+    kinds.answer({"6-0-0.png": "red", "0-6-0.png": "green", "2-2-2.png": "none of these"})
+    every = list(kinds.results())
+    least = sorted(picture["confidence"] for picture in every)[10]
+    wanted = [p for p in every if p["class"] in ("red", "blue") and p["confidence"] >= least]
+    options = {"class_name": ["red", "Blue"], "min_confidence": least}
+    assert 3 < len(wanted) < sum(picture["class"] in ("red", "blue") for picture in every)
+    assert ids(kinds.keep("Sure", **options).pictures()) == ids(wanted)
+    assert ids(kinds.keep("Reds", class_name="red").pictures()) == ids(kinds.results("red"))
+    lines = lines_of(kinds.export(tmp_path / "sure.csv", **options))
+    assert [line["path"] for line in lines] == [picture["path"] for picture in wanted]
+
+    def parts(seed):
+        file = kinds.export(tmp_path / "a.csv", split=(0.7, 1 - 0.7), seed=seed, overwrite=True)
+        return [line["split"] for line in lines_of(file)]
+
+    assert parts(1) == parts(1) != parts(2) and set(parts(1)) == {"train", "test"}
+    for with_none in (False, True):
+        file = kinds.export(tmp_path / f"{with_none}.zip", scope="answered", with_none=with_none)
+        assert ("none of these/2-2-2.png" in zipfile.ZipFile(file).namelist()) == with_none
+    saved = kinds.save_model(tmp_path / "kinds.json").read_bytes()
+    loaded = notebook.send_file(f"/collections/{stripes}/models", saved)["classifier"]
+    assert notebook.collection(stripes).open_classifier(loaded["id"]).results() == every
+
+
+def test_a_table_adds_classes_and_guesses_only_when_asked(collection, tmp_path):
+    a, b = (picture["path"] for picture in collection.pictures()[:2])
+    file = put(tmp_path, "t.csv", f"path,class,answered\n{a},new,true\n{b},old,false".encode())
+    kinds = collection.new_classifier("kinds", ["old"])
+    with pytest.raises(ClientError, match="lacks: “new”"):
+        kinds.import_answers(file)
+    outcome = kinds.import_answers(file, add_classes=True)
+    assert (outcome["added_classes"], outcome["guesses"]) == (["new"], 1)
+    kinds.import_answers(file, with_guesses=True)
+    assert [answer["class"] for answer in kinds.answers()] == ["new", "old"]
+
+
+def test_odd_ones_out_are_those_of_a_collection_a_folder_or_an_album(collection):
+    zeros, stray = collection.pictures(folder="0"), collection.pictures(folder="1")[0]
+    assert collection.new_album("Zeros", [*zeros, stray]).odd_ones_out()[0]["id"] == stray["id"]
+    assert sorted(ids(collection.odd_ones_out("0"))) == ids(zeros)
+    oddness = [picture["oddness"] for picture in collection.odd_ones_out()]
+    assert len(oddness) == 300 and oddness == sorted(oddness, reverse=True)
 
 
 def test_a_folder_is_added_and_searched_in_words(notebook, folder, colours, monkeypatch):

@@ -4,8 +4,9 @@ from collections import Counter
 
 import pytest
 
+from morelike.errors import Unavailable
 from morelike.teaching.classifiers import classes
-from tests.colours import COLOURS
+from tests.colours import COLOURS, MOST_WORDS, Colours
 from tests.support import class_of, ids, index, put
 from tests.teaching.classifiers.support import class_ids, classifier, give, teach
 
@@ -69,6 +70,63 @@ def test_the_subfolders_of_the_folder_on_the_screen_become_classes(api, client, 
     route, _, view = post(client, f"{start}?folder=été", 204, source="folders").partition("?")
     assert sorted(labels(api, route).values()) == ["cat", "dog"] and view == "show=odds"
     assert len(api.items(f"{route}/results")) == 3
+
+
+def test_a_table_starts_classes_and_the_page_says_what_was_left_out(api, client, stripes):
+    start = f"/collections/{stripes}/classifiers?file_name=0"
+    table = "path,class\n6-0-0.png,red\n0-0-6.png,Blue\n0-6-0.png,none of these\n"
+
+    def send(table, status, **fields):
+        files, fields = {"file": ("Hues.csv", table)}, {"source": "table", **fields}
+        reply = client.post(start, data=fields, files=files, headers=AS_A_PAGE)
+        assert reply.status_code == status, reply.text
+        return reply.headers.get("HX-Redirect") or reply.text
+
+    assert "No table" in post(client, start, 422, source="table")
+    assert "match no picture" in send(f"{table}gone.png,red", 422)
+    assert api.items("/albums") == api.items("/classifiers") == []
+    route = send(table, 204).removesuffix("?show=odds")
+    assert api.get(route)["name"] == "Hues" and len(api.items(f"{route}/results")) == 18
+    assert [*labels(api, route).values()] == ["red", "Blue", "none of these"]
+    assert "has classes named “Hues”" in send(table, 409)
+    outcome = send(f"{table}gone.png,red", 200, name="Again", skip_unmatched=True)
+    assert "Line 5, gone.png" in outcome and 'href="/classifiers/2?show=odds"' in outcome
+
+
+def test_without_the_text_model_the_names_can_be_turned_off(api, client, stripes, monkeypatch):
+    def fail(self, text):
+        raise Unavailable("The model is not there.")
+
+    monkeypatch.setattr(Colours, "encode_words", fail)
+    route = classifier(api, stripes, COLOURS)
+    give(api, route, {1: "red"})
+    for part in ("batch", "results", "export"):
+        said = api.refusal(503, "GET", f"{route}/{part}")
+        assert "The model is not there." in said and "names_as_words" in said
+    assert client.get(f"{route}/export?scope=answers").text.count("red") == 1
+    page = client.get(route).text
+    assert "The model is not there." in page and 'name="names_as_words" value="false"' in page
+    assert questions(post(client, f"{route}/words", names_as_words=False))
+    assert "The model is not there." in post(client, f"{route}/undo")
+    api("PATCH", route, {"names_as_words": False})
+    assert len(api.items(f"{route}/results")) == 28
+
+
+def test_the_page_says_when_a_description_is_cut(api, client, stripes):
+    texts = {"short": "red", "long": "blue " * (MOST_WORDS + 1)}
+    route = classifier(api, stripes, classes=[{"name": n, "text": t} for n, t in texts.items()])
+    id_of = class_ids(api, route)
+    pages = [client.get(f"{route}?show=sure&of={id_of[name]}").text for name in texts]
+    assert ["cut to what the model reads" in page for page in pages] == [False, True]
+
+
+def test_pages_say_classes_and_never_classifier(api, client, stripes):
+    album = api.post("/albums", {"collection_id": stripes, "name": "a", "image_ids": [1, 2]})
+    route = classifier(api, stripes, COLOURS, album_id=album["id"])
+    removals = (f"/albums/{album['id']}/remove", f"/collections/{stripes}/remove")
+    for path in ("/", route, "/classifiers/99", *removals):
+        words = re.sub("<[^>]*>", " ", client.get(path).text).lower()
+        assert "classes" in words and not re.search("classifier|(of|a|this) classes", words), path
 
 
 def test_the_guess_on_the_screen_stays_though_the_model_changes_its_mind(api, client, stripes):
@@ -188,6 +246,17 @@ def test_a_check_hides_its_guesses_and_then_reports_the_accuracy(api, client, di
     accuracy = api.get(f"{route}/check")["accuracy"]
     words = "between {low:.0%} and {high:.0%}".format(**accuracy)
     assert words in client.get(f"{route}?mode=check").text
+
+
+def test_a_picture_whose_file_has_gone_leaves_the_check(api, library, folder, stripes):
+    route = classifier(api, stripes, COLOURS)
+    gone, *others = api("POST", f"{route}/check?size=3")["questions"]
+    (folder / gone["path"]).unlink()
+    index(library, folder, encoder=Colours.name)
+    assert ids(api.get(f"{route}/check")["questions"]) == ids(others)
+    give(api, route, dict.fromkeys(ids(others), "red"))
+    report = api.get(f"{route}/check")
+    assert (report["asked"], report["answered"], report["questions"]) == (2, 2, [])
 
 
 def test_a_class_that_is_named_by_a_digit_has_that_key(api, client, digits):

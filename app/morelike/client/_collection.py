@@ -63,9 +63,9 @@ class Collection(Resource):
         """The picture with that path, which is relative to the collection's folder."""
         return self._picture_at(path)
 
-    def odd_ones_out(self) -> Listing:
-        """The pictures that are least like the rest, the oddest first."""
-        return self._list("odd-ones-out")
+    def odd_ones_out(self, folder: str | None = None) -> Listing:
+        """The pictures that are least like the rest, or the rest of a folder, the oddest first."""
+        return self._list("odd-ones-out", folder=folder)
 
     def export_vectors(self, file: File, *, overwrite: bool = False) -> Path:
         """Write an .npz file with `vectors`, `paths` and `ids`, for `numpy.load`."""

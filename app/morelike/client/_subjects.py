@@ -99,7 +99,7 @@ class Subject(Resource, Generic[_Question, _Answer]):
         return {"image_id": self._id_of(question)}
 
     def _options(self, *, scope: str | None, first: int | None, reverse: bool) -> Item:
-        """As the API names them. The server would ignore an unknown one, so Python refuses it."""
+        """By the API's names. The signature refuses a misspelt one, which a query would ignore."""
         return without_none({"scope": scope, "first": first, "reverse": reverse})
 
     def _import(self, file: File, **query: Any) -> Item:
@@ -197,7 +197,7 @@ class Scale(Subject[Pair, str]):
 class Classifier(Checkable[str | None]):
     """Sorts every picture into a class. Answer with a class's name, or None to skip.
 
-    `keep` and `export` also take a `class_name`. `export` takes several too, and `min_confidence`,
+    `keep` and `export` also take `class_name` (one or several) and `min_confidence`. `export` takes
     a `split` such as (80, 10, 10) with its `seed`, and `with_none` for a folder of “none of these”.
     """
 
@@ -214,6 +214,10 @@ class Classifier(Checkable[str | None]):
         """Answered pictures whose class the other answers contradict, the worst first."""
         return self._list("at-odds")
 
+    def confirm(self, picture: Picture) -> None:
+        """Its class is right, so it leaves `at_odds` until it gets another."""
+        self._transport.post(f"{self._route}/labels/{self._id_of(picture)}/confirm")
+
     def confusions(self) -> Listing:
         """The pairs of classes between which the most pictures are in doubt."""
         return self._list("confusions")
@@ -225,11 +229,14 @@ class Classifier(Checkable[str | None]):
         skip_unmatched: bool = False,
         encoding: str | None = None,
         add_classes: bool = False,
+        with_guesses: bool = False,
     ) -> Item:
-        """From a table with `path` and `class`. Without `add_classes`, a new class is refused."""
-        return self._import(
-            file, skip_unmatched=skip_unmatched, encoding=encoding, add_classes=add_classes
-        )
+        """From a table with `path` and `class`. Without `add_classes`, a new class is refused.
+
+        Rows whose `answered` is false are left out, unless you give `with_guesses`.
+        """
+        own = {"add_classes": add_classes, "with_guesses": with_guesses}
+        return self._import(file, skip_unmatched=skip_unmatched, encoding=encoding, **own)
 
     def classes(self) -> Listing:
         """Each with its `name` and its counts. The last is “none of these”."""
@@ -262,12 +269,12 @@ class Classifier(Checkable[str | None]):
         *,
         class_name: str | Sequence[str] | None = None,
         min_confidence: float | None = None,
-        split: str | Sequence[int] | None = None,
+        split: str | Sequence[float] | None = None,
         seed: int | None = None,
         with_none: bool | None = None,
         **shared: Any,
     ) -> Item:
         if split is not None and not isinstance(split, str):
-            split = ",".join(map(str, split))
+            split = ",".join(f"{share:g}" for share in split)  # 1 - 0.9 is not quite 0.1.
         own = {"class": class_name, "min_confidence": min_confidence, "split": split, "seed": seed}
         return super()._options(**shared) | without_none(own | {"with_none": with_none})

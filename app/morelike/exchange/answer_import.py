@@ -18,6 +18,7 @@ from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_ta
 from morelike.names import checked_annotator, printable_name
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
+from morelike.teaching.classifiers import creating
 from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes
@@ -104,6 +105,24 @@ def classifier_from_table(
 
     `changes` are its other settings. Without a name among them, it takes the file's.
     """
+    start, outcome = start_from_table(
+        snapshot, collection_id, content, name, skip_unmatched, encoding, with_guesses=with_guesses
+    )
+    changes = {"name": name_after_file(name)} | changes
+    return creating.create(snapshot, collection_id, changes, start), outcome
+
+
+def start_from_table(
+    snapshot: Snapshot,
+    collection_id: int,
+    content: bytes,
+    name: str,
+    skip_unmatched: bool,
+    encoding: str | None,
+    *,
+    with_guesses: bool,
+) -> tuple[creating.Start, ImportedClasses]:
+    """The classes and answers for a new classifier. It stores nothing."""
     lookup.named_in_body(snapshot.db, collection_id)
     unsaved = Classifier(snapshot, SubjectRecord(number=0, collection_id=collection_id))
     names, answers, outcome = _read_classes(
@@ -111,8 +130,11 @@ def classifier_from_table(
     )
     if not names.new:
         raise UserError(f"No row of {name} puts a picture of this collection in a class. Add some.")
-    changes = {"name": printable_name(PurePath(name).stem)} | changes
-    return class_import.create(unsaved, changes, names, answers), outcome
+    return class_import.as_start(names, editing.prepare_answers(unsaved, answers)), outcome
+
+
+def name_after_file(file_name: str) -> str:
+    return printable_name(PurePath(file_name).stem)
 
 
 def _read_classes(
@@ -129,7 +151,7 @@ def _read_classes(
     filled, blank, guesses = _read(classifier, content, name, encoding, is_left_out)
     if not filled:
         raise UserError(
-            f"{name} holds only guesses, for “{ANSWERED}” is false in every row. Write true in the "
+            f"{name} holds only guesses: “{ANSWERED}” is false in every row. Write true in the "
             "rows that you have checked, or take them all: with --with-guesses, the API's "
             "“with_guesses”, or “Take guesses as answers” on the page."
         )
@@ -158,7 +180,7 @@ def _answers(
             continue
         try:
             answer = _answer(shape, ids, value_of(shape, record.cells[said]), record.cells)
-            if not isinstance(subject, Classifier):  # Its classes may be yet to be added.
+            if not isinstance(subject, Classifier):  # A table's new classes are not stored yet.
                 subject.admits(answer)  # Now, so that a refusal can name the line.
         except UserError as error:
             place = f"Line {record.line} of {name} has the {said} {record.cells[said][:100]!r}"

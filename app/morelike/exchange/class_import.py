@@ -10,6 +10,7 @@ from morelike.names import checked_name, counted, folded
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
 from morelike.teaching.classifiers.classifier import MOST_CLASSES, Classifier
+from morelike.teaching.classifiers.creating import Start
 from morelike.teaching.subject import Changes
 
 ANSWERED = "answered"  # In an export of results, the column that tells answers from guesses.
@@ -20,7 +21,7 @@ _MOST_NAMED = 20
 
 
 def is_guess(record: Record, name: str) -> bool:
-    """An empty cell marks no guess: someone has added that row, or emptied the cell."""
+    """An empty cell counts as an answer, since someone has added that row or emptied the cell."""
     if (cell := record.cells[ANSWERED].lower() or "true") not in _TRUTHS:
         raise UserError(
             f"Line {record.line} of {name} has {cell[:100]!r} under “{ANSWERED}”. Write true for "
@@ -61,7 +62,7 @@ class ClassNames:
     def refusal(self, name: str) -> UserError:
         unknown, known = self.new, [each.name for each in self._classifier.classes]
         return UserError(
-            f"Nothing was imported, for {name} names {counted(len(unknown), 'class', 'classes')} "
+            f"Nothing was imported: {name} names {counted(len(unknown), 'class', 'classes')} "
             f"that “{self._classifier.title}” lacks: {_listing(unknown)}. It has {_listing(known)}."
             " Mend the table, or add them: with --add-classes, the API's “add_classes”, or “Add "
             "new classes” on the page."
@@ -89,16 +90,10 @@ def give_with_classes(classifier: Classifier, names: ClassNames, answers: list[A
         editing.store_import(current, changes, names.stored(answers, changes["classes"]))
 
 
-def create(
-    draft: Classifier, changes: Changes, names: ClassNames, answers: list[Answer]
-) -> Classifier:
-    """As with subfolders, the answers are a step of their own, which can be undone."""
-    changes, answers = changes | names.with_new(draft), editing.prepare_answers(draft, answers)
-    with draft.snapshot.writing() as current:
-        classifier = editing.store_subject(current, Classifier, draft.collection.id, changes)
-        answers = names.stored(answers, classifier.settings.model_dump()["classes"])
-        editing.store_answers(classifier, answers, None, "import")
-    return classifier
+def as_start(names: ClassNames, answers: Sequence[Answer]) -> Start:
+    """What a new classifier takes from the table, all of whose classes are new."""
+    places = [{"name": name, "id": place} for place, name in enumerate(names.new, 1)]
+    return Start([{"name": name} for name in names.new], names.stored(answers, places))
 
 
 def _natural(name: str) -> list[str | int]:

@@ -109,7 +109,7 @@ def _csv(export: Export) -> Iterator[bytes]:
 
 
 def _cell(value: Any) -> Any:
-    """Truth is spelt as in JSON, which pandas, R and spreadsheets all read as truth too."""
+    """A boolean is written as in JSON, which pandas, R and spreadsheets all read as one."""
     if isinstance(value, bool):
         return json.dumps(value)
     return guarded(value) if isinstance(value, str) else value

@@ -41,7 +41,7 @@ def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
     if export.tree is None:
         _fill_subfolders(originals, folder, links=links)
         return
-    # Class folders are whole or absent, since a loader would train on a part without a word.
+    # Class folders are whole or absent, since a loader would silently train on just a part.
     with whole_folder.filling(folder, seal=TABLE) as draft:
         _fill_class_folders(export.tree, [file for _, file in originals], draft, links=links)
         (draft / TABLE).write_bytes(table_with(export, "in_folder", export.tree.names))

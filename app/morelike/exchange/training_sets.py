@@ -16,7 +16,6 @@ from morelike.media.formats import raw
 from morelike.names import counted, unescape
 from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.classifiers.schemas import NONE_OF_THESE
-from morelike.teaching.listing import listed
 
 _AS_FOLDERS = ("zip", "copies", "links")
 _WITHOUT_A_TABLE = ("paths", "paths0", "xmp")
@@ -61,8 +60,9 @@ def of_classifier(
         return exports.of_subject(classifier, scope, wishes)
     if selection.shares and format in _WITHOUT_A_TABLE:
         raise UserError(f"The format {format} has no place for a split. Export csv, json or zip.")
-    wanted = {classifier.class_named(name).name for name in selection.classes}
-    ids, tiles = _chosen(classifier, scope, wishes, wanted, selection.min_confidence)
+    results = classifier.narrowed(scope, selection.classes, selection.min_confidence)
+    found = wishes.part_of({"id": results.ids, "tile": results.tiles}, results.tiles)
+    ids, tiles = found["id"], found["tile"]
     columns = {"id": ids, **classifier.result_columns(ids), "split": [None] * len(ids)}
     export = exports.of_columns(classifier, scope, columns, wishes)
     beside_jpeg = _beside_jpegs(export, tiles)
@@ -70,7 +70,7 @@ def of_classifier(
         export = _with_split(export, classifier, ids, beside_jpeg, selection)
     # The split comes first, so that it is the same in every format.
     if format in _AS_FOLDERS:
-        if not selection.with_none and NONE_OF_THESE.name not in wanted:
+        if not selection.with_none and not selection.classes:  # A named class was asked for.
             export = _without_none(export)
         export = _in_folders(export, classifier, beside_jpeg, list(selection.shares or ()))
     if selection.shares:
@@ -78,21 +78,6 @@ def of_classifier(
         parts = ", ".join(f"{sizes[part]:,} in {part}" for part in selection.shares)
         export = replace(export, notes=[f"The split has {parts}.", *export.notes])
     return export
-
-
-def _chosen(
-    classifier: Classifier, scope: str, wishes: Wishes, wanted: set[str], min_confidence: float
-) -> tuple[Sequence[int], Sequence[int]]:
-    """The ids of the images, and the tile of each."""
-    fit, view = classifier.list_of(scope)
-    fit = fit.part(confidence=min_confidence)
-    if wanted:
-        ids = listed(fit, view).ids
-        classes = classifier.result_columns(ids)["class"]
-        fit = fit.only([id for id, name in zip(ids, classes, strict=True) if name in wanted])
-    results = listed(fit, view)
-    found = wishes.part_of({"id": results.ids, "tile": results.tiles}, results.tiles)
-    return found["id"], found["tile"]
 
 
 def _beside_jpegs(export: Export, tiles: Sequence[int]) -> set[str]:

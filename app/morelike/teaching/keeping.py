@@ -1,5 +1,7 @@
 """Where albums meet subjects: keeping a subject's list, and removing an album that is in use."""
 
+from collections.abc import Sequence
+
 from morelike.collections.tables import Album
 from morelike.errors import UserError, check_choice
 from morelike.storage.database import fetch
@@ -21,17 +23,17 @@ def list_to_keep(
     kind: str,
     id: int,
     scope: str | None,
-    class_name: str | None = None,
+    class_names: Sequence[str] = (),
+    min_confidence: float = 0,
 ) -> Results:
-    """The images that an export of that scope holds, in its order, or those of one class."""
+    """The images that an export holds, in its order. The last two options are a classifier's."""
     subject = KINDS[kind].find(snapshot, id)
     if subject is None or subject.collection.id != collection_id:
         raise UserError(f"Collection {collection_id} has no {kind} {id}. Use one of its own.")
     scope = check_choice("scope", scope or subject.scopes[0], subject.scopes)
-    fit, view = subject.list_of(scope)
-    if isinstance(subject, Classifier) and class_name is not None:
-        fit = fit.part(subject.class_named(class_name).id)
-    return listed(fit, view)
+    if isinstance(subject, Classifier):
+        return subject.narrowed(scope, class_names, min_confidence)
+    return listed(*subject.list_of(scope))
 
 
 def album_id_of(subject: AnySubject) -> int | None:

@@ -48,8 +48,14 @@ def begin(classifier: Classifier, size: int = SIZE) -> None:
 
 
 def questions(classifier: Classifier) -> list[Image]:
+    return classifier.images(_still_to_ask(classifier))
+
+
+def _still_to_ask(classifier: Classifier) -> list[int]:
+    """A picture whose file has gone, or that has left the album, leaves the check too."""
     drawn = sample.guesses if (sample := classifier.settings.check) else {}
-    return classifier.images([id for id in drawn if id not in classifier.verdicts])
+    askable = classifier.askable({(id, id) for id in drawn if id not in classifier.verdicts})
+    return [id for id in drawn if (id, id) in askable]
 
 
 def report(classifier: Classifier) -> AccuracyReport | None:
@@ -69,7 +75,7 @@ def report(classifier: Classifier) -> AccuracyReport | None:
         found = sampling_check.precision(sample.pictures, sample.unanswered, hits)
         accuracy = Interval(**asdict(found))
     return AccuracyReport(
-        asked=len(sample.guesses),
+        asked=len(given) + len(_still_to_ask(classifier)),
         answered=len(given),
         judged=len(hits),
         right=int(hits.sum()),

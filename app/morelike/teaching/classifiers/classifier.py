@@ -9,7 +9,8 @@ import numpy as np
 
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Album, Collection, Image
-from morelike.errors import Conflict, TooLarge, UserError
+from morelike.encoders.base import Words
+from morelike.errors import Conflict, TooLarge, Unavailable, UserError
 from morelike.index.catalog import Catalog
 from morelike.index.status import reads_words
 from morelike.lazy import lazy
@@ -23,7 +24,7 @@ from morelike.teaching.classifiers.schemas import (
     ClassifierReply,
     ClassifierSettings,
 )
-from morelike.teaching.listing import View
+from morelike.teaching.listing import Results, View, listed
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import Changes, Subject
 from morelike.teaching.tables import next_number
@@ -33,13 +34,19 @@ SKIPPED = "(skipped)"  # How tables and links name a skip, since "skip" could be
 _MOST_NAMED = 20
 
 
+class UnreadableNames(Unavailable):
+    """The encoder's text model cannot be used. A classifier can do without it."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(
+            f"The classes' names cannot be read as words. {cause} To go on without them, open the "
+            "classes' page, or set “names_as_words” to false over the API."
+        )
+        self.cause = cause
+
+
 class Classifier(Subject[ClassifierSettings, Classification]):
-    kind, noun, Settings, Reply = (
-        "classifier",
-        "set of classes",
-        ClassifierSettings,
-        ClassifierReply,
-    )
+    kind, noun, Settings, Reply = "classifier", "classes", ClassifierSettings, ClassifierReply
     selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
     scopes = ("all", "answered")
     defaults: ClassVar[Changes] = {
@@ -108,13 +115,14 @@ class Classifier(Subject[ClassifierSettings, Classification]):
 
     def admits(self, answer: Answer) -> bool:
         if answer.value is not None and self.class_now(answer.value) is None:
-            raise Conflict("That class has just been removed. Choose another.")
+            raise Conflict("That class has just been removed. Choose another, or reload the page.")
         return True
 
     def reading_of(self, answers: list[Answer]) -> list[Answer]:
-        """The answers of a merged class go to the one that it joined. A removed one's lapse.
+        """A merged class's answers go to the class that it joined. A removed class's are left out.
 
-        One that only confirms an earlier answer takes that one's place, so the fit stays as it is.
+        An answer that only confirms an earlier one takes its place in the order, so that the
+        cached fit still applies.
         """
         return [
             answer
@@ -126,11 +134,11 @@ class Classifier(Subject[ClassifierSettings, Classification]):
 
     @lazy
     def verdicts(self) -> dict[int, int | None]:
-        """By image id, the class with the most votes, of equals the latest. None is a skip."""
+        """By image id, the class with the most votes. The latest breaks a tie. None is a skip."""
         votes: dict[int, list[int]] = defaultdict(list)
         for answer in self.heeded:
-            votes[answer.left_id][:0] = [] if answer.value is None else [answer.value]
-        return {id: max(cast, key=cast.count, default=None) for id, cast in votes.items()}
+            votes[answer.left_id] += [] if answer.value is None else [answer.value]
+        return {id: max(cast[::-1], key=cast.count, default=None) for id, cast in votes.items()}
 
     @property
     def answer_count(self) -> int:
@@ -144,6 +152,10 @@ class Classifier(Subject[ClassifierSettings, Classification]):
     def uses_words(self) -> bool:
         return self.settings.names_as_words and reads_words(self.collection)
 
+    def is_cut(self, chosen: Class) -> bool:
+        """Whether its words are in use, and are longer than the encoder reads."""
+        return self.fit.words is not None and self._read(chosen.words).cut
+
     def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
         return self.fit.batch(self.settings, unasked)
 
@@ -154,6 +166,17 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         if not self.fit.exists:
             raise Conflict(f"“{self.title}” has sorted nothing yet. Give a few pictures a class.")
         return self.fit.part(answered=scope == "answered"), View(lists="files")
+
+    def narrowed(self, scope: str, names: Sequence[str], min_confidence: float) -> Results:
+        """The list of an export or an album: of these classes, or of all if none is named."""
+        wanted = {self.class_named(name).id for name in names}
+        fit, view = self.list_of(scope)
+        fit = fit.part(confidence=min_confidence)
+        if wanted:
+            ids = listed(fit, view).ids
+            found = zip(ids, fit.assignments(ids), strict=True)
+            fit = fit.only([id for id, each in found if each.chosen.id in wanted])
+        return listed(fit, view)
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
         found = self.fit.assignments(ids)
@@ -180,13 +203,16 @@ class Classifier(Subject[ClassifierSettings, Classification]):
     def _words(self, catalog: Catalog) -> np.ndarray:
         """They are cached here, since there can be more classes than the encoder remembers."""
 
-        def read(text: str) -> np.ndarray:
-            return catalog.space.cache.get(
-                ("class", text),
-                lambda: self.snapshot.library.read_words(self.collection, text).vector,
-            )
+        def vector_of(text: str) -> np.ndarray:
+            return catalog.space.cache.get(("class", text), lambda: self._read(text).vector)
 
-        return np.array([read(c.text or c.name.replace("_", " ")) for c in self.settings.classes])
+        return np.array([vector_of(each.words) for each in self.settings.classes])
+
+    def _read(self, text: str) -> Words:
+        try:
+            return self.snapshot.library.read_words(self.collection, text)
+        except UserError as error:
+            raise UnreadableNames(str(error)) from error
 
     @lazy
     def _by_id(self) -> dict[int, Class]:

@@ -29,16 +29,17 @@ class Excerpts:
         if len(guessed) <= count:
             return guessed.tolist()
         spare = len(guessed) - count
+        # Distances from the list's end. They grow as squares, and so crowd at the unsure end.
         from_the_end = np.arange(count) + (spare * np.linspace(0, 1, count) ** 2).astype(int)
         return guessed[-1 - from_the_end[::-1]].tolist()
 
     def least_answered(self) -> Class | None:
-        """Of the classes that have guesses left. A skip does not count, so it stays on a class."""
+        """Of the classes that have guesses left, the one with the fewest answers, skips aside."""
         classes = [self._fit.classes[index] for index in np.unique(self._guesses[1])]
         return min(classes, key=lambda each: len(self._answered.get(each.id, ())), default=None)
 
     def between(self, one: Class, other: Class) -> np.ndarray:
-        """The ids of the pictures that are likeliest in one of the two, and then in the other."""
+        """The ids of the pictures whose two likeliest classes are these."""
         catalog, guesses = self._catalog, self._fit.guesses
         pair = [self._fit.classes.index(each) for each in (one, other)]
         is_torn = np.isin(guesses.best, pair) & np.isin(guesses.second, pair)

@@ -17,8 +17,8 @@ def unconfirmed(classifier: Classifier) -> list[Contradiction]:
 def confirm(classifier: Classifier, image_id: int, class_id: int) -> None:
     """The owner has looked again, and the picture does belong in the class that it has.
 
-    The answer is stored a second time, with the id of the first in a note. So Undo reverses it,
-    and it lapses when the picture gets another class.
+    The answer is stored a second time, with the id of the first in a note. So Undo reverses a
+    confirmation, and giving the picture another class ends it.
     """
     with editing.writable(classifier) as current:
         if current.verdicts.get(image_id) != class_id:

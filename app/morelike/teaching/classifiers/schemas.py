@@ -12,6 +12,11 @@ class Class(BaseModel):
     name: str
     text: str | None = Field(description="The words that describe it, if its name does not")
 
+    @property
+    def words(self) -> str:
+        """What the encoder reads."""
+        return self.text or self.name.replace("_", " ")
+
 
 NONE_OF_THESE = Class(id=0, name="none of these", text=None)  # Every classifier has it.
 

@@ -33,7 +33,10 @@ class ImageList(Body):
     session_id: Id | None = Field(None, description="Its matches")
     attribute_id: Id | None = Field(None, description="Its ranking")
     classifier_id: Id | None = Field(None, description="Its pictures, the surest first")
-    class_name: Text | None = Field(None, alias="class", description="Only that class's pictures")
+    class_name: Text | Annotated[list[Text], Field(fail_fast=True)] | None = Field(
+        None, alias="class", description="Only the pictures of that class, or of those classes"
+    )
+    min_confidence: float | None = Field(None, ge=0, le=1, description="Only those so sure")
     filters: Filters | None = Field(None, description="The images that meet them")
     scope: Text | None = Field(None, description="Of a subject, as in its export")
     sort: odd_ones.Sort | None = Field(None, description="Of the images that meet the filters")
@@ -47,8 +50,8 @@ class ImageList(Body):
             raise UserError(
                 "scope goes only with session_id, attribute_id or classifier_id. Leave it out."
             )
-        if self.class_name is not None and self.classifier_id is None:
-            raise UserError("class goes only with classifier_id. Leave it out.")
+        if (self.class_name, self.min_confidence) != (None, None) and self.classifier_id is None:
+            raise UserError("class and min_confidence go only with classifier_id. Leave them out.")
         if self.sort and self.filters is None:
             raise UserError("sort goes only with filters. Leave it out.")
         lookup.named_in_body(snapshot.db, collection_id)
@@ -69,8 +72,9 @@ class ImageList(Body):
         else:
             kind = next(kind for kind in KINDS if getattr(self, f"{kind}_id") is not None)
             id = getattr(self, f"{kind}_id")
+            names = [self.class_name] if isinstance(self.class_name, str) else self.class_name
             results = keeping.list_to_keep(
-                snapshot, collection_id, kind, id, self.scope, self.class_name
+                snapshot, collection_id, kind, id, self.scope, names or (), self.min_confidence or 0
             )
             return results.ids, results.tiles
         return ids, browsing.tiles_of(db, collection_id, ids)

@@ -6,11 +6,13 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
+from morelike.collections import albums
+from morelike.collections.filters import Filters, Words
 from morelike.collections.tables import Image
 from morelike.errors import NotFound, UserError
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.classifiers import check, classes, odds, subfolders
+from morelike.teaching.classifiers import check, classes, creating, odds, subfolders
 from morelike.teaching.classifiers.classification import Assignment
 from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.classifiers.schemas import Class, ClassifierReply
@@ -61,7 +63,7 @@ class NewClassifier(ClassifierChange):
     name: Text
     classes: Annotated[list[NewClass], Field(fail_fast=True)] | None = None
     from_folders: bool = Field(False, description="Top folders are classes, and answers too")
-    below: Text = Field("", description="With `from_folders`: use this folder's subfolders")
+    below: Words = Field("", description="With `from_folders`: use this folder's subfolders")
     album_id: Id | None = Field(None, description="Confines questions, results and exports")
 
 
@@ -114,9 +116,13 @@ def create_classifier(body: NewClassifier, snapshot: TheSnapshot) -> ClassifierR
     if (body.classes is None) != body.from_folders or (body.below and not body.from_folders):
         raise UserError("Give either `classes`, or `from_folders`: true and perhaps `below`.")
     changes = {k: v for k, v in body.changes().items() if k not in ("from_folders", "below")}
-    if body.from_folders:
-        return described(subfolders.create(snapshot, body.collection_id, changes, body.below))
-    return described(editing.create(snapshot, Classifier, body.collection_id, changes))
+    if not body.from_folders:
+        return described(editing.create(snapshot, Classifier, body.collection_id, changes))
+    if body.album_id is not None:
+        albums.of_collection(snapshot.db, body.collection_id, body.album_id)  # Or it refuses.
+    within = Filters(folder=body.below or None, album_id=body.album_id)
+    start = subfolders.read(snapshot, body.collection_id, within)
+    return described(creating.create(snapshot, body.collection_id, changes, start))
 
 
 @router.patch("/{classifier_id}")
@@ -129,7 +135,10 @@ def change_classifier(classifier: TheClassifier, body: ClassifierChange) -> Clas
 @router.get("/{classifier_id}/classes")
 def list_classes(classifier: TheClassifier, stretch: Stretch) -> Listing[ClassReply]:
     """Each with its counts. The last is “none of these”."""
-    return stretch.of(classifier.fit.tallies(), lambda t: ClassReply(**dict(t.chosen), **vars(t)))
+    return stretch.of(
+        classifier.fit.tallies(),
+        lambda t: ClassReply(**dict(t.chosen), pictures=t.pictures, answered=t.answered),
+    )
 
 
 @router.post("/{classifier_id}/classes", status_code=201)

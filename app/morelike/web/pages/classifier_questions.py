@@ -59,8 +59,7 @@ def check_deck(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
     """It shows no guess, since that would sway the answers that judge it."""
     drawn = {image.id: image for image in check.questions(classifier)}
     ids = dict.fromkeys([*(read_key(key)[0] for key in keep), *drawn])
-    askable = classifier.askable({(id, id) for id in drawn})
-    return [Card(drawn[id]) for id in ids if (id, id) in askable][:_DECK]
+    return [Card(drawn[id]) for id in ids if id in drawn][:_DECK]
 
 
 def grid(

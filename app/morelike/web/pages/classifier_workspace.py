@@ -8,7 +8,7 @@ from typing import Any, Literal
 from morelike.collections.tables import Image
 from morelike.teaching.classifiers import check, odds
 from morelike.teaching.classifiers.classification import Tally
-from morelike.teaching.classifiers.classifier import Classifier
+from morelike.teaching.classifiers.classifier import Classifier, UnreadableNames
 from morelike.teaching.classifiers.excerpts import Excerpts
 from morelike.teaching.classifiers.schemas import Class
 from morelike.teaching.listing import View, listed
@@ -55,7 +55,12 @@ class Summary:
 def workspace(
     classifier: Classifier, view: Tabs, keep: Sequence[str] = (), in_sight: InSight = THE_TOP
 ) -> dict[str, Any]:
-    fit, tallies = classifier.fit, classifier.fit.tallies()
+    try:
+        fit = classifier.fit
+    except UnreadableNames as error:
+        values = {"classifier": classifier, "view": view, "chosen": None}
+        return common_values(classifier, METHODS) | values | {"words_problem": error.cause}
+    tallies = fit.tallies()
     excerpts = Excerpts(fit) if fit.exists else None
     confirming = _class(classifier, view.confirm)
     if view.mode == "check":
@@ -68,6 +73,7 @@ def workspace(
         **common_values(classifier, METHODS),
         **in_sight.of(partial(tiles, classifier, view, excerpts=excerpts)),
         **_progress(classifier, tallies),
+        "words_problem": None,
         "questions": cards,
         "confirming": confirming,
         "marks": {},

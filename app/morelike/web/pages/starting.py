@@ -6,12 +6,13 @@ from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 
 from morelike.collections import albums, browsing, lookup
 from morelike.collections.filters import Filters
-from morelike.errors import Conflict
+from morelike.errors import Conflict, UserError
+from morelike.exchange.answer_import import name_after_file, start_from_table
 from morelike.ingest import uploads
 from morelike.names import printable_name
 from morelike.teaching import editing
 from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.classifiers import classes, subfolders
+from morelike.teaching.classifiers import classes, creating, subfolders
 from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.kinds import reading
 from morelike.teaching.sessions.negation import split_negation
@@ -19,10 +20,11 @@ from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import Changes
 from morelike.web.context import TheLibrary, TheSnapshot
+from morelike.web.downloads import content_and_name
 from morelike.web.filtering import Filtered
-from morelike.web.pages.subjects import refuse_taken_name
+from morelike.web.pages.subjects import Ticked, refuse_taken_name
 from morelike.web.shapes import FormText, Id
-from morelike.web.templating import go_to
+from morelike.web.templating import go_to, render
 
 router = APIRouter()
 _FIRST_VARIETY = 0.2  # Any variety makes a burst give one pick, which is what people expect.
@@ -84,27 +86,40 @@ def start_classes(
     collection_id: Id,
     snapshot: TheSnapshot,
     filters: Filtered,
-    source: Annotated[Literal["names", "folders"], Form()] = "names",
+    source: Annotated[Literal["names", "folders", "table"], Form()] = "names",
     names: FormText = "",
     name: FormText = "",
+    file: UploadFile | None = None,
+    encoding: FormText = "",
+    skip_unmatched: Ticked = False,
+    with_guesses: Ticked = False,
 ) -> Response:
-    """Each source gives a `Sorting`: some classes, and perhaps answers."""
     collection = lookup.named_in_body(snapshot.db, collection_id)
     ids = _ids_to_keep(snapshot, collection_id, filters, "sort")
-    if source == "folders":
-        among = set(ids or browsing.ordered_ids(snapshot.db, collection_id, filters, "added"))
-        sorting = subfolders.read(snapshot, collection_id, filters.folder or "", among)
+    name, outcome = name.strip(), None
+    if source == "names":
+        start = creating.Start(classes.typed(names))
+    elif source == "folders":
+        start = subfolders.read(snapshot, collection_id, filters)
+    elif file and file.filename:
+        table = (*content_and_name(file), skip_unmatched, encoding)
+        start, outcome = start_from_table(
+            snapshot, collection_id, *table, with_guesses=with_guesses
+        )
+        name = name or name_after_file(file.filename)
     else:
-        sorting = subfolders.Sorting(classes.typed(names), {})
-    changes = Classifier.prepare(snapshot, collection, {"classes": sorting.classes})
-    changes["name"] = name = name.strip() or _name_for(changes["classes"])
+        raise UserError("No table has been chosen. Choose a CSV or .xlsx file.")
+    changes = Classifier.prepare(snapshot, collection, {"classes": start.classes})
+    changes["name"] = name = name or _name_for(changes["classes"])
     refuse_taken_name(Classifier, snapshot, collection_id, name)
     with snapshot.writing() as current:
         changes["album_id"] = _album_id(current, collection_id, filters, name, ids)
-        classifier = editing.store_subject(current, Classifier, collection_id, changes)
-        sorting.store_answers(classifier)
+        classifier = creating.store(current, collection_id, changes, start.answers)
     # Pictures that come sorted need no questions, but some may have the wrong class.
-    return go_to(request, classifier.path + ("?show=odds" if sorting.names else ""))
+    path = classifier.path + ("?show=odds" if start.answers else "")
+    if outcome and (outcome.unmatched or outcome.guesses):  # Say what was left out, first.
+        return render("parts/classifier_from_table.html", outcome=outcome, path=path)
+    return go_to(request, path)
 
 
 def _name_for(named: list[Changes]) -> str:
