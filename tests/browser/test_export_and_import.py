@@ -74,11 +74,16 @@ def test_filter_crop_import_and_reuse(page, server, tmp_path):
 
     page.click("[popovertarget=menu]")
     page.click("[popovertarget=import]")
+    page.set_input_files("#import [type=file]", put(tmp_path, "bad.csv", b"path;label\nx;no\n"))
+    page.click("#import .primary")
+    expect(page.locator("#notice")).to_contain_text("Nothing was imported")
+    page.faults.clear()  # The browser logs that refusal.
     page.set_input_files(
         "#import [type=file]", put(tmp_path, "t.csv", b"path;label\n0001.png;no\n")
     )
     page.click("#import .primary")
     page.click("text=Show the results")
+    expect(page.locator("#notice")).to_be_hidden()
     expect(page.locator("#tally")).to_contain_text("1 no")
 
     page.click("#export-button")
@@ -94,8 +99,11 @@ def test_filter_crop_import_and_reuse(page, server, tmp_path):
 
 
 def test_the_menu_of_classes_counts_and_downloads_a_training_set(page, server):
-    page.goto(route := classifier(server, 1, from_folders=True))
-    server.post(f"{route}/classes", {"name": "added since"})
+    page.goto(classifier(server, 1, from_folders=True))
+    page.click("#add-class-button")
+    page.fill("#added-name", "added since")
+    page.keyboard.press("Enter")
+    expect(page.locator("#results")).to_contain_text("added since")
     page.click("#export-button")
     count = page.locator("#export-count")
     page.fill("#export-split", "80/30")

@@ -198,6 +198,20 @@ def test_a_raw_file_stays_beside_its_jpeg_and_one_alone_becomes_a_jpeg(api, libr
         assert "0.dng.jpg" in parts and read == {"train": 2, "test": 2}
 
 
+def test_a_raw_file_follows_its_jpeg_into_another_class(api, library, folder):
+    pytest.importorskip("rawpy")
+    put(folder, "cat/1.dng", dng(picture := noise(1, (96, 64))))
+    put(folder, "cat/1.jpg", encoded(picture, "JPEG", quality=95))
+    put(folder, "cat/2.png", 2), put(folder, "dog/3.png", 3)
+    collection = index(library, folder).id
+    route = classifier(api, collection, from_folders=True)
+    (jpeg,) = api.items(f"/collections/{collection}/images", path="cat/1.jpg")
+    give(api, route, {jpeg["id"]: "dog"})
+    classes = {line["path"]: (line["class"], line["answered"]) for line in api.table(route)}
+    assert classes["cat/1.dng"] == classes["cat/1.jpg"] == ("dog", "true")
+    assert "cat/1.dng" not in [image["path"] for image in api.items(f"{route}/at-odds")]
+
+
 def test_xmp_gives_each_picture_its_own_class(api, pets):
     give(api, pets, {1: "dog"})
     archive = zipfile.ZipFile(io.BytesIO(api.download(f"{pets}/export", format="xmp", keyword="k")))

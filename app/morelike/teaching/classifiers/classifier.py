@@ -197,8 +197,23 @@ class Classifier(Subject[ClassifierSettings, Classification]):
             whole=catalog,
             classes=self.classes,
             words=self._words(catalog) if catalog and self.uses_words else None,
-            verdicts=self.verdicts,
+            verdicts=self.verdicts | (self._following_jpegs(catalog) if catalog else {}),
         )
+
+    def _following_jpegs(self, catalog: Catalog) -> dict[int, int | None]:
+        """Skips for the RAW files whose JPEGs are answered, so that they take the JPEGs' classes.
+
+        Subfolders and tables answer for both files, but a page shows and corrects only the JPEG.
+        """
+        is_raw = catalog.companion_of > 0
+        pairs = zip(
+            catalog.ids[is_raw].tolist(), catalog.companion_of[is_raw].tolist(), strict=True
+        )
+        return {
+            raw: None
+            for raw, jpeg in pairs
+            if raw in self.verdicts and self.verdicts.get(jpeg) is not None
+        }
 
     def _words(self, catalog: Catalog) -> np.ndarray:
         """They are cached here, since there can be more classes than the encoder remembers."""

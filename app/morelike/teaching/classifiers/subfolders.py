@@ -11,8 +11,8 @@ from morelike.teaching.classifiers.schemas import NONE_OF_THESE
 from morelike.teaching.snapshot import Snapshot
 
 
-def read(snapshot: Snapshot, collection_id: int, filters: Filters) -> Start:
-    """Each subfolder of the filters' folder is a class. Its pictures that meet them are answers.
+def read(snapshot: Snapshot, collection_id: int, below: str, filters: Filters) -> Start:
+    """Each folder directly in `below` is a class. Its pictures that meet the filters are answers.
 
     Folders whose names differ only in letter case are one class.
     """
@@ -22,7 +22,6 @@ def read(snapshot: Snapshot, collection_id: int, filters: Filters) -> Start:
             f"“{collection.name}” is still being indexed, so some folders would be left out. "
             "Try again when it has finished."
         )
-    below = filters.folder or ""
     among = set(browsing.ordered_ids(snapshot.db, collection_id, filters, "added"))
     names = _folder_names(snapshot, collection_id, below)
     names = {id: name for id, name in names.items() if id in among}

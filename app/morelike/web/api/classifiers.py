@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query
 from pydantic import BaseModel, ConfigDict, Field
 
 from morelike.collections import albums
-from morelike.collections.filters import Filters, Words
+from morelike.collections.filters import Filters
 from morelike.collections.tables import Image
 from morelike.errors import NotFound, UserError
 from morelike.teaching import editing
@@ -63,7 +63,7 @@ class NewClassifier(ClassifierChange):
     name: Text
     classes: Annotated[list[NewClass], Field(fail_fast=True)] | None = None
     from_folders: bool = Field(False, description="Top folders are classes, and answers too")
-    below: Words = Field("", description="With `from_folders`: use this folder's subfolders")
+    below: Text = Field("", description="With `from_folders`: use this folder's subfolders")
     album_id: Id | None = Field(None, description="Confines questions, results and exports")
 
 
@@ -120,8 +120,8 @@ def create_classifier(body: NewClassifier, snapshot: TheSnapshot) -> ClassifierR
         return described(editing.create(snapshot, Classifier, body.collection_id, changes))
     if body.album_id is not None:
         albums.of_collection(snapshot.db, body.collection_id, body.album_id)  # Or it refuses.
-    within = Filters(folder=body.below or None, album_id=body.album_id)
-    start = subfolders.read(snapshot, body.collection_id, within)
+    within = Filters(album_id=body.album_id)
+    start = subfolders.read(snapshot, body.collection_id, body.below, within)
     return described(creating.create(snapshot, body.collection_id, changes, start))
 
 

@@ -100,7 +100,7 @@ def start_classes(
     if source == "names":
         start = creating.Start(classes.typed(names))
     elif source == "folders":
-        start = subfolders.read(snapshot, collection_id, filters)
+        start = subfolders.read(snapshot, collection_id, filters.folder or "", filters)
     elif file and file.filename:
         table = (*content_and_name(file), skip_unmatched, encoding)
         start, outcome = start_from_table(
