@@ -40,7 +40,8 @@ def flags_in(text):
 
 
 def flags_of(command):
-    return {flag for parameter in command.params for flag in parameter.opts if "--" in flag}
+    flags = (flag for each in command.params for flag in (*each.opts, *each.secondary_opts))
+    return {flag for flag in flags if "--" in flag}
 
 
 def commands(group, words=()):
