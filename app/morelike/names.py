@@ -7,6 +7,7 @@ written `\x5c`. Every other name stays as it is.
 import os
 import re
 import unicodedata
+from typing import Literal
 
 from morelike.errors import UserError
 
@@ -53,6 +54,11 @@ def printable_name(text: str) -> str:
 
 def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
+
+
+def with_determiner(noun: str, word: Literal["a", "this"]) -> str:
+    """Such as "a search" or "this scale". What pages call a classifier, "classes", is a plural."""
+    return {"a": noun, "this": f"these {noun}"}[word] if noun == "classes" else f"{word} {noun}"
 
 
 def checked_annotator(name: str | None) -> str | None:

@@ -1,6 +1,6 @@
 // What every page does: keys, notices, and the large view.
 
-import { NO_REPLY, noticeIn, showNotice } from "./notice.js";
+import { NO_REPLY, hideNotice, noticeIn, showNotice } from "./notice.js";
 import { viewerIsOpening } from "./viewer.js";
 
 const SHARE_IN_SIGHT = 0.7;
@@ -39,11 +39,16 @@ document.addEventListener("click", (event) => {
   if (control?.dataset.fill) document.getElementById(control.dataset.fill).value = control.value;
 });
 
+let refusedControl = null;
 document.addEventListener("htmx:before:swap", (event) => {
-  const { response, text } = event.detail.ctx;
+  const { response, text, sourceElement } = event.detail.ctx;
   if (response?.status >= 400) {
     event.preventDefault();
     showNotice(noticeIn(text));
+    refusedControl = sourceElement;
+  } else if (sourceElement === refusedControl) {
+    hideNotice(); // The form has been corrected, so its refusal is no longer true.
+    refusedControl = null;
   }
 });
 

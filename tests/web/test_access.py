@@ -86,5 +86,5 @@ def test_every_route_gives_404_for_an_unknown_id(api, id):
 
 def test_a_page_for_an_unknown_id_says_so_in_html(client):
     reply = client.get("/sessions/7")
-    assert reply.status_code == 404 and "<p>There is no session 7." in reply.text
+    assert reply.status_code == 404 and "<p>morelike cannot find this search" in reply.text
     assert "default-src 'self'" in reply.headers["content-security-policy"]

@@ -5,15 +5,18 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Path, Request
 
+from morelike.errors import NotFound
 from morelike.index.library import Library
 from morelike.ingest.background import Background
+from morelike.names import with_determiner
 from morelike.storage.database import Transaction
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.kinds import opened, reading
+from morelike.teaching.kinds import reading
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
+from morelike.web.downloads import is_for_a_page
 
 
 async def _library(request: Request) -> Library:
@@ -42,9 +45,13 @@ def in_path(kind: type[AnySubject], parameter: str = "") -> Any:
     """The subject whose id is in the route's path, by default as `{session_id}` or the like."""
     TheId: Any = Annotated[int, Path(alias=parameter or f"{kind.kind}_id")]
 
-    def subject(library: TheLibrary, id: TheId) -> Iterator[AnySubject]:
-        with opened(library, kind, id) as found:
-            yield found
+    def subject(request: Request, library: TheLibrary, id: TheId) -> Iterator[AnySubject]:
+        with reading(library) as snapshot:
+            found = kind.find(snapshot, id)
+            if found is None and is_for_a_page(request):  # Pages have their own word for a kind.
+                this = with_determiner(kind.noun, "this")
+                raise NotFound(f"morelike cannot find {this}, which may have been removed.")
+            yield found or kind.open(snapshot, id)
 
     return Depends(subject, scope="function")
 

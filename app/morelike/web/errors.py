@@ -93,4 +93,4 @@ def _describe_invalid(
             sentences.append(f"{place} is not a known field. Leave it out.")
         else:
             sentences.append(f"{place}: {fault['msg']}.")
-    return UserError.status, UserError.code, " ".join(sentences)
+    return UserError.status, UserError.code, " ".join(dict.fromkeys(sentences))

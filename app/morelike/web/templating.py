@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from morelike.collections.tables import Image
 from morelike.ingest.progress import time_left
-from morelike.names import counted
+from morelike.names import counted, with_determiner
 from morelike.resources import TEMPLATES
 from morelike.storage.database import now
 from morelike.web.prefix import own_path, prefixed
@@ -68,6 +68,7 @@ _templates.filters.update(
     percent="{:.0%}".format,
     ago=_ago,
     counted=counted,
+    with_determiner=with_determiner,
     number="{:,}".format,
     picture_url=picture_url,
     shape=_shape,

@@ -8,6 +8,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 from morelike.errors import Conflict
 from morelike.exchange import model_file, saved_models
 from morelike.exchange.answer_import import import_answers
+from morelike.names import with_determiner
 from morelike.teaching import editing
 from morelike.teaching.kinds import afresh
 from morelike.teaching.sessions.session import Session
@@ -92,7 +93,8 @@ def refuse_taken_name(
         taken = other.settings.name
         if taken and other.id != own_id and taken.casefold() == name.strip().casefold():
             raise Conflict(
-                f"This collection has a {kind.noun} named “{taken}” already. Choose another name."
+                f"This collection has {with_determiner(kind.noun, 'a')} named “{taken}” already. "
+                "Choose another name."
             )
 
 
