@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 from PIL import Image
 
+from morelike.encoders import vocabulary
 from morelike.encoders.base import Encoder, Words
 from tests.support import encoded, put
 
@@ -28,6 +29,12 @@ class Colours(Encoder):
         words = text.lower().split()
         counts = np.float32([words[:MOST_WORDS].count(colour) for colour in COLOURS])
         return Words(counts / max(1, np.linalg.norm(counts)), cut=len(words) > MOST_WORDS)
+
+
+def give_vocabulary(monkeypatch, folder):
+    """“red red” stands for a synonym of “red”."""
+    monkeypatch.setattr(vocabulary, "FOLDER", folder)
+    vocabulary.write_vocabulary(Colours(None), [*COLOURS, "red red"])
 
 
 def draw_stripes(folder):

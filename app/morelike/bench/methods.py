@@ -9,11 +9,12 @@ from morelike.errors import UserError, check_choice
 from morelike.learning.ordering import degal
 from morelike.learning.ordering import methods as orders
 from morelike.learning.ordering.partners import selector_from
+from morelike.learning.relevance import doubt, gaussian_process, recommend
 from morelike.learning.relevance import methods as searches
-from morelike.learning.relevance import recommend
 from morelike.teaching.subject import Changes
 
 NO_FEEDBACK = "no-feedback"
+PLAIN = "plain"  # The defaults under another name, which gets no vocabulary and no second looks.
 # These pick pictures by their true classes, so the simulated user does it, and no selector.
 PEEKING = ("balanced-random", "random-c")
 RIVALS = {"average-vector": recommend.average_vector, "best-score": recommend.best_score}
@@ -26,6 +27,10 @@ def search_options(method: str) -> Changes:
         learner = "average-vector" if method == NO_FEEDBACK else method
         searches.LEARNERS[learner], searches.DEFAULT_SELECTORS[learner] = RIVALS[learner], "top"
         return {"learner": learner, "selector": "top"}
+    if method == PLAIN:
+        searches.LEARNERS[PLAIN], searches.SELECTORS[PLAIN] = gaussian_process.learn, doubt.select
+        searches.DEFAULT_SELECTORS[PLAIN] = PLAIN
+        return {"learner": PLAIN, "selector": PLAIN}
     learner, selector = _split(method, with_auto=("auto", "top", _ACTIVEML))
     if selector == _ACTIVEML:
         if importlib.util.find_spec("skactiveml") is None:
@@ -33,7 +38,7 @@ def search_options(method: str) -> Changes:
         selector = "morelike.bench.activeml:select"
     if ":" in selector:
         searches.SELECTORS[selector] = situation.for_searches(selector)
-    check_choice("method", selector, [*searches.SELECTORS, *RIVALS, NO_FEEDBACK, _ACTIVEML])
+    check_choice("method", selector, [*searches.SELECTORS, *RIVALS, NO_FEEDBACK, PLAIN, _ACTIVEML])
     return {"learner": learner, "selector": selector}
 
 

@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from morelike.bench import naming
 from morelike.bench.methods import NO_FEEDBACK, search_options
 from morelike.bench.report import Run
 from morelike.index.library import Library
 from morelike.teaching import editing
 from morelike.teaching.kinds import opened, reading
 from morelike.teaching.listing import View, listed
-from morelike.teaching.sessions import check
+from morelike.teaching.sessions import check, second_looks, suggestions
 from morelike.teaching.sessions.search import Search
 from morelike.teaching.sessions.session import Session, label
 from morelike.teaching.sessions.settling import FEWEST_ANSWERS, settling
@@ -32,6 +33,8 @@ class Habits:
     wrong: float = 0.0  # The chance of each answer being wrong.
     every: int = 5  # Answers between two checkpoints.
     stopping: bool = False  # Measure the advice to stop, and the check.
+    chips: bool = False  # Accept a suggested word that names the concept. It counts as an answer.
+    unnamed: bool = False  # The words around the concept are taken out of the vocabulary.
 
     @property
     def checkpoints(self) -> list[int]:
@@ -48,6 +51,7 @@ class Searcher:
     held_out: np.ndarray  # Ids that the session never shows.
     habits: Habits
     seed: int
+    concept: str = ""  # Its name.
 
     @property
     def checkpoints(self) -> list[int]:
@@ -64,6 +68,10 @@ class Searcher:
         settings |= {"query": self.query, "batch_size": self.habits.batch_size, "seed": self.seed}
         with reading(library) as snapshot:
             session_id = editing.create(snapshot, Session, self.collection_id, settings).id
+        if self.habits.unnamed and self.learner == "auto":
+            with opened(library, Session, session_id) as session:
+                words = naming.words_around(session, self.concept, self.wanted)
+                editing.change(session, {"words": dict.fromkeys(words, False)})
         slips = np.random.default_rng(self.seed).random(self.habits.answers) < self.habits.wrong
         figures: Run = defaultdict(list)
         stopped_at, checked = None, None
@@ -76,10 +84,14 @@ class Searcher:
                 given += self._answer(library, session_id, slipping) or checkpoint - given
                 seconds += time.perf_counter() - began
             with opened(library, Session, session_id) as session:
+                looks = second_looks.looks_of(session, None)
                 search, began = session.fit, time.perf_counter()
             _ = search.model  # Timed, for the next batch will find this fit in the cache.
             seconds += time.perf_counter() - began
             found = self._measure(search)
+            found["second looks"] = len(looks.confirmed | looks.corrected)
+            if self.habits.chips:
+                found["word accepted"] = any(search.judged_words.values())
             if self.habits.stopping and stopped_at is None and settling(search).settled:
                 stopped_at = checkpoint
             if self.habits.stopping and checkpoint >= MORE_ANSWERS and checked is None:
@@ -135,12 +147,29 @@ class Searcher:
         if self.method == NO_FEEDBACK:
             return 0
         with opened(library, Session, session_id) as session:
+            if self.habits.chips and self._accept_a_word(session):
+                return 1
+            # As on the page, second looks come first.
+            asked = second_looks.doubted(session)
+            if (again := len(asked)) < len(slips):
+                asked += [image.id for image in session.batch(self.held_out.tolist())]
             answers = [
-                label(image.id, bool((image.id in self.wanted) != slip))
-                for image, slip in zip(session.batch(self.held_out.tolist()), slips, strict=False)
+                label(id, bool((id in self.wanted) != slip))
+                for id, slip in zip(asked, slips, strict=False)
             ]
+            answers[:again] = second_looks.as_second_looks(session, answers[:again])
             editing.give(session, answers)
         return len(answers)
+
+    def _accept_a_word(self, session: Session) -> bool:
+        if self.learner != "auto" or any(session.judged_words.values()):
+            return False
+        names = naming.names_of(session, self.concept)
+        for word in suggestions.suggestions(session, suggestions.ON_A_PAGE):
+            if word in names:
+                suggestions.judge(session, word, accepted=True)
+                return True
+        return False
 
     def _measure(self, search: Search) -> dict[str, float]:
         search = search.exactly()

@@ -62,12 +62,13 @@ def compare_methods(
         turn, name = index // len(names), names[index % len(names)]
         query: dict[str, object] = {"image_ids": [examples[name][turn % len(examples[name])]]}
         query = {"text": name} if concepts.words else query
-        asked.append((query, groups[name], held_out, habits, int(random.integers(2**31))))
+        asked.append((query, groups[name], held_out, habits, int(random.integers(2**31)), name))
     series = runner.run(
         {method: [Searcher(data.collection_id, method, *a) for a in asked] for method in methods}
     )
     last, extra = habits.answers, ["held-out MAP"] * bool(hold_out) + ["worse"] * concepts.words
     columns = [("MAP", count) for count in sorted({0, 10, 30, last}) if count in habits.checkpoints]
+    extra += ["second looks"] * bool(habits.wrong) + ["word accepted"] * habits.chips
     if habits.stopping:
         extra += ["stopped", "stopped after", "cost of stopping", "precision held", "misses held"]
     columns += [(measure, last) for measure in (*extra, "F1", "ms")]

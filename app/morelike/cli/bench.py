@@ -84,6 +84,12 @@ def search(
     stopping: Annotated[
         bool, Option("--stopping", help="Test the advice to stop, and the check. Use 200 answers.")
     ] = False,
+    chips: Annotated[
+        bool, Option("--chips", help="Accept a suggested word that names the concept.")
+    ] = False,
+    unnamed: Annotated[
+        bool, Option("--unnamed", help="Take the concept's words out of the vocabulary.")
+    ] = False,
     seed: Seed = 0,
     jobs: Jobs = JOBS,
     out: Out = OUT,
@@ -93,7 +99,9 @@ def search(
     """Searches from one picture or from words, with yes-or-no answers."""
     chosen = _checked(method or ["auto", "apal", "margin", "average-vector"], search_options)
     concepts = searches.Concepts(column, keywords, least, most, words)
-    habits = Habits(answers, at_once, max(10, at_once), wrong, stopping=stopping)
+    habits = Habits(
+        answers, at_once, max(10, at_once), wrong, stopping=stopping, chips=chips, unnamed=unnamed
+    )
     if stopping and answers < LEAST_ANSWERS_TO_TEST_STOPPING:
         say(f"--stopping needs --answers {LEAST_ANSWERS_TO_TEST_STOPPING} or more to count a stop.")
 

@@ -1,16 +1,36 @@
 """The `auto` selector: ask about the pictures whose answers most reduce the model's uncertainty."""
 
+from functools import partial
+
 import numpy as np
 
+from morelike.learning.geometry.space import Space
 from morelike.learning.geometry.variance_reduction import most_telling
 from morelike.learning.relevance.feedback import Round
 from morelike.learning.relevance.gaussian_process import LEAN, Posterior
+from morelike.learning.relevance.word_prior import rise
 
 
 def select(round: Round) -> np.ndarray:
     model = round.model()
     assert isinstance(model, Posterior), "this selector needs the auto learner"
-    margins, random = abs(model.scores - LEAN), round.random()
     return most_telling(
-        round.space, model.basis, model.factor, margins, round.candidates, round.size, random
+        round.space,
+        model.basis,
+        model.factor,
+        abs(model.scores - LEAN),
+        round.candidates,
+        round.size,
+        round.random(),
+        further=partial(_between_words, round.space, model) if model.proposals else None,
     )
+
+
+def _between_words(
+    space: Space, model: Posterior, rows: np.ndarray, explained: np.ndarray
+) -> np.ndarray:
+    """The uncertainty of which word is meant, so that questions also tell the words apart."""
+    assert model.proposals is not None
+    words = model.proposals.words
+    answered = model.factor @ rise(model.basis.points, words.points)
+    return model.proposals.disagreement @ (space.columns(rise, words, rows) - answered.T @ explained)

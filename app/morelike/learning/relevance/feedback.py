@@ -1,11 +1,12 @@
 """The inputs and outputs of a search's learners and selectors."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from morelike.learning.geometry.space import Examples, Space
+from morelike.learning.geometry.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,14 @@ class Feedback:
     words: np.ndarray | None  # (d,)
     rows: np.ndarray  # (m,)
     votes: np.ndarray  # (m,), the mean of +1 for relevant and −1 for not relevant
+    vocabulary: Vocabulary | None = None
+    accepted: tuple[int, ...] = ()  # Places in the vocabulary.
+    refused: tuple[int, ...] = ()
+
+    @property
+    def query_size(self) -> int:
+        """The number of its pictures."""
+        return len(self.query_rows) + len(self.query_vectors)
 
     def first(self, answers: int) -> "Feedback":
         return replace(self, rows=self.rows[:answers], votes=self.votes[:answers])
@@ -25,12 +34,13 @@ class Feedback:
         """The query's pictures and the answered ones, with their votes."""
         rows = np.concatenate([self.query_rows, self.rows])
         examples = space.place(self.query_vectors) + space.rows(rows)
-        return examples, np.concatenate([np.ones(len(examples) - len(self.rows)), self.votes])
+        return examples, np.concatenate([np.ones(self.query_size), self.votes])
 
     @property
-    def key(self) -> tuple[bytes | None, ...]:
+    def key(self) -> Hashable:
         parts = (self.query_rows, self.query_vectors, self.words, self.rows, self.votes)
-        return tuple(None if part is None else part.tobytes() for part in parts)
+        arrays = (None if part is None else part.tobytes() for part in parts)
+        return (*arrays, self.vocabulary, self.accepted, self.refused)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,8 @@ from morelike.collections.filters import Filters
 from morelike.learning.relevance.constraints import Relation
 from morelike.teaching.subject import Description, Options
 
+MOST_JUDGED_WORDS = 100
+
 
 class SearchQuery(BaseModel):
     image_ids: list[int]
@@ -66,6 +68,7 @@ class SessionSettings(_PublicSettings):
     check: Sample | None
     kept_ids: list[int] | None  # The matches, as they were when the line was placed by hand.
     crops: list[Crop]
+    words: dict[str, bool] | None  # Whether each suggestion that the user judged was accepted.
 
 
 class LabelCounts(BaseModel):
@@ -77,4 +80,6 @@ class LabelCounts(BaseModel):
 
 class SessionReply(_PublicSettings, Description):
     labels: LabelCounts = Field(description="How many images have been answered, and how")
+    accepted_words: list[str]
+    refused_words: list[str]
     text_unused: bool = Field(description="The present encoder cannot read the query's text")

@@ -1,6 +1,6 @@
 """The fit of a session: the batch and the ranking that follow from a query and its answers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -9,6 +9,7 @@ import numpy as np
 from morelike.collections.tables import Image
 from morelike.index.catalog import NO_ROW
 from morelike.lazy import lazy
+from morelike.learning.geometry.vocabulary import Vocabulary
 from morelike.learning.relevance.constraints import log_chance_of_meeting, log_chance_of_relevance
 from morelike.learning.relevance.feedback import Feedback, Model, Round, fit
 from morelike.learning.relevance.methods import LEARNERS, SELECTORS
@@ -35,6 +36,8 @@ class Search(Fit):
     query_ids: Sequence[int] = ()
     query_vectors: Sequence[np.ndarray] = ()  # Of pictures from outside the collection.
     words: np.ndarray | None = None
+    vocabulary: Vocabulary | None = None
+    judged_words: Mapping[str, bool] = field(default_factory=dict)  # True if accepted.
     votes: dict[int, float | None] = field(default_factory=dict)
     constraints: Sequence[tuple[Constraint, Fit]] = ()  # Each with the fit of its attribute.
     kept_ids: Sequence[int] | None = None  # What lay above the line when it was placed by hand.
@@ -70,7 +73,7 @@ class Search(Fit):
             candidates = candidates[fitness >= min(_LEAST_FITNESS, enough)]
         round = Round(
             catalog.space,
-            self._feedback,
+            self.feedback,
             LEARNERS[self.learner],
             candidates,
             options.batch_size,
@@ -90,9 +93,32 @@ class Search(Fit):
         return [image_id, *others.tolist()]
 
     @lazy
+    def answered_ids(self) -> list[int]:
+        """Those that teach, the oldest first. An image that awaits a new vector does not."""
+        assert self.catalog is not None
+        ids = np.array([id for id, vote in self.votes.items() if vote is not None], int)
+        return ids[self.catalog.rows_of(ids) != NO_ROW].tolist()
+
+    @lazy
+    def feedback(self) -> Feedback:
+        assert self.catalog is not None
+        query_rows = self.catalog.rows_of(self.query_ids)
+        dimensions = len(self.catalog.space.structure.mean)
+        return Feedback(
+            query_rows[query_rows != NO_ROW],
+            np.array(self.query_vectors, np.float32).reshape(-1, dimensions),
+            self.words,
+            self.catalog.rows_of(self.answered_ids),
+            np.array([self.votes[id] for id in self.answered_ids], float),
+            self.vocabulary,
+            accepted=self._places_of_words(accepted=True),
+            refused=self._places_of_words(accepted=False),
+        )
+
+    @lazy
     def model(self) -> Model:
         assert self.catalog is not None
-        return fit(LEARNERS[self.learner], self.catalog.space, self._feedback)
+        return fit(LEARNERS[self.learner], self.catalog.space, self.feedback)
 
     @lazy
     def ranking(self) -> Ranking:
@@ -182,15 +208,6 @@ class Search(Fit):
                 total = term if total is None else total + term
         return total
 
-    @lazy
-    def _feedback(self) -> Feedback:
-        assert self.catalog is not None
-        answered = {id: vote for id, vote in self.votes.items() if vote is not None}
-        rows = self.catalog.rows_of(list(answered))
-        query_rows = self.catalog.rows_of(self.query_ids)
-        # An image has no row while its collection is being encoded again.
-        query_rows, usable = query_rows[query_rows != NO_ROW], rows != NO_ROW
-        dimensions = len(self.catalog.space.structure.mean)
-        outside = np.array(self.query_vectors, np.float32).reshape(-1, dimensions)
-        votes = np.array(list(answered.values()), float)
-        return Feedback(query_rows, outside, self.words, rows[usable], votes[usable])
+    def _places_of_words(self, *, accepted: bool) -> tuple[int, ...]:
+        words = (word for word, said in self.judged_words.items() if said == accepted)
+        return self.vocabulary.places_of(sorted(words)) if self.vocabulary else ()

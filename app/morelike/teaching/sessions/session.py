@@ -7,10 +7,12 @@ from typing import Any, ClassVar
 from morelike.collections import images, lookup
 from morelike.collections.filters import Filters
 from morelike.collections.tables import Collection, Image
+from morelike.encoders.vocabulary import vocabulary_of
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.index.status import reads_words
 from morelike.ingest import uploads
 from morelike.lazy import lazy
+from morelike.learning.geometry.vocabulary import Vocabulary
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
 from morelike.teaching.listing import View
@@ -63,10 +65,10 @@ class Session(Subject[SessionSettings, Search]):
         "fold": False,
         "constraints": [],
         "crops": [],
-        **dict.fromkeys(["sort", "cutoff", "kept_ids", "check"]),
+        **dict.fromkeys(["sort", "cutoff", "kept_ids", "check", "words"]),
     }
     premises = frozenset({"query", "filters"})
-    conclusions = frozenset({"cutoff", "kept_ids", "check"})
+    conclusions = frozenset({"cutoff", "kept_ids", "check", "words"})
     setting_words: ClassVar[dict[str, str]] = {
         **dict.fromkeys(["query", "crops"], "the query"),
         **dict.fromkeys(["cutoff", "kept_ids"], "the cut-off"),
@@ -75,6 +77,7 @@ class Session(Subject[SessionSettings, Search]):
         "constraints": "the constraints",
         "sort": "the sorting",
         "check": "the check",
+        "words": "the words",
     }
 
     @classmethod
@@ -92,6 +95,8 @@ class Session(Subject[SessionSettings, Search]):
             self.require_album(filters.get("album_id"))
         if "cutoff" in changes:
             changes = {"kept_ids": None} | changes
+        if "query" not in changes:  # A new query retires the judged words, but a filter does not.
+            changes = {"words": self.settings.words} | changes
         # The query's pictures count as relevant, whatever was answered about them.
         in_query = changes["query"].image_ids if "query" in changes else []
         return changes, [
@@ -185,8 +190,26 @@ class Session(Subject[SessionSettings, Search]):
         """Whether the collection has been given an encoder that cannot read the query's words."""
         return bool(self.query.quoted) and not reads_words(self.collection)
 
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """Only the auto learner uses one, and only some encoders have one."""
+        encoder, revision = self.collection.encoder, self.collection.encoder_revision
+        if self.settings.learner != "auto" or not reads_words(self.collection):
+            return None
+        return vocabulary_of(str(encoder), str(revision))
+
+    @property
+    def judged_words(self) -> dict[str, bool]:
+        return self.settings.words or {}
+
     def _derived(self) -> dict[str, Any]:
-        return {"sort": self.sort, "labels": self.labels, "text_unused": self.text_unused}
+        return {
+            "sort": self.sort,
+            "labels": self.labels,
+            "accepted_words": [word for word, said in self.judged_words.items() if said],
+            "refused_words": [word for word, said in self.judged_words.items() if not said],
+            "text_unused": self.text_unused,
+        }
 
     def _fit(self) -> Search:
         library, collection, settings = self.snapshot.library, self.collection, self.settings
@@ -210,6 +233,8 @@ class Session(Subject[SessionSettings, Search]):
             query_ids=self.query.image_ids,
             query_vectors=outside,
             words=words.vector if words else None,
+            vocabulary=self.vocabulary,
+            judged_words=self.judged_words,
             votes=self.votes,
             constraints=[(each, self.scales[each.attribute_id].fit) for each in self.constraints],
         )

@@ -1,16 +1,17 @@
 """REST routes of sessions."""
 
 from fastapi import APIRouter
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from morelike.collections.filters import Filters
 from morelike.errors import NotFound
 from morelike.learning.relevance.constraints import Relation
+from morelike.names import checked_annotator
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.kinds import afresh
 from morelike.teaching.listing import View, listed
-from morelike.teaching.sessions import check, constraints
+from morelike.teaching.sessions import check, constraints, second_looks, suggestions
 from morelike.teaching.sessions.schemas import Constraint, SessionReply
 from morelike.teaching.sessions.session import Session, is_relevant, label
 from morelike.teaching.sessions.settling import Settling, settling
@@ -72,6 +73,19 @@ class NewLabels(AnswersBody):
     labels: Answers[NewLabel]
 
 
+class WordVerdict(Body):
+    text: Text
+    accepted: bool | None = Field(description="Null takes an earlier verdict back")
+
+
+class Suggestion(BaseModel):
+    text: str
+
+
+class SecondLook(ImageReply):
+    relevant: bool = Field(description="The first answer, which the others contradict")
+
+
 class NewConstraint(Body):
     attribute_id: Id
     image_id: Id
@@ -123,6 +137,42 @@ def take_back_label(session: TheSession, image_id: int, annotator: str | None = 
     editing.take_back(session, image_id, image_id, annotator)
 
 
+@router.get("/{session_id}/suggestions")
+def list_suggestions(session: TheSession, stretch: Stretch) -> Listing[Suggestion]:
+    """Words that fit the answers so far, the best first. This changes nothing."""
+    return stretch.of(suggestions.suggestions(session), lambda word: Suggestion(text=word))
+
+
+@router.post("/{session_id}/suggestions")
+def judge_suggestion(session: TheSession, body: WordVerdict) -> SessionReply:
+    """An accepted word counts as the query's text does. A refused one is no longer weighed."""
+    suggestions.judge(session, body.text, body.accepted)
+    return described(session)
+
+
+@router.get("/{session_id}/second-looks")
+def list_second_looks(
+    session: TheSession, stretch: Stretch, annotator: str | None = None
+) -> Listing[SecondLook]:
+    """Images whose answer the others strongly contradict, the most doubted first."""
+    images = session.images(second_looks.doubted(session, checked_annotator(annotator)))
+    return stretch.of(
+        images,
+        lambda image: SecondLook(
+            **dict(describe_image(image)), relevant=session.votes[image.id] == 1
+        ),
+    )
+
+
+@router.post("/{session_id}/second-looks", dependencies=ANSWER_LIMIT)
+def give_second_looks(session: TheSession, body: NewLabels) -> SessionReply:
+    """Each replaces the first answer, or keeps it if null. The image is not asked about again."""
+    answers, actor = body.signed([label(**dict(each)) for each in body.labels])
+    answers = editing.prepare_answers(session, answers)
+    editing.give(session, second_looks.as_second_looks(session, answers), actor)
+    return described(session)
+
+
 @router.post("/{session_id}/constraints", status_code=201)
 def add_constraint(session: TheSession, body: NewConstraint) -> Constraint:
     """Results should have more, less or as much of the attribute as that image."""
@@ -153,7 +203,7 @@ def get_results(
 
 @router.get("/{session_id}/settling")
 def get_session_settling(session: TheSession) -> Settling:
-    """When to stop: whether further answers still change the matches."""
+    """When to stop: how much doubt remains about the matches."""
     return settling(session.fit)
 
 

@@ -8,9 +8,10 @@ from typing import Any, Literal
 from morelike.collections.tables import Image
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.listing import Results, View, listed
-from morelike.teaching.sessions import check
+from morelike.teaching.sessions import check, second_looks
 from morelike.teaching.sessions.session import Session
 from morelike.teaching.sessions.settling import settling
+from morelike.teaching.sessions.suggestions import ON_A_PAGE, suggestions
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 
 _BEFORE_THE_LINE = 10
@@ -42,6 +43,7 @@ def workspace(
         else 0,
         "questions": (questions := _questions(session, view, keep)),
         "upright_ids": {image.id for image in questions if _is_upright(image)},
+        "suggestions": suggestions(session, ON_A_PAGE),
         "check": check.report(session),
         "settling": settling(session.fit),
         "unused_answers": session.fit.unused_answers(),
@@ -66,12 +68,17 @@ def scales_for(session: Session) -> list[Attribute]:
     return sorted(found, key=lambda attribute: attribute.id)
 
 
+def next_questions(session: Session) -> list[Image]:
+    return session.images(second_looks.doubted(session)) + session.batch()
+
+
 def _questions(session: Session, view: Tabs, keep: Sequence[int]) -> list[Image]:
     size = session.settings.batch_size
-    askable = session.askable({(id, id) for id in keep if id not in session.votes})
+    again = second_looks.doubted(session, shown=keep) if view.mode != "check" else []
+    askable = session.askable({(id, id) for id in keep if id not in session.votes or id in again})
     questions = _apart(session, session.images([id for id in keep if (id, id) in askable]))
     if len(questions) < size:
-        fresh = check.questions(session) if view.mode == "check" else session.batch()
+        fresh = check.questions(session) if view.mode == "check" else next_questions(session)
         questions = _apart(session, questions + fresh)
     # Upright pictures pack best at the end of the grid.
     return sorted(questions[:size], key=lambda image: view.mode == "grid" and _is_upright(image))

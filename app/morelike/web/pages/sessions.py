@@ -14,14 +14,14 @@ from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.sessions import check, constraints, cutoff
+from morelike.teaching.sessions import check, constraints, cutoff, second_looks, suggestions
 from morelike.teaching.sessions.session import LABEL, Session, is_relevant, label
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSession
 from morelike.web.pages import session_workspace as shown
 from morelike.web.pages.subjects import add_shared_routes
 from morelike.web.pages.workspace import TILES, Screen
-from morelike.web.shapes import Id
+from morelike.web.shapes import Id, Text
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
@@ -46,6 +46,7 @@ class Action(Screen):
     cutoff: str = ""
     line_after: Id = 0
     fold: bool = False
+    word: Text = ""
 
     def on_answer(self, session: Session) -> None:
         given = _labels(self.skip, None) + _labels(self.unmarked + self.no, False)
@@ -53,9 +54,39 @@ class Action(Screen):
         # They are stored in the grid's order, so that Undo brings the grid back as it was.
         places = {id: place for place, id in enumerate(self.keep)}
         given.sort(key=lambda answer: places.get(answer.left_id, 0))
-        twins = _for_twins(session, given)
+        again = self._second_looks(session, given)
+        twins = _for_twins(session, [answer for answer in given if answer.left_id not in again])
         implied = {*self.unmarked, *self.unmarked_yes, *(twin.left_id for twin in twins)}
-        self.reply(session, [*given, *twins], implied)
+        answers = {answer.left_id: answer for answer in (*given, *twins)} | again
+        self.reply(session, [*answers.values()], implied - again.keys())
+        self.keep = [id for id in self.keep if id not in answers]
+
+    def _second_looks(self, session: Session, given: Sequence[Answer]) -> dict[int, Answer]:
+        """By image. A page asks about a picture that it knows to be answered for no other reason."""
+        answered = [a for a in given if second_looks.own_vote(session, a.left_id)]
+        if not answered or "step_id" not in self.model_fields_set:
+            return {}
+        known = session.as_of(self.step_id)
+        answers = [
+            Answer(id, id, answer.value)
+            for answer in answered
+            if second_looks.own_vote(known, answer.left_id)
+            for id in second_looks.covered_by(session, answer.left_id)
+        ]
+        return {a.left_id: a for a in second_looks.as_second_looks(session, answers)}
+
+    def on_accept_word(self, session: Session) -> None:
+        self._judge_word(session, accepted=True)
+
+    def on_refuse_word(self, session: Session) -> None:
+        self._judge_word(session, accepted=False)
+
+    def on_forget_word(self, session: Session) -> None:
+        self._judge_word(session, accepted=None)
+
+    def _judge_word(self, session: Session, *, accepted: bool | None) -> None:
+        self.keep = self.marked  # A word changes which questions are worth asking.
+        suggestions.judge(session, self.word, accepted)
 
     def on_decide(self, session: Session) -> None:
         withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
@@ -126,11 +157,13 @@ def start_check(request: Request, session: TheSession) -> Response:
 @router.get("/sessions/{session_id}/after/{image_id}")
 def questions_after(session: TheSession, image_id: Id) -> Response:
     """The next question for each possible answer, so that it is loaded before the key is hit."""
-    covered = session.question_of(image_id)
-    after = {
-        word: session.supposing([Answer(id, id, value) for id in covered]).batch()[:1]
-        for word, value in LABEL.choices.items()
-    }
+    is_second_look, after = second_looks.own_vote(session, image_id) is not None, {}
+    covered = (second_looks.covered_by if is_second_look else Session.question_of)(session, image_id)
+    for word, value in LABEL.choices.items():
+        answers = [Answer(id, id, value) for id in covered]
+        if is_second_look:
+            answers = second_looks.as_second_looks(session, answers)
+        after[word] = shown.next_questions(session.supposing(answers))[:1]
     return render("parts/session_after.html", session=session, after=after)
 
 
