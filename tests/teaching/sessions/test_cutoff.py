@@ -24,14 +24,22 @@ def test_the_line_can_be_moved_and_put_back_and_the_export_follows(api, zeros):
         assert [row["path"] for row in api.table(zeros)] == [i["path"] for i in results["items"]]
 
 
-def test_it_settles_late_and_never_while_indexing(api, library, zeros):
-    assert not api.get(f"{zeros}/settling")["settled"]
-    for _ in range(3):
-        api.answer_batch(zeros, lambda image: class_of(image) == "0")
+def test_it_settles_once_little_doubt_remains_but_never_while_indexing(api, library, zeros):
     assert api.get(f"{zeros}/settling")["settled"]
+    eight = next(image for image in api.images(1) if class_of(image) == "8")
+    unsure = api.get(f"{api.taught(1, eight, rounds=1)}/settling")
+    assert not unsure["settled"] and unsure["doubt"] > api.get(f"{zeros}/settling")["doubt"]
     with library.lock(1):
         folders.request_scan(library, 1)
         assert not api.get(f"{zeros}/settling")["settled"]
+
+
+def test_a_learner_that_knows_no_doubt_settles_when_its_matches_stop_changing(api, zeros):
+    api("PATCH", zeros, {"learner": "paper"})
+    assert api.get(f"{zeros}/settling") == {"change": None, "settled": False, "doubt": None}
+    for _ in range(4):
+        api.answer_batch(zeros, lambda image: class_of(image) == "0")
+    assert api.get(f"{zeros}/settling")["settled"]
 
 
 def test_the_check_asks_on_both_sides_and_finds_a_line_that_is_too_low(api, zeros):

@@ -7,9 +7,9 @@ Machine Learning", 2006, section 5.4.2.
 import numpy as np
 
 # In standard deviations. A wrong yes is the commoner slip, since most pictures are not relevant.
-_BAR_FOR_YES, _BAR_FOR_NO = 0.45, 0.75
+_BAR_FOR_YES, _BAR_FOR_NO = 0.7, 1.0
 # A careful user is soon left in peace, and a hasty one is asked more readily.
-_PER_CONFIRMED, _PER_CORRECTED, _MOST_LOWERED = 0.15, 0.15, 0.25
+_PER_CONFIRMED, _PER_CORRECTED, _MOST_LOWERED = 0.2, 0.25, 0.5
 
 
 def excess(

@@ -1,4 +1,4 @@
-"""Whether further answers have stopped changing a search's matches."""
+"""When to stop: little doubt remains, or further answers have stopped changing the matches."""
 
 from dataclasses import replace
 
@@ -6,11 +6,16 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from morelike.collections.tables import UNFINISHED
+from morelike.learning.relevance.gaussian_process import Posterior
+from morelike.learning.relevance.remaining_doubt import doubtful
+from morelike.teaching.ranking import OPEN
 from morelike.teaching.sessions.search import Search
 
+FEWEST_ANSWERS = 10
+_SETTLED_DOUBT = 0.48
 # Answers. Over fewer, a lull passes for the end while a whole group of matches is still unfound.
 OVER = 30
-FEWEST_ANSWERS = 40
+_FEWEST_FOR_A_LULL = 40
 _SETTLED_CHANGE = 0.08
 _MANY_ANSWERS = 200
 
@@ -20,28 +25,46 @@ class Settling(BaseModel):
         description=f"The share of the matches that came or went with the last {OVER} answers"
     )
     settled: bool = Field(description="Never while the collection is being indexed")
+    doubt: float | None = Field(
+        None,
+        description="A generous estimate of how many pictures could still change sides, for each "
+        f"match. At {_SETTLED_DOUBT} or less, the search has settled. Only the auto learner has it",
+    )
 
 
 def settling(search: Search) -> Settling:
     answers = [(id, vote) for id, vote in search.votes.items() if vote is not None]
-    if search.catalog is None or len(answers) <= OVER:
-        return Settling(change=None, settled=False)
+    if search.catalog is None or len(answers) < FEWEST_ANSWERS:
+        return Settling(change=None, settled=False, doubt=None)
+    doubt, change = _doubt(search), _change(search, answers)
+    is_sure = doubt is not None and doubt <= _SETTLED_DOUBT
+    is_quiet = change is not None and change <= _SETTLED_CHANGE
+    settled = is_sure or (is_quiet and len(answers) >= _FEWEST_FOR_A_LULL)
+    is_indexed = search.collection.state not in UNFINISHED
+    return Settling(change=change, settled=settled and is_indexed, doubt=doubt)
 
-    def matches_after(count: int) -> np.ndarray | None:
-        return replace(search.on(search.catalog), votes=dict(answers[:count])).ranking.matching
 
-    now = search.ranking.matching
+def _doubt(search: Search) -> float | None:
+    catalog, model = search.catalog, search.model
+    if catalog is None or not isinstance(model, Posterior) or not model.has_boundary:
+        return None
+    rows, is_open = search.listed_rows, search.groups == OPEN
+    weights = np.ones(len(rows)) if catalog.weights is None else catalog.weights[catalog.listed]
+    matches = weights[np.where(is_open, model.scores[rows] > 0, search.groups < OPEN)].sum()
+    if matches == 0:
+        return None
+    return doubtful(catalog.space, model, rows[is_open], weights[is_open]) / float(matches)
+
+
+def _change(search: Search, answers: list[tuple[int, float]]) -> float | None:
+    if len(answers) <= OVER or (now := search.ranking.matching) is None:
+        return None
     # A long search looks back to fixed points, whose fits then serve for many steps.
     stride = 1 if len(answers) <= _MANY_ANSWERS else OVER // 2
-    counts = [(len(answers) - back) // stride * stride for back in (OVER, OVER // 2)]
-    earlier = [*map(matches_after, counts)]
-    changes = [
-        (now ^ then).sum() / max((now | then).sum(), 1)
-        for then in earlier
-        if now is not None and then is not None
-    ]
-    if len(changes) < len(earlier):
-        return Settling(change=None, settled=False)
-    change = float(max(changes))
-    quiet = len(answers) >= FEWEST_ANSWERS and change <= _SETTLED_CHANGE
-    return Settling(change=change, settled=quiet and search.collection.state not in UNFINISHED)
+    changes = []
+    for back in (OVER, OVER // 2):
+        votes = dict(answers[: (len(answers) - back) // stride * stride])
+        if (then := replace(search.on(search.catalog), votes=votes).ranking.matching) is None:
+            return None
+        changes.append((now ^ then).sum() / max((now | then).sum(), 1))
+    return float(max(changes))
