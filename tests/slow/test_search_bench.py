@@ -21,6 +21,7 @@ SETS = {
     "osr": ("osr",),
     "fashion": ("fashion",),
 }
+COCO = ("coco", *KEYWORDS, "--least", 10, *SEED, "--queries", 195, "--answers", 10)
 # MAP at 30 answers: one by one, in grids, and with one answer in ten wrong. These lie just under
 # the measured figures, to catch a regression. The goals have tests of their own.
 FLOORS = {
@@ -132,6 +133,27 @@ def test_words(bench, least, most, count):
     sizes = ("--least", least, "--most", most, "--queries", count)
     found = bench("search", "corel5k", *KEYWORDS, *sizes, "--words", *SEED, *methods("auto"))
     assert found("auto", "MAP") >= found("auto", "MAP", 0) + 0.1 and found("auto", "worse") <= 0.05
+
+
+def on_coco(bench):
+    return bench("search", *COCO, *methods("auto", "plain"))
+
+
+def test_words_as_a_prior_help_on_coco_and_change_nothing_before_an_answer(bench):
+    found = on_coco(bench)
+    assert found("auto", "MAP") >= max(0.67, found("plain", "MAP") + 0.02)
+    assert found("auto", "MAP", 0) == found("plain", "MAP", 0)
+
+
+def test_concepts_that_no_word_names_lose_nothing(bench):
+    found = bench("search", *COCO, "--unnamed", *methods("auto"), name="-unnamed")
+    before = on_coco(bench)
+    assert found("auto", "MAP") >= before("plain", "MAP") - before("plain", "MAP", kind="error")
+
+
+def test_accepting_a_word_is_worth_several_answers(bench):
+    found = bench("search", *COCO, "--chips", *methods("auto"), name="-chips")
+    assert found("auto", "MAP", 5) >= on_coco(bench)("auto", "MAP", 10)
 
 
 @pytest.mark.parametrize(("method", "floor"), [("auto", 0.52), ("apal", 0.47)])

@@ -44,7 +44,9 @@ def said(api, session, id):
 
 
 def test_only_the_slip_is_asked_again_apart_from_the_batch_and_it_still_counts(api, session, slip):
-    assert [(i["id"], i["relevant"]) for i in api.items(f"{session}/second-looks")] == [(slip, False)]
+    assert [(i["id"], i["relevant"]) for i in api.items(f"{session}/second-looks")] == [
+        (slip, False)
+    ]
     assert slip not in ids(api.items(f"{session}/batch"))
     assert slip in ids(api.items(f"{session}/results")[-10:])
 

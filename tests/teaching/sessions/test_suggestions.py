@@ -95,7 +95,9 @@ def test_a_saved_model_keeps_the_words(api, session):
 
 def test_words_that_cannot_be_used_are_refused_or_said_to_be_unused(api, session):
     def refusal(status, text):
-        return api.refusal(status, "POST", f"{session}/suggestions", {"text": text, "accepted": True})
+        return api.refusal(
+            status, "POST", f"{session}/suggestions", {"text": text, "accepted": True}
+        )
 
     assert "query's text" in refusal(422, "mauve")
     judge(api, session, "red", True)

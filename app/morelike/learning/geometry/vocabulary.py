@@ -9,7 +9,9 @@ from morelike.lazy import lazy
 from morelike.learning.geometry.space import Space
 from morelike.learning.geometry.structure import Points
 
-_SYNONYMS = 0.6  # The cosine of “sea” and “coast” is just above this, and of “sea” and “beach” below.
+_SYNONYMS = (
+    0.6  # The cosine of “sea” and “coast” is just above this, and of “sea” and “beach” below.
+)
 
 
 @dataclass(frozen=True, eq=False)

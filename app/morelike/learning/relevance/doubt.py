@@ -33,4 +33,6 @@ def _between_words(
     assert model.proposals is not None
     words = model.proposals.words
     answered = model.factor @ rise(model.basis.points, words.points)
-    return model.proposals.disagreement @ (space.columns(rise, words, rows) - answered.T @ explained)
+    return model.proposals.disagreement @ (
+        space.columns(rise, words, rows) - answered.T @ explained
+    )

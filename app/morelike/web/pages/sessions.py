@@ -158,7 +158,9 @@ def start_check(request: Request, session: TheSession) -> Response:
 def questions_after(session: TheSession, image_id: Id) -> Response:
     """The next question for each possible answer, so that it is loaded before the key is hit."""
     is_second_look, after = second_looks.own_vote(session, image_id) is not None, {}
-    covered = (second_looks.covered_by if is_second_look else Session.question_of)(session, image_id)
+    covered = (second_looks.covered_by if is_second_look else Session.question_of)(
+        session, image_id
+    )
     for word, value in LABEL.choices.items():
         answers = [Answer(id, id, value) for id in covered]
         if is_second_look:
