@@ -47,6 +47,12 @@ def test_words_change_nothing_before_the_first_answer(space):
     assert np.array_equal(learn(space, plain).scores, learn(space, with_words).scores)
 
 
+def test_words_change_nothing_among_pictures_that_are_all_alike():
+    space = space_of(VECTORS + 3)
+    plain, with_words = taught(space, np.eye(40, dtype=np.float32))
+    assert np.array_equal(learn(space, plain).scores, learn(space, with_words).scores)
+
+
 def test_a_contradiction_is_what_the_other_answers_predict():
     vectors, classes = blobs()
     space, rows = space_of(vectors), np.arange(1, 20)

@@ -74,6 +74,13 @@ def test_each_annotator_is_asked_only_about_their_own_answers(api, zeros, slip):
     assert "ordinary label" in look_again(api, session, slip, True, 409)["error"]["message"]
 
 
+def test_a_user_whose_answers_held_is_asked_less_readily(api, session, zeros, slip):
+    for id in zeros[1:12]:
+        if id != slip:
+            look_again(api, session, id, True)
+    assert doubted(api, session) == []
+
+
 def test_the_papers_method_asks_nothing_twice(api, session):
     api("PATCH", session, {"learner": "paper"})
     assert doubted(api, session) == []

@@ -1,12 +1,17 @@
 """The contract of test_api.py again, with limits so low that the digits need a working set."""
 
+import numpy as np
 import pytest
 
 from morelike.index import working_set
 from morelike.learning.geometry import neighbours, preparation
+from morelike.learning.geometry.structure import to_unit_length
+from morelike.learning.geometry.vocabulary import Vocabulary
+from morelike.learning.relevance import word_prior
 from morelike.teaching import fit, listing
+from morelike.teaching.sessions.session import Session
 from tests.conftest import open_library
-from tests.support import ids, index
+from tests.support import digit_of, ids, images_of, index
 from tests.teaching.sessions import test_api as contract
 
 # A working set can miss a good picture, so its promise of order has a test of its own below. The
@@ -67,3 +72,28 @@ def test_a_rejected_picture_is_last_though_the_working_set_is_short(api, digits,
     monkeypatch.setattr(listing, "HEAD", 200)
     api.label(session := api.start(digits, 1), {9: False})
     assert api.items(f"{session}/results")[-1]["id"] == 9
+
+
+def test_words_are_weighed_as_they_are_on_all_rows(api, library, digits, monkeypatch):
+    """Each digit's mean picture stands for its word."""
+    collection = library.collection(digits)
+    rows = [image.row for image in images_of(library, collection)]
+    vectors = library.vector_file(collection).read(collection.rows)[np.array(rows)]
+    classes = np.array([*map(digit_of, api.images(digits))])
+    means = [vectors[classes == digit].mean(axis=0) - vectors.mean(axis=0) for digit in range(10)]
+    words = Vocabulary([*"0123456789"], to_unit_length(np.array(means)))
+    session = api.start(digits, 1)
+    api.label(session, {2: True, 3: True, 150: False, 300: False})
+
+    def best_scores():
+        found = api.get(f"{session}/results", hide_answered=True, limit=3)["items"]
+        return [image["score"] for image in found]
+
+    without_words = best_scores()
+    monkeypatch.setattr(Session, "vocabulary", words)
+    monkeypatch.setattr(word_prior, "_prior_trust", lambda space: 0.5)  # Digits are all alike.
+    assert api.items(f"{session}/suggestions")[0] == {"text": "0"} and api.items(f"{session}/batch")
+    in_a_working_set = best_scores()
+    monkeypatch.setattr(fit, "narrow", lambda whole, *_: whole)
+    assert in_a_working_set == pytest.approx(best_scores(), abs=1e-4)
+    assert in_a_working_set != pytest.approx(without_words, abs=1e-3)

@@ -23,6 +23,9 @@ OFFSET = -2.0  # Most pictures are not what the user wants, so no negative examp
 _RISES_FROM, _SLOPE = 1.0, 0.66
 _QUERY_WEIGHT = 2.0  # How much likelier a word is, in logarithms, for each deviation of the query.
 _PRIOR_TRUST = 0.1
+# The distance between pictures, over the length of their mean. With siglip2, mixed photographs have
+# more than 1, and pictures of clothes alone 0.6. Among such pictures, words only did harm.
+_ALL_ALIKE, _VARIED = 0.7, 1.0
 _TEMPERATURE = 0.7
 _CAUTION = 0.8  # Even the best word is seldom quite what is meant.
 # A word's column costs half a pass over the vectors, and is cached. So only the heaviest are used.
@@ -68,7 +71,9 @@ def rise(a: Points, b: Points) -> np.ndarray:
 
 def propose(space: Space, feedback: Feedback) -> Proposals | None:
     """None before any answer, since a picture alone does not say which of its words is meant."""
-    if len(feedback.rows) == 0 or (weighing := weigh(space, feedback)) is None:
+    if len(feedback.rows) == 0 or _prior_trust(space) == 0:
+        return None
+    if (weighing := weigh(space, feedback)) is None:
         return None
     assert feedback.vocabulary is not None
     heaviest = first([-weighing.evidence], _MOST_WORDS)
@@ -102,8 +107,14 @@ def _weigh(space: Space, feedback: Feedback, words: Points, refused: np.ndarray)
         prior += _QUERY_WEIGHT * fits
         gain -= _gain(space, examples[query], votes[query], rises[query])
     evidence = scipy.special.log_softmax(np.where(refused, -np.inf, prior)) + gain
-    odds = scipy.special.logsumexp(evidence) + scipy.special.logit(_PRIOR_TRUST)
+    odds = scipy.special.logsumexp(evidence) + scipy.special.logit(_prior_trust(space))
     return Weighing(evidence, float(scipy.special.expit(odds)))
+
+
+def _prior_trust(space: Space) -> float:
+    """General words cannot tell the pictures apart in a collection of one kind of thing."""
+    variety = space.structure.scale / max(float(np.linalg.norm(space.structure.mean)), 1e-12)
+    return _PRIOR_TRUST * float(np.interp(variety, [_ALL_ALIKE, _VARIED], [0, 1])) ** 2
 
 
 def _gain(space: Space, examples: Examples, votes: np.ndarray, rises: np.ndarray) -> np.ndarray:

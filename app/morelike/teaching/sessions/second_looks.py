@@ -12,7 +12,7 @@ from morelike.learning.relevance.gaussian_process import Posterior
 from morelike.teaching.answers import SECOND_LOOK, Answer
 from morelike.teaching.sessions.session import Session
 
-MOST = 3  # At one time, so that they never crowd the new questions out.
+_MOST = 3  # At one time, so that they never crowd the new questions out.
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def doubted(
     ]
     listed = session.askable({(id, id) for id in found}) if found else set()
     ids = [id for id in found if (id, id) in listed]
-    return ids[:MOST] + [id for id in ids[MOST:] if id in shown]
+    return ids[:_MOST] + [id for id in ids[_MOST:] if id in shown]
 
 
 def as_second_looks(session: Session, answers: Sequence[Answer]) -> list[Answer]:
@@ -84,10 +84,11 @@ def as_second_looks(session: Session, answers: Sequence[Answer]) -> list[Answer]
     return stored
 
 
-def covered_by(session: Session, image_id: int) -> list[int]:
-    """The images that the owner's second look covers: if it folds, the twins answered alike."""
+def on_a_page(session: Session, image_id: int, value: int | None) -> list[Answer]:
+    """The owner's second look. With folding, it covers the twins that were answered alike."""
     tile = session.tile_of(image_id) if session.settings.fold else [image_id]
-    return [id for id in tile if own_vote(session, id) == own_vote(session, image_id)]
+    alike = [id for id in tile if own_vote(session, id) == own_vote(session, image_id)]
+    return as_second_looks(session, [Answer(id, id, value) for id in alike])
 
 
 def own_vote(session: Session, image_id: int, annotator: str | None = None) -> int | None:

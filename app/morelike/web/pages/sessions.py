@@ -62,18 +62,17 @@ class Action(Screen):
         self.keep = [id for id in self.keep if id not in answers]
 
     def _second_looks(self, session: Session, given: Sequence[Answer]) -> dict[int, Answer]:
-        """By image. A page asks about a picture that it knows to be answered for no other reason."""
+        """By image. If the page knew that a picture had an answer, it was asking again."""
         answered = [a for a in given if second_looks.own_vote(session, a.left_id)]
         if not answered or "step_id" not in self.model_fields_set:
             return {}
         known = session.as_of(self.step_id)
-        answers = [
-            Answer(id, id, answer.value)
+        return {
+            each.left_id: each
             for answer in answered
             if second_looks.own_vote(known, answer.left_id)
-            for id in second_looks.covered_by(session, answer.left_id)
-        ]
-        return {a.left_id: a for a in second_looks.as_second_looks(session, answers)}
+            for each in second_looks.on_a_page(session, answer.left_id, answer.value)
+        }
 
     def on_accept_word(self, session: Session) -> None:
         self._judge_word(session, accepted=True)
@@ -157,15 +156,16 @@ def start_check(request: Request, session: TheSession) -> Response:
 @router.get("/sessions/{session_id}/after/{image_id}")
 def questions_after(session: TheSession, image_id: Id) -> Response:
     """The next question for each possible answer, so that it is loaded before the key is hit."""
-    is_second_look, after = second_looks.own_vote(session, image_id) is not None, {}
-    covered = (second_looks.covered_by if is_second_look else Session.question_of)(
-        session, image_id
-    )
-    for word, value in LABEL.choices.items():
-        answers = [Answer(id, id, value) for id in covered]
-        if is_second_look:
-            answers = second_looks.as_second_looks(session, answers)
-        after[word] = shown.next_questions(session.supposing(answers))[:1]
+
+    def answers(value: int | None) -> list[Answer]:
+        if second_looks.own_vote(session, image_id):
+            return second_looks.on_a_page(session, image_id, value)
+        return [Answer(id, id, value) for id in session.question_of(image_id)]
+
+    after = {
+        word: shown.next_questions(session.supposing(answers(value)))[:1]
+        for word, value in LABEL.choices.items()
+    }
     return render("parts/session_after.html", session=session, after=after)
 
 
