@@ -32,6 +32,9 @@ FLOORS = {
     "fashion": (0.77, 0.75, 0.71),
 }
 GOALS = {"usps": 0.975, "corel": 0.80, "keywords": 0.71, "osr": 0.975}
+EARLY_GOALS = {"corel": 0.70, "keywords": 0.62}
+# The queries, the answers, and after how many of them the advice to stop should come.
+STOPPING = {"corel": (100, 200, 60), "osr": (80, 120, 30)}
 # APAL's MAP at 30 answers, less two standard errors.
 APAL_FLOORS = {"usps": 0.727, "corel": 0.668, "keywords": 0.573, "osr": 0.919, "fashion": 0.644}
 
@@ -74,6 +77,13 @@ def test_defaults_reach_their_goal(bench, name):
     assert one_by_one(bench, name)("auto", "MAP", 30) >= GOALS[name]
 
 
+@pytest.mark.parametrize(
+    "name", cases(EARLY_GOALS, EARLY_GOALS, "a MAP of 0.70 on classes and 0.62 on keywords at 10")
+)
+def test_defaults_reach_their_goal_at_ten_answers(bench, name):
+    assert one_by_one(bench, name)("auto", "MAP", 10) >= EARLY_GOALS[name]
+
+
 @pytest.mark.parametrize("name", SETS)
 def test_apal_keeps_its_measured_level(bench, name):
     found = bench("search", *SETS[name], *QUERIES, *methods("apal"))
@@ -107,11 +117,12 @@ def test_wrong_answers(bench, name):
 
 
 @pytest.mark.parametrize(
-    "name", cases(SETS, ["corel", "keywords"], "one wrong answer in ten leaves 90% of the MAP")
+    "name",
+    cases(SETS, ["usps", "corel", "keywords"], "one wrong answer in ten leaves 93% of the MAP"),
 )
 def test_wrong_answers_leave_most_of_the_precision(bench, name):
     clean = one_by_one(bench, name)("auto", "MAP", 30)
-    assert with_wrong_answers(bench, name)("auto", "MAP") >= 0.9 * clean
+    assert with_wrong_answers(bench, name)("auto", "MAP") >= 0.93 * clean
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -167,9 +178,21 @@ def test_rare_concepts_are_learnt_and_not_only_pinned(bench):
     assert found("auto", "held-out MAP") > found("auto", "held-out MAP", 0) + 0.1
 
 
-@pytest.mark.parametrize(("name", "queries", "answers"), [("corel", 100, 200), ("osr", 80, 120)])
-def test_stopping(bench, name, queries, answers):
+def until_it_stops(bench, name):
+    queries, answers, _ = STOPPING[name]
     options = ("--stopping", "--queries", queries, "--answers", answers)
-    found = bench("search", *SETS[name], *SEED, *options, *methods("auto"))
+    return bench("search", *SETS[name], *SEED, *options, *methods("auto"))
+
+
+@pytest.mark.parametrize(
+    "name", cases(STOPPING, STOPPING, "the advice to stop after 60 answers, and 30 on OSR")
+)
+def test_the_advice_to_stop_comes_soon(bench, name):
+    assert until_it_stops(bench, name)("auto", "stopped after") <= STOPPING[name][2]
+
+
+@pytest.mark.parametrize("name", STOPPING)
+def test_stopping(bench, name):
+    found = until_it_stops(bench, name)
     assert found("auto", "cost of stopping") <= 0.03
     assert min(found("auto", "precision held"), found("auto", "misses held")) >= 0.85

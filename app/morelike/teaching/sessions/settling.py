@@ -63,7 +63,7 @@ def _change(search: Search, answers: list[tuple[int, float]]) -> float | None:
     stride = 1 if len(answers) <= _MANY_ANSWERS else OVER // 2
     changes = []
     for back in (OVER, OVER // 2):
-        votes = dict(answers[: (len(answers) - back) // stride * stride])
+        votes = dict[int, float | None](answers[: (len(answers) - back) // stride * stride])
         if (then := replace(search.on(search.catalog), votes=votes).ranking.matching) is None:
             return None
         changes.append((now ^ then).sum() / max((now | then).sum(), 1))

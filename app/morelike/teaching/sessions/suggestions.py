@@ -19,7 +19,7 @@ def suggestions(session: Session, count: int = _MOST) -> list[str]:
     if (weighing := weigh(search.catalog.space, search.feedback)) is None:
         return []
     used = [*session.judged_words, (session.query.text or "").lower()]
-    covered, found = vocabulary.synonyms_of(vocabulary.places_of(used)), []
+    covered, found = vocabulary.synonyms_of(vocabulary.places_of(used)), list[str]()
     while len(found) < count and not covered.all():
         best = int(np.argmax(np.where(covered, -np.inf, weighing.evidence)))
         found.append(vocabulary.words[best])
