@@ -54,7 +54,7 @@ def test_a_faulty_selector_is_located_and_the_finished_methods_are_kept(tmp_path
     (kept,) = json.loads((tmp_path / "out/results.json").read_text())["series"]
     assert (kept["name"], kept["learner"]) == ("margin", "paper")
     assert "(train, val)" in done.stdout and "± 0.000" not in done.stdout
-    assert "folder is its class" in done.stderr and "--answers 90" in done.stderr
+    assert "folder is its class" in done.stderr and "--answers 60" in done.stderr
 
 
 def test_a_table_by_round_gives_each_batch_size_its_own_round():
