@@ -18,6 +18,7 @@ from morelike.exchange.saved_pictures import Index, Saved, SavedEncoder, SavedPi
 from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, MOST_PICKS, Side
+from morelike.teaching.sessions.schemas import MOST_JUDGED_WORDS
 
 VERSION = 2  # It added classifiers. Other models are written as 1, which earlier releases open.
 SUFFIX = ".morelike.json"
@@ -51,6 +52,7 @@ class _Stamped(Saved):
 class SavedLabel(_Stamped):
     picture: Index
     relevant: bool | None
+    second_look: bool = Field(False, exclude_if=lambda second_look: not second_look)
 
 
 class SavedComparison(_Stamped):
@@ -109,6 +111,9 @@ class SavedSession(Saved):
     text: SavedText | None
     # It is written only where there is one, so that earlier releases can open most models.
     not_text: SavedText | None = Field(None, exclude_if=lambda not_text: not_text is None)
+    words: dict[SavedText, bool] | None = Field(
+        None, max_length=MOST_JUDGED_WORDS, exclude_if=lambda words: words is None
+    )
     labels: _List[SavedLabel]
     constraints: _List[SavedConstraint]
     sort: Index | None

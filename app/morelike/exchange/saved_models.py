@@ -22,7 +22,7 @@ from morelike.index.status import reads_words
 from morelike.ingest import uploads
 from morelike.names import checked_annotator, printable_name
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer
+from morelike.teaching.answers import SECOND_LOOK, Answer
 from morelike.teaching.attributes.attribute import SIDES, Attribute, comparison, grade
 from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.history import Step
@@ -31,6 +31,7 @@ from morelike.teaching.listing import View, listed
 from morelike.teaching.sessions.negation import read_words
 from morelike.teaching.sessions.schemas import SearchQuery
 from morelike.teaching.sessions.search import Search
+from morelike.teaching.sessions.second_looks import looks_of
 from morelike.teaching.sessions.session import Session, is_relevant, label
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes, Options
@@ -111,13 +112,17 @@ def _saved_session(session: Session, held: Examples) -> SavedSession:
         held.add(f"upload {id}", uploads.content_hash(session.snapshot.db, id), vector)
         for id, vector in zip(session.query.upload_ids, search.query_vectors, strict=True)
     ]
+    looks = {name: looks_of(session, name) for name in {a.annotator for a in session.answers}}
     saved = {
         "options": _saved_options(session),
         "query": outside + held.indices(session.query.image_ids),
         "text": session.query.text,
         "not_text": session.query.not_text,
+        "words": settings.words,
         "labels": [
-            _stamp(answer) | {"picture": picture, "relevant": is_relevant(answer)}
+            _stamp(answer)
+            | {"picture": picture, "relevant": is_relevant(answer)}
+            | {"second_look": answer.left_id in looks[answer.annotator]}
             for answer, picture, _ in held.with_indices(session.answers)
         ],
         "constraints": [
@@ -202,6 +207,7 @@ def _session_settings(
     snapshot: Snapshot, saved: SavedSession, ids: Sequence[int], scales: Sequence[AnySubject]
 ) -> Changes:
     settings = dict(saved.options) | {"filters": saved.filters, "fold": saved.fold}
+    settings["words"] = saved.words
     if saved.sort is not None:
         settings["sort"] = {"attribute_id": scales[saved.sort].id, "descending": saved.descending}
     settings["constraints"] = [
@@ -234,6 +240,7 @@ def _store_answers(
             answer = subject.label(own[0], each.class_name)
         else:
             answer = label(own[0], each.relevant)
+            answer.notes = {SECOND_LOOK: True} if each.second_look else None
         answer.annotator = checked_annotator(each.annotator)
         answer.created_at = each.time.astimezone(UTC).replace(tzinfo=None)
         if each.set_aside and answer.annotator:

@@ -11,6 +11,7 @@ Question = tuple[int, int]  # Two image ids, the lower first. For one picture, i
 PATH = ("path", "file", "filename", "file name", "image", "picture")
 MOST_SECONDS = 600  # Whoever takes longer over one answer has been doing something else.
 _LEVELS_OFFERED = 9  # One for each number key.
+SECOND_LOOK = "second_look"  # The note on an answer to a question that was asked again.
 
 
 def question_about(left_id: int, right_id: int) -> Question:

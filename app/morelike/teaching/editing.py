@@ -15,7 +15,7 @@ from typing import Literal, TypeVar
 from morelike.collections import images, lookup
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.names import checked_annotator, checked_name
-from morelike.teaching.answers import MOST_SECONDS, Answer, Question
+from morelike.teaching.answers import MOST_SECONDS, SECOND_LOOK, Answer, Question
 from morelike.teaching.history import Action, Step
 from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes
@@ -218,6 +218,7 @@ def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
             earlier is None
             or earlier.vote != answer.vote
             or (answer.is_set_aside and not earlier.is_set_aside)
+            or bool(answer.note(SECOND_LOOK) and not earlier.note(SECOND_LOOK))
         )
 
     return [*filter(is_news, answers)]

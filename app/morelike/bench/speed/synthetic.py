@@ -9,6 +9,7 @@ from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.memory import watching
 from morelike.bench.speed.timing import seconds_of
 from morelike.client import Client
+from morelike.encoders.siglip2 import Siglip2
 from morelike.exchange import vector_import
 from morelike.index.library import Library
 from morelike.ingest.indexing import Indexer
@@ -42,7 +43,9 @@ def synthetic(bench: Bench, library: Library, size: int) -> Synthetic:
         parts = (parents[rows], alike, random.integers(len(real), size=len(rows)))
         shares = random.dirichlet(20 * np.array(_SHARES), len(rows)).astype(np.float32)
         vectors[rows] = to_unit_length(np.einsum("nk,knd->nd", shares, real[np.array(parts)]))
-    id = vector_import.import_vectors(library, file, str(size)).id
+    # With the encoder named, searches weigh its vocabulary, as they do on photographs.
+    encoder = Siglip2.name if real.shape[1] == Siglip2.dimensions else None
+    id = vector_import.import_vectors(library, file, str(size), encoder=encoder).id
     del vectors
     file.unlink()
     with watching(os.getpid()) as memory:

@@ -4,6 +4,8 @@ The criterion is the variance reduction of Cohn, "Neural network exploration usi
 experiment design", 1996, applied to the pictures that could be on either side of a boundary.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy
 
@@ -29,11 +31,14 @@ def most_telling(
     size: int,
     random: np.random.Generator,
     kernel: Measure | None = None,
+    further: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
 ) -> np.ndarray:
     """`size` of the candidate rows, the most useful first.
 
     `basis` and `factor` are a Regression's. `margins`, of shape (n,), says how far each row's
     score is from the nearest boundary. The kernel is by default the graph kernel.
+    `further` takes rows and their E, and gives F, of shape (f, rows), where FᵀF is a covariance
+    that the model has besides the process's.
     """
     kernel = kernel or space.graph_kernel
     most = min(_MOST_CANDIDATES, _MOST_KERNEL_VALUES // max(len(basis), 1))
@@ -41,6 +46,8 @@ def most_telling(
         candidates = candidates[np.sort(np.argpartition(margins[candidates], most)[:most])]
     explained = factor @ space.columns(kernel, basis, candidates)
     variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
+    besides = further(candidates, explained) if further else explained[:0]
+    variances += np.einsum("kn,kn->n", besides, besides)
     wrong_side = scipy.special.ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
     doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
     drawn = random.choice(len(candidates), _TARGETS, p=doubt / doubt.sum())
@@ -52,6 +59,7 @@ def most_telling(
     points = space.rows(candidates[both]).points
     covariance = kernel(points[: len(rows)], points).astype(float)
     covariance -= explained[:, shortlist].T @ explained[:, both]
+    covariance += besides[:, shortlist].T @ besides[:, both]
     picks: list[int] = []
     for _ in range(size):
         noisy_variance = np.maximum(covariance.diagonal(), 0) + _NOISE
