@@ -20,6 +20,8 @@ def question_about(left_id: int, right_id: int) -> Question:
 
 @dataclass(slots=True)
 class Answer:
+    """Those that were read from a history are shared by all requests. Change only a copy."""
+
     left_id: int
     right_id: int  # The same as left_id, unless the question is about a pair.
     value: int | None  # None is a skip. For a pair, +1 says that the left picture is more.
@@ -31,14 +33,13 @@ class Answer:
     seconds: float | None = None  # How long the pictures had been in sight, if that is known.
     # It is from a second showing, which tests the annotator. It neither teaches nor counts.
     is_repeat: bool = False
+    # These two follow from the ids. They are read too often to be worked out each time.
+    question: Question = field(init=False)
+    is_pair: bool = field(init=False)
 
-    @property
-    def is_pair(self) -> bool:
-        return self.left_id != self.right_id
-
-    @property
-    def question(self) -> Question:
-        return question_about(self.left_id, self.right_id)
+    def __post_init__(self) -> None:
+        self.question = question_about(self.left_id, self.right_id)
+        self.is_pair = self.left_id != self.right_id
 
     @property
     def key(self) -> tuple[Question, str | None]:
@@ -61,11 +62,16 @@ class Answer:
     @property
     def is_ruling(self) -> bool:
         """It is no vote, but sets the annotator's standing vote aside or brings it back."""
-        return bool(self.note("ruling"))
+        return bool(self.notes and self.note("ruling"))
 
     def ruling(self, *, set_aside: bool) -> "Answer":
         notes = {"ruling": True, "set_aside": set_aside}
         return Answer(self.left_id, self.right_id, None, self.annotator, notes=notes)
+
+    def as_seen(self, seconds: float | None, *, stacked: bool) -> "Answer":
+        """`stacked` says that the left picture lay above the right one, as it does on a phone."""
+        timed = replace(self, seconds=seconds)
+        return timed.noting(stacked=True) if stacked and self.is_pair else timed
 
     def note(self, name: str) -> Any:
         return self.notes.get(name) if self.notes else None
@@ -88,6 +94,16 @@ def standing(answers: Iterable[Answer], *, repeats: bool = False) -> list[Answer
         elif key in latest:
             latest[key] = latest[key].noting(set_aside=answer.is_set_aside)
     return list(latest.values())
+
+
+def standing_after(
+    earlier: Sequence[Answer], votes: Sequence[Answer], *, repeats: bool = False
+) -> list[Answer]:
+    """What stands once these votes or withdrawals follow the `earlier` ones, which all stood."""
+    keys = {vote.key for vote in votes if vote.is_repeat == repeats}
+    names = {name for _, name in keys}
+    kept = [answer for answer in earlier if answer.annotator not in names or answer.key not in keys]
+    return kept + standing(votes, repeats=repeats)
 
 
 @dataclass(frozen=True)
@@ -143,5 +159,4 @@ class Draw:
 
     judge: str
     shape: Shape
-    own: set[Question]  # All that this judge has been given or has answered. None is given again.
     taken: set[Question]  # Those that await anyone's answer, and this judge's that are set aside.

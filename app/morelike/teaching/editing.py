@@ -10,6 +10,7 @@ questions, `decide` about a picture or a pair among the results, `rule_on` a col
 
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Literal, TypeVar
 
 from morelike.collections import images, lookup
@@ -156,10 +157,10 @@ def remove(subject: AnySubject) -> None:
 
 
 def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
-    """Of several answers to one question by one annotator, the last counts."""
+    """Of several answers to one question by one annotator, the last counts. It gives copies."""
     subject.snapshot.library.settings.check_answer_count(len(answers))
+    answers = [replace(each, annotator=checked_annotator(each.annotator)) for each in answers]
     for answer in answers:
-        answer.annotator = checked_annotator(answer.annotator)
         if answer.seconds is not None and not 0 < answer.seconds <= MOST_SECONDS:
             answer.seconds = None  # The answer is good, even if its time cannot be believed.
     subject.images(sorted({id for answer in answers for id in answer.question}))  # Or it refuses.

@@ -5,22 +5,26 @@ out those that have been undone. An undo and a redo are steps too.
 """
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
+from datetime import datetime
 from typing import Any, Literal
 
 import sqlalchemy as sa
 
 from morelike.lazy import lazy
-from morelike.storage.database import LARGEST_ID, Transaction, now
+from morelike.storage.database import LARGEST_ID, now
 from morelike.teaching.answers import Answer, standing
+from morelike.teaching.log import Log
+from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
 
 # "vet" sets a judge aside, or brings them back. The step's `settings` say who, and which.
 Action = Literal["create", "change", "vet", "answer", "decide", "import", "undo", "redo"]
 _ANSWERING = ("answer", "decide", "import")
 _REVERSING = ("undo", "redo")
-_ANSWER_COLUMNS = [each.name for each in fields(Answer)]
+_ANSWER_COLUMNS = [each.name for each in fields(Answer) if each.init]
 _GIVEN_COLUMNS = [name for name in _ANSWER_COLUMNS if name != "id"]  # The database gives the id.
+_BYTES_EACH = 500  # Roughly what a step or an answer takes in memory.
 
 
 @dataclass(slots=True)
@@ -30,19 +34,64 @@ class Step:
     settings: dict[str, Any] | None = None  # Those that it changed, with their new values.
     target_id: int | None = None  # The step that an undo or a redo reverses.
     id: int = 0
+    created_at: datetime | None = None  # Once it is stored.
     answers: list[Answer] = field(default_factory=list)
+
+
+class _Steps(Log[Step]):
+    """Some steps, and what they give when they are replayed."""
+
+    @property
+    def nbytes(self) -> int:
+        return _BYTES_EACH * (len(self.entries) + sum([len(s.answers) for s in self.entries]))
+
+    @lazy
+    def undos(self) -> dict[int, Step]:
+        """Those that have not been redone, by id."""
+        steps = [step for step in self.entries if step.action in _REVERSING]
+        redone = {step.target_id for step in steps if step.action == "redo"}
+        return {step.id: step for step in steps if step.action == "undo" and step.id not in redone}
+
+    @lazy
+    def in_effect(self) -> list[Step]:
+        """An undo reverses the whole of its actor's own step, and only their votes in another's."""
+        undone = {(undo.target_id, undo.actor) for undo in self.undos.values()}
+        targets = {id for id, _ in undone}
+
+        def remains_of(step: Step) -> Step:
+            kept = [a for a in step.answers if (step.id, _giver(step, a)) not in undone]
+            return replace(step, answers=kept)
+
+        return [
+            remains_of(step) if step.id in targets else step
+            for step in self.entries
+            if step.id not in targets or (step.id, step.actor) not in undone
+        ]
+
+    @lazy
+    def answers(self) -> list[Answer]:
+        return standing(self._given)
+
+    @lazy
+    def repeats(self) -> list[Answer]:
+        return standing(self._given, repeats=True)
+
+    @lazy
+    def _given(self) -> list[Answer]:
+        return [answer for step in self.in_effect for answer in step.answers]
 
 
 class History:
     """It is read once, when it is first needed, and does not see what is added afterwards."""
 
-    def __init__(self, db: Transaction, subject: SubjectRecord, until: int = LARGEST_ID) -> None:
+    def __init__(self, snapshot: Snapshot, subject: SubjectRecord, until: int = LARGEST_ID) -> None:
         """`until` is the id of the last step that it reads."""
-        self._db, self._subject, self._until = db, subject, until
+        self._snapshot, self._db, self._subject = snapshot, snapshot.db, subject
+        self._is_own = (StepRecord.subject_id == subject.id) & (StepRecord.id <= until)
 
     @property
     def last_id(self) -> int:
-        return self._steps[-1].id
+        return self._steps.entries[-1].id
 
     @lazy
     def settings(self) -> dict[str, Any]:
@@ -55,17 +104,17 @@ class History:
         latest = {each["judge"]: each["set_aside"] for each in vetted}
         return {judge for judge, set_aside in latest.items() if set_aside}
 
-    @lazy
+    @property
     def answers(self) -> list[Answer]:
-        return standing(self._given)
+        return self._steps.answers
 
-    @lazy
+    @property
     def repeats(self) -> list[Answer]:
-        return standing(self._given, repeats=True)
+        return self._steps.repeats
 
     def undoable(self, actor: str | None) -> Iterator[Step]:
         """The actor's steps, and their votes in other people's steps, the latest first."""
-        for step in reversed(self._in_effect(self._steps)):
+        for step in reversed(self._steps.in_effect):
             if step.action in ("change", "vet") and step.actor == actor:
                 yield step
             elif step.action in _ANSWERING and (part := _part_of(step, actor)).answers:
@@ -73,21 +122,21 @@ class History:
 
     def to_redo(self, actor: str | None) -> Step | None:
         """The actor's last undo, unless the actor has done something else since."""
-        for undo in (step for step in reversed(self._steps) if step.actor == actor):
+        for undo in self._steps_by(actor):
             if undo.action not in _REVERSING:
                 break
-            if undo.id in self._undos:
+            if undo.id in self._steps.undos:
                 return undo
         return None
 
     def last_by(self, actor: str | None) -> Step | None:
-        return next((step for step in reversed(self._steps) if step.actor == actor), None)
+        return next(self._steps_by(actor), None)
 
     def substance_of(self, step: Step) -> Step:
         """For an undo or a redo, the answers or the change that it is about. Else the step."""
         target = step
         while target.action in _REVERSING:
-            target = next(each for each in reversed(self._steps) if each.id == target.target_id)
+            target = next(s for s in reversed(self._steps.entries) if s.id == target.target_id)
         return _part_of(target, step.actor)
 
     def add(self, steps: Sequence[Step]) -> None:
@@ -106,64 +155,54 @@ class History:
         ]:
             self._db.connection().execute(sa.insert(AnswerRecord), answers)
 
+    def _steps_by(self, actor: str | None) -> Iterator[Step]:
+        """The latest first."""
+        return (step for step in reversed(self._steps.entries) if step.actor == actor)
+
     @lazy
-    def _steps(self) -> list[Step]:
-        return self._read(sa.true())
+    def _steps(self) -> _Steps:
+        def is_stored(step: Step) -> bool:
+            time = sa.select(StepRecord.created_at).where(self._is_own, StepRecord.id == step.id)
+            return self._db.scalar(time) == step.created_at
+
+        last_id = self._db.scalar(sa.select(sa.func.max(StepRecord.id)).where(self._is_own)) or 0
+        return _Steps.read(
+            self._snapshot,
+            self._subject,
+            last_id,
+            is_stored,
+            read_after=lambda id: self._read(StepRecord.id > id),
+        )
 
     @lazy
     def _with_settings(self) -> list[Step]:
-        return self._in_effect(self._read(StepRecord.settings.is_not(None)))
+        """They are read apart, since a list of subjects needs their names but not their answers."""
+        wanted = StepRecord.settings.is_not(None) | StepRecord.action.in_(_REVERSING)
+        return _Steps(self._read(wanted, with_answers=False)).in_effect
 
-    @lazy
-    def _given(self) -> list[Answer]:
-        return [answer for step in self._in_effect(self._steps) for answer in step.answers]
-
-    @lazy
-    def _undos(self) -> dict[int, Step]:
-        """Those that have not been redone, by id."""
-        steps = self._read(StepRecord.action.in_(_REVERSING))
-        redone = {step.target_id for step in steps if step.action == "redo"}
-        return {step.id: step for step in steps if step.action == "undo" and step.id not in redone}
-
-    def _in_effect(self, steps: list[Step]) -> list[Step]:
-        """An undo reverses the whole of its actor's own step, and only their votes in another's."""
-        undone = {(undo.target_id, undo.actor) for undo in self._undos.values()}
-        if not undone:
-            return steps
-        return [
-            _with(step, [a for a in step.answers if (step.id, _giver(step, a)) not in undone])
-            for step in steps
-            if (step.id, step.actor) not in undone
-        ]
-
-    def _read(self, wanted: sa.ColumnElement[bool]) -> list[Step]:
-        step = StepRecord
-        query = (
-            sa.select(step.action, step.actor, step.settings, step.target_id, step.id)
-            .add_columns(*(getattr(AnswerRecord, name) for name in _ANSWER_COLUMNS))
-            .outerjoin(AnswerRecord, AnswerRecord.step_id == step.id)
-            .where(step.subject_id == self._subject.id, step.id <= self._until, wanted)
-            .order_by(step.id, AnswerRecord.id)
-        )
-        steps: list[Step] = []
-        for action, actor, settings, target_id, id, *answer in self._db.connection().execute(query):
-            if not steps or steps[-1].id != id:
-                steps.append(Step(action, actor, settings, target_id, id))
-            if answer[0] is not None:  # Else the step has no answers.
-                steps[-1].answers.append(Answer(*answer))
-        return steps
+    def _read(self, wanted: sa.ColumnElement[bool], *, with_answers: bool = True) -> list[Step]:
+        step, execute = StepRecord, self._db.connection().execute
+        columns = step.action, step.actor, step.settings, step.target_id, step.id, step.created_at
+        query = sa.select(*columns).where(self._is_own, wanted).order_by(step.id)
+        steps = {record.id: Step(*record) for record in execute(query)}
+        if steps and with_answers:
+            answers = (
+                sa.select(step.id, *(getattr(AnswerRecord, name) for name in _ANSWER_COLUMNS))
+                .join_from(step, AnswerRecord)
+                .where(self._is_own, wanted)
+                .order_by(step.id, AnswerRecord.id)
+            )
+            for step_id, *answer in execute(answers):
+                steps[step_id].answers.append(Answer(*answer))
+        return list(steps.values())
 
 
 def _part_of(step: Step, actor: str | None) -> Step:
     if step.actor == actor:
         return step
-    return _with(step, [answer for answer in step.answers if _giver(step, answer) == actor])
+    return replace(step, answers=[a for a in step.answers if _giver(step, a) == actor])
 
 
 def _giver(step: Step, answer: Answer) -> str | None:
     """A vote is its annotator's to undo. A ruling on it is not."""
     return step.actor if answer.is_ruling else answer.annotator
-
-
-def _with(step: Step, answers: list[Answer]) -> Step:
-    return Step(step.action, step.actor, step.settings, step.target_id, step.id, answers)

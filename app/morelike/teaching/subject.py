@@ -11,7 +11,7 @@ from morelike.collections.tables import Collection, Image
 from morelike.errors import NotFound, UserError, check_choice
 from morelike.lazy import lazy
 from morelike.storage.database import LARGEST_ID, Moment, stretch_of
-from morelike.teaching.answers import Answer, Brief, Draw, Question, Shape, standing
+from morelike.teaching.answers import Answer, Brief, Draw, Question, Shape, standing_after
 from morelike.teaching.backing import Backing, on_shared_questions
 from morelike.teaching.fit import Fit
 from morelike.teaching.history import History
@@ -135,7 +135,7 @@ class Subject(Generic[_Settings, _Fit]):
 
     def __init__(self, snapshot: Snapshot, record: SubjectRecord) -> None:
         self.snapshot, self.record, self.id = snapshot, record, record.number
-        self.history = History(snapshot.db, record)
+        self.history = History(snapshot, record)
 
     @classmethod
     def find(cls, snapshot: Snapshot, id: int | None) -> Self | None:
@@ -239,21 +239,21 @@ class Subject(Generic[_Settings, _Fit]):
         subject = type(self)(self.snapshot, self.record)
         subject.history, subject.settings = self.history, self.settings
         new = self._marked([*answers])
-        subject.answers = standing([*self.answers, *new])
-        subject.repeats = standing([*self.repeats, *new], repeats=True)
+        subject.answers = standing_after(self.answers, new)
+        subject.repeats = standing_after(self.repeats, new, repeats=True)
         return subject
 
     def as_of(self, step_id: int) -> Self:
         """The subject as it was after that step, which is how a page from then still shows it."""
         subject = type(self)(self.snapshot, self.record)
-        subject.history = History(self.snapshot.db, self.record, until=step_id)
+        subject.history = History(self.snapshot, self.record, until=step_id)
         return subject
 
     def askable(self, questions: set[Question]) -> set[Question]:
         """Those whose pictures are still listed: neither missing nor filtered out."""
         if (catalog := self.fit.whole) is None:
             return set()
-        mask = catalog.mask_of([id for each in questions for id in each]) & catalog.present
+        mask = catalog.mask_of([*{id for each in questions for id in each}]) & catalog.present
         listed = set(catalog.ids[mask].tolist())
         return {question for question in questions if listed.issuperset(question)}
 

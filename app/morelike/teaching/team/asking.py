@@ -9,7 +9,7 @@ from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.subject import AnySubject
-from morelike.teaching.team import hands, showing
+from morelike.teaching.team import showing
 from morelike.teaching.team.dealing import Dealer
 from morelike.teaching.team.hands import Dealt, Hand, Shown
 from morelike.teaching.team.tables import Asked, Link
@@ -32,16 +32,11 @@ def answer(
     seconds: float | None = None,
     stacked: bool = False,
 ) -> bool:
-    """False for a skip that was left out, because the question has a real answer by now.
-
-    `stacked` says that the left picture lay above the right one, as it does on a phone.
-    """
+    """False for a skip that was left out, because the question has a real answer by now."""
     shown, choices = asked(subject, link, number), subject.shape_named(link.asks).offered
     value = choices[check_choice("answer", choice, choices)]
-    given = Answer(
-        shown.left_id, shown.right_id, value, link.name, seconds=seconds, is_repeat=shown.is_repeat
-    )
-    return advance(subject, link, given.noting(stacked=True) if stacked else given)
+    given = Answer(shown.left_id, shown.right_id, value, link.name, is_repeat=shown.is_repeat)
+    return advance(subject, link, given.as_seen(seconds, stacked=stacked))
 
 
 def take_back_last(subject: AnySubject, link: Link) -> str | None:
@@ -62,7 +57,7 @@ def advance(subject: AnySubject, link: Link, given: Answer | None = None) -> boo
     Says whether an answer was accepted.
     """
     answers = editing.prepare_answers(subject, [given] if given else [])
-    afterwards, dealt = subject.supposing(answers), hands.dealt(subject)
+    afterwards, dealt = subject.supposing(answers), Dealt.of(subject)
     drawn = _draw(afterwards, link, dealt)
     if not answers and not drawn:
         return False
@@ -72,15 +67,15 @@ def advance(subject: AnySubject, link: Link, given: Answer | None = None) -> boo
             answers = editing.giving_way(answers, (a for a in earlier if a.annotator == link.name))
             editing.store_answers(current, answers, link.name)
         # Another colleague or tab may have drawn, and perhaps the same ones.
-        if hands.count_dealt(current) != sum(map(len, dealt.values())):
-            drawn = _draw(afterwards, link, hands.dealt(current))
+        if len((dealt_now := Dealt.of(current)).entries) != len(dealt.entries):
+            drawn = _draw(afterwards, link, dealt_now)
         current.snapshot.db.add_all(Asked(link_id=link.id, **each._asdict()) for each in drawn)
     return bool(answers)
 
 
 def _draw(subject: AnySubject, link: Link, dealt: Dealt) -> list[Shown]:
     """The repeats are spread evenly among the link's questions."""
-    hand = Hand(subject, link, dealt[link.id])
+    hand = Hand(subject, link, dealt.to(link))
     room = _AHEAD - len(hand.waiting)
     drawn = showing.repeats(hand, link.repeats * hand.firsts // link.questions, room)
     if (wanted := min(room - len(drawn), link.questions - hand.firsts)) > 0:

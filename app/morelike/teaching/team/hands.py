@@ -6,10 +6,12 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from morelike.lazy import lazy
-from morelike.storage.database import count
 from morelike.teaching.answers import Answer, Question, question_about
+from morelike.teaching.log import Log
 from morelike.teaching.subject import AnySubject
 from morelike.teaching.team.tables import Asked, Link
+
+_BYTES_EACH = 400  # Roughly what a question takes in memory.
 
 
 class Shown(NamedTuple):
@@ -25,19 +27,52 @@ class Shown(NamedTuple):
         return question_about(self.left_id, self.right_id)
 
 
-Dealt = dict[int, list[Shown]]  # By the link's id, in order. It gives [] for a link that has none.
+class _Entry(NamedTuple):
+    id: int
+    link_id: int
+    shown: Shown
+    question: Question
 
 
-def dealt(subject: AnySubject, only: Link | None = None) -> Dealt:
-    query = _asked(subject) if only is None else _asked(subject).where(Link.id == only.id)
-    found: Dealt = defaultdict(list)
-    for link_id, *shown in subject.snapshot.db.connection().execute(query.order_by(Asked.id)).all():
-        found[link_id].append(Shown._make(shown))
-    return found
+class Dealt(Log[_Entry]):
+    """All the questions that a subject's links have been given."""
 
+    @classmethod
+    def of(cls, subject: AnySubject) -> "Dealt":
+        db = subject.snapshot.db
+        columns = (getattr(Asked, name) for name in ("id", "link_id", *Shown._fields))
+        query = sa.select(*columns).join(Link).where(Link.subject_id == subject.record.id)
 
-def count_dealt(subject: AnySubject) -> int:
-    return count(subject.snapshot.db, _asked(subject).with_only_columns(Asked.id))
+        def read(wanted: sa.ColumnElement[bool]) -> list[_Entry]:
+            records = db.connection().execute(query.where(wanted).order_by(Asked.id))
+            found = ((id, link_id, Shown._make(rest)) for id, link_id, *rest in records)
+            return [_Entry(id, link_id, shown, shown.question) for id, link_id, shown in found]
+
+        return cls.read(
+            subject.snapshot,
+            subject.record,
+            last_id=db.scalar(sa.select(sa.func.max(Asked.id))) or 0,
+            is_stored=lambda entry: read(Asked.id == entry.id) == [entry],
+            read_after=lambda id: read(Asked.id > id),
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return _BYTES_EACH * len(self.entries)
+
+    def to(self, link: Link) -> list[Shown]:
+        """In order."""
+        link_id = link.id
+        return [each.shown for each in self.entries if each.link_id == link_id]
+
+    @lazy
+    def firsts(self) -> dict[int, list[Question]]:
+        """By the link's id, its questions without the repeats."""
+        found = defaultdict(list)
+        for _, link_id, shown, question in self.entries:
+            if not shown.is_repeat:
+                found[link_id].append(question)
+        return dict(found)
 
 
 def answered(subject: AnySubject, links: list[Link]) -> Counter[int]:
@@ -45,10 +80,10 @@ def answered(subject: AnySubject, links: list[Link]) -> Counter[int]:
 
     Other answers under its name, as from an earlier link or a table, do not count.
     """
-    keys, given = {answer.key for answer in subject.answers}, dealt(subject)
+    keys, given = {answer.key for answer in subject.answers}, Dealt.of(subject).firsts
     counts = Counter[int]()
     for link in links:
-        done = keys.intersection((each.question, link.name) for each in given[link.id])
+        done = keys.intersection((question, link.name) for question in given.get(link.id, ()))
         counts[link.id] = min(len(done), link.questions)
     return counts
 
@@ -63,7 +98,7 @@ class Hand:
 
     @classmethod
     def of(cls, subject: AnySubject, link: Link) -> "Hand":
-        return cls(subject, link, dealt(subject, link)[link.id])
+        return cls(subject, link, Dealt.of(subject).to(link))
 
     def answer_to(self, shown: Shown) -> Answer | None:
         return self._answers.get((shown.question, shown.is_repeat))
@@ -101,8 +136,3 @@ class Hand:
     def _firsts_answered(self) -> int:
         done = {each.question for each in self.shown if not each.is_repeat and self.answer_to(each)}
         return min(len(done), self.link.questions)
-
-
-def _asked(subject: AnySubject) -> sa.Select[int, int, int, int, bool]:
-    columns = (Asked.link_id, Asked.number, Asked.left_id, Asked.right_id, Asked.is_repeat)
-    return sa.select(*columns).join(Link).where(Link.subject_id == subject.record.id)

@@ -13,10 +13,10 @@ _GAP = 5  # A repeat comes at least so many places after its first showing.
 def with_sides(hand: Hand, questions: Sequence[Question], dealt: Dealt, start: int) -> list[Shown]:
     """The picture that has been on the right more often goes on the left. Chance settles a tie."""
     ids, leaning = {id for question in questions for id in question}, Counter[int]()
-    for _, left, right, is_repeat in (each for shown in dealt.values() for each in shown):
-        if not is_repeat and (left in ids or right in ids):
-            leaning[left] += 1
-            leaning[right] -= 1
+    for shown in (each.shown for each in dealt.entries if not ids.isdisjoint(each.question)):
+        if not shown.is_repeat:
+            leaning[shown.left_id] += 1
+            leaning[shown.right_id] -= 1
     placed = []
     for number, question in enumerate(questions, start):
         left, right = sorted(_chance(hand, number).sample(question, 2), key=leaning.__getitem__)
