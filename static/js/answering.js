@@ -1,7 +1,7 @@
 // The page that a colleague's link opens: its answers, and its large view.
 
 import "./finding.js";
-import { secondsInSight } from "./stopwatch.js";
+import { howSeen } from "./stopwatch.js";
 import { answerCard } from "./workspace.js";
 
 const dialog = document.getElementById("enlarged");
@@ -21,13 +21,7 @@ function show(wanted) {
 }
 
 function answer(choice) {
-  const [first, second] = document.querySelectorAll(".card.current .shown");
-  const fields = {
-    choice,
-    seconds: secondsInSight()?.toFixed(3) ?? "",
-    stacked: second?.offsetTop > first?.offsetTop,
-    menu: document.getElementById("workspace").dataset.menu,
-  };
+  const fields = { choice, ...howSeen(), menu: document.getElementById("workspace").dataset.menu };
   // A class's name may hold any character, and answerCard puts the choice in a selector.
   answerCard(CSS.escape(choice), (question) => Object.entries({ question, ...fields }));
 }

@@ -1,5 +1,6 @@
 // Answering an attribute's pairs and grades.
 
+import { howSeen } from "./stopwatch.js";
 import { answerCard } from "./workspace.js";
 
 const workspace = () => document.getElementById("workspace");
@@ -8,8 +9,9 @@ const firstPurpose = purpose();
 
 document.addEventListener("click", (event) => {
   const choice = event.target.closest("[data-say]")?.dataset.say;
-  const check = workspace().dataset.mode === "check";
-  if (choice) answerCard(choice, (question) => Object.entries({ question, choice, check }));
+  if (!choice) return;
+  const fields = { choice, check: workspace().dataset.mode === "check", ...howSeen() };
+  answerCard(choice, (question) => Object.entries({ question, ...fields }));
 });
 
 document.addEventListener("workspace:shown", () => {

@@ -1,7 +1,7 @@
 // Times the question on the screen. It runs only while all its pictures have loaded and the tab is
 // in sight, so neither a slow network nor the queue of answers adds to it.
 
-let timed = null; // The number of the question.
+let timed = null; // What the card calls its question.
 let earlier = 0; // Its milliseconds before the last pause.
 let since = null; // When it last began to run, or null while it is paused.
 
@@ -14,10 +14,14 @@ function update() {
   since = runs ? performance.now() : null;
 }
 
-// Null if the pictures have not been seen.
-export function secondsInSight() {
+// The fields that say how the question was seen. `seconds` is empty if its pictures never were.
+export function howSeen() {
   update();
-  return earlier ? earlier / 1000 : null;
+  const [first, second] = document.querySelectorAll(".card.current > div");
+  return {
+    seconds: earlier ? (earlier / 1000).toFixed(3) : "",
+    stacked: second?.offsetTop > first?.offsetTop,
+  };
 }
 
 new MutationObserver(update).observe(document.body, { subtree: true, childList: true, attributeFilter: ["class"] });

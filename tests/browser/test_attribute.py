@@ -60,9 +60,11 @@ def test_pairs_by_touch_undo_review_and_check(page, server):
     attribute = server.attribute(1)
     page.goto(attribute)
     shown = paths(page, ".card.current")
+    page.locator(".card.current img").evaluate_all("all => Promise.all(all.map(i => i.decode()))")
     page.tap(".card.current [data-say=right]")
     settle(page)
     assert sides(server, attribute) == ["right"]
+    assert server.items(f"{attribute}/comparisons")[0]["seconds"] > 0
     page.keyboard.press("u")
     settle(page)
     assert sides(server, attribute) == [] and paths(page, ".card.current") == shown

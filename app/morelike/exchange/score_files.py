@@ -2,6 +2,7 @@
 
 import textwrap
 from collections.abc import Sequence
+from statistics import median
 
 from morelike import __version__
 from morelike.errors import Conflict
@@ -10,16 +11,17 @@ from morelike.exchange.exports import Export, Wishes
 from morelike.exchange.formats import Download
 from morelike.learning.ordering.study.gaussians import MOST_EXACT
 from morelike.names import counted
-from morelike.teaching.attributes import scores
+from morelike.teaching.attributes import scores, votes_alone
 from morelike.teaching.attributes.attribute import COMPARISON, Attribute
 from morelike.teaching.attributes.scores import By, Estimate, Summary
+from morelike.teaching.team.judges import Judge, judges_of
 
 _FIGURES = ("score", "low", "high")
 _REFERENCES = """\
 Chu, W., and Ghahramani, Z. (2005). Preference learning with Gaussian processes. Proceedings of \
 the 22nd International Conference on Machine Learning, 137–144.
 Glenn, W. A., and David, H. A. (1960). Ties in paired-comparison experiments using a modified \
-Thurstone-Mosteller model. Biometrics, 16(1), 86–109.
+Thurstone-Mosteller model. Biometrics, 16(1).
 MacKay, D. J. C. (1992). Bayesian interpolation. Neural Computation, 4(3), 415–447.
 Minka, T. P. (2001). Expectation propagation for approximate Bayesian inference. Proceedings of \
 the 17th Conference on Uncertainty in Artificial Intelligence, 362–369.
@@ -57,8 +59,9 @@ def method(attribute: Attribute) -> Download:
     paragraphs = [
         f"Method: pairwise comparisons of which picture is more “{attribute.title}”",
         _data(attribute, summary),
+        _judges(attribute),
         _pairs(attribute),
-        _votes_alone(summary),
+        _votes_alone(attribute, summary),
         _learned(attribute),
         "References",
         *_REFERENCES.splitlines(),
@@ -70,15 +73,13 @@ def method(attribute: Attribute) -> Download:
 
 def _data(attribute: Attribute, summary: Summary) -> str:
     order = attribute.fit
-    votes, skips = order.counted(grades=False), len(COMPARISON.among(order.answers)) - summary.votes
+    votes = order.counted(grades=False)
     judges, pairs = {vote.annotator for vote in votes}, {vote.question for vote in votes}
     sentences = [
         f"{counted(len(order.distinct_ids), 'picture')} were scored with morelike {__version__}.",
         f"{counted(len(judges), 'judge')} gave {counted(len(votes), 'vote')} on "
         f"{counted(len(pairs), 'different pair')}; {sum(not vote.value for vote in votes):,} of "
         "the votes said “the same”. Each judge's latest answer to a pair counts as one trial.",
-        f"Left out: {counted(skips, 'skip')}, and "
-        f"{counted(len(COMPARISON.among(order.set_aside)), 'answer')} set aside.",
         f"Each picture was in {summary.fewest_comparisons:,} to {summary.most_comparisons:,} "
         "comparisons.",
     ]
@@ -92,6 +93,50 @@ def _data(attribute: Attribute, summary: Summary) -> str:
             "between groups rest on the prior, and not on votes."
         )
     return " ".join(sentences)
+
+
+def _judges(attribute: Attribute) -> str:
+    """Who and what was left out, and how the judges who count answered."""
+    everyone = judges_of(attribute, COMPARISON)
+    aside, kept = [j for j in everyone if j.set_aside], [j for j in everyone if not j.set_aside]
+    theirs, order = sum(judge.answers for judge in aside), attribute.fit
+    skips = sum(answer.value is None for answer in COMPARISON.among(order.answers))
+    sentences = [
+        f"Left out: {counted(skips, 'skip')}; {counted(len(aside), 'judge')} set aside, with "
+        f"{counted(theirs, 'answer')}; and "
+        f"{counted(len(COMPARISON.among(order.set_aside)) - theirs, 'single vote')} set aside."
+    ]
+    if order.set_aside:
+        sentences.append("[Give the reasons for setting them aside.]")
+    sentences += _conduct(kept)
+    times = [a.seconds for a in order.counted(grades=False) if a.seconds is not None]
+    if times:
+        sentences.append(
+            f"The median time was {median(times):.1f} s, of {counted(len(times), 'timed vote')}."
+        )
+    return " ".join(sentences)
+
+
+def _conduct(judges: Sequence[Judge]) -> list[str]:
+    sentences = []
+    if shares := [judge.agreement for judge in judges if judge.agreement is not None]:
+        sentences.append(
+            "Each judge's votes were checked against scores fitted without that judge, weighted by "
+            f"how sure those scores were of the pair: {min(shares):.0%} to {max(shares):.0%} "
+            "agreed, where chance gives 50%."
+        )
+    if repeats := sum(judge.repeats for judge in judges):
+        alike = sum(judge.repeats * (judge.consistency or 0) for judge in judges)
+        sentences.append(
+            f"Judges answered {counted(repeats, 'pair')} a second time, with the sides swapped, and "
+            f"gave the same answer to {alike / repeats:.0%}. Only the first answers were scored."
+        )
+    if sides := [judge.sides for judge in judges if judge.sides]:
+        left, right = sum(each.left for each in sides), sum(each.right for each in sides)
+        sentences.append(
+            f"The left or upper picture won {left / (left + right):.0%} of the choices."
+        )
+    return sentences
 
 
 def _pairs(attribute: Attribute) -> str:
@@ -115,7 +160,7 @@ def _pairs(attribute: Attribute) -> str:
     return f"{how} [Amend this if answers were imported, or given under other settings.]"
 
 
-def _votes_alone(summary: Summary) -> str:
+def _votes_alone(attribute: Attribute, summary: Summary) -> str:
     text = (
         "Scores from the votes alone follow Thurstone's (1927) case V, with a margin for ties "
         "(Glenn and David, 1960) and a Gaussian prior. The posterior was approximated by "
@@ -128,7 +173,7 @@ def _votes_alone(summary: Summary) -> str:
         "Two neighbours are told apart if the 90% interval of their difference excludes 0, with "
         "no correction for the number of such tests."
     )
-    if summary.total - summary.never_compared > MOST_EXACT:
+    if len(votes_alone.fitted(attribute.fit).pictures) > MOST_EXACT:
         text += " Variances were approximated by message passing, and covariances left out."
     return text
 

@@ -146,5 +146,5 @@ def test_a_judge_who_answers_at_random_agrees_least(count):
     whose = np.arange(len(votes)) % count
     votes.values[whose == 2] = np.random.default_rng(0).choice([-1, 1], 60)
     found = judges.agreements(votes, whose, np.ones(len(votes), bool))
-    assert abs(found.shares[2] - 0.5) < 2 * found.errors[2]
+    assert abs(found.shares[2] - 0.5) < 0.14  # About twice the deviation of 60 coin tosses.
     assert np.delete(found.shares, 2).min() > 0.8

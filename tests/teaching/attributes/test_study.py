@@ -14,6 +14,7 @@ from morelike.teaching.attributes import judge_agreement
 from morelike.teaching.attributes.attribute import Attribute
 from morelike.teaching.kinds import opened
 from tests.support import digit_of, ids, import_array, index, judged, put
+from tests.teaching.team.support import Visitor, judges, link
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -204,6 +205,43 @@ def test_the_table_and_the_method_say_what_the_api_says(api, study, ten):
     method = " ".join(api.client.get(f"{study}/method.txt").text.split())
     assert "2 judges gave 37 votes on 36 different pairs; 1 of" in method
     assert "Left out: 1 skip" in method and "Never compared: 1 picture" in method
+
+
+def test_a_judge_who_is_set_aside_and_repeats_are_left_out_of_the_scores_and_accounted_for(
+    api, study, ten
+):
+    all_pairs(api, study, ten, "Ann")
+    Visitor(api, link(api, study, "Bob", questions=2, repeats=1)).answer(*["same"] * 3, seconds=2)
+    before = api.get(f"{study}/scores")
+    api.compare(study, (*ten[:2], "left"), (*ten[2:4], "skip"), annotator="Cy")
+    assert judges(api, study)["Cy"]["agreement"] == 0
+    api("PATCH", f"{study}/judges", {"name": "Cy", "set_aside": True})
+    assert api.get(f"{study}/scores") == before and before["votes"] == 47
+    method = " ".join(api.client.get(f"{study}/method.txt").text.split())
+    assert "2 judges gave 47 votes" in method and "2.0 s, of 2 timed votes" in method
+    assert "0 skips; 1 judge set aside, with 2 answers; and 0 single votes" in method
+    assert "1 pair a second time" in method and "same answer to 100%" in method
+    page = api.client.get(f"{study}/scores").text
+    trials = api.client.get(re.search('href="(.*/trials)"', page)[1]).text
+    assert "not counted: 2 answers" in page and len(trials.splitlines()) == 1 + 45 + 3 + 2
+
+
+def test_the_pairs_of_a_judge_who_is_set_aside_are_asked_again(api, digits, ten):
+    study = api.attribute(
+        digits, album_id=album_of(api, digits, ten[:3]), study={"all_pairs": True}
+    )
+    all_pairs(api, study, ten[:3], "Cy")
+    api("PATCH", f"{study}/judges", {"name": "Cy", "set_aside": True})
+    assert api.get(f"{study}/study")["answers_left"] == len(api.items(f"{study}/pairs")) == 3
+    assert api.items(f"{study}/pairs", annotator="Cy") == []
+
+
+def test_a_picture_that_has_been_on_the_left_goes_on_the_right(api, study, ten):
+    given = [(a, b, "same") for a, b in zip(ten[:5], ten[5:], strict=True)]
+    api.compare(study, *given)
+    pairs = [pair for name in "abcd" for pair in api.items(f"{study}/pairs", annotator=name)]
+    was_left = {(pair["left"]["id"] in ten[:5], pair["right"]["id"] in ten[:5]) for pair in pairs}
+    assert (False, True) in was_left and (True, False) not in was_left
 
 
 def test_the_plot_stands_alone_and_marks_which_neighbours_differ(api, library, folder):

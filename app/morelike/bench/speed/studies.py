@@ -1,8 +1,12 @@
 """The speed of a large study: its scores and its next pair, against an ordinary scale's step."""
 
+import re
 import statistics
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
+from urllib.parse import urlencode
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 
@@ -11,36 +15,83 @@ from morelike.bench.speed.server import serving
 from morelike.bench.speed.synthetic import Synthetic, synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.client import Client
+from morelike.collections import albums
 from morelike.index.library import Library
+from morelike.names import escape
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.attributes.study import USUAL_PRECISION
+from morelike.teaching.history import Step
+from morelike.teaching.kinds import afresh, reading
+from morelike.teaching.team import links
+from morelike.teaching.team.tables import Asked
 
-_TIMED = 5
-_ANSWERS_A_REQUEST = 1000
+_TIMED = 9
+_FEW = 50  # The comparisons of a scale in ordinary use.
+_JUDGES = 20
 _NOISE = 0.5
+
+
+@dataclass(frozen=True)
+class Scales:
+    """The routes of three scales on the same pictures. The last two have the same comparisons."""
+
+    small: str
+    ordinary: str
+    study: str
+    link: str  # The path of a new judge's link to the study.
 
 
 def studies(bench: Bench) -> list[Comparison]:
     library = Library(bench.settings.apart(bench.settings.data_dir / "studies"))
-    data = synthetic(bench, library, bench.size(5000))
+    size, count = bench.size(5000), bench.size(20_000)
+    scales = make_scales(library, synthetic(bench, library, size), count)
     with serving(bench.env(library.settings.data_dir)) as (server, _):
         bench.say("Timing a study")
-        return time_study(server, data, bench.size(20_000))
+        times = time_scales(server, scales)
+    baselines = {
+        f"An ordinary scale's step at {_FEW} comparisons": times.pop("small step"),
+        f"An ordinary scale's step at {count:,} comparisons": times.pop("large step"),
+    }
+    return [
+        Comparison(f"{what} at {size:,} pictures and {count:,} comparisons", seconds, *baseline)
+        for baseline in baselines.items()
+        for what, seconds in times.items()
+    ]
 
 
-def time_study(server: Client, data: Synthetic, count: int) -> list[Comparison]:
-    """Both scales have the same comparisons, and every timed request follows a new answer."""
-    # The collection is the only one in its library, so its ids count from 1.
-    size, body = len(data.classes), {"collection_id": data.id, "name": "large"}
-    album = server.post("/albums", body | {"image_ids": [*range(1, size + 1)]})
-    body["album_id"] = album["id"]
-    ordinary = f"/attributes/{server.post('/attributes', body)['id']}"
-    study = f"/attributes/{server.post('/attributes', body | {'study': {}})['id']}"
-    answers = _answers(data, count)
-    for route in (ordinary, study):
-        for start in range(0, count, _ANSWERS_A_REQUEST):
-            some = answers[start : start + _ANSWERS_A_REQUEST]
-            server.post(f"{route}/comparisons", {"comparisons": some})
-    # The scales take turns, so that a busy moment slows both.
-    next_pairs = {route: server.get(f"{route}/pairs")["items"][0] for route in (ordinary, study)}
+def make_scales(library: Library, data: Synthetic, count: int) -> Scales:
+    """As judges leave them: each answer is a step, and the study's were dealt through links."""
+    answers, design = _answers(data, count), {"precision": USUAL_PRECISION, "all_pairs": False}
+    (folder := library.settings.data_dir / "no pictures").mkdir()
+    with reading(library) as snapshot, snapshot.writing() as current:
+        current.collection(data.id).folder = escape(folder)  # Or it could have no links.
+        # The collection is the only one in its library, so its ids count from 1.
+        album = albums.create(current.db, data.id, "all", [*range(1, len(data.classes) + 1)])
+        made = []
+        for given, kind in ((answers[:_FEW], None), (answers, None), (answers, design)):
+            settings = {"name": "timed", "album_id": album.id, "study": kind}
+            made.append(editing.store_subject(current, Attribute, data.id, settings))
+            made[-1].history.add([Step("answer", a.annotator, answers=[a]) for a in given])
+    with afresh(made[-1]) as study:
+        names = sorted({answer.annotator or "" for answer in answers})
+        ids = {name: links.make(study, links.Terms(name)).id for name in names}
+        secret = links.secret_of(study, links.make(study, links.Terms("timed")))
+    with library.database.write() as db:
+        db.add_all(
+            Asked(link_id=ids[a.annotator or ""], number=n, left_id=a.left_id, right_id=a.right_id)
+            for n, a in enumerate(answers, 1)
+        )
+    small, ordinary, large = (each.path for each in made)
+    return Scales(small, ordinary, large, f"/answer/{secret}")
+
+
+def time_scales(server: Client, scales: Scales) -> dict[str, float]:
+    """Every timed request follows a new answer. They take turns, so a busy moment slows all."""
+    routes = (scales.small, scales.ordinary, scales.study)
+    next_pairs = {route: server.get(f"{route}/pairs")["items"][0] for route in routes}
+    browser = build_opener(ProxyHandler({}))
 
     def answer(route: str) -> None:
         left, right = (next_pairs[route][side]["id"] for side in ("left", "right"))
@@ -48,32 +99,38 @@ def time_study(server: Client, data: Synthetic, count: int) -> list[Comparison]:
         server.post(f"{route}/comparisons", {"comparisons": [given]})
         next_pairs[route] = server.get(f"{route}/pairs")["items"][0]
 
-    def step() -> None:
-        answer(ordinary)
-        server.get(f"{ordinary}/ranking?limit=50")
+    def step(route: str) -> None:
+        answer(route)
+        server.get(f"{route}/ranking?limit=50")
 
+    def question_after(verb: str, **form: str) -> str:
+        with browser.open(f"{server.url}{scales.link}/{verb}", urlencode(form).encode()) as reply:
+            return str(re.findall(r'data-question="(\d+)"', reply.read().decode())[0])
+
+    def answer_by_link() -> None:
+        shown.append(question_after("answer", question=shown[-1], choice="left"))
+
+    shown = [question_after("refresh")]
     work: dict[str, Callable[[], object]] = {
-        "step": step,
-        "An ordinary scale's scores": partial(server.get, f"{ordinary}/scores"),
-        "A study's answer and next pair": partial(answer, study),
-        "A study's scores": partial(server.get, f"{study}/scores"),
+        "small step": partial(step, scales.small),
+        "large step": partial(step, scales.ordinary),
+        "An ordinary scale's scores": partial(server.get, f"{scales.ordinary}/scores"),
+        "A study's answer and next pair over REST": partial(answer, scales.study),
+        "A judge's answer and next pair through a link": answer_by_link,
+        "A study's scores": partial(server.get, f"{scales.study}/scores"),
     }
     rounds = [{what: seconds_of(each) for what, each in work.items()} for _ in range(_TIMED)]
-    times = {what: statistics.median(each[what] for each in rounds) for what in work}
-    baseline = "An ordinary scale's step", times.pop("step")
-    at = f"at {size:,} pictures and {count:,} comparisons"
-    return [Comparison(f"{what} {at}", seconds, *baseline) for what, seconds in times.items()]
+    return {what: statistics.median(each[what] for each in rounds) for what in work}
 
 
-def _answers(data: Synthetic, count: int) -> list[dict[str, object]]:
+def _answers(data: Synthetic, count: int) -> list[Answer]:
     """On random pairs. A picture's level is its class's, plus a part of its own."""
     random, size = np.random.default_rng(0), len(data.classes)
     levels = random.normal(size=data.classes.max() + 1)[data.classes] + random.normal(size=size)
     left = random.integers(size, size=count)
     right = (left + random.integers(1, size, count)) % size
     seen = levels[left] - levels[right] + random.normal(0, _NOISE * levels.std(), count)
-    sides = np.where(seen > 0, "left", "right")
     return [
-        {"left_id": a + 1, "right_id": b + 1, "answer": side, "annotator": f"judge {at % 20}"}
-        for at, (a, b, side) in enumerate(zip(left.tolist(), right.tolist(), sides, strict=True))
+        Answer(a + 1, b + 1, 1 if gap > 0 else -1, f"judge {at % _JUDGES}")
+        for at, (a, b, gap) in enumerate(zip(left.tolist(), right.tolist(), seen, strict=True))
     ]

@@ -218,8 +218,8 @@ class Attribute(Subject[AttributeSettings, Order]):
             return self.fit.only(self.picks())
         return self.pool if scope == "pool" else self.fit
 
-    def fresh_questions(self, taken: set[Question]) -> list[Question]:
-        pairs = questions.pairs(self.pool, sorted(taken))
+    def fresh_questions(self, taken: set[Question], judge: str | None = None) -> list[Question]:
+        pairs = questions.pairs(self.pool, sorted(taken), judge)
         return [question_about(left.id, right.id) for left, right in pairs]
 
     def list_of(self, scope: str) -> tuple[Order, View]:
@@ -233,16 +233,14 @@ class Attribute(Subject[AttributeSettings, Order]):
 
     def questions_for(self, draw: Draw) -> list[Question]:
         if draw.shape is not GRADE:
-            pairs = questions.pairs(self.pool, sorted(draw.taken), draw.judge)
-            return [question_about(left.id, right.id) for left, right in pairs]
+            return self.fresh_questions(draw.taken, draw.judge)
         pool = self.supposing([grade(id, None) for id, _ in sorted(draw.taken)]).pool
         return [(image.id, image.id) for image in questions.to_grade(pool)]
 
     def backing(self, shape: Shape) -> Mapping[str | None, Backing]:
         if shape is GRADE:
             return super().backing(shape)
-        found = judge_agreement.by_annotator(self.fit)
-        return {name: Backing(each.votes, each.share) for name, each in found.items()}
+        return judge_agreement.by_annotator(self.fit)
 
     def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
         return {"rank": range(1, len(ids) + 1)}
@@ -259,7 +257,8 @@ class Attribute(Subject[AttributeSettings, Order]):
             scores = order.scores
             for check, (low, high) in zip(checks, order.rows_of(checks), strict=True):
                 if NO_ROW not in (low, high):
-                    check.notes = {"foreseen": bool(check.vote * (scores[low] - scores[high]) > 0)}
+                    foreseen = bool(check.vote * (scores[low] - scores[high]) > 0)
+                    check.notes = (check.notes or {}) | {"foreseen": foreseen}
 
     def _note_backup(self, answers: Sequence[Answer]) -> None:
         """Keep DEGAL's backup set with the answer that closes a round, so none is replayed."""

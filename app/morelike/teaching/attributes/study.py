@@ -36,7 +36,7 @@ class Plan(BaseModel):
 
 class Progress(Graph):
     answers: int = Field(description="The votes that count: neither skips nor those set aside")
-    pairs: int = Field(description="How many different pairs have been asked")
+    pairs: int = Field(description="How many different pairs have an answer that is not set aside")
     precision: float | None = Field(description="The mean half-width of the votes' intervals")
     answers_left: int = Field(description="An estimate. With all pairs, those not yet asked")
     share: float = Field(description="Of the work that is done, from 0 to 1")
@@ -75,18 +75,19 @@ def plan(pictures: int, precision: float, noise: float = USUAL_NOISE, *, all_pai
 
 
 def pairs(order: Order, waiting: Sequence[Question] = (), judge: str | None = None) -> np.ndarray:
-    """(·, 2) image ids. They are new to the `judge` or, with none named, to everyone."""
+    """(·, 2) image ids. They are new to the `judge` or, with none named, to all who count."""
     ids, options = order.distinct_ids, order.options
     assert options.study is not None
     if len(ids) < 2:
         return np.zeros((0, 2), int)
     given = [*order.answers, *order.set_aside]
+    closed = order.answers if judge is None else [a for a in given if a.annotator == judge]
     asked = pairing.Asked(
         len(ids),
         voted=_among(ids, order.votes.pairs),
         skipped=_among(ids, ids_of([answer for answer in order.answers if answer.value is None])),
         waiting=_among(ids, np.array(waiting, int).reshape(-1, 2)),
-        closed=_among(ids, ids_of([a for a in given if judge in (None, a.annotator)])),
+        closed=_among(ids, ids_of(closed)),
     )
     # Judges who ask at the same moment get different pairs.
     seeds = [options.seed, len(given), len(waiting), *(judge or "").encode()]
@@ -99,7 +100,7 @@ def pairs(order: Order, waiting: Sequence[Question] = (), judge: str | None = No
 def progress(order: Order) -> Progress:
     ids, design, graph = order.distinct_ids, order.options.study, votes_alone.graph(order)
     assert design is not None
-    votes, asked = len(order.votes), _among(ids, ids_of([*order.answers, *order.set_aside]))
+    votes, asked = len(order.votes), _among(ids, ids_of(order.answers))
     distinct = len(np.unique(np.sort(asked) @ [len(ids), 1]))
     precision, noise = None, USUAL_NOISE
     if votes and len(ids) > 1:

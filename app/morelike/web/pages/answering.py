@@ -159,8 +159,9 @@ def _answer(subject: AnySubject, link: Link, reply: Reply) -> dict[str, object]:
     menu_changed = reply.menu not in (None, _menu(shape))
     if menu_changed and reply.choice not in shape.offered:
         return {"menu_changed": True, "gone": reply.choice}
-    stacked = reply.stacked and shape.is_pair
-    accepted = asking.answer(subject, link, reply.question, reply.choice, reply.seconds, stacked)
+    accepted = asking.answer(
+        subject, link, reply.question, reply.choice, reply.seconds, reply.stacked
+    )
     return {"menu_changed": menu_changed, "skip_ignored": not accepted}
 
 

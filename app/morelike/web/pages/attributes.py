@@ -33,12 +33,14 @@ class Action(Screen):
     question: str = ""
     choice: Side | Literal["forget", "1", "2", "3", "4", "5", "6", "7", "8", "9"] = "skip"
     check: bool = False
+    seconds: float | None = None
+    stacked: bool = False
     best: int | None = None
     variety: float = Field(0, ge=0, le=1)
     image_id: Id = 0
 
     def on_answer(self, attribute: Attribute) -> None:
-        self.reply(attribute, [self._answer()])
+        self.reply(attribute, [self._answer().as_seen(self.seconds, stacked=self.stacked)])
 
     def on_decide(self, attribute: Attribute) -> None:
         editing.decide(attribute, [self._answer()])

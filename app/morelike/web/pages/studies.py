@@ -12,7 +12,7 @@ from morelike.errors import UserError
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.teaching import editing
 from morelike.teaching.attributes import scores, study
-from morelike.teaching.attributes.attribute import Attribute
+from morelike.teaching.attributes.attribute import COMPARISON, Attribute
 from morelike.teaching.attributes.scores import By
 from morelike.web import score_plot
 from morelike.web.api.scores import Precision, downloads
@@ -94,6 +94,7 @@ def scores_page(attribute: TheAttribute, place: Annotated[Place, Depends()]) -> 
         place=Place(by, place.start),
         has_answers=attribute.fit.exists or table.summary.votes > 0,
         table=table,
+        set_aside=len(COMPARISON.among(attribute.fit.set_aside)),
         plots=score_plot.for_a_page(attribute, table, by),
         plotted=PLOTTED,
         standing=study.progress(attribute.fit) if is_study else None,

@@ -75,6 +75,7 @@ class Sparse:
     def __init__(self, ends: np.ndarray, features: np.ndarray) -> None:
         size = len(features)
         self._ends, self._features, self._means = ends, features, np.zeros(size)
+        self._gram, self._singles = features.T @ features, features.astype(np.float32)
         # Several votes on one pair make one edge, since they would otherwise be short loops.
         codes, self._edge_of = np.unique(np.sort(ends) @ [size, 1], return_inverse=True)
         self._edges = np.column_stack(np.divmod(codes, size))
@@ -84,19 +85,20 @@ class Sparse:
         self._group_sizes = np.bincount(groups)[groups]
 
     def belief(self, prior: Prior, precisions: np.ndarray, pulls: np.ndarray) -> Belief:
-        features, identity = np.sqrt(prior.shared) * self._features, np.eye(self._features.shape[1])
+        singles, identity = self._singles, np.eye(len(self._gram))
         strengths = np.bincount(self._edge_of, precisions)
         heard, edge_variances = self._pass_messages(prior.own + self._from_features, strengths)
 
         # To the weights, each picture is one observation, blurred by its own term.
         trust = heard / (1 + heard * prior.own)
-        scaled = features * np.sqrt(trust)[:, None]
+        # These two products take most of the time, and variances need no double precision.
+        scaled = singles * np.sqrt(prior.shared * trust, dtype=np.float32)[:, None]
         unknown = np.linalg.inv(identity + scaled.T @ scaled)
-        left = np.einsum("ij,ij->i", features @ unknown, features)
+        left = prior.shared * np.einsum("ij,ij->i", singles @ unknown.astype(np.float32), singles)
         self._from_features = left / (1 - trust * left)  # As it is without the picture itself.
         before = prior.own + self._from_features
 
-        forces = self._solve(prior.own, features, strengths, pulls)
+        forces = self._solve(prior, strengths, pulls)
         # No vote says where a group lies as a whole, which messages around a loop overlook.
         variances = np.maximum(1 / (1 / before + heard), prior.own / self._group_sizes)
         return Belief(
@@ -106,7 +108,7 @@ class Sparse:
             edge_variances[self._edge_of],
             np.sqrt(prior.own) * forces,
             prior.own * (heard / (1 + heard * before)).sum(),
-            forces @ features,
+            np.sqrt(prior.shared) * forces @ self._features,
             identity - unknown,
         )
 
@@ -123,12 +125,12 @@ class Sparse:
             self._messages = strengths[:, None] / (1 + strengths[:, None] * without[:, ::-1])
         return heard(), 1 / (strengths + 1 / (without[:, 0] + without[:, 1]))
 
-    def _solve(
-        self, own: float, features: np.ndarray, strengths: np.ndarray, pulls: np.ndarray
-    ) -> np.ndarray:
+    def _solve(self, prior: Prior, strengths: np.ndarray, pulls: np.ndarray) -> np.ndarray:
         """Renew the means. Returns the prior's precision times them."""
-        size, (a, b) = len(features), self._edges.T
-        inner = np.linalg.inv(own * np.eye(features.shape[1]) + features.T @ features)
+        own, features, size, (a, b) = prior.own, self._features, len(self._means), self._edges.T
+        inner = prior.shared * np.linalg.inv(
+            own * np.eye(len(self._gram)) + prior.shared * self._gram
+        )
 
         def by_prior(scores: np.ndarray) -> np.ndarray:
             return (scores - features @ (inner @ (scores @ features))) / own

@@ -16,8 +16,11 @@ class Agreements:
     """Each array has a value for each judge."""
 
     shares: np.ndarray  # 1 is full agreement, and 0.5 chance. NaN where the rest have no view.
-    errors: np.ndarray  # The standard deviation of the share, had the judge tossed a coin.
     counted: np.ndarray  # The votes that named a side, on two pictures that the rest have seen.
+
+    @property
+    def nbytes(self) -> int:
+        return self.shares.nbytes + self.counted.nbytes
 
 
 def agreements(votes: Votes, judges: np.ndarray, heeded: np.ndarray) -> Agreements:
@@ -37,7 +40,6 @@ def agreements(votes: Votes, judges: np.ndarray, heeded: np.ndarray) -> Agreemen
     totals = np.where(totals > 0, totals, np.nan)
     return Agreements(
         np.bincount(judges, weights * (expected * votes.values > 0), count) / totals,
-        np.sqrt(np.bincount(judges, weights**2, count)) / totals / 2,
         np.bincount(judges[weights > 0], minlength=count),
     )
 

@@ -21,7 +21,7 @@ class Asked:
     """What has been asked about n pictures. Each array is (·, 2), of their indices."""
 
     size: int
-    voted: np.ndarray  # A pair for each vote.
+    voted: np.ndarray  # A pair for each vote, the left picture first.
     skipped: np.ndarray  # Their pictures count as shown, or one that cannot be judged would recur.
     waiting: np.ndarray  # Handed to a judge, and not yet answered.
     closed: np.ndarray  # Any others that must not be asked now.
@@ -40,6 +40,8 @@ def pairs(
     # A judge may leave before answering, so groups that only waiting pairs join are joined again.
     groups = components(np.vstack([asked.voted, asked.waiting]), size)
     sure_groups, in_batch = components(asked.voted, size), np.zeros(size, bool)
+    leaning = np.bincount(asked.voted[:, 0], minlength=size)  # Times on the left, less the right.
+    leaning -= np.bincount(asked.voted[:, 1], minlength=size)
     picks: list[np.ndarray] = []
     while len(picks) < count and open_pairs.any():
         chance = random.random(size)
@@ -56,7 +58,9 @@ def pairs(
             counts,
             chance,
         )
-        picks.append(pair := random.permutation([a, b]))  # Neither side is the less shown one's.
+        # The picture that has been on the right more often goes on the left. Chance settles a tie.
+        picks.append(pair := np.array(sorted(random.permutation([a, b]), key=leaning.__getitem__)))
+        leaning[pair] += (1, -1)
         shown, closed = np.vstack([shown, pair]), np.vstack([closed, pair])
         counts[pair] += 1
         open_pairs[pair] -= 1
