@@ -95,30 +95,25 @@ def _data(attribute: Attribute, summary: Summary) -> str:
     return " ".join(sentences)
 
 
+def _left_out(attribute: Attribute, judges: Sequence[Judge]) -> str:
+    order, aside = attribute.fit, [judge for judge in judges if judge.set_aside]
+    skips = sum(answer.value is None for answer in COMPARISON.among(order.answers))
+    theirs = sum(judge.answers for judge in aside)
+    singles = len(COMPARISON.among(order.set_aside)) - theirs
+    parts = [
+        skips and counted(skips, "skip"),
+        theirs and f"{counted(len(aside), 'judge')} set aside, with {counted(theirs, 'answer')}",
+        singles and f"{counted(singles, 'single vote')} set aside",
+    ]
+    listed = "; ".join(part for part in parts if part) or "nothing"
+    return f"Left out: {listed}." + (" [Give the reasons.]" if theirs or singles else "")
+
+
 def _judges(attribute: Attribute) -> str:
     """Who and what was left out, and how the judges who count answered."""
     everyone = judges_of(attribute, COMPARISON)
-    aside, kept = [j for j in everyone if j.set_aside], [j for j in everyone if not j.set_aside]
-    theirs, order = sum(judge.answers for judge in aside), attribute.fit
-    skips = sum(answer.value is None for answer in COMPARISON.among(order.answers))
-    sentences = [
-        f"Left out: {counted(skips, 'skip')}; {counted(len(aside), 'judge')} set aside, with "
-        f"{counted(theirs, 'answer')}; and "
-        f"{counted(len(COMPARISON.among(order.set_aside)) - theirs, 'single vote')} set aside."
-    ]
-    if order.set_aside:
-        sentences.append("[Give the reasons for setting them aside.]")
-    sentences += _conduct(kept)
-    times = [a.seconds for a in order.counted(grades=False) if a.seconds is not None]
-    if times:
-        sentences.append(
-            f"The median time was {median(times):.1f} s, of {counted(len(times), 'timed vote')}."
-        )
-    return " ".join(sentences)
-
-
-def _conduct(judges: Sequence[Judge]) -> list[str]:
-    sentences = []
+    judges = [judge for judge in everyone if not judge.set_aside]
+    sentences = [_left_out(attribute, everyone)]
     if shares := [judge.agreement for judge in judges if judge.agreement is not None]:
         sentences.append(
             "Each judge's votes were checked against scores fitted without that judge, weighted by "
@@ -128,15 +123,18 @@ def _conduct(judges: Sequence[Judge]) -> list[str]:
     if repeats := sum(judge.repeats for judge in judges):
         alike = sum(judge.repeats * (judge.consistency or 0) for judge in judges)
         sentences.append(
-            f"Judges answered {counted(repeats, 'pair')} a second time, with the sides swapped, and "
-            f"gave the same answer to {alike / repeats:.0%}. Only the first answers were scored."
+            f"Judges answered {counted(repeats, 'pair')} a second time, with the sides swapped, "
+            f"and gave the same answer to {alike / repeats:.0%}. Only first answers were scored."
         )
     if sides := [judge.sides for judge in judges if judge.sides]:
         left, right = sum(each.left for each in sides), sum(each.right for each in sides)
         sentences.append(
             f"The left or upper picture won {left / (left + right):.0%} of the choices."
         )
-    return sentences
+    if times := [vote.seconds for vote in attribute.fit.counted(grades=False) if vote.seconds]:
+        timed = counted(len(times), "timed vote")
+        sentences.append(f"The median time was {median(times):.1f} s, of {timed}.")
+    return " ".join(sentences)
 
 
 def _pairs(attribute: Attribute) -> str:

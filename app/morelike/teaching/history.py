@@ -24,6 +24,7 @@ _ANSWERING = ("answer", "decide", "import")
 _REVERSING = ("undo", "redo")
 _ANSWER_COLUMNS = [each.name for each in fields(Answer) if each.init]
 _GIVEN_COLUMNS = [name for name in _ANSWER_COLUMNS if name != "id"]  # The database gives the id.
+_STEP_COLUMNS = ("action", "actor", "settings", "target_id", "id", "created_at")
 _BYTES_EACH = 500  # Roughly what a step or an answer takes in memory.
 
 
@@ -182,7 +183,7 @@ class History:
 
     def _read(self, wanted: sa.ColumnElement[bool], *, with_answers: bool = True) -> list[Step]:
         step, execute = StepRecord, self._db.connection().execute
-        columns = step.action, step.actor, step.settings, step.target_id, step.id, step.created_at
+        columns = (getattr(step, name) for name in _STEP_COLUMNS)
         query = sa.select(*columns).where(self._is_own, wanted).order_by(step.id)
         steps = {record.id: Step(*record) for record in execute(query)}
         if steps and with_answers:

@@ -48,7 +48,7 @@ class Log(Generic[_Entry]):
         An id can come back for another entry: after a rollback, a removal or a restored backup.
         So `is_stored` must say whether the snapshot holds that very entry.
         """
-        key = cls, snapshot.library.database.folder, subject.id
+        key = cls.__name__, snapshot.library.database.folder, subject.id
         kept: Self = _KEPT.recall(key) or cls([])
         # Another request may have seen a later moment than this one does.
         known = kept.entries[: bisect_right(kept.entries, last_id, key=lambda entry: entry.id)]

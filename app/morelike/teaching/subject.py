@@ -228,7 +228,11 @@ class Subject(Generic[_Settings, _Fit]):
     @lazy
     def heeded(self) -> list[Answer]:
         """The answers that it learns from: all that stand, unless they have been set aside."""
-        return [answer for answer in self.answers if not answer.is_set_aside]
+        return [a for a in self.answers if not a.is_set_aside] if self.set_aside else self.answers
+
+    @lazy
+    def set_aside(self) -> list[Answer]:
+        return [answer for answer in self.answers if answer.notes and answer.is_set_aside]
 
     @lazy
     def fit(self) -> _Fit:

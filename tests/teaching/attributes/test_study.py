@@ -219,7 +219,7 @@ def test_a_judge_who_is_set_aside_and_repeats_are_left_out_of_the_scores_and_acc
     assert api.get(f"{study}/scores") == before and before["votes"] == 47
     method = " ".join(api.client.get(f"{study}/method.txt").text.split())
     assert "2 judges gave 47 votes" in method and "2.0 s, of 2 timed votes" in method
-    assert "0 skips; 1 judge set aside, with 2 answers; and 0 single votes" in method
+    assert "Left out: 1 judge set aside, with 2 answers. [Give" in method
     assert "1 pair a second time" in method and "same answer to 100%" in method
     page = api.client.get(f"{study}/scores").text
     trials = api.client.get(re.search('href="(.*/trials)"', page)[1]).text

@@ -194,7 +194,7 @@ class Attribute(Subject[AttributeSettings, Order]):
             attribute_id=self.id,
             options=self.settings,
             answers=self.heeded,
-            set_aside=[answer for answer in self.answers if answer.is_set_aside],
+            set_aside=self.set_aside,
             hint=hint,
         )
 

@@ -57,15 +57,15 @@ def advance(subject: AnySubject, link: Link, given: Answer | None = None) -> boo
     Says whether an answer was accepted.
     """
     answers = editing.prepare_answers(subject, [given] if given else [])
-    afterwards, dealt = subject.supposing(answers), Dealt.of(subject)
+    name, afterwards, dealt = link.name, subject.supposing(answers), Dealt.of(subject)
     drawn = _draw(afterwards, link, dealt)
     if not answers and not drawn:
         return False
     with editing.writable(subject) as current:
         if given:
             earlier = current.repeats if given.is_repeat else current.answers
-            answers = editing.giving_way(answers, (a for a in earlier if a.annotator == link.name))
-            editing.store_answers(current, answers, link.name)
+            answers = editing.giving_way(answers, (a for a in earlier if a.annotator == name))
+            editing.store_answers(current, answers, name)
         # Another colleague or tab may have drawn, and perhaps the same ones.
         if len((dealt_now := Dealt.of(current)).entries) != len(dealt.entries):
             drawn = _draw(afterwards, link, dealt_now)
