@@ -114,11 +114,12 @@ def _judges(attribute: Attribute) -> str:
     everyone = judges_of(attribute, COMPARISON)
     judges = [judge for judge in everyone if not judge.set_aside]
     sentences = [_left_out(attribute, everyone)]
-    if shares := [judge.agreement for judge in judges if judge.agreement is not None]:
+    if compared := sum(judge.compared for judge in judges):
+        agreed = sum(judge.compared * (judge.agreement or 0) for judge in judges)
         sentences.append(
             "Each judge's votes were checked against scores fitted without that judge, weighted by "
-            f"how sure those scores were of the pair: {min(shares):.0%} to {max(shares):.0%} "
-            "agreed, where chance gives 50%."
+            f"how sure those scores were of the pair: on average {agreed / compared:.0%} agreed, "
+            "where chance gives 50%."
         )
     if repeats := sum(judge.repeats for judge in judges):
         alike = sum(judge.repeats * (judge.consistency or 0) for judge in judges)
