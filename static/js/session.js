@@ -1,5 +1,6 @@
 // Answering a search's questions one by one. grid.js has the grid.
 
+import "./boxes.js";
 import "./grid.js";
 import { answerCard } from "./workspace.js";
 

@@ -30,9 +30,9 @@ export function answerCard(choice, fieldsOf) {
   });
 }
 
-// A control sends its own name and value, and the hidden fields of its form.
+// A control sends its own name and value, and the hidden fields and sliders of its form.
 function sendControl(control) {
-  const fields = [control, ...(control.form?.querySelectorAll("[type=hidden]") ?? [])];
+  const fields = [control, ...(control.form?.querySelectorAll("[type=hidden], [type=range]") ?? [])];
   send(
     control.dataset.action,
     fields.filter((field) => field.name).map((field) => [field.name, field.value]),

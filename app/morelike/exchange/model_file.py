@@ -18,7 +18,7 @@ from morelike.exchange.saved_pictures import Index, Saved, SavedEncoder, SavedPi
 from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, MOST_PICKS, Side
-from morelike.teaching.sessions.schemas import MOST_JUDGED_WORDS
+from morelike.teaching.sessions.schemas import MOST_BOXES, MOST_JUDGED_WORDS
 
 VERSION = 2  # It added classifiers. Other models are written as 1, which earlier releases open.
 SUFFIX = ".morelike.json"
@@ -105,6 +105,18 @@ class SavedConstraint(Saved):
     relation: Relation
 
 
+class SavedPart(Saved):
+    picture: Index
+    box: Annotated[list[Annotated[float, Field(ge=0, le=1)]], Field(min_length=4, max_length=4)]
+    vector: str | None  # As a picture's. None if the box was not in use.
+
+    @model_validator(mode="after")
+    def _is_not_empty(self) -> "SavedPart":
+        if self.box[0] >= self.box[2] or self.box[1] >= self.box[3]:
+            raise ValueError("its box is empty")
+        return self
+
+
 class SavedSession(Saved):
     options: SavedOptions
     query: _List[Index]
@@ -113,6 +125,10 @@ class SavedSession(Saved):
     not_text: SavedText | None = Field(None, exclude_if=lambda not_text: not_text is None)
     words: dict[SavedText, bool] | None = Field(
         None, max_length=MOST_JUDGED_WORDS, exclude_if=lambda words: words is None
+    )
+    # Besides the boxes, each of the query's pictures may be a crop.
+    parts: _List[SavedPart] = Field(
+        [], max_length=10 * MOST_BOXES, exclude_if=lambda parts: not parts
     )
     labels: _List[SavedLabel]
     constraints: _List[SavedConstraint]
@@ -161,6 +177,7 @@ class ModelFile(Saved):
         if session := self.session:
             pictures += session.query + [label.picture for label in session.labels]
             pictures += [constraint.picture for constraint in session.constraints]
+            pictures += [part.picture for part in session.parts]
             attributes = [constraint.attribute for constraint in session.constraints]
             attributes += [] if session.sort is None else [session.sort]
             if not session.query and not session.text:

@@ -15,6 +15,7 @@ from morelike.exchange.model_file import (
     SavedAnswer,
     SavedAttribute,
     SavedClassifier,
+    SavedPart,
     SavedSession,
 )
 from morelike.exchange.saved_pictures import Examples
@@ -29,7 +30,7 @@ from morelike.teaching.history import Step
 from morelike.teaching.kinds import afresh
 from morelike.teaching.listing import View, listed
 from morelike.teaching.sessions.negation import read_words
-from morelike.teaching.sessions.schemas import SearchQuery
+from morelike.teaching.sessions.schemas import BroughtVector, MarkedPart, SearchQuery
 from morelike.teaching.sessions.search import Search
 from morelike.teaching.sessions.second_looks import looks_of
 from morelike.teaching.sessions.session import Session, is_relevant, label
@@ -93,6 +94,10 @@ def load(snapshot: Snapshot, collection_id: int, model: ModelFile) -> list[AnySu
                 text_cut=words is not None and words.cut,
             )
             settings = _session_settings(current, saved, ids, made) | {"query": query}
+            settings["boxes"] = [
+                _marked_part(part, ids, collection, model.encoder.dimensions)
+                for part in saved.parts
+            ]
             made.insert(0, editing.store_subject(current, Session, collection_id, settings))
             _store_answers(made[0], saved.labels, ids, own)
     if saved and saved.line is not None:
@@ -125,6 +130,7 @@ def _saved_session(session: Session, held: Examples) -> SavedSession:
             | {"second_look": answer.left_id in looks[answer.annotator]}
             for answer, picture, _ in held.with_indices(session.answers)
         ],
+        "parts": _saved_parts(session, held, outside),
         "constraints": [
             {
                 "attribute": scale_ids.index(each.attribute_id),
@@ -140,6 +146,34 @@ def _saved_session(session: Session, held: Examples) -> SavedSession:
     # A model is for other pictures, and the album's id would mean another album elsewhere.
     filters = settings.filters.without_album()
     return SavedSession.model_validate(saved | {"filters": filters, "fold": settings.fold})
+
+
+def _saved_parts(session: Session, held: Examples, uploaded: Sequence[int]) -> list[SavedPart]:
+    """`uploaded` has the indices of the query's uploads. A crop is a box around all of one."""
+    search, as_text = session.fit, saved_pictures.as_text
+    crops = [
+        SavedPart(picture=index, box=[0, 0, 1, 1], vector=as_text(search.cropped[id]))
+        for id, index in zip(session.query.upload_ids, uploaded, strict=True)
+        if id in search.cropped
+    ]
+    return crops + [
+        SavedPart(
+            picture=held.indices([id])[0],
+            box=marked.box,
+            vector=as_text(search.boxed[id]) if id in search.boxed else None,
+        )
+        for id, marked in session.boxes.items()
+    ]
+
+
+def _marked_part(
+    saved: SavedPart, ids: Sequence[int], collection: Collection, dimensions: int
+) -> MarkedPart:
+    marked = MarkedPart(image_id=ids[saved.picture], box=saved.box)
+    if saved.vector is not None:
+        vector = saved_pictures.from_text(saved.vector, "a box", dimensions)
+        marked.brought = BroughtVector(encoding=collection.encoding, vector=vector.tolist())
+    return marked
 
 
 def _merit_at_the_line(search: Search) -> float | None:

@@ -52,7 +52,7 @@ class Examples:
         )
 
     def add(self, path: str, content_hash: str | None, vector: np.ndarray) -> int:
-        text = base64.b64encode(vector.astype(FLOAT).tobytes()).decode()
+        text = as_text(vector)
         self.pictures.append(SavedPicture(path=path, content_hash=content_hash, vector=text))
         return len(self.pictures) - 1
 
@@ -98,7 +98,7 @@ def ids_of(
     db: Transaction, collection: Collection, pictures: Sequence[SavedPicture], dimensions: int
 ) -> list[int]:
     """Each picture's image: one with its content or its vector, or else a new guest."""
-    vectors = [_vector(picture, dimensions) for picture in pictures]
+    vectors = [from_text(picture.vector, picture.path, dimensions) for picture in pictures]
     marks = [fingerprint(vector) for vector in vectors]
     hashes = [picture.content_hash for picture in pictures if picture.content_hash]
     guests = sa.select(Guest.image_id).where(Guest.encoding == collection.encoding)
@@ -136,14 +136,18 @@ def _add_guest(
     return image
 
 
-def _vector(picture: SavedPicture, dimensions: int) -> np.ndarray:
+def as_text(vector: np.ndarray) -> str:
+    return base64.b64encode(vector.astype(FLOAT).tobytes()).decode()
+
+
+def from_text(text: str, owner: str, dimensions: int) -> np.ndarray:
     try:
-        vector = np.frombuffer(base64.b64decode(picture.vector, validate=True), FLOAT)
+        vector = np.frombuffer(base64.b64decode(text, validate=True), FLOAT)
         if len(vector) == dimensions and np.isfinite(vector).all():
             return vector
     except ValueError:
         pass
-    raise UserError(f"The model's vector of {picture.path} is damaged. Save the model again.")
+    raise UserError(f"The model's vector of {owner} is damaged. Save the model again.")
 
 
 def count_stranded(library: Library, collection: Collection) -> int:

@@ -5,7 +5,7 @@ Each region is judged against the same region of other pictures, since the encod
 tell where in a picture they were taken.
 """
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -22,11 +22,12 @@ from morelike.learning.geometry.space import Space, likeness_to_words
 
 # A harder maximum, or a larger weight, finds more small objects and fewer scenes.
 _SOFTNESS, _WEIGHT = 0.5, 0.8
+_CLEAR_GAIN, _CLEAR_LIKENESS = 1.0, 2.5  # Standard deviations. Below them, a place is a guess.
 _SAMPLE = 1000
 _SLOTS_AT_ONCE = 20_000
 _NO_SLOT = -1
 
-Box = tuple[float, float, float, float]  # Left, top, right and bottom, as shares of the sides.
+Box = Sequence[float]  # Left, top, right and bottom, as shares of the sides.
 
 
 @dataclass(frozen=True)
@@ -106,14 +107,25 @@ class Regions:
 
         return space.cached(("regions", self.key, vector.tobytes()), compute)
 
-    def locate(self, catalog: Catalog, image_id: int, vector: np.ndarray) -> Box | None:
-        """The region that is most like the vector, or None if the image has no regions."""
+    def locate(
+        self, catalog: Catalog, image_id: int, vector: np.ndarray, *, is_a_match: bool = True
+    ) -> Box | None:
+        """The region that is most like the vector, if it is clearly more so than the whole is.
+
+        Unless the image is known to be a match, it must also be far more alike than most are.
+        """
         if (slot := self._slot_of(catalog, image_id)) == _NO_SLOT:
             return None
-        gains = products(self._records, np.array([slot]), vector)[0]
-        best = np.argmax(gains - self._match(catalog.space, vector).usual)
-        left, top, right, bottom = self._boxes[best].tolist()
-        return left, top, right, bottom
+        space, match = catalog.space, self._match(catalog.space, vector)
+        gains = (products(self._records, np.array([slot]), vector) - match.usual) / match.spread
+        whole = likeness_to_words(space, vector)(space.rows(catalog.rows_of([image_id])).points)
+        likeness = (whole + _bonus(gains) - match.mean_bonus).item() / match.stretch
+        if gains.max() < _CLEAR_GAIN or not (is_a_match or likeness >= _CLEAR_LIKENESS):
+            return None
+        return tuple(self._boxes[gains.argmax()].tolist())
+
+    def covers(self, catalog: Catalog, image_id: int) -> bool:
+        return bool(self._slot_of(catalog, image_id) != _NO_SLOT)
 
     def part(self, catalog: Catalog, image_id: int, box: Box) -> np.ndarray | None:
         """A vector like a picture's for that part of an image, or None if it has no regions.

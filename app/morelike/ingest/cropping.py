@@ -24,10 +24,14 @@ def source(library: Library, image_id: int | None, upload_id: int | None) -> Pic
     raise UserError("Give either image_id or upload_id.")
 
 
-def crop(library: Library, picture: Picture, box: Sequence[float]) -> Upload:
+def check_box(box: Sequence[float]) -> None:
     """`box` is left, top, right and bottom, as shares of the sides."""
     if not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
         raise UserError("The part is empty, or reaches outside the picture. Choose it again.")
+
+
+def crop(library: Library, picture: Picture, box: Sequence[float]) -> Upload:
+    check_box(box)
     left, top, right, bottom = (at * side for at, side in zip(box, picture.size * 2, strict=True))
     part = picture.crop((math.floor(left), math.floor(top), math.ceil(right), math.ceil(bottom)))
     part.info.clear()  # It is upright and in sRGB already.

@@ -10,6 +10,14 @@ from morelike.learning.geometry.vocabulary import Vocabulary
 
 
 @dataclass(frozen=True)
+class RegionLikeness:
+    """How like a direction each row is, counting its best regions, in standard deviations."""
+
+    key: Hashable  # Changes whenever the results do.
+    to: Callable[[np.ndarray], np.ndarray]  # (d,) to (n,)
+
+
+@dataclass(frozen=True)
 class Feedback:
     """A query, and the answers about it, oldest first. Skips are not answers."""
 
@@ -21,6 +29,8 @@ class Feedback:
     vocabulary: Vocabulary | None = None
     accepted: tuple[int, ...] = ()  # Places in the vocabulary.
     refused: tuple[int, ...] = ()
+    parts: np.ndarray | None = None  # (p, d), the parts of pictures that the user pointed at
+    regions: RegionLikeness | None = None
 
     @property
     def query_size(self) -> int:
@@ -39,8 +49,9 @@ class Feedback:
     @property
     def key(self) -> Hashable:
         parts = (self.query_rows, self.query_vectors, self.words, self.rows, self.votes)
-        arrays = (None if part is None else part.tobytes() for part in parts)
-        return (*arrays, self.vocabulary, self.accepted, self.refused)
+        arrays = (None if part is None else part.tobytes() for part in (*parts, self.parts))
+        regions = self.regions and self.regions.key
+        return (*arrays, self.vocabulary, self.accepted, self.refused, regions)
 
 
 @dataclass(frozen=True)

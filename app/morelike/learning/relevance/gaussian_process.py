@@ -3,18 +3,24 @@
 Rasmussen and Williams, "Gaussian Processes for Machine Learning", 2006, chapters 2, 5 and 8.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 
 from morelike.learning.geometry.regression import regress
-from morelike.learning.geometry.space import Examples, Space, likeness_to_words
+from morelike.learning.geometry.space import OUTSIDE, Examples, Space, likeness_to_words
 from morelike.learning.relevance.feedback import Feedback, Model
 from morelike.learning.relevance.word_prior import OFFSET, Proposals, propose, rise
 
 _OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
+_OFFSET_WITH_A_PART, _PART_WEIGHT = -1.8, 0.25
+_ODDS_OF_REGIONS, _REGIONS_TEMPERATURE = 4.0, 0.3
 # Added to every score: the offset lowers unanswered pictures, so too few would count as matches.
 LEAN = 0.1
+
+_Solver = Callable[[np.ndarray], np.ndarray]  # Multiplies by (K + ridge)⁻¹ of the examples.
 
 
 @dataclass(frozen=True)
@@ -45,11 +51,12 @@ class _PriorMean:
 
 def learn(space: Space, feedback: Feedback) -> Posterior:
     examples, votes = feedback.examples(space)
-    prior = _prior_mean(space, feedback, examples)
-    scores = prior.of_rows + LEAN
     if len(examples) == 0:
+        scores = _prior_mean(space, feedback, examples, votes, np.zeros_like).of_rows + LEAN
         return Posterior(scores, False, examples, np.zeros((0, 0), np.float32), None, np.zeros(0))
-    regression, residuals = regress(space, examples, votes > 0), votes - prior.of_examples
+    regression = regress(space, examples, votes > 0)
+    prior = _prior_mean(space, feedback, examples, votes, regression.solved)
+    scores, residuals = prior.of_rows + LEAN, votes - prior.of_examples
     scores += space.weighted_sum(
         space.graph_kernel, regression.basis, regression.weights(residuals)
     )
@@ -65,14 +72,21 @@ def learn(space: Space, feedback: Feedback) -> Posterior:
     )
 
 
-def _prior_mean(space: Space, feedback: Feedback, examples: Examples) -> _PriorMean:
-    """From the user's words if there are any, and else from those that the answers support."""
-    if (words := _users_words(space, feedback)) is not None:
-        of_rows, of_examples = _fit_to_words(space, words, examples)
-        return _PriorMean(
-            _OFFSET_WITH_WORDS + _WORDS_WEIGHT * of_rows.astype(float),
-            _OFFSET_WITH_WORDS + _WORDS_WEIGHT * of_examples.astype(float),
+def _prior_mean(
+    space: Space, feedback: Feedback, examples: Examples, votes: np.ndarray, solve: _Solver
+) -> _PriorMean:
+    """From the user's words and parts if there are any, else from words that answers support."""
+    if (direction := wanted_direction(space, feedback)) is not None:
+        offset, weight = _offset_and_weight(feedback)
+        of_rows, of_examples = _fit_to_words(space, direction, examples)
+        whole = _PriorMean(offset + weight * of_rows, offset + weight * of_examples)
+        if feedback.regions is None:
+            return whole
+        by_regions = offset + weight * feedback.regions.to(direction).astype(float)
+        at_examples = np.where(
+            examples.rows == OUTSIDE, whole.of_examples, by_regions[examples.rows]
         )
+        return _weighed(_PriorMean(by_regions, at_examples), whole, votes, solve)
     if (proposals := propose(space, feedback)) is None:
         return _PriorMean(np.full(len(space), OFFSET), np.full(len(examples), OFFSET))
     return _PriorMean(
@@ -82,14 +96,44 @@ def _prior_mean(space: Space, feedback: Feedback, examples: Examples) -> _PriorM
     )
 
 
-def _users_words(space: Space, feedback: Feedback) -> np.ndarray | None:
-    """One direction, in which the query's text and each accepted word weigh the same."""
-    if feedback.vocabulary is None or not feedback.accepted:
+def _weighed(
+    regions: _PriorMean, whole: _PriorMean, votes: np.ndarray, solve: _Solver
+) -> _PriorMean:
+    """Regions find things and whole pictures find scenes, so the marginal likelihood chooses."""
+    misfit_of_regions, misfit_of_whole = (
+        (votes - each.of_examples) @ solve(votes - each.of_examples) / 2
+        for each in (regions, whole)
+    )
+    gain = (misfit_of_whole - misfit_of_regions) / _REGIONS_TEMPERATURE
+    share = scipy.special.expit(np.log(_ODDS_OF_REGIONS) + gain)
+    return _PriorMean(
+        share * regions.of_rows + (1 - share) * whole.of_rows,
+        share * regions.of_examples + (1 - share) * whole.of_examples,
+    )
+
+
+def _offset_and_weight(feedback: Feedback) -> tuple[float, float]:
+    """One part says less than words do, and three say as much."""
+    if feedback.parts is None or feedback.words is not None or feedback.accepted:
+        return _OFFSET_WITH_WORDS, _WORDS_WEIGHT
+    parts = len(feedback.parts)
+    return (
+        float(np.interp(parts, [1, 3], [_OFFSET_WITH_A_PART, _OFFSET_WITH_WORDS])),
+        float(np.interp(parts, [1, 3], [_PART_WEIGHT, _WORDS_WEIGHT])),
+    )
+
+
+def wanted_direction(space: Space, feedback: Feedback) -> np.ndarray | None:
+    """One direction, in which the text, each accepted word and the parts' mean weigh the same."""
+    vectors = []
+    if feedback.vocabulary is not None:
+        vectors += [*feedback.vocabulary.vectors[[*feedback.accepted]]]
+    if feedback.parts is not None:
+        vectors.append((feedback.parts.mean(axis=0) - space.structure.mean).astype(np.float32))
+    if not vectors:
         return feedback.words
-    vectors = feedback.vocabulary.vectors[[*feedback.accepted]]
-    if feedback.words is not None:
-        vectors = np.vstack([vectors, feedback.words])
-    return (1 / np.maximum((space.structure.landmarks @ vectors.T).std(axis=0), 1e-6)) @ vectors
+    stack = np.array(vectors if feedback.words is None else [*vectors, feedback.words])
+    return (1 / np.maximum((space.structure.landmarks @ stack.T).std(axis=0), 1e-6)) @ stack
 
 
 def _fit_to_words(
@@ -98,4 +142,4 @@ def _fit_to_words(
     """How well every row, and each example, fits the words, in standard deviations."""
     likeness = likeness_to_words(space, words)
     of_rows = space.cached(("words", words.tobytes()), lambda: space.each_row(likeness))
-    return of_rows, likeness(examples.points)
+    return of_rows.astype(float), likeness(examples.points).astype(float)

@@ -7,6 +7,7 @@ from morelike.learning.relevance.constraints import Relation
 from morelike.teaching.subject import Description, Options
 
 MOST_JUDGED_WORDS = 100
+MOST_BOXES = 100
 
 
 class SearchQuery(BaseModel):
@@ -55,6 +56,19 @@ class Crop(BaseModel):
     box: list[float]  # Left, top, right and bottom, as shares of the sides.
 
 
+class BroughtVector(BaseModel):
+    encoding: str  # The collection's, when the model was opened. With another, it is not used.
+    vector: list[float]
+
+
+class MarkedPart(BaseModel):
+    """A box on a picture. It counts while the picture is in the query, or is a yes."""
+
+    image_id: int
+    box: list[float]  # Left, top, right and bottom, as shares of the sides.
+    brought: BroughtVector | None = None  # By a saved model, whose pictures may be elsewhere.
+
+
 class _PublicSettings(Options):
     query: SearchQuery
     sort: Sorting | None
@@ -68,6 +82,7 @@ class SessionSettings(_PublicSettings):
     check: Sample | None
     kept_ids: list[int] | None  # The matches, as they were when the line was placed by hand.
     crops: list[Crop]
+    boxes: list[MarkedPart]
     words: dict[str, bool] | None  # Whether each suggestion that the user judged was accepted.
 
 

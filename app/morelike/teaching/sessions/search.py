@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from morelike.collections.tables import Image
 from morelike.index.catalog import NO_ROW
+from morelike.index.regions import Box, Regions
 from morelike.lazy import lazy
 from morelike.learning.geometry.vocabulary import Vocabulary
 from morelike.learning.relevance.constraints import log_chance_of_meeting, log_chance_of_relevance
-from morelike.learning.relevance.feedback import Feedback, Model, Round, fit
+from morelike.learning.relevance.feedback import Feedback, Model, RegionLikeness, Round, fit
+from morelike.learning.relevance.gaussian_process import wanted_direction
 from morelike.learning.relevance.methods import LEARNERS, SELECTORS
 from morelike.teaching.fit import Fit
 from morelike.teaching.ranking import NOT_RELEVANT, OPEN, QUERY, RELEVANT, Ranking
@@ -35,6 +38,9 @@ class Search(Fit):
     learner: str = "auto"
     query_ids: Sequence[int] = ()
     query_vectors: Sequence[np.ndarray] = ()  # Of pictures from outside the collection.
+    # The vectors of the parts that the user pointed at: by image id, and by upload id.
+    boxed: Mapping[int, np.ndarray] = field(default_factory=dict)
+    cropped: Mapping[int, np.ndarray] = field(default_factory=dict)
     words: np.ndarray | None = None
     vocabulary: Vocabulary | None = None
     judged_words: Mapping[str, bool] = field(default_factory=dict)  # True if accepted.
@@ -92,6 +98,23 @@ class Search(Fit):
         others = ids[np.isin(tiles, tiles[ids == image_id]) & (ids != image_id)]
         return [image_id, *others.tolist()]
 
+    def where_in(self, image_id: int) -> Box | None:
+        """Where the picture shows the user's words or parts, or None unless that is clear."""
+        if self.catalog is None or self.whole is None or self.feedback.regions is None:
+            return None
+        direction = wanted_direction(self.catalog.space, self.feedback)
+        label = self.label_of(image_id)
+        if self.regions is None or direction is None or label == "not_relevant":
+            return None
+        return self.regions.locate(self.whole, image_id, direction, is_a_match=label == "relevant")
+
+    @lazy
+    def regions(self) -> Regions | None:
+        """The published learner knows only whole pictures."""
+        if self.whole is None or self.learner != "auto":
+            return None
+        return Regions.of(self.snapshot.library, self.collection, self.whole)
+
     @lazy
     def answered_ids(self) -> list[int]:
         """Those that teach, the oldest first. An image that awaits a new vector does not."""
@@ -104,6 +127,11 @@ class Search(Fit):
         assert self.catalog is not None
         query_rows = self.catalog.rows_of(self.query_ids)
         dimensions = len(self.catalog.space.structure.mean)
+        accepted = self._places_of_words(accepted=True)
+        parts, by_regions = [*self.boxed.values(), *self.cropped.values()], None
+        if (self.words is not None or accepted or parts) and self.regions:
+            likeness = partial(self.regions.likeness, self.catalog)
+            by_regions = RegionLikeness(self.regions.key, likeness)
         return Feedback(
             query_rows[query_rows != NO_ROW],
             np.array(self.query_vectors, np.float32).reshape(-1, dimensions),
@@ -111,8 +139,10 @@ class Search(Fit):
             self.catalog.rows_of(self.answered_ids),
             np.array([self.votes[id] for id in self.answered_ids], float),
             self.vocabulary,
-            accepted=self._places_of_words(accepted=True),
+            accepted=accepted,
             refused=self._places_of_words(accepted=False),
+            parts=np.array(parts, np.float32) if parts else None,
+            regions=by_regions,
         )
 
     @lazy

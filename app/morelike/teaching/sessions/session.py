@@ -17,10 +17,12 @@ from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
 from morelike.teaching.listing import View
 from morelike.teaching.sessions.negation import read_words
+from morelike.teaching.sessions.parts import vectors_of_parts
 from morelike.teaching.sessions.schemas import (
     Constraint,
     Crop,
     LabelCounts,
+    MarkedPart,
     SearchQuery,
     SessionReply,
     SessionSettings,
@@ -65,6 +67,7 @@ class Session(Subject[SessionSettings, Search]):
         "fold": False,
         "constraints": [],
         "crops": [],
+        "boxes": [],
         **dict.fromkeys(["sort", "cutoff", "kept_ids", "check", "words"]),
     }
     premises = frozenset({"query", "filters"})
@@ -78,6 +81,7 @@ class Session(Subject[SessionSettings, Search]):
         "sort": "the sorting",
         "check": "the check",
         "words": "the words",
+        "boxes": "the boxes",
     }
 
     @classmethod
@@ -127,6 +131,14 @@ class Session(Subject[SessionSettings, Search]):
     def crops(self) -> dict[int, Crop]:
         """By the id of the upload that stands in the query."""
         return {c.part_id: c for c in self.settings.crops if c.part_id in self.query.upload_ids}
+
+    @lazy
+    def boxes(self) -> dict[int, MarkedPart]:
+        """Those that stand, by image id."""
+        return {b.image_id: b for b in self.settings.boxes if self.is_wanted(b.image_id)}
+
+    def is_wanted(self, image_id: int) -> bool:
+        return image_id in self.query.image_ids or (self.votes.get(image_id) or 0) > 0
 
     @property
     def title(self) -> str:
@@ -215,10 +227,20 @@ class Session(Subject[SessionSettings, Search]):
         library, collection, settings = self.snapshot.library, self.collection, self.settings
         catalog = self.snapshot.catalog(collection, settings.filters)
         words, outside = None, []
+        boxed, cropped = dict[int, Any](), dict[int, Any]()
         if catalog is not None:
             if not self.text_unused:
                 words = read_words(library, collection, self.query.text, self.query.not_text)
-            outside = _encode_uploads(self.snapshot, collection, self.query.upload_ids)
+            if settings.learner == "auto" and (self.boxes or self.crops):
+                boxed, cropped = vectors_of_parts(
+                    library, collection, catalog, self.boxes.values(), self.crops.values()
+                )
+            outside = [
+                cropped[id]
+                if id in cropped
+                else uploads.vector(library, self.snapshot.db, id, collection)
+                for id in self.query.upload_ids
+            ]
         return Search(
             snapshot=self.snapshot,
             collection=collection,
@@ -232,6 +254,8 @@ class Session(Subject[SessionSettings, Search]):
             learner=settings.learner,
             query_ids=self.query.image_ids,
             query_vectors=outside,
+            boxed=boxed,
+            cropped=cropped,
             words=words.vector if words else None,
             vocabulary=self.vocabulary,
             judged_words=self.judged_words,
@@ -300,11 +324,8 @@ def _checked_query(
     lookup.require_pictures(collection)
     words = read_words(snapshot.library, collection, text, not_text)
     cut = words is not None and words.cut
-    _encode_uploads(snapshot, collection, outside)
+    for id in outside:
+        uploads.vector(snapshot.library, snapshot.db, id, collection)
     return SearchQuery(
         image_ids=own, upload_ids=outside, text=text, not_text=not_text, text_cut=cut
     )
-
-
-def _encode_uploads(snapshot: Snapshot, collection: Collection, ids: Sequence[int]) -> list[Any]:
-    return [uploads.vector(snapshot.library, snapshot.db, id, collection) for id in ids]

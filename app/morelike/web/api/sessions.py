@@ -1,8 +1,11 @@
 """REST routes of sessions."""
 
+from typing import Annotated
+
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
+from morelike.collections import images
 from morelike.collections.filters import Filters
 from morelike.errors import NotFound
 from morelike.learning.relevance.constraints import Relation
@@ -11,7 +14,7 @@ from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.kinds import afresh
 from morelike.teaching.listing import View, listed
-from morelike.teaching.sessions import check, constraints, second_looks, suggestions
+from morelike.teaching.sessions import boxes, check, constraints, second_looks, suggestions
 from morelike.teaching.sessions.schemas import Constraint, SessionReply
 from morelike.teaching.sessions.session import Session, is_relevant, label
 from morelike.teaching.sessions.settling import Settling, settling
@@ -33,6 +36,7 @@ from morelike.web.shapes import (
 )
 
 router = APIRouter(prefix="/sessions", tags=["sessions"])
+_BOX = "Left, top, right and bottom of the upright picture, from 0 to 1"
 
 
 class Query(Body):
@@ -84,6 +88,21 @@ class Suggestion(BaseModel):
 
 class SecondLook(ImageReply):
     relevant: bool = Field(description="The first answer, which the others contradict")
+
+
+class NewBox(Body):
+    image_id: Id
+    box: Annotated[list[float], Field(min_length=4, max_length=4)] = Field(description=_BOX)
+
+
+class BoxReply(BaseModel):
+    image_id: int
+    box: list[float] = Field(description=_BOX)
+    used: bool = Field(description="False while the image has no regions, or with `paper`")
+
+
+class MatchPlace(BaseModel):
+    box: list[float] | None = Field(description=f"{_BOX}. Null unless one region stands out")
 
 
 class NewConstraint(Body):
@@ -155,9 +174,9 @@ def list_second_looks(
     session: TheSession, stretch: Stretch, annotator: str | None = None
 ) -> Listing[SecondLook]:
     """Images whose answer the others strongly contradict, the most doubted first."""
-    images = session.images(second_looks.doubted(session, checked_annotator(annotator)))
+    doubted = session.images(second_looks.doubted(session, checked_annotator(annotator)))
     return stretch.of(
-        images,
+        doubted,
         lambda image: SecondLook(
             **dict(describe_image(image)), relevant=session.votes[image.id] == 1
         ),
@@ -167,10 +186,41 @@ def list_second_looks(
 @router.post("/{session_id}/second-looks", dependencies=ANSWER_LIMIT)
 def give_second_looks(session: TheSession, body: NewLabels) -> SessionReply:
     """Each replaces the first answer, or keeps it if null. The image is not asked about again."""
-    answers, actor = body.signed([label(**dict(each)) for each in body.labels])
+    answers, actor = body.signed([each.made_by(label) for each in body.labels])
     answers = editing.prepare_answers(session, answers)
     editing.give(session, second_looks.as_second_looks(session, answers), actor)
     return described(session)
+
+
+@router.post("/{session_id}/boxes")
+def draw_box(session: TheSession, body: NewBox) -> SessionReply:
+    """Says which part of a relevant image is meant. An unanswered image gets a yes as well."""
+    boxes.draw(session, body.image_id, body.box)
+    return described(session)
+
+
+@router.get("/{session_id}/boxes")
+def list_boxes(session: TheSession, stretch: Stretch) -> Listing[BoxReply]:
+    """Those on the query's images, and on images that are a yes at present."""
+    return stretch.of(
+        [*session.boxes.values()],
+        lambda b: BoxReply(image_id=b.image_id, box=b.box, used=b.image_id in session.fit.boxed),
+    )
+
+
+@router.delete("/{session_id}/boxes/{image_id}", status_code=204)
+def remove_box(session: TheSession, image_id: int) -> None:
+    """The image stays a yes."""
+    images.named_in_url(session.snapshot.db, session.collection.id, image_id)
+    boxes.remove(session, image_id)
+
+
+@router.get("/{session_id}/where/{image_id}")
+def locate_match(session: TheSession, image_id: int) -> MatchPlace:
+    """Roughly where the image shows the session's words, or the parts in its boxes."""
+    images.named_in_url(session.snapshot.db, session.collection.id, image_id)
+    box = session.fit.where_in(image_id)
+    return MatchPlace(box=list(box) if box else None)
 
 
 @router.post("/{session_id}/constraints", status_code=201)

@@ -14,7 +14,14 @@ from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.sessions import check, constraints, cutoff, second_looks, suggestions
+from morelike.teaching.sessions import (
+    boxes,
+    check,
+    constraints,
+    cutoff,
+    second_looks,
+    suggestions,
+)
 from morelike.teaching.sessions.session import LABEL, Session, is_relevant, label
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSession
@@ -47,6 +54,7 @@ class Action(Screen):
     line_after: Id = 0
     fold: bool = False
     word: Text = ""
+    percent: Annotated[list[float], Field(min_length=4, max_length=4)] = [0, 0, 0, 0]  # A box.
 
     def on_answer(self, session: Session) -> None:
         given = _labels(self.skip, None) + _labels(self.unmarked + self.no, False)
@@ -86,6 +94,14 @@ class Action(Screen):
     def _judge_word(self, session: Session, *, accepted: bool | None) -> None:
         self.keep = self.marked  # A word changes which questions are worth asking.
         suggestions.judge(session, self.word, accepted)
+
+    def on_box(self, session: Session) -> None:
+        self.keep = self.marked  # A box changes which questions are worth asking.
+        boxes.draw(session, self.image_id, [at / 100 for at in self.percent])
+
+    def on_remove_box(self, session: Session) -> None:
+        self.keep = self.marked
+        boxes.remove(session, self.image_id)
 
     def on_decide(self, session: Session) -> None:
         withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
@@ -175,6 +191,9 @@ def large_view(session: TheSession, image_id: Id) -> Response:
     return render(
         "parts/session_viewer.html",
         image=session.images([image_id])[0],
+        marked=session.boxes.get(image_id),
+        match=session.fit.where_in(image_id),
+        obstacle=boxes.obstacle_to_a_box(session, image_id),
         files=len(tile),
         members=session.images(sorted(tile[:TILES])),
         session=session,
