@@ -42,6 +42,15 @@ def test_a_learner_that_knows_no_doubt_settles_when_its_matches_stop_changing(ap
     assert api.get(f"{zeros}/settling")["settled"]
 
 
+def test_a_search_that_has_found_nothing_settles_late(api, digits):
+    session = api.start(1, api.images(1)[0]["id"], batch_size=50)
+    api.answer_batch(session, lambda image: False)
+    early = api.get(f"{session}/settling")
+    assert early["change"] == 0 and not early["settled"]
+    api.answer_batch(session, lambda image: False)
+    assert api.get(f"{session}/settling")["settled"]
+
+
 def test_the_check_asks_on_both_sides_and_finds_a_line_that_is_too_low(api, zeros):
     api.refusal(404, "GET", f"{zeros}/check")
     api("PATCH", zeros, {"cutoff": 100})

@@ -9,9 +9,8 @@ from morelike.lazy import lazy
 from morelike.learning.geometry.space import Space
 from morelike.learning.geometry.structure import Points
 
-_SYNONYMS = (
-    0.6  # The cosine of “sea” and “coast” is just above this, and of “sea” and “beach” below.
-)
+# The cosine of “sea” and “coast” is just above this, and that of “sea” and “beach” is below.
+_SYNONYMS = 0.6
 
 
 @dataclass(frozen=True, eq=False)

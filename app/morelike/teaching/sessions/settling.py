@@ -12,10 +12,12 @@ from morelike.teaching.ranking import OPEN
 from morelike.teaching.sessions.search import Search
 
 FEWEST_ANSWERS = 10
-_SETTLED_DOUBT = 0.48
+_SETTLED_DOUBT = 0.15
 # Answers. Over fewer, a lull passes for the end while a whole group of matches is still unfound.
 OVER = 30
 _FEWEST_FOR_A_LULL = 40
+# A search that has found next to nothing is quiet too, so its lull needs more answers to count.
+_FEW_RELEVANT, _FEWEST_FOR_A_LULL_WITH_FEW = 5, 100
 _SETTLED_CHANGE = 0.08
 _MANY_ANSWERS = 200
 
@@ -27,8 +29,8 @@ class Settling(BaseModel):
     settled: bool = Field(description="Never while the collection is being indexed")
     doubt: float | None = Field(
         None,
-        description="A generous estimate of how many pictures could still change sides, for each "
-        f"match. At {_SETTLED_DOUBT} or less, the search has settled. Only the auto learner has it",
+        description="How many pictures could still change sides, divided by the number of "
+        f"matches. At {_SETTLED_DOUBT} or less, the search has settled. Only the auto learner has it",
     )
 
 
@@ -38,10 +40,11 @@ def settling(search: Search) -> Settling:
         return Settling(change=None, settled=False, doubt=None)
     doubt, change = _doubt(search), _change(search, answers)
     is_sure = doubt is not None and doubt <= _SETTLED_DOUBT
-    is_quiet = change is not None and change <= _SETTLED_CHANGE
-    settled = is_sure or (is_quiet and len(answers) >= _FEWEST_FOR_A_LULL)
+    has_few = len(search.wanted_ids) < _FEW_RELEVANT
+    enough = _FEWEST_FOR_A_LULL_WITH_FEW if has_few else _FEWEST_FOR_A_LULL
+    is_quiet = change is not None and change <= _SETTLED_CHANGE and len(answers) >= enough
     is_indexed = search.collection.state not in UNFINISHED
-    return Settling(change=change, settled=settled and is_indexed, doubt=doubt)
+    return Settling(change=change, settled=(is_sure or is_quiet) and is_indexed, doubt=doubt)
 
 
 def _doubt(search: Search) -> float | None:
