@@ -1,6 +1,5 @@
 import threading
 from collections import Counter
-from functools import partial
 
 import numpy as np
 import pytest
@@ -69,8 +68,13 @@ def test_ids_and_searches_do_not_depend_on_the_order_of_reading(library, trips, 
 
 
 def test_the_folder_that_is_opened_in_mid_run_comes_next(library, trips, api, monkeypatch):
-    opening = partial(api.client.get, "/collections/1?folder=c")
+    pages = []
+
+    def opening():
+        pages.append(api.client.get("/collections/1?folder=c").text)
+
     interrupt(library, trips, monkeypatch, opening, commits=4)
+    assert "those in “c” first" in pages[-1]
     counts = Counter(map(class_of, api.images(1)))
     assert counts["c"] == 10 and counts.total() == 16
 

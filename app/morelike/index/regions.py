@@ -110,9 +110,10 @@ class Regions:
     def locate(
         self, catalog: Catalog, image_id: int, vector: np.ndarray, *, is_a_match: bool = True
     ) -> Box | None:
-        """The region that is most like the vector, if it is clearly more so than the whole is.
+        """A box around the region that is most like the vector, and its neighbours that nearly are.
 
-        Unless the image is known to be a match, it must also be far more alike than most are.
+        None unless that region is clearly more alike than the whole picture. An image that is not
+        known to be a match must also be far more alike than most are.
         """
         if (slot := self._slot_of(catalog, image_id)) == _NO_SLOT:
             return None
@@ -122,7 +123,9 @@ class Regions:
         likeness = (whole + _bonus(gains) - match.mean_bonus).item() / match.stretch
         if gains.max() < _CLEAR_GAIN or not (is_a_match or likeness >= _CLEAR_LIKENESS):
             return None
-        return tuple(self._boxes[gains.argmax()].tolist())
+        touches = (_overlaps(self._boxes, self._boxes[gains.argmax()]) >= 0).all(axis=1)
+        near = self._boxes[touches & (gains[0] > gains.max() - _CLEAR_GAIN)]
+        return (*near[:, :2].min(axis=0).tolist(), *near[:, 2:].max(axis=0).tolist())
 
     def covers(self, catalog: Catalog, image_id: int) -> bool:
         return bool(self._slot_of(catalog, image_id) != _NO_SLOT)
@@ -144,8 +147,7 @@ class Regions:
             return total / len(sample)
 
         usual = catalog.space.cache.get(("usual", self._store, sample[-1]), mean_differences)
-        sides = np.minimum(self._boxes[:, 2:], box[2:]) - np.maximum(self._boxes[:, :2], box[:2])
-        weights = np.square(sides.clip(0).prod(axis=1))
+        weights = np.square(_overlaps(self._boxes, np.array(box)).clip(0).prod(axis=1))
         if not weights.any():
             raise UserError("The part is empty, or lies outside the picture. Choose it again.")
         own = weights / weights.sum() @ (unpack(self._records[slot], dimensions) - usual)
@@ -190,6 +192,11 @@ class Regions:
             gains = products(self._records, some, vector) - match.usual
             match.bonuses[some] = _bonus(gains / match.spread)
         return match.bonuses[slots]
+
+
+def _overlaps(boxes: np.ndarray, box: np.ndarray) -> np.ndarray:
+    """The width and height that each of `boxes` shares with `box`. A gap is negative."""
+    return np.minimum(boxes[:, 2:], box[2:]) - np.maximum(boxes[:, :2], box[:2])
 
 
 def _bonus(gains: np.ndarray) -> np.ndarray:

@@ -17,6 +17,9 @@ class ProgressReply(BaseModel):
     done: int
     total: int = Field(description="0 while it is not known")
     seconds_left: float | None
+    index_first: str | None = Field(
+        None, description="The subfolder that is read before the others"
+    )
 
 
 class RegionsReply(BaseModel):
@@ -64,6 +67,7 @@ def describe_progress(collection: Collection) -> ProgressReply | None:
         done=collection.done,
         total=collection.to_do,
         seconds_left=collection.seconds_left,
+        index_first=collection.index_first if collection.state == "indexing" else None,
     )
 
 

@@ -37,6 +37,11 @@ class Feedback:
         """The number of its pictures."""
         return len(self.query_rows) + len(self.query_vectors)
 
+    @property
+    def has_words(self) -> bool:
+        """Whether the user has typed or accepted any."""
+        return self.words is not None or bool(self.accepted)
+
     def first(self, answers: int) -> "Feedback":
         return replace(self, rows=self.rows[:answers], votes=self.votes[:answers])
 

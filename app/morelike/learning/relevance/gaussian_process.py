@@ -16,11 +16,13 @@ from morelike.learning.relevance.word_prior import OFFSET, Proposals, propose, r
 
 _OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
 _OFFSET_WITH_A_PART, _PART_WEIGHT = -1.8, 0.25
+_PROPOSALS_BESIDE_PARTS = 0.6  # A part raises many of the pictures that its word would.
 _ODDS_OF_REGIONS, _REGIONS_TEMPERATURE = 4.0, 0.3
 # Added to every score: the offset lowers unanswered pictures, so too few would count as matches.
 LEAN = 0.1
 
-_Solver = Callable[[np.ndarray], np.ndarray]  # Multiplies by (K + ridge)⁻¹ of the examples.
+# From a prior mean at the examples to the negative log likelihood of their votes, less a constant.
+_Misfit = Callable[[np.ndarray], float]
 
 
 @dataclass(frozen=True)
@@ -52,10 +54,12 @@ class _PriorMean:
 def learn(space: Space, feedback: Feedback) -> Posterior:
     examples, votes = feedback.examples(space)
     if len(examples) == 0:
-        scores = _prior_mean(space, feedback, examples, votes, np.zeros_like).of_rows + LEAN
+        scores = _prior_mean(space, feedback, examples, lambda mean: 0).of_rows + LEAN
         return Posterior(scores, False, examples, np.zeros((0, 0), np.float32), None, np.zeros(0))
     regression = regress(space, examples, votes > 0)
-    prior = _prior_mean(space, feedback, examples, votes, regression.solved)
+    prior = _prior_mean(
+        space, feedback, examples, lambda mean: (votes - mean) @ regression.solved(votes - mean) / 2
+    )
     scores, residuals = prior.of_rows + LEAN, votes - prior.of_examples
     scores += space.weighted_sum(
         space.graph_kernel, regression.basis, regression.weights(residuals)
@@ -73,48 +77,40 @@ def learn(space: Space, feedback: Feedback) -> Posterior:
 
 
 def _prior_mean(
-    space: Space, feedback: Feedback, examples: Examples, votes: np.ndarray, solve: _Solver
+    space: Space, feedback: Feedback, examples: Examples, misfit: _Misfit
 ) -> _PriorMean:
-    """From the user's words and parts if there are any, else from words that answers support."""
-    if (direction := wanted_direction(space, feedback)) is not None:
-        offset, weight = _offset_and_weight(feedback)
-        of_rows, of_examples = _fit_to_words(space, direction, examples)
-        whole = _PriorMean(offset + weight * of_rows, offset + weight * of_examples)
-        if feedback.regions is None:
-            return whole
-        by_regions = offset + weight * feedback.regions.to(direction).astype(float)
-        at_examples = np.where(
-            examples.rows == OUTSIDE, whole.of_examples, by_regions[examples.rows]
-        )
-        return _weighed(_PriorMean(by_regions, at_examples), whole, votes, solve)
-    if (proposals := propose(space, feedback)) is None:
-        return _PriorMean(np.full(len(space), OFFSET), np.full(len(examples), OFFSET))
+    """From the user's words and parts. Without words, also from those that the answers support."""
+    prior = _from_the_user(space, feedback, examples, misfit)
+    if feedback.has_words or (proposals := propose(space, feedback)) is None:
+        return prior
+    weights = proposals.weights * (1 if feedback.parts is None else _PROPOSALS_BESIDE_PARTS)
     return _PriorMean(
-        OFFSET + space.weighted_sum(rise, proposals.words, proposals.weights),
-        OFFSET + proposals.weights @ rise(proposals.words.points, examples.points),
+        prior.of_rows + space.weighted_sum(rise, proposals.words, weights),
+        prior.of_examples + weights @ rise(proposals.words.points, examples.points),
         proposals,
     )
 
 
-def _weighed(
-    regions: _PriorMean, whole: _PriorMean, votes: np.ndarray, solve: _Solver
+def _from_the_user(
+    space: Space, feedback: Feedback, examples: Examples, misfit: _Misfit
 ) -> _PriorMean:
-    """Regions find things and whole pictures find scenes, so the marginal likelihood chooses."""
-    misfit_of_regions, misfit_of_whole = (
-        (votes - each.of_examples) @ solve(votes - each.of_examples) / 2
-        for each in (regions, whole)
-    )
-    gain = (misfit_of_whole - misfit_of_regions) / _REGIONS_TEMPERATURE
+    if (direction := wanted_direction(space, feedback)) is None:
+        return _PriorMean(np.full(len(space), OFFSET), np.full(len(examples), OFFSET))
+    offset, weight = _offset_and_weight(feedback)
+    rows, known = (offset + weight * each for each in _fit_to_words(space, direction, examples))
+    if feedback.regions is None:
+        return _PriorMean(rows, known)
+    # Regions find things and whole pictures find scenes, so the marginal likelihood weighs them.
+    region_rows = offset + weight * feedback.regions.to(direction).astype(float)
+    region_known = np.where(examples.rows == OUTSIDE, known, region_rows[examples.rows])
+    gain = (misfit(known) - misfit(region_known)) / _REGIONS_TEMPERATURE
     share = scipy.special.expit(np.log(_ODDS_OF_REGIONS) + gain)
-    return _PriorMean(
-        share * regions.of_rows + (1 - share) * whole.of_rows,
-        share * regions.of_examples + (1 - share) * whole.of_examples,
-    )
+    return _PriorMean(rows + share * (region_rows - rows), known + share * (region_known - known))
 
 
 def _offset_and_weight(feedback: Feedback) -> tuple[float, float]:
     """One part says less than words do, and three say as much."""
-    if feedback.parts is None or feedback.words is not None or feedback.accepted:
+    if feedback.parts is None or feedback.has_words:
         return _OFFSET_WITH_WORDS, _WORDS_WEIGHT
     parts = len(feedback.parts)
     return (
