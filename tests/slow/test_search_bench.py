@@ -33,6 +33,14 @@ FLOORS = {
 }
 GOALS = {"usps": 0.975, "corel": 0.80, "keywords": 0.71, "osr": 0.975}
 EARLY_GOALS = {"corel": 0.70, "keywords": 0.62}
+# The MAP of `plain`, which has no words and no second looks, after 0, 10 and 30 answers.
+PLAIN = {
+    "usps": {0: 0.504, 10: 0.870, 30: 0.968},
+    "corel": {0: 0.503, 10: 0.676, 30: 0.788},
+    "keywords": {0: 0.468, 10: 0.575, 30: 0.670},
+    "osr": {0: 0.749, 10: 0.934, 30: 0.974},
+    "fashion": {0: 0.519, 10: 0.693, 30: 0.788},
+}
 # The queries, the answers, and after how many of them the advice to stop should come.
 STOPPING = {"corel": (100, 200, 60), "osr": (80, 120, 30)}
 # APAL's MAP at 30 answers, less two standard errors.
@@ -146,6 +154,23 @@ def test_words(bench, least, most, count):
     assert found("auto", "MAP") >= found("auto", "MAP", 0) + 0.1 and found("auto", "worse") <= 0.05
 
 
+def assert_no_worse_than_plain(found, name):
+    for answers, before in PLAIN[name].items():
+        error = found("auto", "MAP", answers, kind="error")
+        assert found("auto", "MAP", answers) >= before - error, f"after {answers} answers"
+
+
+@pytest.mark.parametrize("name", ["usps", "osr", "fashion"])
+def test_words_and_second_looks_do_no_harm(bench, name):
+    assert_no_worse_than_plain(one_by_one(bench, name), name)
+
+
+@pytest.mark.parametrize("name", ["corel", "keywords"])
+def test_unnamed_concepts_lose_nothing_on_corel(bench, name):
+    found = bench("search", *SETS[name], *QUERIES, "--unnamed", *methods("auto"))
+    assert_no_worse_than_plain(found, name)
+
+
 def on_coco(bench):
     return bench("search", *COCO, *methods("auto", "plain"))
 
@@ -156,7 +181,7 @@ def test_words_as_a_prior_help_on_coco_and_change_nothing_before_an_answer(bench
     assert found("auto", "MAP", 0) == found("plain", "MAP", 0)
 
 
-def test_concepts_that_no_word_names_lose_nothing(bench):
+def test_unnamed_concepts_lose_nothing_on_coco(bench):
     found = bench("search", *COCO, "--unnamed", *methods("auto"), name="-unnamed")
     before = on_coco(bench)
     assert found("auto", "MAP") >= before("plain", "MAP") - before("plain", "MAP", kind="error")
