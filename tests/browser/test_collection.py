@@ -68,11 +68,13 @@ def test_a_file_that_is_no_picture_gets_a_notice_and_is_forgotten(page, server):
 
 def test_the_api_docs_need_no_other_host(page):
     page.goto("/docs")
+    page.get_by_placeholder("Filter by tag").fill("sessions")
     expect(page.locator("#docs")).to_contain_text("/api/v1/sessions/{session_id}/batch")
 
 
 def test_no_page_is_wider_than_a_phone(page, server):
-    session = server.start(1, 1, 2, 3, 4)
+    for _ in range(13):  # So many that the home page offers to see them all.
+        session = server.start(1, 1, 2, 3, 4)
     page.set_viewport_size({"width": 360, "height": 700})
     attribute = server.attribute(1)
     server.compare(attribute, (1, 299, "left"))

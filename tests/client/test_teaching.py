@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 from morelike import ClientError
-from tests.colours import COLOURS, draw_stripes, stripes_of
-from tests.support import class_of, digit_of, ids, put
+from tests import quarters
+from tests.colours import COLOURS, draw_stripes, give_vocabulary, stripes_of
+from tests.quarters import QUARTERS, draw_scenes
+from tests.support import class_of, digit_of, ids, index, put
 
 KINDS = {
     "search": (lambda c: c.new_search(like=1, name="Mine"), True, "searches"),
@@ -88,6 +90,33 @@ def test_matches_are_kept_as_an_album_that_the_next_job_works_within(collection,
     assert ids(collection.new_album("Mine", kept[::-1]).pictures()) == kept[::-1]
 
 
+def test_a_slip_is_asked_about_once_more(collection):
+    query, slip, *zeros = collection.pictures(folder="0")[:12]
+    search = collection.new_search(like=query)
+    search.answer([(slip, False), *((zero, True) for zero in zeros)])
+    assert ids(search.second_looks()) == [slip["id"]]
+    search.answer_again({slip["id"]: None})
+    assert not search.second_looks() and search.info()["labels"]["not_relevant"] == 1
+
+
+def test_a_suggested_word_is_accepted_and_refused(notebook, stripes, monkeypatch, tmp_path):
+    give_vocabulary(monkeypatch, tmp_path)
+    search = notebook.collection(stripes).new_search(like="6-0-0.png")
+    first, second, *_ = search.suggestions()
+    search.judge_word(first)
+    search.judge_word(second, False)
+    assert (search.info()["accepted_words"], search.info()["refused_words"]) == ([first], [second])
+
+
+def test_a_marked_part_is_found_in_other_pictures(notebook, library, folder, monkeypatch):
+    made = index(library, draw_scenes(folder, plain=60), encoder=quarters.register(monkeypatch))
+    search = notebook.collection(made.id).new_search(like="thing-0.png")
+    before = ids(search.results())
+    search.mark_part("thing-0.png", QUARTERS[0])
+    other = notebook.collection(made.id).picture("thing-3.png")["id"]
+    assert ids(search.results()).index(other) < before.index(other)
+
+
 def test_a_scale_takes_grades_and_pairs_of_your_own(collection):
     scale = collection.new_scale("large", batch_size=20)
     scale.grade((picture, digit_of(picture) + 1) for picture in scale.ask_grades())
@@ -99,6 +128,7 @@ def test_a_scale_takes_grades_and_pairs_of_your_own(collection):
     )
     assert np.mean([*map(digit_of, scale.results(reverse=True)[:30])]) < 3
     assert all("discord" in each for each in scale.at_odds())
+    assert sorted(ids(each for each in scale.scores() if each["votes_only"])) == ids([zero, nine])
 
 
 def test_classes_are_changed_by_name(collection):

@@ -80,10 +80,9 @@ def test_eight_bit_layers_neither_saturate_nor_lose_small_tokens(tmp_path):
     random = np.random.default_rng(0)
     weight = np.float32([np.ones(64), -np.ones(64), *random.normal(size=(14, 64))])
     tokens = np.float32([np.ones(64), *random.normal(size=(3, 64)) * [[1000], [1], [0.001]]])
-    output = tiny_tower(tmp_path, weight).run(tokens).reshape(4, -1)
-    expected = tokens @ weight.T / np.linalg.norm(tokens @ weight.T)
-    errors = np.linalg.norm(output - expected, axis=1) / np.linalg.norm(expected, axis=1)
-    assert errors.max() < 0.02
+    output = tiny_tower(tmp_path, weight).run(tokens)
+    expected = tokens @ weight.T / np.linalg.norm(tokens @ weight.T, axis=1, keepdims=True)
+    assert np.linalg.norm(output - expected, axis=1).max() < 0.02
 
 
 def test_other_weights_in_the_models_folder_are_refused(tmp_path):

@@ -11,6 +11,8 @@ import pytest
 from tests.exchange.support import AWKWARD_CLASSES, sorted_by
 from tests.support import encoded, index, noise, put, run
 
+pytestmark = pytest.mark.slow
+
 FILES = [
     ("test_1.png", "PNG"),
     ("deep/er/[a] 100%.JPG", "JPEG"),

@@ -29,8 +29,7 @@ class Subject(Resource, Generic[_Question, _Answer]):
 
     def answer(self, answers: Answers[_Question, _Answer], *, annotator: str | None = None) -> None:
         """Give a dict of answers by question, or (question, answer) pairs. All or nothing."""
-        given = [self._asked(q) | {self._answer_field: said} for q, said in _pairs(answers)]
-        self._give(self._answers, given, annotator)
+        self._give(self._answers, self._as_sent(answers), annotator)
 
     def answers(self) -> Listing:
         """Those that stand, the oldest first."""
@@ -98,6 +97,9 @@ class Subject(Resource, Generic[_Question, _Answer]):
         """The fields that name the question in an answer."""
         return {"image_id": self._id_of(question)}
 
+    def _as_sent(self, answers: Answers[_Question, _Answer]) -> list[Item]:
+        return [self._asked(q) | {self._answer_field: said} for q, said in _pairs(answers)]
+
     def _options(self, *, scope: str | None, first: int | None, reverse: bool) -> Item:
         """By the API's names. The signature refuses a misspelt one, which a query would ignore."""
         return without_none({"scope": scope, "first": first, "reverse": reverse})
@@ -146,6 +148,26 @@ class Search(Checkable[bool | None]):
     def suggestions(self) -> list[str]:
         """Words that fit the answers so far, the best first."""
         return [each["text"] for each in self._list("suggestions")]
+
+    def judge_word(self, word: str, accepted: bool | None = True) -> None:
+        """Accept one of the suggestions, refuse it with False, or take either back with None."""
+        self._transport.post(f"{self._route}/suggestions", {"text": word, "accepted": accepted})
+
+    def mark_part(self, picture: Picture, box: Sequence[float]) -> None:
+        """Say “this part” of a relevant picture: left, top, right and bottom, from 0 to 1."""
+        body = {"image_id": self._id_of(picture), "box": list(box)}
+        self._transport.post(f"{self._route}/boxes", body)
+
+    def second_looks(self, *, annotator: str | None = None) -> Listing:
+        """The pictures whose answer, `relevant`, the others strongly contradict."""
+        return self._list("second-looks", annotator=annotator)
+
+    def answer_again(
+        self, answers: Answers[Picture, bool | None], *, annotator: str | None = None
+    ) -> None:
+        """Answer second looks, so that they are not asked again. None keeps the first answer."""
+        body = {"labels": self._as_sent(answers), "annotator": annotator}
+        self._transport.post(f"{self._route}/second-looks", body)
 
     def constrain(
         self, scale: "Scale", relation: Literal["more", "less", "same"], picture: Picture

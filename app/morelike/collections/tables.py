@@ -136,7 +136,8 @@ class Image(Table):
     # The other columns of an imported table.
     details: Mapped[dict[str, str] | None] = mapped_column(sa.JSON(none_as_null=True))
     # It is loaded only by images.with_collection.
-    collection: Mapped[Collection] = relationship(viewonly=True, lazy="raise")
+    # It is there if it was joined, or if the transaction has read the collection already.
+    collection: Mapped[Collection] = relationship(viewonly=True, lazy="raise_on_sql")
 
     @property
     def has_picture(self) -> bool:

@@ -262,6 +262,12 @@ def test_the_plot_stands_alone_and_marks_which_neighbours_differ(api, library, f
     assert "<i>" not in page and "<b>" not in page and " style=" not in page
 
 
+def test_the_plot_makes_the_thumbnails_that_are_missing(api, digits, library):
+    assert not [*library.settings.data_dir.rglob("thumbnails")]  # As after a backup is restored.
+    plot = api.download(f"{api.attribute(digits)}/scores.svg", limit=2)
+    assert plot.count(b"data:image/jpeg") == 2
+
+
 def test_a_study_is_started_from_an_album_with_an_estimate(api, digits, ten):
     album = f"/albums/{album_of(api, digits, ten)}"
     assert f'hx-post="{album}/studies"' in api.client.get(album).text

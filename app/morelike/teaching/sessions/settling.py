@@ -30,7 +30,7 @@ class Settling(BaseModel):
     doubt: float | None = Field(
         None,
         description="How many pictures could still change sides, divided by the number of "
-        f"matches. At {_SETTLED_DOUBT} or less, the search has settled. Only the auto learner has it",
+        f"matches. At {_SETTLED_DOUBT} or less, the search has settled. Only auto has it",
     )
 
 
