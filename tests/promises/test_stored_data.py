@@ -44,10 +44,12 @@ def test_the_saved_models_open_whole(stored, api):
     api.post("/collections", {"folder": str(stored / "pictures"), "encoder": "pixels"})
     api.settled(1)
     said = json.loads((stored / "replies.json").read_text())
-    for name, answers in (("session", "labels"), ("attribute", "comparisons")):
-        model = (stored / f"{name}.morelike.json").read_bytes()
-        loaded = api.send_file("/collections/1/models", model, 201)
-        made = loaded["session"] or loaded["attributes"][0]
-        assert made[answers] == said[f"/{name}s/1"][answers]
+    for file in sorted(stored.glob("*.morelike.json"), reverse=True):
+        kind = file.name.partition(".")[0]
+        loaded = api.send_file("/collections/1/models", file.read_bytes(), 201)
+        made = loaded["session"] or loaded["classifier"] or loaded["attributes"][0]
+        first = next(reply for route, reply in said.items() if route.startswith(f"/{kind}s/"))
+        answers = "comparisons" if kind == "attribute" else "labels"
+        assert made[answers] == first[answers]
     assert len(api.items("/sessions/1/constraints")) == 1
     assert api.get("/sessions/1/results")["total"] == 12
