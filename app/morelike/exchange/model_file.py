@@ -15,6 +15,7 @@ from pydantic import (
 from morelike.collections.filters import Filters
 from morelike.errors import Conflict, UserError
 from morelike.exchange.saved_pictures import Index, Saved, SavedEncoder, SavedPicture, SavedText
+from morelike.ingest.cropping import holds_a_part
 from morelike.learning.relevance.constraints import Relation
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, MOST_PICKS, Side
@@ -112,7 +113,7 @@ class SavedPart(Saved):
 
     @model_validator(mode="after")
     def _is_not_empty(self) -> "SavedPart":
-        if self.box[0] >= self.box[2] or self.box[1] >= self.box[3]:
+        if not holds_a_part(self.box):
             raise ValueError("its box is empty")
         return self
 

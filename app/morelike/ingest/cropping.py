@@ -12,6 +12,8 @@ from morelike.index import pictures
 from morelike.index.library import Library
 from morelike.ingest import uploads
 
+_SHORTEST_SIDE = 1e-6  # Less than a pixel. The area of a far smaller box would round to 0.
+
 
 def source(library: Library, image_id: int | None, upload_id: int | None) -> Picture:
     try:
@@ -24,9 +26,14 @@ def source(library: Library, image_id: int | None, upload_id: int | None) -> Pic
     raise UserError("Give either image_id or upload_id.")
 
 
-def check_box(box: Sequence[float]) -> None:
+def holds_a_part(box: Sequence[float]) -> bool:
     """`box` is left, top, right and bottom, as shares of the sides."""
-    if not (0 <= box[0] < box[2] <= 1 and 0 <= box[1] < box[3] <= 1):
+    is_inside = all(0 <= edge <= 1 for edge in box)
+    return is_inside and min(box[2] - box[0], box[3] - box[1]) >= _SHORTEST_SIDE
+
+
+def check_box(box: Sequence[float]) -> None:
+    if not holds_a_part(box):
         raise UserError("The part is empty, or reaches outside the picture. Choose it again.")
 
 

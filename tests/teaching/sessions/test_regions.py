@@ -97,7 +97,9 @@ def test_a_box_is_a_yes_and_counts_only_while_the_yes_stands(api, ids):
 def test_a_box_that_cannot_be_used_is_refused_or_marked(api, ids):
     session = api.start(1, 1)
     route = f"{session}/boxes"
-    assert "empty" in api.refusal(422, "POST", route, box(1, [0.5, 0, 0.5, 1]))
+    for edges in ([0.5, 0, 0.5, 1], [0.6, 0, 0.2, 1], [0, 0, 1e-200, 1e-200]):
+        assert "empty" in api.refusal(422, "POST", route, box(1, edges))
+    assert api.items(route) == []
     api.refusal(422, "POST", route, box(999))
     paper = api.start(1, 1, learner="paper")
     assert "another method" in api.refusal(409, "POST", f"{paper}/boxes", box(1))
@@ -144,6 +146,7 @@ def test_a_saved_model_finds_its_part_in_other_pictures(api, library, ids, tmp_p
     ]
     assert gains[0] > gains[1] + 0.5
 
-    without["session"]["parts"] = [part | {"vector": "AAAA"}]
-    refusal = api.send_file("/collections/2/models", json.dumps(without).encode(), 422)
-    assert "damaged" in refusal["error"]["message"]
+    for fault, said in ({"vector": "AAAA"}, "damaged"), ({"box": [0, 0, 1e-200, 1]}, "is empty"):
+        without["session"]["parts"] = [part | fault]
+        refusal = api.send_file("/collections/2/models", json.dumps(without).encode(), 422)
+        assert said in refusal["error"]["message"]
