@@ -48,6 +48,11 @@ def test_answers_choose_the_word_and_synonyms_are_left_out(api, pictures, sessio
     assert words[0] == best and sorted(words) == ["blue", "green", "red"]
 
 
+def test_words_of_the_query_are_not_suggested(api, pictures):
+    query = {"image_ids": [pictures["3-3-0"]], "text": "Red", "not_text": "green"}
+    assert suggested(api, api.start(1, query=query)) == ["blue"]
+
+
 def test_an_accepted_word_changes_the_results_until_it_is_undone(api, session):
     def green_in_the_top():
         return sum(stripes_of(image, "green") for image in api.items(f"{session}/results")[:6])

@@ -18,7 +18,8 @@ def suggestions(session: Session, count: int = _MOST) -> list[str]:
         return []
     if (weighing := weigh(search.catalog.space, search.feedback)) is None:
         return []
-    used = [*session.judged_words, (session.query.text or "").lower()]
+    typed = {text.lower() for text in (session.query.text, session.query.not_text) if text}
+    used = [*session.judged_words, *(word for word in vocabulary.words if word.lower() in typed)]
     covered, found = vocabulary.synonyms_of(vocabulary.places_of(used)), list[str]()
     while len(found) < count and not covered.all():
         best = int(np.argmax(np.where(covered, -np.inf, weighing.evidence)))
