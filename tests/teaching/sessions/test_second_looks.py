@@ -39,6 +39,11 @@ def look_again(api, session, id, relevant, status=200):
     return api.post(f"{session}/second-looks", body, status=status)
 
 
+def asking(page, id):
+    """What a page that asks about the image sends with each action."""
+    return {"keep": id, "step_id": re.search(r'step-id="(\d+)"', page)[1]}
+
+
 def said(api, session, id):
     return [each["relevant"] for each in api.items(f"{session}/labels") if each["image_id"] == id]
 
@@ -95,7 +100,14 @@ def test_the_page_says_why_it_asks_again_and_asks_once(api, session, slip, mode,
     assert re.search(r'data-question="(\d+)"', page)[1] == str(slip)
     assert page.count("You said no, but your other answers suggest yes") == 1
     assert f'data-question="{slip}"' not in api.client.get(f"{session}/after/{slip}").text
-    form = {field: slip, "keep": slip, "step_id": re.search(r'step-id="(\d+)"', page)[1]}
+    form = {field: slip} | asking(page, slip)
     reply = api.client.post(f"{session}/answer", params={"mode": mode}, data=form).text
     assert said(api, session, slip) == [stands]
     assert f'data-question="{slip}"' not in reply and "answered elsewhere" not in reply
+
+
+def test_an_unmarked_picture_leaves_a_second_look_that_was_taken_elsewhere(api, session, slip):
+    form = {"unmarked": slip} | asking(api.client.get(session).text, slip)
+    look_again(api, session, slip, True)
+    assert "answered elsewhere" in api.client.post(f"{session}/answer", data=form).text
+    assert said(api, session, slip) == [True]

@@ -91,9 +91,13 @@ def on_a_page(session: Session, image_id: int, value: int | None) -> list[Answer
     return as_second_looks(session, [Answer(id, id, value) for id in alike])
 
 
+def own_answer(session: Session, image_id: int, annotator: str | None = None) -> Answer | None:
+    return next((a for a in session.answers_to([image_id]) if a.annotator == annotator), None)
+
+
 def own_vote(session: Session, image_id: int, annotator: str | None = None) -> int | None:
-    answers = session.answers_to([image_id])
-    return next((answer.value for answer in answers if answer.annotator == annotator), None)
+    answer = own_answer(session, image_id, annotator)
+    return answer.value if answer else None
 
 
 def _is_alone(session: Session, image_id: int, annotator: str | None) -> bool:

@@ -22,6 +22,7 @@ from morelike.teaching.sessions import (
     second_looks,
     suggestions,
 )
+from morelike.teaching.sessions.second_looks import own_answer, own_vote
 from morelike.teaching.sessions.session import LABEL, Session, is_relevant, label
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSession
@@ -70,15 +71,15 @@ class Action(Screen):
         self.keep = [id for id in self.keep if id not in answers]
 
     def _second_looks(self, session: Session, given: Sequence[Answer]) -> dict[int, Answer]:
-        """By image. If the page knew that a picture had an answer, it was asking again."""
-        answered = [a for a in given if second_looks.own_vote(session, a.left_id)]
+        """By image. If the page knew a picture's standing answer, it was asking again."""
+        answered = [a for a in given if own_vote(session, a.left_id)]
         if not answered or "step_id" not in self.model_fields_set:
             return {}
         known = session.as_of(self.step_id)
         return {
             each.left_id: each
             for answer in answered
-            if second_looks.own_vote(known, answer.left_id)
+            if own_answer(known, answer.left_id) == own_answer(session, answer.left_id)
             for each in second_looks.on_a_page(session, answer.left_id, answer.value)
         }
 
@@ -174,7 +175,7 @@ def questions_after(session: TheSession, image_id: Id) -> Response:
     """The next question for each possible answer, so that it is loaded before the key is hit."""
 
     def answers(value: int | None) -> list[Answer]:
-        if second_looks.own_vote(session, image_id):
+        if own_vote(session, image_id):
             return second_looks.on_a_page(session, image_id, value)
         return [Answer(id, id, value) for id in session.question_of(image_id)]
 
