@@ -94,6 +94,15 @@ def test_a_box_is_a_yes_and_counts_only_while_the_yes_stands(api, ids):
     assert "only on a yes" in api.refusal(409, "POST", f"{session}/boxes", box(thing))
 
 
+def test_a_picture_with_a_box_gets_no_second_look(api, ids):
+    session, odd = api.start(1, ids["plain-000.png"]), ids["thing-0.png"]
+    api.label(session, {odd: True} | {ids[f"plain-{at:03}.png"]: False for at in range(1, 60)})
+    assert [image["id"] for image in api.items(f"{session}/second-looks")] == [odd]
+    api.post(f"{session}/boxes", box(odd, QUARTERS[3]))
+    api.label(session, {ids["thing-1.png"]: False})
+    assert api.items(f"{session}/second-looks") == []
+
+
 def test_a_box_that_cannot_be_used_is_refused_or_marked(api, ids):
     session = api.start(1, 1)
     route = f"{session}/boxes"

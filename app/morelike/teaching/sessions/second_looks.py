@@ -64,6 +64,7 @@ def doubted(
         for at in np.argsort(-excess, kind="stable")
         if contradictions[at] > 0 and (excess[at] > 0 or ids[at] in shown)
         if ids[at] not in looks and _is_alone(session, ids[at], annotator)
+        if ids[at] not in session.boxes  # Whoever drew a box has looked closely.
     ]
     listed = session.askable({(id, id) for id in found}) if found else set()
     ids = [id for id in found if (id, id) in listed]

@@ -106,7 +106,12 @@ class Action(Screen):
 
     def on_decide(self, session: Session) -> None:
         withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
-        editing.decide(session, [*_labels(self.yes, True), *_labels(self.no, False), *withdrawn])
+        given = _labels(self.yes, True) + _labels(self.no, False)
+        # To repeat an answer is no news, unless the picture is being asked about again.
+        asked = (answer for answer in given if answer.left_id in self.keep)
+        repeated = [answer for answer in asked if answer.value == own_vote(session, answer.left_id)]
+        confirmed = self._second_looks(session, repeated).values()
+        editing.decide(session, [*given, *confirmed, *withdrawn])
 
     def on_decide_tile(self, session: Session) -> None:
         for ids in (self.yes, self.no, self.forget):
