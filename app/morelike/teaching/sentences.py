@@ -37,7 +37,7 @@ def side_effects(subject: AnySubject, step: Step) -> str | None:
 def _in_words(subject: AnySubject, step: Step) -> str:
     if step.settings and step.action == "vet":
         return f"{_ruling(step.settings['set_aside'])} the judge “{step.settings['judge']}”"
-    if step.settings and step.action != "import":
+    if step.settings and step.action not in ("import", "decide"):
         retired = _retired(subject, step)
         change = f"a change of {_named(subject, [n for n in step.settings if n not in retired])}"
         return f"{change}, which had retired {_named(subject, retired)}" if retired else change
@@ -46,9 +46,10 @@ def _in_words(subject: AnySubject, step: Step) -> str:
         return f"{_ruling(step.answers[0].is_set_aside)} {counted(len(step.answers), 'vote')}"
     nouns = {shape.noun for shape in subject.shapes if shape.among(votes)}
     answers = counted(len(votes), nouns.pop() if len(nouns) == 1 else "answer")
+    if step.settings:
+        answers += f", which changed {_named(subject, [*step.settings])}"
     if step.action == "import":
-        changed = f", which changed {_named(subject, [*step.settings])}" if step.settings else ""
-        return f"an import of {answers}{changed}"
+        return f"an import of {answers}"
     return f"taking back {answers}" if all(vote.withdrawn for vote in votes) else answers
 
 

@@ -86,12 +86,25 @@ def test_a_box_finds_its_part_until_it_is_undone_or_removed(api, ids):
 def test_a_box_is_a_yes_and_counts_only_while_the_yes_stands(api, ids):
     session, thing = api.start(1, ids["plain-000.png"]), ids["thing-0.png"]
     assert api.post(f"{session}/boxes", box(thing))["labels"]["relevant"] == 1
-    assert api.post(f"{session}/undo")["labels"]["total"] == 0
+    reply = api.post(f"{session}/undo")
+    assert reply["labels"]["total"] == 0
+    assert reply["undone"] == "Undid: 1 answer, which changed the boxes"
     api.post(f"{session}/redo")
     assert api.get(f"{session}/boxes")["total"] == 1
     api.label(session, {thing: False})
     assert api.items(f"{session}/boxes") == []
     assert "only on a yes" in api.refusal(409, "POST", f"{session}/boxes", box(thing))
+
+
+def test_a_box_on_a_folded_tile_is_a_yes_to_all_its_files(api, library, folder, ids):
+    put(folder, "copy.png", (folder / "thing-0.png").read_bytes())
+    index(library, folder, encoder=quarters.Quarters.name)
+    session = api.start(1, ids["plain-000.png"], fold=True)
+    form = {"image_id": ids["thing-0.png"], "percent": [0, 0, 50, 50]}
+    api.client.post(f"{session}/box", data=form)
+    copy = next(image["id"] for image in api.images(1) if image["path"] == "copy.png")
+    yes = {each["image_id"] for each in api.items(f"{session}/labels") if each["relevant"]}
+    assert {ids["thing-0.png"], copy} <= yes
 
 
 def test_a_picture_with_a_box_gets_no_second_look(api, ids):

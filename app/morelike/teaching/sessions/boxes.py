@@ -11,8 +11,11 @@ from morelike.teaching.sessions.schemas import MOST_BOXES, MarkedPart
 from morelike.teaching.sessions.session import Session, label
 
 
-def draw(session: Session, image_id: int, box: Sequence[float]) -> None:
-    """It replaces the picture's earlier box. An unanswered picture gets a yes in the same step."""
+def draw(session: Session, image_id: int, box: Sequence[float], twins: Sequence[int] = ()) -> None:
+    """It replaces the picture's earlier box.
+
+    An unanswered picture gets a yes in the same step, and so do the `twins` that it stands for.
+    """
     check_box(box)
     if obstacle := obstacle_to_a_box(session, image_id):
         raise Conflict(obstacle)
@@ -23,7 +26,8 @@ def draw(session: Session, image_id: int, box: Sequence[float]) -> None:
             raise TooLarge(f"A search takes up to {MOST_BOXES} boxes. Remove one first.")
         if boxes != current.boxes:
             stored = {"boxes": [each.model_dump(mode="json") for each in boxes.values()]}
-            yes = [] if current.is_wanted(image_id) else [label(image_id, True)]
+            ids = [] if current.is_wanted(image_id) else [image_id, *twins]
+            yes = [label(id, True) for id in ids]
             current.history.add([Step("decide" if yes else "change", settings=stored, answers=yes)])
 
 

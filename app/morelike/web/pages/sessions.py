@@ -98,7 +98,8 @@ class Action(Screen):
 
     def on_box(self, session: Session) -> None:
         self.keep = self.marked  # A box changes which questions are worth asking.
-        boxes.draw(session, self.image_id, [at / 100 for at in self.percent])
+        twins = session.question_of(self.image_id)[1:]
+        boxes.draw(session, self.image_id, [at / 100 for at in self.percent], twins)
 
     def on_remove_box(self, session: Session) -> None:
         self.keep = self.marked
