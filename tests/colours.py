@@ -31,10 +31,10 @@ class Colours(Encoder):
         return Words(counts / max(1, np.linalg.norm(counts)), cut=len(words) > MOST_WORDS)
 
 
-def give_vocabulary(monkeypatch, folder):
+def give_vocabulary(monkeypatch, folder, encoder=Colours):
     """“red red” stands for a synonym of “red”."""
     monkeypatch.setattr(vocabulary, "FOLDER", folder)
-    vocabulary.write_vocabulary(Colours(None), [*COLOURS, "red red"])
+    vocabulary.write_vocabulary(encoder(None), [*COLOURS, "red red"])
 
 
 def draw_stripes(folder):
