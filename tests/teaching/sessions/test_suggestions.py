@@ -49,8 +49,16 @@ def test_answers_choose_the_word_and_synonyms_are_left_out(api, pictures, sessio
 
 
 def test_words_of_the_query_are_not_suggested(api, pictures):
-    query = {"image_ids": [pictures["3-3-0"]], "text": "Red", "not_text": "green"}
+    query = {"image_ids": [pictures["3-3-0"]], "text": "Reds", "not_text": "green"}
     assert suggested(api, api.start(1, query=query)) == ["blue"]
+
+
+def test_nothing_is_suggested_beside_a_word_that_fits_far_better(api, pictures):
+    session = api.start(1, pictures["6-0-0"])
+    api.label(session, {pictures["5-1-0"]: True, pictures["0-3-3"]: False})
+    assert len(suggested(api, session)) == 3
+    api("PATCH", session, {"query": {"image_ids": [pictures["6-0-0"]], "text": "red"}})
+    assert suggested(api, session) == [] and "after a yes" not in api.client.get(session).text
 
 
 def test_an_accepted_word_changes_the_results_until_it_is_undone(api, session):

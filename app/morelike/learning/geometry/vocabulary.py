@@ -24,6 +24,12 @@ class Vocabulary:
     def places_of(self, words: Iterable[str]) -> tuple[int, ...]:
         return tuple(self._places[word] for word in words if word in self)
 
+    def places_of_text(self, text: str | None) -> tuple[int, ...]:
+        """Of the words that the whole text spells, in any letter case or as a plain plural."""
+        typed = (text or "").lower()
+        spellings = {typed, typed.removesuffix("s")}
+        return self.places_of(word for word in self.words if word.lower() in spellings)
+
     def synonyms_of(self, places: Iterable[int]) -> np.ndarray:
         """A mask of those words, and of the words that mean nearly the same."""
         return (self.vectors @ self.vectors[[*places]].T > _SYNONYMS).any(axis=1)

@@ -9,6 +9,8 @@ from morelike.teaching.sessions.schemas import MOST_JUDGED_WORDS
 from morelike.teaching.sessions.session import Session
 
 ON_A_PAGE, _MOST = 5, 10
+# In logarithms. Beside a word of the user's that fits so much better, a suggestion is only noise.
+_FAR_BEHIND = 5.0
 
 
 def suggestions(session: Session, count: int = _MOST) -> list[str]:
@@ -18,9 +20,10 @@ def suggestions(session: Session, count: int = _MOST) -> list[str]:
         return []
     if (weighing := weigh(search.catalog.space, search.feedback)) is None:
         return []
-    typed = {text.lower() for text in (session.query.text, session.query.not_text) if text}
-    used = [*session.judged_words, *(word for word in vocabulary.words if word.lower() in typed)]
-    covered, found = vocabulary.synonyms_of(vocabulary.places_of(used)), list[str]()
+    meant = [*search.feedback.accepted, *vocabulary.places_of_text(session.query.text)]
+    unwanted = [*search.feedback.refused, *vocabulary.places_of_text(session.query.not_text)]
+    covered, found = vocabulary.synonyms_of([*meant, *unwanted]), list[str]()
+    covered |= weighing.evidence < weighing.evidence[meant].max(initial=-np.inf) - _FAR_BEHIND
     while len(found) < count and not covered.all():
         best = int(np.argmax(np.where(covered, -np.inf, weighing.evidence)))
         found.append(vocabulary.words[best])
