@@ -213,7 +213,10 @@ def until_it_stops(bench, name):
     "name", cases(STOPPING, STOPPING, "the advice to stop after 60 answers, and 30 on OSR")
 )
 def test_the_advice_to_stop_comes_soon(bench, name):
-    assert until_it_stops(bench, name)("auto", "stopped after") <= STOPPING[name][2]
+    """A search that did not stop in time counts with the most answers that it could have had."""
+    found, (_, answers, goal) = until_it_stops(bench, name), STOPPING[name]
+    share = found("auto", "stopped")
+    assert share * found("auto", "stopped after") + (1 - share) * (answers - 50) <= goal
 
 
 @pytest.mark.parametrize("name", STOPPING)

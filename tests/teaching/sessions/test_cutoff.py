@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from morelike.ingest import folders
-from tests.support import class_of, ids
+from tests.support import class_of, ids, import_array
 
 
 @pytest.fixture
@@ -40,6 +40,16 @@ def test_a_learner_that_knows_no_doubt_settles_when_its_matches_stop_changing(ap
     for _ in range(4):
         api.answer_batch(zeros, lambda image: class_of(image) == "0")
     assert api.get(f"{zeros}/settling")["settled"]
+
+
+def test_a_rare_kind_that_stands_well_apart_settles_early(api, library):
+    random, kinds = np.random.default_rng(0), np.arange(600) // 12
+    vectors = random.normal(size=(50, 256))[kinds] + 0.3 * random.normal(size=(600, 256))
+    session = api.start(import_array(library, vectors), 1)
+    for _ in range(2):
+        api.answer_batch(session, lambda image: image["id"] <= 12)
+    assert api.get(f"{session}/results")["matches"] == 12
+    assert api.get(f"{session}/settling")["settled"]
 
 
 def test_a_search_that_has_found_nothing_settles_late(api, digits):

@@ -16,8 +16,8 @@ _SETTLED_DOUBT = 0.15
 # Answers. Over fewer, a lull passes for the end while a whole group of matches is still unfound.
 OVER = 30
 _FEWEST_FOR_A_LULL = 40
-# A search that has found next to nothing is quiet too, so its lull needs more answers to count.
-_FEW_RELEVANT, _FEWEST_FOR_A_LULL_WITH_FEW = 5, 100
+# A search that has found next to nothing looks quiet and sure too, so it needs more answers.
+_FEW_RELEVANT, _FEWEST_WITH_FEW = 5, 100
 _SETTLED_CHANGE = 0.08
 _MANY_ANSWERS = 200
 
@@ -40,11 +40,11 @@ def settling(search: Search) -> Settling:
         return Settling(change=None, settled=False, doubt=None)
     doubt, change = _doubt(search), _change(search, answers)
     is_sure = doubt is not None and doubt <= _SETTLED_DOUBT
-    has_few = len(search.wanted_ids) < _FEW_RELEVANT
-    enough = _FEWEST_FOR_A_LULL_WITH_FEW if has_few else _FEWEST_FOR_A_LULL
-    is_quiet = change is not None and change <= _SETTLED_CHANGE and len(answers) >= enough
+    is_quiet = change is not None and change <= _SETTLED_CHANGE
+    is_over = is_sure or (is_quiet and len(answers) >= _FEWEST_FOR_A_LULL)
+    is_early = len(search.wanted_ids) < _FEW_RELEVANT and len(answers) < _FEWEST_WITH_FEW
     is_indexed = search.collection.state not in UNFINISHED
-    return Settling(change=change, settled=(is_sure or is_quiet) and is_indexed, doubt=doubt)
+    return Settling(change=change, settled=is_over and is_indexed and not is_early, doubt=doubt)
 
 
 def _doubt(search: Search) -> float | None:
