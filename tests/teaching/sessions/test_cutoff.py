@@ -43,8 +43,8 @@ def test_a_learner_that_knows_no_doubt_settles_when_its_matches_stop_changing(ap
 
 
 def test_a_rare_kind_that_stands_well_apart_settles_early(api, library):
-    random, kinds = np.random.default_rng(0), np.arange(600) // 12
-    vectors = random.normal(size=(50, 256))[kinds] + 0.3 * random.normal(size=(600, 256))
+    random, kinds = np.random.default_rng(0), np.digitize(np.arange(600), [12, 200, 400])
+    vectors = random.normal(size=(4, 64))[kinds] + 0.2 * random.normal(size=(600, 64))
     session = api.start(import_array(library, vectors), 1)
     for _ in range(2):
         api.answer_batch(session, lambda image: image["id"] <= 12)

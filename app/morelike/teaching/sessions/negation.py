@@ -8,7 +8,7 @@ from morelike.collections.tables import Collection
 from morelike.encoders.base import Words
 from morelike.index.library import Library
 
-WEIGHT = 0.3  # Of the unwanted words. “morelike bench but-not” chooses it.
+WEIGHT = 0.5  # Of the unwanted words. “morelike bench but-not” chooses it.
 # A plain "no" or "not" needs a comma or a word before it, so "a no parking sign" stays whole.
 _QUOTE_OR_NEGATION = re.compile(
     r"""(?P<quote> "[^"]{0,500}" | “[^”]{0,500}” )
