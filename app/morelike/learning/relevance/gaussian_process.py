@@ -18,6 +18,7 @@ _OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
 _OFFSET_WITH_A_PART, _PART_WEIGHT = -1.8, 0.25
 _PROPOSALS_BESIDE_PARTS = 0.6  # A part raises many of the pictures that its word would.
 _ODDS_OF_REGIONS, _REGIONS_TEMPERATURE = 4.0, 0.3
+_STRENGTHS, _STRENGTH_TEMPERATURE = np.linspace(0, 2, 9), 0.5
 # Added to every score: the offset lowers unanswered pictures, so too few would count as matches.
 LEAN = 0.1
 
@@ -97,15 +98,25 @@ def _from_the_user(
     if (direction := wanted_direction(space, feedback)) is None:
         return _PriorMean(np.full(len(space), OFFSET), np.full(len(examples), OFFSET))
     offset, weight = _offset_and_weight(feedback)
-    rows, known = (offset + weight * each for each in _fit_to_words(space, direction, examples))
-    if feedback.regions is None:
-        return _PriorMean(rows, known)
-    # Regions find things and whole pictures find scenes, so the marginal likelihood weighs them.
-    region_rows = offset + weight * feedback.regions.to(direction).astype(float)
-    region_known = np.where(examples.rows == OUTSIDE, known, region_rows[examples.rows])
-    gain = (misfit(known) - misfit(region_known)) / _REGIONS_TEMPERATURE
-    share = scipy.special.expit(np.log(_ODDS_OF_REGIONS) + gain)
-    return _PriorMean(rows + share * (region_rows - rows), known + share * (region_known - known))
+    rows, known = (weight * each for each in _fit_to_words(space, direction, examples))
+    if feedback.regions is not None:
+        # Regions find things and whole pictures find scenes, so the likelihood weighs them.
+        region_rows = weight * feedback.regions.to(direction).astype(float)
+        region_known = np.where(examples.rows == OUTSIDE, known, region_rows[examples.rows])
+        gain = (misfit(offset + known) - misfit(offset + region_known)) / _REGIONS_TEMPERATURE
+        share = scipy.special.expit(np.log(_ODDS_OF_REGIONS) + gain)
+        rows, known = rows + share * (region_rows - rows), known + share * (region_known - known)
+    # Only answers count against the words, since the query's pictures may differ on purpose.
+    is_answer = np.arange(len(known)) >= feedback.query_size
+    strength = _strength(lambda each: misfit(offset + np.where(is_answer, each, 1) * known))
+    return _PriorMean(offset + strength * rows, offset + strength * known)
+
+
+def _strength(misfit_at: Callable[[float], float]) -> float:
+    """Words that the answers do not bear out fade, towards 0. None gains more than its own 1."""
+    misfits = np.array([misfit_at(each) for each in _STRENGTHS]) / _STRENGTH_TEMPERATURE
+    chances = scipy.special.softmax(-misfits - np.square(_STRENGTHS - 1) / 2)
+    return min(float(chances @ _STRENGTHS), 1.0)
 
 
 def _offset_and_weight(feedback: Feedback) -> tuple[float, float]:
