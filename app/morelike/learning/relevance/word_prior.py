@@ -22,7 +22,7 @@ OFFSET = -2.0  # Most pictures are not what the user wants, so no negative examp
 # all did harm where no word names what is wanted.
 _RISES_FROM, _SLOPE = 1.0, 0.66
 _QUERY_WEIGHT = 2.0  # How much likelier a word is, in logarithms, for each deviation of the query.
-_PRIOR_TRUST = 0.1
+_PRIOR_TRUST = 0.03
 # The distance between pictures, over the length of their mean. With siglip2, mixed photographs have
 # more than 1, and pictures of clothes alone 0.6. Among such pictures, words only did harm.
 _ALL_ALIKE, _VARIED = 0.7, 1.0
@@ -56,11 +56,8 @@ class Proposals:
 
     @property
     def disagreement(self) -> np.ndarray:
-        """D, of shape (k, k). With R = D @ rise, the proposals' covariance is RᵀR.
-
-        It overstates a low trust, or no question would ever put the words to the test.
-        """
-        shares = np.sqrt(self.trust) * self.shares
+        """D, of shape (k, k). With R = D @ rise, the proposals' covariance is RᵀR."""
+        shares = self.trust * self.shares
         return (np.sqrt(shares)[:, None] * (np.eye(len(shares)) - shares)).astype(np.float32)
 
 
