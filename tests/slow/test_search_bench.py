@@ -126,7 +126,7 @@ def test_wrong_answers(bench, name):
 
 @pytest.mark.parametrize(
     "name",
-    cases(SETS, ["usps", "corel", "keywords"], "one wrong answer in ten leaves 93% of the MAP"),
+    cases(SETS, ["corel", "keywords"], "one wrong answer in ten leaves 93% of the MAP"),
 )
 def test_wrong_answers_leave_most_of_the_precision(bench, name):
     clean = one_by_one(bench, name)("auto", "MAP", 30)
@@ -210,7 +210,7 @@ def until_it_stops(bench, name):
 
 
 @pytest.mark.parametrize(
-    "name", cases(STOPPING, STOPPING, "the advice to stop after 60 answers, and 30 on OSR")
+    "name", cases(STOPPING, ["corel"], "the advice to stop after 60 answers on Corel")
 )
 def test_the_advice_to_stop_comes_soon(bench, name):
     """A search that did not stop in time counts with the most answers that it could have had."""

@@ -18,7 +18,7 @@ _OFFSET_WITH_WORDS, _WORDS_WEIGHT = -1.5, 0.4
 _OFFSET_WITH_A_PART, _PART_WEIGHT = -1.8, 0.25
 _PROPOSALS_BESIDE_PARTS = 0.6  # A part raises many of the pictures that its word would.
 _ODDS_OF_REGIONS, _REGIONS_TEMPERATURE = 4.0, 0.3
-_STRENGTHS, _STRENGTH_TEMPERATURE = np.linspace(0, 2, 9), 0.5
+_CHANGES, _STRENGTH_TEMPERATURE = np.linspace(-1, 1, 9), 0.5
 # Added to every score: the offset lowers unanswered pictures, so too few would count as matches.
 LEAN = 0.1
 
@@ -106,17 +106,21 @@ def _from_the_user(
         gain = (misfit(offset + known) - misfit(offset + region_known)) / _REGIONS_TEMPERATURE
         share = scipy.special.expit(np.log(_ODDS_OF_REGIONS) + gain)
         rows, known = rows + share * (region_rows - rows), known + share * (region_known - known)
-    # Only answers count against the words, since the query's pictures may differ on purpose.
-    is_answer = np.arange(len(known)) >= feedback.query_size
-    strength = _strength(lambda each: misfit(offset + np.where(is_answer, each, 1) * known))
+    strength = _strength(known, feedback.query_size, lambda rises: misfit(offset + rises))
     return _PriorMean(offset + strength * rows, offset + strength * known)
 
 
-def _strength(misfit_at: Callable[[float], float]) -> float:
-    """Words that the answers do not bear out fade, towards 0. None gains more than its own 1."""
-    misfits = np.array([misfit_at(each) for each in _STRENGTHS]) / _STRENGTH_TEMPERATURE
-    chances = scipy.special.softmax(-misfits - np.square(_STRENGTHS - 1) / 2)
-    return min(float(chances @ _STRENGTHS), 1.0)
+def _strength(rises: np.ndarray, query_size: int, misfit: _Misfit) -> float:
+    """Words fade from 1 towards 0 if they do not tell the answers apart.
+
+    The answers' mean rise stays as it is, for many a no only says that the thing is rare. So do
+    the rises of the query's pictures, which may differ from the words on purpose.
+    """
+    contrasts, answered = np.zeros_like(rises), rises[query_size:]
+    contrasts[query_size:] = answered - answered.sum() / max(len(answered), 1)
+    misfits = np.array([misfit(rises + change * contrasts) for change in _CHANGES])
+    chances = scipy.special.softmax(-misfits / _STRENGTH_TEMPERATURE - np.square(_CHANGES) / 2)
+    return 1 + min(float(chances @ _CHANGES), 0)
 
 
 def _offset_and_weight(feedback: Feedback) -> tuple[float, float]:
