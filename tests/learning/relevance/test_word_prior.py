@@ -12,7 +12,7 @@ from tests.support import average_precision
 
 VECTORS = np.random.default_rng(0).normal(size=(600, 40)).astype(np.float32)
 WANTED = VECTORS[:, 0] > 1.5
-ROWS = np.concatenate([np.flatnonzero(WANTED)[1:9], np.flatnonzero(~WANTED)[:8]])
+ROWS = np.concatenate([np.flatnonzero(WANTED)[1:13], np.flatnonzero(~WANTED)[:12]])
 
 
 def taught(space, directions, answers=None):
