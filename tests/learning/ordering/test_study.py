@@ -135,9 +135,13 @@ def test_pairs_are_balanced_join_at_once_and_run_through_all(size, batch, lag, s
 
 
 def test_a_study_asks_close_pairs_and_reaches_the_planned_precision():
-    truth, votes = study(40, answers_for(0.45, 40, 0.5))
-    assert abs(np.diff(truth[votes.pairs[100:]])).mean() < 0.85  # Random pairs have 1.13.
-    assert scores_of(votes, 40).half_widths.mean() == pytest.approx(0.45, rel=0.15)
+    """One study's precision varies by a tenth, and with the processor's rounding."""
+    half_widths = []
+    for seed in range(10):
+        truth, votes = study(40, answers_for(0.45, 40, 0.5), seed)
+        assert abs(np.diff(truth[votes.pairs[100:]])).mean() < 0.85  # Random pairs have 1.13.
+        half_widths.append(scores_of(votes, 40).half_widths)
+    assert np.mean(half_widths) == pytest.approx(0.45, rel=0.15)
 
 
 @pytest.mark.parametrize("count", [5, 12])
