@@ -11,8 +11,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
-from threadpoolctl import threadpool_limits
-
 from morelike.bench.report import Run, Series, summarise
 from morelike.errors import Unavailable, UserError
 from morelike.index.library import Library
@@ -81,7 +79,6 @@ class Runner:
 def _open_copy(settings: Settings, copies: str) -> None:
     global _library
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent stops us.
-    threadpool_limits(1)
     folder = Path(tempfile.mkdtemp(dir=copies)) / "data"
     shutil.copytree(settings.data_dir, folder)
     _library = Library(settings.apart(folder))

@@ -9,6 +9,7 @@ from typing import Any
 
 import typer
 
+from morelike import threads
 from morelike.errors import UserError, explain
 from morelike.names import printable
 
@@ -29,6 +30,7 @@ _COMMANDS = {
 
 
 def main() -> None:
+    threads.use_one()
     _let_any_name_be_printed()
     gc.disable()  # Imports make many objects and no garbage.
     commands = _commands([word for word in sys.argv[1:] if word in _COMMANDS][:1])

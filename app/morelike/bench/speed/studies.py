@@ -3,6 +3,7 @@
 import re
 import statistics
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from urllib.parse import urlencode
@@ -30,6 +31,7 @@ from morelike.teaching.team.tables import Asked
 _TIMED = 9
 _FEW = 50  # The comparisons of a scale in ordinary use.
 _JUDGES = 20
+_AT_ONCE = 8
 _NOISE = 0.5
 
 
@@ -40,7 +42,7 @@ class Scales:
     small: str
     ordinary: str
     study: str
-    link: str  # The path of a new judge's link to the study.
+    links: list[str]  # The paths of new judges' links to the study.
 
 
 def studies(bench: Bench) -> list[Comparison]:
@@ -77,14 +79,15 @@ def make_scales(library: Library, data: Synthetic, count: int) -> Scales:
     with afresh(made[-1]) as study:
         names = sorted({answer.annotator or "" for answer in answers})
         ids = {name: links.make(study, links.Terms(name)).id for name in names}
-        secret = links.secret_of(study, links.make(study, links.Terms("timed")))
+        new = [links.make(study, links.Terms(f"timed {n}")) for n in range(_AT_ONCE)]
+        paths = [f"/answer/{links.secret_of(study, link)}" for link in new]
     with library.database.write() as db:
         db.add_all(
             Asked(link_id=ids[a.annotator or ""], number=n, left_id=a.left_id, right_id=a.right_id)
             for n, a in enumerate(answers, 1)
         )
     small, ordinary, large = (each.path for each in made)
-    return Scales(small, ordinary, large, f"/answer/{secret}")
+    return Scales(small, ordinary, large, paths)
 
 
 def time_scales(server: Client, scales: Scales) -> dict[str, float]:
@@ -103,20 +106,25 @@ def time_scales(server: Client, scales: Scales) -> dict[str, float]:
         answer(route)
         server.get(f"{route}/ranking?limit=50")
 
-    def question_after(verb: str, **form: str) -> str:
-        with browser.open(f"{server.url}{scales.link}/{verb}", urlencode(form).encode()) as reply:
+    def question_after(link: str, verb: str, **form: str) -> str:
+        with browser.open(f"{server.url}{link}/{verb}", urlencode(form).encode()) as reply:
             return str(re.findall(r'data-question="(\d+)"', reply.read().decode())[0])
 
-    def answer_by_link() -> None:
-        shown.append(question_after("answer", question=shown[-1], choice="left"))
+    def answer_by(link: str) -> None:
+        shown[link] = question_after(link, "answer", question=shown[link], choice="left")
 
-    shown = [question_after("refresh")]
+    def answer_at_once() -> None:
+        with ThreadPoolExecutor(_AT_ONCE) as judges:
+            list(judges.map(answer_by, scales.links))
+
+    shown = {link: question_after(link, "refresh") for link in scales.links}
     work: dict[str, Callable[[], object]] = {
         "small step": partial(step, scales.small),
         "large step": partial(step, scales.ordinary),
         "An ordinary scale's scores": partial(server.get, f"{scales.ordinary}/scores"),
         "A study's answer and next pair over REST": partial(answer, scales.study),
-        "A judge's answer and next pair through a link": answer_by_link,
+        "A judge's answer and next pair through a link": partial(answer_by, scales.links[0]),
+        f"The same for {_AT_ONCE} judges at once, all told,": answer_at_once,
         "A study's scores": partial(server.get, f"{scales.study}/scores"),
     }
     rounds = [{what: seconds_of(each) for what, each in work.items()} for _ in range(_TIMED)]

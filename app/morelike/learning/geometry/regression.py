@@ -87,7 +87,6 @@ def through_basis(space: Space, kernel: Measure, examples: Examples, basis: Exam
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:
     """R with RᵀR = matrix⁻¹."""
-    # SciPy has a quicker inverse, but its threads would fight NumPy's for the cores.
     return np.linalg.inv(np.linalg.cholesky(matrix))
 
 
