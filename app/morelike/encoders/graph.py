@@ -57,7 +57,9 @@ class Graph:
         first = np.array([0])
         batched: list[Any] = [self.op("Unsqueeze", part, first) for part in (query, key, value)]
         if mask is not None:
-            batched += ["", "", mask[None, None]]  # It comes after two inputs that we leave out.
+            # ONNX Runtime before 1.20, and DirectML, do not broadcast it over the heads.
+            for_each_head = np.tile(mask, (1, self._heads, 1, 1))
+            batched += ["", "", for_each_head]  # It comes after two inputs that we leave out.
         mixed = self.op("MultiHeadAttention", *batched, domain=_RUNTIME, num_heads=self._heads)
         return self.op("Squeeze", mixed, first)
 

@@ -45,7 +45,7 @@ class Siglip2(Encoder):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._vision = Tower("siglip2-vision-2", CHECKPOINT, _build_vision, settings)
+        self._vision = Tower("siglip2-vision-3", CHECKPOINT, _build_vision, settings)
         self._text = Tower("siglip2-text-1", CHECKPOINT, _build_text, settings)
         self._cached_words = lru_cache(maxsize=256)(self._encode_words)
 
