@@ -13,9 +13,13 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal, TypeVar
 
+import numpy as np
+
 from morelike.collections import images, lookup
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.names import checked_annotator, checked_name
+from morelike.selection.tables import KeptList
+from morelike.selection.value import Source
 from morelike.teaching.answers import MOST_SECONDS, SECOND_LOOK, Answer, Question
 from morelike.teaching.history import Action, Step
 from morelike.teaching.snapshot import Snapshot
@@ -151,9 +155,19 @@ def redo(subject: AnySubject, actor: str | None = None) -> Step | None:
 
 
 def remove(subject: AnySubject) -> None:
-    """Its history and its links go with it. Subjects that used it carry on without it."""
+    """Its history and its links go with it. Subjects that work on its results keep those."""
+    snapshot, source = subject.snapshot, Source(kind=subject.kind, id=subject.id)
+    kinds, collection_id = snapshot.kinds.values(), subject.collection.id
+    others = (each for kind in kinds for each in kind.recent(snapshot, collection_id)[1])
+    user = next((each for each in others if each.selection.source == source), None)
+    ids = user and np.array(user.source_ids(), "<i8").tobytes()
     with writable(subject) as current:
         current.snapshot.db.delete(current.record)
+        if ids is not None:
+            key = source.model_dump_json()
+            current.snapshot.db.add(
+                KeptList(collection_id=collection_id, source=key, image_ids=ids)
+            )
 
 
 def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:

@@ -3,13 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
+import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel
 
 from morelike.collections import albums, images
+from morelike.collections.filters import Filters
 from morelike.collections.tables import Collection, Image
 from morelike.errors import NotFound, UserError, check_choice
+from morelike.index.catalog import Catalog
 from morelike.lazy import lazy
+from morelike.selection.tables import KeptList
+from morelike.selection.value import Selection, Source
 from morelike.storage.database import LARGEST_ID, Moment, stretch_of
 from morelike.teaching.answers import Answer, Brief, Draw, Question, Shape, standing_after
 from morelike.teaching.backing import Backing, on_shared_questions
@@ -78,6 +83,11 @@ class Subject(Generic[_Settings, _Fit]):
         """
         raise NotImplementedError
 
+    @property
+    def selection(self) -> Selection:
+        """The pictures that it works on."""
+        raise NotImplementedError
+
     def _fit(self) -> _Fit:
         raise NotImplementedError
 
@@ -136,6 +146,7 @@ class Subject(Generic[_Settings, _Fit]):
     def __init__(self, snapshot: Snapshot, record: SubjectRecord) -> None:
         self.snapshot, self.record, self.id = snapshot, record, record.number
         self.history = History(snapshot, record)
+        self.bounds: Selection | None = None  # A link's, which narrows its own selection.
 
     @classmethod
     def find(cls, snapshot: Snapshot, id: int | None) -> Self | None:
@@ -238,10 +249,34 @@ class Subject(Generic[_Settings, _Fit]):
     def fit(self) -> _Fit:
         return self._fit()
 
+    def catalog_within(self, filters: Filters) -> Catalog | None:
+        catalog = self.snapshot.catalog(self.collection, filters)
+        if catalog is None or self.bounds is None:
+            return catalog
+        allowed = self.snapshot.catalog(self.collection, self.bounds.filters)
+        assert allowed is not None
+        catalog = catalog.only(allowed.ids[allowed.listed])
+        return catalog.only(ids) if isinstance(ids := self.bounds.source, list) else catalog
+
+    def source_ids(self) -> list[int] | None:
+        """The pictures of its source, or those that the source had when it was removed."""
+        if not isinstance(source := self.selection.source, Source):
+            return source
+        if other := self.other(source.kind, source.id):
+            return other.fit.best_results()
+        kept = sa.select(KeptList.image_ids).where(KeptList.source == source.model_dump_json())
+        return np.frombuffer(self.snapshot.db.scalar(kept) or b"", "<i8").tolist()
+
+    def within(self, bounds: Selection) -> Self:
+        """The subject as a link sees it."""
+        subject = type(self)(self.snapshot, self.record)
+        subject.history, subject.bounds = self.history, bounds
+        return subject
+
     def supposing(self, answers: Sequence[Answer]) -> Self:
         """The subject as it would be after these answers. Nothing is stored."""
         subject = type(self)(self.snapshot, self.record)
-        subject.history, subject.settings = self.history, self.settings
+        subject.history, subject.settings, subject.bounds = self.history, self.settings, self.bounds
         new = self._marked([*answers])
         subject.answers = standing_after(self.answers, new)
         subject.repeats = standing_after(self.repeats, new, repeats=True)

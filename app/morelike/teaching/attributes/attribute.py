@@ -13,6 +13,7 @@ from morelike.index.catalog import NO_ROW
 from morelike.index.status import reads_words
 from morelike.lazy import lazy
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
+from morelike.selection.value import Selection, Source
 from morelike.teaching import editing
 from morelike.teaching.answers import PATH, Answer, Draw, Question, Shape, question_about
 from morelike.teaching.attributes import best, judge_agreement, questions, study
@@ -180,9 +181,14 @@ class Attribute(Subject[AttributeSettings, Order]):
             "hint_unused": self.hint_unused,
         }
 
+    @property
+    def selection(self) -> Selection:
+        id, filters = self.settings.session_id, Filters(album_id=self.settings.album_id)
+        source = Source(kind="session", id=id) if id else None
+        return Selection(collection_id=self.collection.id, source=source, filters=filters)
+
     def _fit(self) -> Order:
-        confined = Filters(album_id=self.settings.album_id)
-        catalog, hint = self.snapshot.catalog(self.collection, confined), None
+        catalog, hint = self.catalog_within(self.selection.filters), None
         if catalog and (words := self.settings.hint) and not self.hint_unused:
             read = self.snapshot.library.read_words
             more, less = (read(self.collection, end).vector for end in (words.more, words.less))
@@ -201,10 +207,14 @@ class Attribute(Subject[AttributeSettings, Order]):
     @lazy
     def pool(self) -> Order:
         """The order of the pictures that it asks about: its session's best results, or all."""
-        if self.source is None:
+        if (ids := self.source_ids()) is None:
             return self.fit
         # A pin holds even when further answers take its picture out of the session's results.
-        return self.fit.only([*self.source.fit.best_results(), *self.settings.pinned])
+        return self.fit.only([*ids, *self.settings.pinned])
+
+    def askable(self, questions: set[Question]) -> set[Question]:
+        ids = set(pool.ids[pool.listed].tolist()) if (pool := self.pool.whole) else set()
+        return {question for question in questions if ids.issuperset(question)}
 
     def picks(self, count: int | None = None, variety: float | None = None) -> list[int]:
         """The ids of the best few of its pool. Both arguments default to its settings."""

@@ -16,6 +16,7 @@ from morelike.index.status import reads_words
 from morelike.lazy import lazy
 from morelike.learning.classes.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.names import checked_name, folded
+from morelike.selection.value import Selection
 from morelike.teaching.answers import PATH, Answer, Question, Shape
 from morelike.teaching.classifiers.classification import Classification
 from morelike.teaching.classifiers.schemas import (
@@ -189,8 +190,13 @@ class Classifier(Subject[ClassifierSettings, Classification]):
     def _derived(self) -> dict[str, Any]:
         return {"labels": self.answer_count, "uses_words": self.uses_words}
 
+    @property
+    def selection(self) -> Selection:
+        filters = Filters(album_id=self.settings.album_id)
+        return Selection(collection_id=self.collection.id, filters=filters)
+
     def _fit(self) -> Classification:
-        catalog = self.snapshot.catalog(self.collection, Filters(album_id=self.settings.album_id))
+        catalog = self.catalog_within(self.selection.filters)
         return Classification(
             snapshot=self.snapshot,
             collection=self.collection,

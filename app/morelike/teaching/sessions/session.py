@@ -14,6 +14,7 @@ from morelike.ingest import uploads
 from morelike.lazy import lazy
 from morelike.learning.geometry.vocabulary import Vocabulary
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
+from morelike.selection.value import Selection
 from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
 from morelike.teaching.listing import View
 from morelike.teaching.sessions.negation import read_words
@@ -223,9 +224,13 @@ class Session(Subject[SessionSettings, Search]):
             "text_unused": self.text_unused,
         }
 
+    @property
+    def selection(self) -> Selection:
+        return Selection(collection_id=self.collection.id, filters=self.settings.filters)
+
     def _fit(self) -> Search:
         library, collection, settings = self.snapshot.library, self.collection, self.settings
-        catalog = self.snapshot.catalog(collection, settings.filters)
+        catalog = self.catalog_within(settings.filters)
         words, outside = None, []
         boxed, cropped = dict[int, Any](), dict[int, Any]()
         if catalog is not None:

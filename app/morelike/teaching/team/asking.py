@@ -17,6 +17,13 @@ from morelike.teaching.team.tables import Asked, Link
 _AHEAD = 3  # So that the next pictures are loaded before they are needed.
 
 
+def in_sight(subject: AnySubject, link: Link, number: int) -> Asked:
+    """A question whose pictures the link may still see."""
+    if not subject.askable({(found := asked(subject, link, number)).question}):
+        raise NotFound("This question has been withdrawn. Reload the page.")
+    return found
+
+
 def asked(subject: AnySubject, link: Link, number: int) -> Asked:
     query = sa.select(Asked).where(Asked.link_id == link.id, Asked.number == number)
     if not 0 < number <= LARGEST_ID or (found := subject.snapshot.db.scalar(query)) is None:

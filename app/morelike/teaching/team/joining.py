@@ -14,7 +14,15 @@ from morelike.teaching.team.tables import Link
 
 _CODE_LENGTH = 5
 _CODE_SIGNS = "23456789BCDFGHJKMNPQRSTVWXZ"  # No two look alike, and they spell no words.
-_SHARED_TERMS = ("subject_id", "instructions", "questions", "overlap", "asks", "repeats")
+_SHARED_TERMS = (
+    "subject_id",
+    "selection",
+    "instructions",
+    "questions",
+    "overlap",
+    "asks",
+    "repeats",
+)
 
 
 def own_secret(open_secret: str, mark: str) -> str:

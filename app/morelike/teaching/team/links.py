@@ -7,6 +7,7 @@ import sqlalchemy as sa
 
 from morelike.errors import Conflict, NotFound, TooLarge, UserError
 from morelike.names import checked_name
+from morelike.selection.value import Selection
 from morelike.storage import sealing
 from morelike.storage.database import fetch
 from morelike.teaching import editing
@@ -51,6 +52,8 @@ def make(subject: AnySubject, terms: Terms) -> Link:
             "These vectors have no pictures to show a colleague. Add them with “morelike "
             "import --update --root”."
         )
+    # A subject's results change with its answers, so the link takes them as they are now.
+    link.selection = subject.selection.model_dump(mode="json") | {"source": subject.source_ids()}
     with editing.writable(subject) as current:
         if any(other.name == link.name for other in live(current)):
             raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
@@ -95,7 +98,7 @@ def opened_by(
     if (link := with_secret(snapshot, secret)) and is_open in (None, link.is_open):
         made = fetch(snapshot.db, Link, link.parent_id or link.id)
         if not link.revoked and not made.revoked:
-            return _subject(snapshot, link), link
+            return _subject(snapshot, link).within(Selection.model_validate(link.selection)), link
     raise NotFound("This link is not known, or has been revoked. Ask its sender for a new one.")
 
 

@@ -1,6 +1,7 @@
 """The tables of answer links, and of the questions that they have shown."""
 
 from datetime import datetime
+from typing import Any
 
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
@@ -20,6 +21,8 @@ class Link(Table):
     subject_id: Mapped[int] = mapped_column(subject_key(), index=True)
     name: Mapped[str]  # The annotator of its answers.
     instructions: Mapped[str]
+    # The subject's when the link was made. It shows no other picture, whatever the subject does.
+    selection: Mapped[dict[str, Any]] = mapped_column(sa.JSON, server_default="{}")
     questions: Mapped[int]  # How many it asks.
     overlap: Mapped[float]  # The share of them that someone else gets too.
     asks: Mapped[str | None]  # The name of their shape. None is the subject's first.

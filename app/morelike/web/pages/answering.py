@@ -102,7 +102,7 @@ def picture_of_question(
     secret: str, number: int, side: Literal["left", "right"], library: TheLibrary
 ) -> Response:
     with _opened_by(library, secret) as (subject, link):
-        asked = asking.asked(subject, link, number)
+        asked = asking.in_sight(subject, link, number)
         return _picture(subject, asked.left_id if side == "left" else asked.right_id)
 
 

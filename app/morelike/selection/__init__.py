@@ -1,0 +1,1 @@
+"""Which pictures are meant: one value, and the one function that resolves it."""

@@ -1,0 +1,68 @@
+"""A link keeps the selection that it was made for, and a removed source keeps its pictures."""
+
+from collections import defaultdict
+from typing import Any
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0009"
+down_revision = "0008"
+
+_NUMBER = sa.BigInteger().with_variant(sa.Integer(), "sqlite")
+_STEPS = sa.table(
+    "steps",
+    *map(sa.column, ("id", "subject_id", "action", "target_id")),
+    sa.column("settings", sa.JSON(none_as_null=True)),
+)
+_LINKS = sa.table("links", sa.column("subject_id"), sa.column("selection", sa.JSON))
+_PICTURES_MET = sa.text(
+    "SELECT left_id, right_id FROM answers JOIN steps ON steps.id = step_id WHERE subject_id = :id "
+    "UNION SELECT left_id, right_id FROM questions JOIN links ON links.id = link_id "
+    "WHERE subject_id = :id"
+)
+
+
+def upgrade() -> None:
+    collection = sa.ForeignKey("collections.id", ondelete="CASCADE")
+    op.create_table(
+        "kept_lists",
+        sa.Column("id", _NUMBER, primary_key=True),
+        sa.Column("collection_id", _NUMBER, collection, nullable=False, index=True),
+        sa.Column("source", sa.String(), nullable=False, unique=True),
+        sa.Column("image_ids", sa.LargeBinary(), nullable=False),
+    )
+    op.add_column("links", sa.Column("selection", sa.JSON(), nullable=False, server_default="{}"))
+    _confine_links(op.get_bind())
+
+
+def _confine_links(db: sa.Connection) -> None:
+    """Each to what its subject works on now. A scale's search is stood in for by its filters."""
+    subjects = db.execute(sa.text("SELECT id, kind, number, collection_id FROM subjects")).all()
+    settings = _present_settings(db)
+    searches = {each.number: settings[each.id] for each in subjects if each.kind == "session"}
+    for subject in subjects:
+        own, source = settings[subject.id], None
+        filters = own.get("filters") or {"album_id": own.get("album_id")}
+        if own.get("session_id") in searches:
+            filters = searches[own["session_id"]].get("filters") or {}
+        elif own.get("session_id"):  # The search is gone, and nothing says what it held.
+            met = db.execute(_PICTURES_MET, {"id": subject.id})
+            source = sorted({id for pair in met for id in pair})
+        selection = {"collection_id": subject.collection_id, "source": source, "filters": filters}
+        db.execute(
+            _LINKS.update().where(_LINKS.c.subject_id == subject.id).values(selection=selection)
+        )
+
+
+def _present_settings(db: sa.Connection) -> dict[int, dict[str, Any]]:
+    """By the subject's id. Only the owner changes settings, so only the owner's undos count."""
+    wanted = _STEPS.c.settings.is_not(None) | _STEPS.c.target_id.is_not(None)
+    steps = db.execute(_STEPS.select().where(wanted).order_by(_STEPS.c.id)).all()
+    redone = {step.target_id for step in steps if step.action == "redo"}
+    undone = {step.target_id for step in steps if step.action == "undo" and step.id not in redone}
+    found: dict[int, dict[str, Any]] = defaultdict(dict)
+    for step in steps:
+        if step.id not in undone:
+            found[step.subject_id] |= step.settings or {}
+    return found
