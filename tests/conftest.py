@@ -8,7 +8,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from morelike.encoders import ENCODERS
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import Settings
 from morelike.web.factory import create_app
 from tests.colours import Colours, draw_stripes

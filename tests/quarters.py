@@ -4,7 +4,7 @@ import numpy as np
 from PIL import Image
 
 from morelike.encoders import ENCODERS
-from morelike.index.regions import Regions
+from morelike.library.regions import Regions
 from tests.colours import Colours
 from tests.support import encoded, put
 

@@ -22,10 +22,10 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 from morelike import Client, ClientError
-from morelike.collections import images
 from morelike.exchange import vector_import
-from morelike.ingest import folders
-from morelike.ingest.indexing import Indexer
+from morelike.indexing import folders
+from morelike.indexing.indexing import Indexer
+from morelike.library import images
 from morelike.settings import Settings
 from tests import forked
 

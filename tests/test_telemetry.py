@@ -28,7 +28,7 @@ import onnxruntime
 """
 
 
-@pytest.mark.parametrize("module", ["morelike.cli", "morelike.ingest.cluster"])
+@pytest.mark.parametrize("module", ["morelike.cli", "morelike.indexing.cluster"])
 def test_commands_and_workers_turn_it_off_before_the_libraries_are_imported(module):
     turned_on = {"ORT_DISABLE_TELEMETRY": "0", "HF_HUB_DISABLE_TELEMETRY": "0"}
     turned_on |= {"DISABLE_TELEMETRY": "0", "DO_NOT_TRACK": "0"}

@@ -1,8 +1,8 @@
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
+from tests.kinds.classifiers.support import classifier, give
 from tests.support import digit_of, serving
-from tests.teaching.classifiers.support import classifier, give
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])

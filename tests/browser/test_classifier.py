@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.support import act, intercept, paths, press, settle
+from tests.kinds.classifiers.support import class_ids, classifier, teach
 from tests.support import until
-from tests.teaching.classifiers.support import class_ids, classifier, teach
 
 # The page confirms only the pictures that an observer like this one has reported.
 UNTIL_DRAWN = "new Promise((done) => new IntersectionObserver(() => done()).observe(document.body))"

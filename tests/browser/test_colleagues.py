@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.support import chromium_path, intercept, press, settle
+from tests.kinds.classifiers.support import classifier
 from tests.support import serving
-from tests.teaching.classifiers.support import classifier
 
 PHONE = {"width": 390, "height": 844}
 

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.support import paths, route_of, settle
+from tests.kinds.classifiers.support import classifier
 from tests.support import put
-from tests.teaching.classifiers.support import classifier
 
 
 def answer_until(page, selector):

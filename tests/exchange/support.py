@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import openpyxl
 
-from tests.teaching.classifiers.support import classifier, give
+from tests.kinds.classifiers.support import classifier, give
 
 
 def workbook(*lines, hidden=(), **more_sheets):

@@ -11,8 +11,8 @@ from morelike.cli.backup import restore
 from morelike.errors import UserError
 from morelike.exchange import backup
 from morelike.exchange.backup import back_up
-from morelike.index.library import Library
-from morelike.ingest.indexing import Indexer
+from morelike.indexing.indexing import Indexer
+from morelike.library.library import Library
 from morelike.settings import Settings
 from tests.support import digit_of, encoded, env_of, import_array, index, noise, put, run
 
@@ -21,7 +21,7 @@ BACK_UP = """
 import sys
 from pathlib import Path
 from morelike.exchange.backup import back_up
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import load_settings
 back_up(Library(load_settings(Path(sys.argv[1]))), Path(sys.argv[2]))
 """

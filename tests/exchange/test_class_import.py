@@ -3,7 +3,7 @@
 import pytest
 
 from tests.exchange.support import workbook
-from tests.teaching.classifiers.support import class_ids, classifier, give, teach
+from tests.kinds.classifiers.support import class_ids, classifier, give, teach
 
 A, B, C, D = "0/0000.png", "1/0001.png", "2/0002.png", "3/0003.png"
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from morelike.cli.options import one_of
-from morelike.collections.tables import Album, Image
 from morelike.errors import UserError
+from morelike.library.tables import Album, Image
 from tests.support import digit_of, index, printed, put, run
 
 

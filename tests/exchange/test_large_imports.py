@@ -10,12 +10,12 @@ import numpy as np
 import pytest
 import sqlalchemy as sa
 
-from morelike.collections.tables import Collection, Image
 from morelike.errors import Conflict
 from morelike.exchange import vector_import
-from morelike.index.library import Library
-from morelike.ingest import drafts
-from morelike.ingest.indexing import Indexer
+from morelike.indexing import drafts
+from morelike.indexing.indexing import Indexer
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Image
 from tests.support import images_of, import_array
 
 OLD, NEW = np.random.default_rng(0).normal(size=(2, 10, 4)).astype(np.float32)

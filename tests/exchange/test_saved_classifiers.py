@@ -1,12 +1,12 @@
 import json
 
 from morelike.exchange import backup
-from morelike.index.library import Library
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.kinds import opened
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.registry import opened
+from morelike.library.library import Library
 from tests.colours import COLOURS
+from tests.kinds.classifiers.support import accuracy, class_ids, classifier, give, teach
 from tests.support import class_of, index, put
-from tests.teaching.classifiers.support import accuracy, class_ids, classifier, give, teach
 
 # As the first release with classifiers saved it. Never edit it: such files must keep opening.
 STORED = b"""{"format":"morelike-model","version":2,"encoder":{"name":"colours","revision":"1",

@@ -14,14 +14,14 @@ from PIL import Image
 from morelike.cli import exporting
 from morelike.errors import Conflict
 from morelike.exchange.exports import Wishes
-from morelike.exchange.training_sets import checked_selection, of_classifier
-from morelike.ingest import folders
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.kinds import opened
+from morelike.indexing import folders
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.classifiers.training_sets import checked_selection, of_classifier
+from morelike.kinds.registry import opened
 from tests.exchange.support import AWKWARD_CLASSES, sorted_by
+from tests.kinds.classifiers.support import classifier, give, teach
 from tests.media.support import dng
 from tests.support import class_of, encoded, import_array, index, noise, put
-from tests.teaching.classifiers.support import classifier, give, teach
 
 
 def zipped(api, route, **params):

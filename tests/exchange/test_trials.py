@@ -1,7 +1,7 @@
 import itertools
 
+from tests.judges.support import trials
 from tests.support import ROOT
-from tests.teaching.team.support import trials
 from tests.test_docs import blocks
 
 

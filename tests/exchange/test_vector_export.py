@@ -12,7 +12,7 @@ from hypothesis.extra.numpy import arrays
 from morelike.encoders import ENCODERS
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.exchange import vector_export, vector_import
-from morelike.ingest.indexing import Indexer
+from morelike.indexing.indexing import Indexer
 from tests.exchange.support import within_megabytes
 from tests.support import ids, images_of, index, printed, put, run
 

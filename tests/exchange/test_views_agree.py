@@ -11,7 +11,7 @@ import pytest
 
 from morelike.cli import exporting
 from morelike.exchange.exports import Wishes, of_subject
-from morelike.teaching.kinds import KINDS, opened
+from morelike.kinds.registry import KINDS, opened
 from tests.support import digit_of, encoded, index, noise, put
 
 

@@ -9,7 +9,7 @@ import pillow_heif
 import pytest
 from PIL import ExifTags, Image, ImageFile
 
-from morelike.collections.tables import Image as ImageRecord
+from morelike.library.tables import Image as ImageRecord
 from morelike.media import dates
 from morelike.media.decoding import tags_of
 from morelike.media.sidecars import Sidecars

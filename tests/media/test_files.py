@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from morelike.ingest import reading
+from morelike.indexing import reading
 from tests.media.support import box, jpeg, psd
 from tests.support import encoded, index, noise, put
 

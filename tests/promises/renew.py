@@ -4,7 +4,7 @@ import json
 import sys
 import tempfile
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import Settings
 from morelike.web.factory import create_app
 from tests.promises.compatibility import SNAPSHOT, breaks

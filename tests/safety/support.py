@@ -13,7 +13,7 @@ from pathlib import Path
 import httpx2
 import numpy as np
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.media import decoding
 from morelike.storage.database import now
 from tests.support import (

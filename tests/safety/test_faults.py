@@ -10,7 +10,7 @@ import pytest
 from PIL import Image
 
 from morelike.encoders.pixels import Pixels
-from morelike.ingest import folders, indexing
+from morelike.indexing import folders, indexing
 from tests.safety.support import (
     answer_at_once,
     check_vectors,

@@ -5,15 +5,15 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import cross_val_predict
 
-from morelike.index.library import Library
 from morelike.learning.classes.labels import Labels
 from morelike.learning.classes.one_against_rest import learn
 from morelike.learning.geometry.outliers import oddness
+from morelike.library.library import Library
 from morelike.settings import Settings
 from tests.goals import missed
+from tests.kinds.classifiers.support import classifier, give
 from tests.slow.conftest import DATA_DIR
 from tests.support import class_of, ids, images_of
-from tests.teaching.classifiers.support import classifier, give
 
 pytestmark = pytest.mark.slow
 

@@ -8,10 +8,10 @@ import pytest
 from PIL import Image
 
 from morelike.encoders import ENCODERS
-from morelike.index import generations
-from morelike.index.library import Library
 from morelike.learning.geometry import duplicates
 from morelike.learning.geometry.preparation import prepare
+from morelike.library.library import Library
+from morelike.library.vectors import generations
 from morelike.media import decoding
 from morelike.media.likeness import is_edit
 from morelike.settings import Settings

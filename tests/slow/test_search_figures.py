@@ -5,7 +5,7 @@ from collections import defaultdict
 import numpy as np
 import pytest
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import Settings
 from tests.slow.conftest import DATA_DIR
 from tests.support import average_precision, class_of, images_of, import_array, put

@@ -11,15 +11,15 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from fastapi.testclient import TestClient
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.resources import MIGRATIONS
 from morelike.settings import Settings
 from morelike.storage.copying import copy_tables
 from morelike.storage.database import Table, Transaction
 from morelike.web.factory import create_app
+from tests.judges.test_sealing import RELEASED_LINK, files_with
 from tests.promises.test_stored_data import FORMATS, holds
 from tests.support import Api
-from tests.teaching.team.test_sealing import RELEASED_LINK, files_with
 
 # A session, a constraint and a link with these ids were made last, and removed again.
 REMOVED = {"sessions": 7, "constraints": 4, "links": 5}

@@ -1,7 +1,7 @@
 import pytest
 
 from morelike.errors import Conflict
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import Settings
 from tests.support import DATABASES, class_of, ids, printed, run, serving
 

@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 
 PICTURES = st.integers(2, 5)
 NAMES = st.sampled_from(["one", "two"])

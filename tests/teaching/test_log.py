@@ -2,11 +2,11 @@
 
 import pytest
 
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.registry import opened
 from morelike.teaching import editing, history
 from morelike.teaching.answers import Answer
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.kinds import opened
-from tests.teaching.team.support import Visitor, link
+from tests.judges.support import Visitor, link
 
 
 def questions(attribute):

@@ -3,7 +3,7 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import Settings
 from morelike.web.factory import create_app
 

@@ -5,10 +5,10 @@ from collections import Counter
 import pytest
 
 from morelike.errors import Unavailable
-from morelike.teaching.classifiers import classes
+from morelike.kinds.classifiers import classes
 from tests.colours import COLOURS, MOST_WORDS, Colours
+from tests.kinds.classifiers.support import class_ids, classifier, give, teach
 from tests.support import class_of, ids, index, put
-from tests.teaching.classifiers.support import class_ids, classifier, give, teach
 
 AS_A_PAGE = {"HX-Request": "true"}
 

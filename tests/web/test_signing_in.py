@@ -6,7 +6,7 @@ from fastapi.routing import iter_route_contexts
 from fastapi.testclient import TestClient
 
 from morelike.exchange.backup import back_up
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.storage.database import now
 from morelike.web.factory import create_app
 from tests.support import Api, encoded, noise, serving

@@ -6,7 +6,7 @@ from urllib.parse import urljoin
 import pytest
 from fastapi.testclient import TestClient
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.resources import STATIC
 from morelike.web import static_files
 from morelike.web.factory import create_app

@@ -12,9 +12,9 @@ from morelike.bench.runner import Runner, User
 from morelike.bench.searcher import Habits
 from morelike.bench.sorter import PeerSorter, Sorter
 from morelike.errors import UserError, check_choice
-from morelike.index.status import reads_words
+from morelike.kinds.classifiers.schemas import NONE_OF_THESE
 from morelike.learning.classes.methods import SELECTORS
-from morelike.teaching.classifiers.schemas import NONE_OF_THESE
+from morelike.library.status import reads_words
 from morelike.teaching.subject import Changes
 
 BASELINE = "logistic-regression"

@@ -8,16 +8,16 @@ from pathlib import Path
 
 import numpy as np
 
-from morelike.collections import lookup
-from morelike.collections.tables import Collection, Image, listed_images
 from morelike.encoders import DEFAULT_ENCODER, has_regions
 from morelike.errors import UserError
 from morelike.exchange import row_paths, vector_import
-from morelike.index.library import Library
-from morelike.ingest import demo, folders
-from morelike.ingest.drafts import Columns
-from morelike.ingest.recording import store_regions
+from morelike.indexing import demo, folders
+from morelike.indexing.drafts import Columns
+from morelike.indexing.recording import store_regions
 from morelike.learning.geometry.structure import in_chunks
+from morelike.library import lookup
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Image, listed_images
 from morelike.names import escape
 from morelike.settings import Settings
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from morelike.errors import UserError
+from morelike.kinds.sessions.session import Session
 from morelike.learning.geometry.vocabulary import Vocabulary, likeness
-from morelike.teaching.sessions.session import Session
 
 _BEST_FITTING = 3
 _NEIGHBOURS = 10

@@ -10,11 +10,11 @@ import numpy as np
 from morelike.bench.data import Labelled
 from morelike.bench.report import markdown
 from morelike.errors import UserError
-from morelike.index.library import Library
-from morelike.teaching.kinds import reading
+from morelike.kinds.registry import reading
+from morelike.kinds.sessions import negation
+from morelike.kinds.sessions.search import Search
+from morelike.library.library import Library
 from morelike.teaching.listing import View, listed
-from morelike.teaching.sessions import negation
-from morelike.teaching.sessions.search import Search
 
 FIRST = 10
 _WEIGHTS = [tenths / 10 for tenths in range(1, 11)]

@@ -10,12 +10,12 @@ import scipy
 from morelike.bench.methods import PEEKING, order_options
 from morelike.bench.report import Run
 from morelike.bench.searcher import Habits
-from morelike.index.library import Library
+from morelike.kinds.attributes import questions
+from morelike.kinds.attributes.attribute import Attribute, grade
+from morelike.kinds.registry import opened, reading
+from morelike.library.library import Library
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.attributes import questions
-from morelike.teaching.attributes.attribute import Attribute, grade
-from morelike.teaching.kinds import opened, reading
 from morelike.teaching.listing import View, listed
 
 _FIRST_OF_EACH_CLASS = 4

@@ -12,11 +12,11 @@ from morelike.bench.report import Report, Run
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import Habits
 from morelike.errors import UserError
-from morelike.index.library import Library
+from morelike.kinds.attributes import questions
+from morelike.kinds.attributes.attribute import Attribute, Side, comparison
+from morelike.kinds.registry import opened, reading
+from morelike.library.library import Library
 from morelike.teaching import editing
-from morelike.teaching.attributes import questions
-from morelike.teaching.attributes.attribute import Attribute, Side, comparison
-from morelike.teaching.kinds import opened, reading
 
 _METHODS = {"aimed at the top": True, "the whole order": False}
 

@@ -13,7 +13,7 @@ from typing import Protocol
 
 from morelike.bench.report import Run, Series, summarise
 from morelike.errors import Unavailable, UserError
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import Settings
 
 _library: Library  # A worker's own.

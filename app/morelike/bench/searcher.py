@@ -11,14 +11,14 @@ import numpy as np
 from morelike.bench import naming
 from morelike.bench.methods import NO_FEEDBACK, search_options
 from morelike.bench.report import Run
-from morelike.index.library import Library
+from morelike.kinds.registry import opened, reading
+from morelike.kinds.sessions import check, second_looks, suggestions
+from morelike.kinds.sessions.search import Search
+from morelike.kinds.sessions.session import Session, label
+from morelike.kinds.sessions.settling import FEWEST_ANSWERS, settling
+from morelike.library.library import Library
 from morelike.teaching import editing
-from morelike.teaching.kinds import opened, reading
 from morelike.teaching.listing import View, listed
-from morelike.teaching.sessions import check, second_looks, suggestions
-from morelike.teaching.sessions.search import Search
-from morelike.teaching.sessions.session import Session, label
-from morelike.teaching.sessions.settling import FEWEST_ANSWERS, settling
 
 MORE_ANSWERS = 50  # What stopping is measured against, and when the check is made.
 LEAST_ANSWERS_TO_TEST_STOPPING = FEWEST_ANSWERS + MORE_ANSWERS

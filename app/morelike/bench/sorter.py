@@ -10,11 +10,11 @@ import numpy as np
 from morelike.bench.report import Run
 from morelike.bench.searcher import Habits
 from morelike.bench.situation import Situation
-from morelike.collections.tables import Collection
-from morelike.index.library import Library
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.registry import opened, reading
+from morelike.library.library import Library
+from morelike.library.tables import Collection
 from morelike.teaching import editing
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.kinds import opened, reading
 from morelike.teaching.subject import Changes
 
 SURE = 0.9

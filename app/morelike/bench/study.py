@@ -12,17 +12,17 @@ from morelike.bench.data import Labelled
 from morelike.bench.orders import Scales
 from morelike.bench.report import Report, Run
 from morelike.bench.runner import Runner, User
-from morelike.collections import albums
 from morelike.errors import UserError
-from morelike.index.library import Library
+from morelike.kinds.attributes import judge_agreement, scores
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.attributes.order import Order
+from morelike.kinds.attributes.study import USUAL_PRECISION
+from morelike.kinds.registry import opened, reading
 from morelike.learning.ordering.study.precision import answers_for
+from morelike.library import albums
+from morelike.library.library import Library
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Question
-from morelike.teaching.attributes import judge_agreement, scores
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.attributes.order import Order
-from morelike.teaching.attributes.study import USUAL_PRECISION
-from morelike.teaching.kinds import opened, reading
 
 CHECKPOINTS = [60, 100, 200, 300, 400]
 FEWEST_PICTURES = 29  # They make more pairs than the last checkpoint needs.

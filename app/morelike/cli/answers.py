@@ -18,7 +18,7 @@ from morelike.cli.output import say
 from morelike.errors import UserError
 from morelike.exchange.answer_import import ImportedClasses, classifier_from_table, import_answers
 from morelike.exchange.spreadsheet import read_file
-from morelike.teaching.kinds import KINDS, opened, reading
+from morelike.kinds.registry import KINDS, opened, reading
 
 Encoding = Annotated[
     str | None, Option(help="Of a CSV that is not UTF-8, such as cp1252 or utf-16.")

@@ -9,17 +9,18 @@ from typer import Argument, Option
 from morelike.cli import exporting
 from morelike.cli.options import DataDir, open_library
 from morelike.cli.output import bring_up_to_date, index_with_progress, say, summary
-from morelike.collections.filters import Filters
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError
-from morelike.exchange import formats, model_file, saved_models, training_sets
+from morelike.exchange import formats, model_file, saved_models
 from morelike.exchange.exports import Wishes
 from morelike.exchange.spreadsheet import read_file
-from morelike.index.library import Library
-from morelike.ingest import folders
+from morelike.indexing import folders
+from morelike.kinds.classifiers import training_sets
+from morelike.kinds.registry import afresh, reading
+from morelike.library.filters import Filters
+from morelike.library.library import Library
 from morelike.names import composed, escape, printable_name
 from morelike.teaching import editing
-from morelike.teaching.kinds import afresh, reading
 
 
 def apply(

@@ -11,7 +11,7 @@ from morelike.cli.options import DataDir
 from morelike.cli.output import say
 from morelike.errors import UserError
 from morelike.exchange import backup as copies
-from morelike.index.library import DATABASE, Library
+from morelike.library.library import DATABASE, Library
 from morelike.names import printable
 from morelike.settings import load_settings
 

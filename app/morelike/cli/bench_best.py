@@ -27,7 +27,7 @@ from morelike.cli.bench_shared import (
     true_scales,
 )
 from morelike.cli.options import DataDir, EncoderName, Json
-from morelike.teaching.attributes.attribute import MOST_PICKS
+from morelike.kinds.attributes.attribute import MOST_PICKS
 
 
 def best(

@@ -12,7 +12,7 @@ from morelike.bench import data, negations
 from morelike.cli.answers import Encoding
 from morelike.cli.options import DataDir, EncoderName, Json
 from morelike.cli.output import index_with_progress
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import load_settings
 
 

@@ -14,7 +14,7 @@ from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.cli.output import index_with_progress, progress_bar, say
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import load_settings
 
 JOBS = min(os.cpu_count() or 1, 8)

@@ -25,10 +25,10 @@ from morelike.bench.speed import (
 from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import index_with_progress, say
-from morelike.collections import images
 from morelike.errors import UserError, check_choice
-from morelike.ingest import folders
-from morelike.ingest.scanning import scan
+from morelike.indexing import folders
+from morelike.indexing.scanning import scan
+from morelike.library import images
 from morelike.media.formats import has_picture_suffix
 from morelike.names import unescape
 from morelike.settings import load_settings

@@ -16,24 +16,18 @@ from morelike.cli.options import (
     open_library,
 )
 from morelike.cli.output import bring_up_to_date, say
-from morelike.collections.tables import Album
 from morelike.errors import UserError, check_choice
-from morelike.exchange import (
-    exports,
-    formats,
-    local_files,
-    lost_vectors,
-    saved_models,
-    training_sets,
-)
+from morelike.exchange import exports, formats, local_files, lost_vectors, saved_models
 from morelike.exchange.exports import Export, Wishes
 from morelike.exchange.formats import Count, Download
-from morelike.exchange.training_sets import Selection
-from morelike.index.library import Library
+from morelike.kinds.classifiers import training_sets
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.classifiers.training_sets import Selection
+from morelike.kinds.registry import KINDS, opened, reading
+from morelike.library.library import Library
+from morelike.library.tables import Album
 from morelike.names import counted
 from morelike.storage.database import LARGEST_ID, fetch
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.kinds import KINDS, opened, reading
 from morelike.teaching.subject import AnySubject
 
 _FOLDERS = ("copies", "links")

@@ -7,13 +7,13 @@ from typing import Annotated
 import sqlalchemy as sa
 from typer import Option
 
-from morelike.collections.tables import Album
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.errors import NotFound, UserError
-from morelike.index.library import Library
+from morelike.kinds.registry import KINDS, reading
+from morelike.library.library import Library
+from morelike.library.tables import Album
 from morelike.names import folded, printable
 from morelike.settings import load_settings
-from morelike.teaching.kinds import KINDS, reading
 
 _MOST_NAMED = 20
 

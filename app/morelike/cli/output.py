@@ -11,15 +11,15 @@ from filelock import Timeout
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
-from morelike.collections import images
-from morelike.collections.tables import UNFINISHED, Collection
 from morelike.errors import UserError
-from morelike.index.library import Library
-from morelike.index.status import collection_now, describe_progress
-from morelike.ingest.indexing import Indexer
-from morelike.ingest.progress import time_left
-from morelike.ingest.readers import Reader, on_this_machine
-from morelike.ingest.regions import RegionAdder
+from morelike.indexing.indexing import Indexer
+from morelike.indexing.progress import time_left
+from morelike.indexing.readers import Reader, on_this_machine
+from morelike.indexing.regions import RegionAdder
+from morelike.library import images
+from morelike.library.library import Library
+from morelike.library.status import collection_now, describe_progress
+from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import counted, printable
 
 _SECONDS_BETWEEN_LOG_LINES = 10

@@ -9,14 +9,14 @@ from typer import Argument, Option
 
 from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import say
-from morelike.collections import lookup
 from morelike.errors import UserError, explain
+from morelike.kinds.registry import reading
+from morelike.kinds.sessions.negation import read_words
+from morelike.kinds.sessions.search import Search
+from morelike.library import lookup
 from morelike.media import decoding
 from morelike.names import printable
-from morelike.teaching.kinds import reading
 from morelike.teaching.listing import View, listed
-from morelike.teaching.sessions.negation import read_words
-from morelike.teaching.sessions.search import Search
 from morelike.web.replies import describe_results
 from morelike.web.shapes import LONGEST_LIST
 

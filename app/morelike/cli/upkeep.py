@@ -12,13 +12,13 @@ from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
 from morelike.errors import UserError
 from morelike.exchange import saved_pictures
-from morelike.index.library import Library
-from morelike.index.status import collection_now
-from morelike.ingest import folders as stored
-from morelike.ingest import upkeep
+from morelike.indexing import folders as stored
+from morelike.indexing import upkeep
+from morelike.judges import links
+from morelike.kinds.registry import reading, subjects_in
+from morelike.library.library import Library
+from morelike.library.status import collection_now
 from morelike.names import printable
-from morelike.teaching.kinds import reading, subjects_in
-from morelike.teaching.team import links
 
 collections = Typer(rich_markup_mode=None)
 Name = Annotated[str, Argument(help="The collection's name.")]

@@ -8,19 +8,19 @@ from typing import NamedTuple
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from morelike.collections import lookup
-from morelike.collections.tables import Image
 from morelike.errors import TooLarge, UserError
-from morelike.exchange import class_import, path_matching
-from morelike.exchange.class_import import ANSWERED, ClassNames
+from morelike.exchange import path_matching
 from morelike.exchange.exports import REPLACED, SET_ASIDE
 from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_table
+from morelike.kinds.classifiers import class_import, creating
+from morelike.kinds.classifiers.class_import import ANSWERED, ClassNames
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.library import lookup
+from morelike.library.tables import Image
 from morelike.names import checked_annotator, printable_name
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
-from morelike.teaching.classifiers import creating
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes
 from morelike.teaching.tables import SubjectRecord
 

@@ -11,10 +11,10 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from morelike.collections.tables import Collection, Upload
 from morelike.errors import Conflict
-from morelike.index.library import DATABASE, Library
-from morelike.ingest import folders
+from morelike.indexing import folders
+from morelike.library.library import DATABASE, Library
+from morelike.library.tables import Collection, Upload
 from morelike.names import counted
 from morelike.storage import sealing, whole_folder
 from morelike.storage.copying import copy_tables

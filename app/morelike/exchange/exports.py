@@ -8,17 +8,17 @@ from typing import Any, NamedTuple
 
 import sqlalchemy as sa
 
-from morelike.collections import browsing, images, lookup
-from morelike.collections.filters import Filters
-from morelike.collections.tables import Album, Collection, Image
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.exchange.class_folders import Tree
-from morelike.index import odd_ones
+from morelike.kinds.classifiers.schemas import NONE_OF_THESE
+from morelike.library import browsing, images, lookup
+from morelike.library.filters import Filters
+from morelike.library.tables import Album, Collection, Image
 from morelike.names import checked_name, printable_name, unescape
+from morelike.selection import odd_ones
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import Transaction, in_parts, in_utc
-from morelike.teaching.classifiers.schemas import NONE_OF_THESE
 from morelike.teaching.listing import listed
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 
 # The headings of columns that a table of answers has only if some line needs a yes in them.

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from morelike.collections.tables import Collection, Guest, Image
-from morelike.index.library import Library
-from morelike.index.vectors import FLOAT, VectorFile
-from morelike.ingest import drafts
-from morelike.ingest.drafts import Columns
+from morelike.indexing import drafts
+from morelike.indexing.drafts import Columns
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Guest, Image
+from morelike.library.vectors.file import FLOAT, VectorFile
 from morelike.storage.files import flush
 
 _REASON = (

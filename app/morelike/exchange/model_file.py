@@ -12,14 +12,14 @@ from pydantic import (
     model_validator,
 )
 
-from morelike.collections.filters import Filters
 from morelike.errors import Conflict, UserError
 from morelike.exchange.saved_pictures import Index, Saved, SavedEncoder, SavedPicture, SavedText
-from morelike.ingest.cropping import holds_a_part
+from morelike.indexing.cropping import holds_a_part
+from morelike.kinds.attributes.attribute import HIGHEST_LEVEL, MOST_PICKS, Side
+from morelike.kinds.sessions.schemas import MOST_BOXES, MOST_JUDGED_WORDS
 from morelike.learning.relevance.constraints import Relation
+from morelike.library.filters import Filters
 from morelike.storage.database import LARGEST_ID
-from morelike.teaching.attributes.attribute import HIGHEST_LEVEL, MOST_PICKS, Side
-from morelike.teaching.sessions.schemas import MOST_BOXES, MOST_JUDGED_WORDS
 
 VERSION = 2  # It added classifiers. Other models are written as 1, which earlier releases open.
 SUFFIX = ".morelike.json"

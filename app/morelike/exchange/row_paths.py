@@ -13,7 +13,7 @@ from morelike.errors import UserError
 from morelike.exchange.path_matching import match
 from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_table, read_file
 from morelike.exchange.vector_files.contents import PATH_NAMES, Contents
-from morelike.ingest.drafts import Columns
+from morelike.indexing.drafts import Columns
 from morelike.names import composed, escape, unescape
 
 _NAMES = ("names", "name")

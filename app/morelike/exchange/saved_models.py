@@ -5,8 +5,6 @@ from dataclasses import replace
 from datetime import UTC
 from typing import Any
 
-from morelike.collections import lookup
-from morelike.collections.tables import Collection
 from morelike.errors import TooLarge
 from morelike.exchange import model_file, saved_pictures
 from morelike.exchange.formats import Download, file_stem
@@ -19,22 +17,24 @@ from morelike.exchange.model_file import (
     SavedSession,
 )
 from morelike.exchange.saved_pictures import Examples
-from morelike.index.status import reads_words
-from morelike.ingest import uploads
+from morelike.indexing import uploads
+from morelike.kinds.attributes.attribute import SIDES, Attribute, comparison, grade
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.registry import afresh
+from morelike.kinds.sessions.negation import read_words
+from morelike.kinds.sessions.schemas import BroughtVector, MarkedPart, SearchQuery
+from morelike.kinds.sessions.search import Search
+from morelike.kinds.sessions.second_looks import looks_of
+from morelike.kinds.sessions.session import Session, is_relevant, label
+from morelike.library import lookup
+from morelike.library.status import reads_words
+from morelike.library.tables import Collection
 from morelike.names import checked_annotator, printable_name
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
 from morelike.teaching.answers import SECOND_LOOK, Answer
-from morelike.teaching.attributes.attribute import SIDES, Attribute, comparison, grade
-from morelike.teaching.classifiers.classifier import Classifier
 from morelike.teaching.history import Step
-from morelike.teaching.kinds import afresh
 from morelike.teaching.listing import View, listed
-from morelike.teaching.sessions.negation import read_words
-from morelike.teaching.sessions.schemas import BroughtVector, MarkedPart, SearchQuery
-from morelike.teaching.sessions.search import Search
-from morelike.teaching.sessions.second_looks import looks_of
-from morelike.teaching.sessions.session import Session, is_relevant, label
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes, Options
 from morelike.teaching.tables import next_number
 

@@ -8,14 +8,14 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field
 
-from morelike.collections import images
-from morelike.collections.tables import Collection, Guest, Image
 from morelike.errors import Conflict, UserError
-from morelike.index.library import Library
-from morelike.index.vectors import FLOAT, fingerprint
+from morelike.library import images
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Guest, Image
+from morelike.library.vectors.file import FLOAT, fingerprint
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import Transaction, count, in_parts
 from morelike.teaching.answers import Answer
-from morelike.teaching.snapshot import Snapshot
 
 SavedText = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
 Index = Annotated[int, Field(ge=0)]  # Into the file's pictures or attributes.

@@ -8,11 +8,11 @@ from collections.abc import Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
-from morelike.collections.tables import UNFINISHED, Collection
 from morelike.errors import Conflict, UserError
-from morelike.index.catalog import Catalog
 from morelike.learning.classes import splitting
 from morelike.learning.geometry import chains, duplicates
+from morelike.library.tables import UNFINISHED, Collection
+from morelike.library.vectors.catalog import Catalog
 
 Shares = dict[str, int]  # By the name of the part. Only their proportions matter.
 _PARTS = {2: ("train", "test"), 3: ("train", "val", "test")}

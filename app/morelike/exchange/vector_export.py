@@ -16,13 +16,13 @@ import numpy as np
 import sqlalchemy as sa
 
 from morelike import __version__
-from morelike.collections import lookup
-from morelike.collections.tables import Collection, Image, listed_images
 from morelike.errors import TooLarge
 from morelike.exchange import zipping
 from morelike.exchange.formats import Download, file_stem
 from morelike.exchange.vector_files.contents import ENCODER, IDS, REVISION, VERSION
-from morelike.index.library import Library
+from morelike.library import lookup
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Image, listed_images
 from morelike.storage.database import Transaction
 
 MEDIA_TYPE = "application/octet-stream"  # Safari would unpack a download that is called a ZIP.

@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.collections import lookup
-from morelike.collections.tables import Collection, Image
 from morelike.encoders import ENCODERS, encoder_named
 from morelike.errors import Conflict, UserError, explain
 from morelike.exchange import lost_vectors, row_paths, vector_files
 from morelike.exchange.vector_files.contents import Contents, Origin
-from morelike.index.library import Library
-from morelike.index.vectors import VectorFile, fingerprint
-from morelike.ingest import drafts, folders
-from morelike.ingest.drafts import Columns
-from morelike.ingest.scanning import stamp_of
+from morelike.indexing import drafts, folders
+from morelike.indexing.drafts import Columns
+from morelike.indexing.scanning import stamp_of
 from morelike.learning.geometry.structure import to_unit_length
+from morelike.library import lookup
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Image
+from morelike.library.vectors.file import VectorFile, fingerprint
 from morelike.media import decoding, formats, placeholders
 from morelike.names import checked_name, composed, escape, unescape
 from morelike.storage.database import fetch

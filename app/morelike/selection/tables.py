@@ -2,7 +2,7 @@
 
 from sqlalchemy.orm import Mapped, mapped_column
 
-from morelike.collections.tables import collection_key
+from morelike.library.tables import collection_key
 from morelike.storage.database import Table
 
 

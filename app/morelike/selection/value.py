@@ -2,7 +2,7 @@
 
 from pydantic import BaseModel, ConfigDict
 
-from morelike.collections.filters import Filters
+from morelike.library.filters import Filters
 
 
 class Source(BaseModel):

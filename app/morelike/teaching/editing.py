@@ -15,14 +15,14 @@ from typing import Literal, TypeVar
 
 import numpy as np
 
-from morelike.collections import images, lookup
 from morelike.errors import Conflict, UserError, check_choice
+from morelike.library import images, lookup
 from morelike.names import checked_annotator, checked_name
+from morelike.selection.snapshot import Snapshot
 from morelike.selection.tables import KeptList
 from morelike.selection.value import Source
 from morelike.teaching.answers import MOST_SECONDS, SECOND_LOOK, Answer, Question
 from morelike.teaching.history import Action, Step
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject, Changes
 from morelike.teaching.tables import SubjectRecord, next_number
 

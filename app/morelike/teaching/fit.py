@@ -6,13 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from morelike.collections import images
-from morelike.collections.tables import Collection, Image
-from morelike.index.catalog import Catalog, Ids
-from morelike.index.working_set import narrow
 from morelike.lazy import lazy
+from morelike.library import images
+from morelike.library.tables import Collection, Image
+from morelike.library.vectors.catalog import Catalog, Ids
+from morelike.library.vectors.working_set import narrow
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching.ranking import OPEN, Ranking
-from morelike.teaching.snapshot import Snapshot
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,10 +12,10 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from morelike.lazy import lazy
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import LARGEST_ID, now
 from morelike.teaching.answers import Answer, standing
 from morelike.teaching.log import Log
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
 
 # "vet" sets a judge aside, or brings them back. The step's `settings` say who, and which.

@@ -5,9 +5,9 @@ from typing import Literal
 
 import numpy as np
 
-from morelike.collections.tables import Image
-from morelike.index.working_set import HEAD, after_head
 from morelike.lazy import lazy
+from morelike.library.tables import Image
+from morelike.library.vectors.working_set import HEAD, after_head
 from morelike.teaching.fit import Fit
 from morelike.teaching.ranking import NOT_RELEVANT, OPEN
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Generic, Protocol, Self, TypeVar
 
 from morelike.learning.geometry.cache import Cache
-from morelike.teaching.snapshot import Snapshot
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching.tables import SubjectRecord
 
 _KEPT = Cache()

@@ -7,12 +7,13 @@ import numpy as np
 import sqlalchemy as sa
 from pydantic import BaseModel
 
-from morelike.collections import albums, images
-from morelike.collections.filters import Filters
-from morelike.collections.tables import Collection, Image
 from morelike.errors import NotFound, UserError, check_choice
-from morelike.index.catalog import Catalog
 from morelike.lazy import lazy
+from morelike.library import albums, images
+from morelike.library.filters import Filters
+from morelike.library.tables import Collection, Image
+from morelike.library.vectors.catalog import Catalog
+from morelike.selection.snapshot import Snapshot
 from morelike.selection.tables import KeptList
 from morelike.selection.value import Selection, Source
 from morelike.storage.database import LARGEST_ID, Moment, stretch_of
@@ -21,7 +22,6 @@ from morelike.teaching.backing import Backing, on_shared_questions
 from morelike.teaching.fit import Fit
 from morelike.teaching.history import History
 from morelike.teaching.listing import View
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.tables import SubjectRecord
 
 Changes = dict[str, Any]  # New values for some of the settings, by name.

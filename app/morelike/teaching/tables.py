@@ -6,7 +6,7 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column
 
-from morelike.collections.tables import collection_key, image_key
+from morelike.library.tables import collection_key, image_key
 from morelike.storage.database import Table, Transaction, now
 
 

@@ -6,15 +6,15 @@ from typing import Annotated, Any
 from fastapi import Depends, Path, Request
 
 from morelike.errors import NotFound
-from morelike.index.library import Library
-from morelike.ingest.background import Background
+from morelike.indexing.background import Background
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.registry import reading
+from morelike.kinds.sessions.session import Session
+from morelike.library.library import Library
 from morelike.names import with_determiner
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import Transaction
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.kinds import reading
-from morelike.teaching.sessions.session import Session
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 from morelike.web.downloads import is_for_a_page
 

@@ -10,10 +10,10 @@ from fastapi import FastAPI
 
 from morelike import __version__
 from morelike.errors import UserError
-from morelike.index.library import Library
-from morelike.ingest.background import Background
-from morelike.teaching.sessions.unused_uploads import remove_unused_uploads
-from morelike.web import api, errors, pages, signing_in, static_files
+from morelike.indexing.background import Background
+from morelike.kinds.sessions.unused_uploads import remove_unused_uploads
+from morelike.library.library import Library
+from morelike.web import api, errors, kinds, pages, signing_in, static_files
 from morelike.web.access import Guard
 from morelike.web.prefix import Prefix
 from morelike.web.shapes import API, ErrorReply
@@ -62,10 +62,11 @@ def create_app(library: Library) -> FastAPI:
     app.add_middleware(Prefix, prefix=library.settings.path_prefix)
     errors.install(app)
 
-    for router in api.ROUTERS:
+    for router in (*api.ROUTERS, *kinds.routers("api")):
         app.include_router(router, prefix=API, responses=_ERRORS)
     # A page links to the API's own downloads, but here a refusal is a page too.
-    for router in (signing_in.router, api.subjects.downloads, api.vectors.router, *pages.ROUTERS):
+    downloads = (api.subjects.downloads, api.vectors.router)
+    for router in (signing_in.router, *downloads, *pages.ROUTERS, *kinds.routers("pages")):
         app.include_router(router, include_in_schema=False)
     static_files.mount(app)
     return app

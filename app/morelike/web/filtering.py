@@ -7,8 +7,8 @@ from urllib.parse import urlencode
 from fastapi import Depends, Query
 from pydantic import BaseModel, ValidationError
 
-from morelike.collections.filters import MOST_STARS, Filters, Orientation
 from morelike.errors import UserError
+from morelike.library.filters import MOST_STARS, Filters, Orientation
 from morelike.storage.database import LARGEST_ID
 
 

@@ -4,11 +4,10 @@ from collections import Counter
 
 from pydantic import Field
 
-from morelike.collections import images
-from morelike.collections.tables import Image
-from morelike.index import thumbnails
-from morelike.teaching.kinds import subjects_in
-from morelike.teaching.snapshot import Snapshot
+from morelike.kinds.registry import subjects_in
+from morelike.library import images, thumbnails
+from morelike.library.tables import Image
+from morelike.selection.snapshot import Snapshot
 from morelike.web.replies import ImageReply, describe_image
 from morelike.web.shapes import Listing
 

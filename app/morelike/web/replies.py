@@ -2,9 +2,9 @@
 
 from pydantic import BaseModel, Field
 
-from morelike.collections.tables import Image
+from morelike.kinds.sessions.search import Verdict
+from morelike.library.tables import Image
 from morelike.teaching.listing import Result, Results
-from morelike.teaching.sessions.search import Verdict
 from morelike.web.prefix import prefixed
 from morelike.web.shapes import API, Listing
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 import uvicorn
 from fastapi import FastAPI
 
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.web.factory import create_app
 from morelike.web.request_log import RequestLog
 from morelike.web.templating import compile_templates

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from morelike.errors import Unauthorized, Unavailable, UserError
-from morelike.index.library import Library
+from morelike.library.library import Library
 from morelike.settings import Settings
 from morelike.storage import sign_ins
 from morelike.web import guessing

@@ -8,8 +8,8 @@ import jinja2
 from fastapi import Request, Response
 from fastapi.responses import HTMLResponse, RedirectResponse
 
-from morelike.collections.tables import Image
-from morelike.ingest.progress import time_left
+from morelike.indexing.progress import time_left
+from morelike.library.tables import Image
 from morelike.names import counted, with_determiner
 from morelike.resources import TEMPLATES
 from morelike.storage.database import now

@@ -8,8 +8,8 @@ from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.synthetic import synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.exchange import vector_import
-from morelike.index.library import Library
-from morelike.ingest.indexing import Indexer
+from morelike.indexing.indexing import Indexer
+from morelike.library.library import Library
 
 _TIMES = 3
 

@@ -12,7 +12,7 @@ from morelike.bench.speed.steps import answer_steps
 from morelike.bench.speed.synthetic import Synthetic, start_search, synthetic
 from morelike.bench.speed.timing import Comparison
 from morelike.client import Client
-from morelike.index.library import Library
+from morelike.library.library import Library
 
 _CLASSES = 50
 _TURNS = 2

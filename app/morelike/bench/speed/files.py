@@ -15,12 +15,12 @@ from PIL import Image
 from morelike.bench.searcher import average_precision
 from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.timing import COMMAND, Comparison, run, seconds_of
-from morelike.collections import images
 from morelike.encoders.siglip2 import CHECKPOINT, Siglip2
 from morelike.errors import UserError
-from morelike.index.library import Library
-from morelike.ingest import folders
-from morelike.ingest.indexing import Indexer
+from morelike.indexing import folders
+from morelike.indexing.indexing import Indexer
+from morelike.library import images
+from morelike.library.library import Library
 from morelike.media import decoding
 
 _CAMERA_SIZE = (4000, 3000)

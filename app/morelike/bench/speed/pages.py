@@ -16,7 +16,7 @@ from morelike.bench.speed.server import serving
 from morelike.bench.speed.synthetic import Synthetic, start_search, synthetic
 from morelike.bench.speed.timing import Comparison
 from morelike.client import Client
-from morelike.index.library import Library
+from morelike.library.library import Library
 
 _STEPS = 15
 _RELEVANT_SHARE = 0.25  # Of the answers that are given beforehand.

@@ -17,10 +17,10 @@ from morelike.bench.speed.synthetic import Synthetic, start_search, synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.client import Client
 from morelike.errors import Conflict
-from morelike.index import working_set
-from morelike.index.library import Library
-from morelike.teaching.kinds import opened
-from morelike.teaching.sessions.session import Session
+from morelike.kinds.registry import opened
+from morelike.kinds.sessions.session import Session
+from morelike.library.library import Library
+from morelike.library.vectors import working_set
 
 _ANSWERS = 50
 _TIMED = 7  # Steps of each session, around that many answers.

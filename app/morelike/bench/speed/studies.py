@@ -16,17 +16,17 @@ from morelike.bench.speed.server import serving
 from morelike.bench.speed.synthetic import Synthetic, synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.client import Client
-from morelike.collections import albums
-from morelike.index.library import Library
+from morelike.judges import links
+from morelike.judges.tables import Asked
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.attributes.study import USUAL_PRECISION
+from morelike.kinds.registry import afresh, reading
+from morelike.library import albums
+from morelike.library.library import Library
 from morelike.names import escape
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.attributes.study import USUAL_PRECISION
 from morelike.teaching.history import Step
-from morelike.teaching.kinds import afresh, reading
-from morelike.teaching.team import links
-from morelike.teaching.team.tables import Asked
 
 _TIMED = 9
 _FEW = 50  # The comparisons of a scale in ordinary use.

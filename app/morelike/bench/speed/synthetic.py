@@ -11,9 +11,9 @@ from morelike.bench.speed.timing import seconds_of
 from morelike.client import Client
 from morelike.encoders.siglip2 import Siglip2
 from morelike.exchange import vector_import
-from morelike.index.library import Library
-from morelike.ingest.indexing import Indexer
+from morelike.indexing.indexing import Indexer
 from morelike.learning.geometry.structure import in_chunks, to_unit_length
+from morelike.library.library import Library
 
 _SHARES = (0.55, 0.3, 0.15)  # Of a real vector, another of its class, and any third.
 

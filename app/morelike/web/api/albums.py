@@ -6,15 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from morelike.collections import albums, browsing, lookup
-from morelike.collections.filters import Filters
-from morelike.collections.tables import Album
 from morelike.errors import UserError
-from morelike.index import odd_ones
+from morelike.kinds import keeping
+from morelike.kinds.registry import KINDS
+from morelike.library import albums, browsing, lookup
+from morelike.library.filters import Filters
+from morelike.library.tables import Album
+from morelike.selection import odd_ones
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import LARGEST_ID, Moment, Transaction, fetch
-from morelike.teaching import keeping
-from morelike.teaching.kinds import KINDS
-from morelike.teaching.snapshot import Snapshot
 from morelike.web.context import TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.replies import ImageReply, describe_image
 from morelike.web.shapes import Body, Id, Listing, Stretch, Text

@@ -6,13 +6,12 @@ from fastapi import APIRouter, Response, UploadFile
 from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
-from morelike.collections import browsing, filters, images, lookup
-from morelike.collections.tables import Image
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError, check_choice
-from morelike.index import pictures
-from morelike.index.status import CollectionReply, collection_now, describe_collection
-from morelike.ingest import cropping, folders, regions, roots, upkeep, uploads
+from morelike.indexing import cropping, folders, regions, roots, upkeep, uploads
+from morelike.library import browsing, filters, images, lookup, pictures
+from morelike.library.status import CollectionReply, collection_now, describe_collection
+from morelike.library.tables import Image
 from morelike.names import checked_name
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.filtering import Filtered

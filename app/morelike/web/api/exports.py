@@ -6,15 +6,16 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Request, Response
 from pydantic import BeforeValidator, Field
 
-from morelike.collections.tables import Album
 from morelike.errors import UserError
-from morelike.exchange import exports, formats, training_sets
+from morelike.exchange import exports, formats
 from morelike.exchange.exports import Export, Wishes
-from morelike.index.odd_ones import Sort
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.classifiers import training_sets
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.sessions.session import Session
+from morelike.library.tables import Album
+from morelike.selection.odd_ones import Sort
 from morelike.storage.database import LARGEST_ID, fetch
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.sessions.session import Session
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.albums import FIRST_COUNTS_TILES
 from morelike.web.context import TheClassifier, TheSnapshot, in_path

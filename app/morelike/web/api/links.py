@@ -7,14 +7,14 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field
 
-from morelike.collections.filters import Words
 from morelike.exchange import trials
+from morelike.judges import hands, judges, links
+from morelike.judges.agreement import Agreement, agreement_on
+from morelike.judges.tables import Link
+from morelike.kinds.registry import KINDS
+from morelike.library.filters import Words
 from morelike.storage.database import Moment
-from morelike.teaching.kinds import KINDS
 from morelike.teaching.subject import AnySubject
-from morelike.teaching.team import hands, judges, links
-from morelike.teaching.team.agreement import Agreement, agreement_on
-from morelike.teaching.team.tables import Link
 from morelike.web import public_address
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import attachment

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from morelike.collections import images
-from morelike.collections.tables import Album
 from morelike.errors import UserError
-from morelike.index import odd_ones
+from morelike.library import images
+from morelike.library.tables import Album
+from morelike.selection import odd_ones
 from morelike.storage.database import fetch
 from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered

@@ -13,15 +13,15 @@ from morelike.exchange.answer_import import (
     classifier_from_table,
     import_answers,
 )
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.attributes.schemas import AttributeReply
+from morelike.kinds.classifiers.schemas import ClassifierReply
+from morelike.kinds.registry import KINDS, afresh
+from morelike.kinds.sessions.schemas import SessionReply
+from morelike.kinds.sessions.session import Session
 from morelike.storage.database import Moment
 from morelike.teaching import editing, sentences
 from morelike.teaching.answers import Answer
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.attributes.schemas import AttributeReply
-from morelike.teaching.classifiers.schemas import ClassifierReply
-from morelike.teaching.kinds import KINDS, afresh
-from morelike.teaching.sessions.schemas import SessionReply
-from morelike.teaching.sessions.session import Session
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.exports import add_export_routes
 from morelike.web.context import TheClassifier, TheSnapshot, in_path

@@ -3,14 +3,10 @@
 from morelike.web.pages import (
     albums,
     answering,
-    attributes,
     browsing,
-    classifiers,
     colleagues,
     collections,
-    narrowing,
     overview,
-    sessions,
     starting,
     subjects,
 )
@@ -21,14 +17,10 @@ ROUTERS = [
         overview,
         colleagues,
         answering,
-        narrowing,
         starting,
         browsing,
         albums,
         collections,
         subjects,
-        attributes,
-        classifiers,
-        sessions,
     )
 ]

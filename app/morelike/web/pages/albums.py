@@ -5,13 +5,13 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, BeforeValidator, Field
 
-from morelike.collections import albums, browsing
-from morelike.collections.tables import Album
 from morelike.errors import UserError
-from morelike.index import odd_ones
+from morelike.kinds import keeping
+from morelike.kinds.registry import reading
+from morelike.library import albums, browsing
+from morelike.library.tables import Album
+from morelike.selection import odd_ones
 from morelike.storage.database import LARGEST_ID, Transaction, fetch
-from morelike.teaching import keeping
-from morelike.teaching.kinds import reading
 from morelike.web.api.albums import ImageList, ManyIds
 from morelike.web.context import TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.filtering import Filtered

@@ -15,18 +15,17 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel
 
-from morelike.collections import images
 from morelike.errors import Conflict, NotFound, Unavailable, UserError
-from morelike.index import pictures
-from morelike.index.library import Library
-from morelike.ingest import uploads
+from morelike.indexing import uploads
+from morelike.judges import asking, joining, links
+from morelike.judges.hands import Hand
+from morelike.judges.tables import Link
+from morelike.kinds.registry import reading
+from morelike.library import images, pictures
+from morelike.library.library import Library
 from morelike.storage import sealing
 from morelike.teaching.answers import Shape
-from morelike.teaching.kinds import reading
 from morelike.teaching.subject import AnySubject
-from morelike.teaching.team import asking, joining, links
-from morelike.teaching.team.hands import Hand
-from morelike.teaching.team.tables import Link
 from morelike.web.context import TheLibrary
 from morelike.web.prefix import prefixed
 from morelike.web.shapes import Id

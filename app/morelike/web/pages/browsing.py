@@ -5,19 +5,19 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
-from morelike.collections import albums, browsing
-from morelike.collections.browsing import Period
-from morelike.collections.filters import Filters, facets
-from morelike.collections.tables import Album, Image
 from morelike.encoders import ENCODERS
-from morelike.index import odd_ones
-from morelike.index.odd_ones import Sort
-from morelike.index.status import describe_collection
-from morelike.ingest.folders import index_first
+from morelike.indexing.folders import index_first
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.library import albums, browsing
+from morelike.library.browsing import Period
+from morelike.library.filters import Filters, facets
+from morelike.library.status import describe_collection
+from morelike.library.tables import Album, Image
+from morelike.selection import odd_ones
+from morelike.selection.odd_ones import Sort
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import fetch
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheDatabase, TheSnapshot
 from morelike.web.filtering import Filtered, FilterForm, as_query

@@ -5,10 +5,10 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, Field
 
-from morelike.collections.filters import Words
-from morelike.teaching.kinds import KINDS, opened
-from morelike.teaching.team import judges, links
-from morelike.teaching.team.agreement import agreement_on
+from morelike.judges import judges, links
+from morelike.judges.agreement import agreement_on
+from morelike.kinds.registry import KINDS, opened
+from morelike.library.filters import Words
 from morelike.web import public_address
 from morelike.web.api.links import describe_links
 from morelike.web.context import TheLibrary, TheSnapshot

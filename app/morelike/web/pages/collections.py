@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
 
-from morelike.collections import images
-from morelike.collections.tables import UNFINISHED, Collection
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
-from morelike.index.status import describe_collection
-from morelike.ingest import demo, folders, regions, roots, upkeep
-from morelike.ingest.scanning import WHEN_AWAY
+from morelike.indexing import demo, folders, regions, roots, upkeep
+from morelike.indexing.scanning import WHEN_AWAY
+from morelike.library import images
+from morelike.library.status import describe_collection
+from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import escape
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot

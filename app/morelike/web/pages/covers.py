@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
-from morelike.collections import albums, images
-from morelike.collections.tables import Album, Image
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.keeping import album_id_of
+from morelike.kinds.sessions.session import Session
+from morelike.library import albums, images
+from morelike.library.tables import Album, Image
 from morelike.names import counted
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.keeping import album_id_of
-from morelike.teaching.sessions.session import Session
-from morelike.teaching.snapshot import Snapshot
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 
 COVER_PICTURES = 3

@@ -4,13 +4,13 @@ from typing import Any
 
 from fastapi import APIRouter, Request, Response
 
-from morelike.collections import albums, images, lookup
-from morelike.collections.tables import UNFINISHED
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
-from morelike.index.status import describe_collection
-from morelike.teaching.kinds import KINDS, subjects_in
-from morelike.teaching.snapshot import Snapshot
-from morelike.teaching.team import links
+from morelike.judges import links
+from morelike.kinds.registry import KINDS, subjects_in
+from morelike.library import albums, images, lookup
+from morelike.library.status import describe_collection
+from morelike.library.tables import UNFINISHED
+from morelike.selection.snapshot import Snapshot
 from morelike.web.context import TheSnapshot
 from morelike.web.pages.covers import COVER_PICTURES, album_card, subject_card
 from morelike.web.shapes import Id

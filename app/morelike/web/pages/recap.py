@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from morelike.collections.tables import Image
+from morelike.library.tables import Image
 from morelike.teaching import sentences
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject

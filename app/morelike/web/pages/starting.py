@@ -4,20 +4,20 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 
-from morelike.collections import albums, browsing, lookup
-from morelike.collections.filters import Filters
 from morelike.errors import Conflict, UserError
 from morelike.exchange.answer_import import name_after_file, start_from_table
-from morelike.ingest import uploads
+from morelike.indexing import uploads
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.classifiers import classes, creating, subfolders
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.registry import reading
+from morelike.kinds.sessions.negation import split_negation
+from morelike.kinds.sessions.session import Session
+from morelike.library import albums, browsing, lookup
+from morelike.library.filters import Filters
 from morelike.names import printable_name
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
-from morelike.teaching.attributes.attribute import Attribute
-from morelike.teaching.classifiers import classes, creating, subfolders
-from morelike.teaching.classifiers.classifier import Classifier
-from morelike.teaching.kinds import reading
-from morelike.teaching.sessions.negation import split_negation
-from morelike.teaching.sessions.session import Session
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import Changes
 from morelike.web.context import TheLibrary, TheSnapshot
 from morelike.web.downloads import content_and_name

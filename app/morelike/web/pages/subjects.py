@@ -8,11 +8,11 @@ from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 from morelike.errors import Conflict
 from morelike.exchange import model_file, saved_models
 from morelike.exchange.answer_import import import_answers
+from morelike.kinds.registry import afresh
+from morelike.kinds.sessions.session import Session
 from morelike.names import with_determiner
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
-from morelike.teaching.kinds import afresh
-from morelike.teaching.sessions.session import Session
-from morelike.teaching.snapshot import Snapshot
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import content_and_name

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from pydantic import BaseModel
 
 from morelike.errors import check_choice
-from morelike.index.status import describe_progress, reads_words
+from morelike.library.status import describe_progress, reads_words
 from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing

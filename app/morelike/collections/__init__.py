@@ -1,1 +1,0 @@
-"""The catalogue: which collections and images there are, and how to filter them."""

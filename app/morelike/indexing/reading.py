@@ -1,0 +1,58 @@
+"""Reads one file of a folder: its hash, its thumbnail and its vector. Touches no database."""
+
+import hashlib
+from collections.abc import Container
+from dataclasses import dataclass
+from pathlib import Path
+
+from morelike.encoders.base import Encoder, Vector
+from morelike.errors import TooLarge, explain
+from morelike.library.vectors import region_files
+from morelike.media import decoding, formats, placeholders
+from morelike.media.decoding import Header, Unreadable
+
+
+@dataclass(frozen=True)
+class Picture:
+    content_hash: str
+    header: Header
+    # Both are None for a copy of a picture that is already indexed.
+    vector: Vector | None = None
+    thumbnail: bytes | None = None
+    regions: bytes | None = None  # A record of the region files, if the encoder has regions.
+
+
+@dataclass(frozen=True)
+class NoPicture:
+    reason: str | None  # None if the file is not meant to be a picture, such as a document.
+
+
+def read(
+    path: Path, encoder: Encoder, known_hashes: Container[str], max_megapixels: float
+) -> Picture | NoPicture:
+    if formats.has_video_suffix(path):
+        return NoPicture(None)  # Even its first bytes would make a cloud drive fetch all of it.
+    format = None
+    try:
+        if placeholders.is_placeholder(path.stat()):
+            return NoPicture(placeholders.REASON)
+        with path.open("rb") as file:
+            format = formats.recognise(file)  # Fails early, so that other files are never hashed.
+            source = decoding.open_source(file, format)
+            header = decoding.header_at(path, source)
+            with path.open("rb") as original:
+                content_hash = hashlib.file_digest(original, "sha256").hexdigest()
+            if content_hash in known_hashes:
+                return Picture(content_hash, header)
+            pixels = decoding.pixels_of(source, max_megapixels)
+    except (Unreadable, TooLarge) as error:
+        meant_as_picture = formats.has_picture_suffix(path) or (
+            format is not None and not format.weak
+        )
+        return NoPicture(str(error) if meant_as_picture else None)
+    except OSError as error:
+        return NoPicture(f"The file cannot be read ({explain(error)}).")
+    thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
+    vectors = encoder.encode_with_regions(pixels)
+    regions = region_files.pack(encoder, vectors) if len(encoder.regions) else None
+    return Picture(content_hash, header, vectors[0].copy(), thumbnail, regions)

@@ -1,0 +1,110 @@
+"""Making, finding and revoking answer links."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import sqlalchemy as sa
+
+from morelike.errors import Conflict, NotFound, TooLarge, UserError
+from morelike.judges.tables import Link
+from morelike.names import checked_name
+from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Selection
+from morelike.storage import sealing
+from morelike.storage.database import fetch
+from morelike.teaching import editing
+from morelike.teaching.subject import AnySubject, subject_of
+from morelike.teaching.tables import SubjectRecord
+
+MOST_QUESTIONS = 10_000
+MOST_JUDGES = 1000
+
+
+@dataclass(frozen=True)
+class Terms:
+    name: str
+    instructions: str = ""
+    questions: int = 100
+    overlap: float = 0.2
+    asks: str | None = None
+    repeats: int = 0
+    judges: int | None = None
+
+
+def make(subject: AnySubject, terms: Terms) -> Link:
+    library, secret = subject.snapshot.library, sealing.new_secret()
+    link = Link(**asdict(terms), subject_id=subject.record.id, digest=sealing.digest_of(secret))
+    link.name, longest = checked_name(terms.name), library.settings.max_text_length
+    if len(terms.instructions) > longest:
+        raise TooLarge(f"The instructions have more than {longest:,} characters. Shorten them.")
+    if not 1 <= terms.questions <= MOST_QUESTIONS:
+        raise UserError(f"A link asks from 1 to {MOST_QUESTIONS:,} questions.")
+    if not 0 <= terms.repeats <= terms.questions // 2:
+        raise UserError(
+            f"Up to half of the questions can be repeated, which is {terms.questions // 2:,}. Ask "
+            "for fewer repeats, or more questions."
+        )
+    if terms.judges is not None and not 1 <= terms.judges <= MOST_JUDGES:
+        raise UserError(f"An open link takes from 1 to {MOST_JUDGES:,} judges.")
+    link.asks = subject.shape_named(terms.asks).name
+    if subject.collection.folder is None:
+        raise Conflict(
+            "These vectors have no pictures to show a colleague. Add them with “morelike "
+            "import --update --root”."
+        )
+    # A subject's results change with its answers, so the link takes them as they are now.
+    link.selection = subject.selection.model_dump(mode="json") | {"source": subject.source_ids()}
+    with editing.writable(subject) as current:
+        if any(other.name == link.name for other in live(current)):
+            raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
+        link.sealed = sealing.seal(library.database.folder, secret)
+        current.snapshot.db.add(link)
+    return link
+
+
+def secret_of(subject: AnySubject, link: Link) -> str | None:
+    """None if the data folder has lost its key. The link works all the same."""
+    return sealing.unseal(subject.snapshot.library.database.folder, link.sealed, link.digest)
+
+
+def every(subject: AnySubject) -> Sequence[Link]:
+    query = sa.select(Link).where(Link.subject_id == subject.record.id).order_by(Link.id)
+    return subject.snapshot.db.scalars(query).all()
+
+
+def listed(subject: AnySubject) -> list[Link]:
+    """Those that the owner made."""
+    return [link for link in every(subject) if link.parent_id is None]
+
+
+def live(subject: AnySubject) -> list[Link]:
+    found = every(subject)
+    revoked = {link.id for link in found if link.revoked}
+    return [link for link in found if revoked.isdisjoint((link.id, link.parent_id))]
+
+
+def revoke(snapshot: Snapshot, link_id: int) -> AnySubject:
+    """Gives the link's subject, which keeps the answers that came by it."""
+    with snapshot.writing() as current:
+        link = fetch(current.db, Link, link_id)
+        link.revoked = True
+        return _subject(current, link)
+
+
+def opened_by(
+    snapshot: Snapshot, secret: str, is_open: bool | None = False
+) -> tuple[AnySubject, Link]:
+    """`is_open` says which sort of link is wanted. None takes both."""
+    if (link := with_secret(snapshot, secret)) and is_open in (None, link.is_open):
+        made = fetch(snapshot.db, Link, link.parent_id or link.id)
+        if not link.revoked and not made.revoked:
+            return _subject(snapshot, link).within(Selection.model_validate(link.selection)), link
+    raise NotFound("This link is not known, or has been revoked. Ask its sender for a new one.")
+
+
+def with_secret(snapshot: Snapshot, secret: str) -> Link | None:
+    return snapshot.db.scalar(sa.select(Link).where(Link.digest == sealing.digest_of(secret)))
+
+
+def _subject(snapshot: Snapshot, link: Link) -> AnySubject:
+    return subject_of(snapshot, fetch(snapshot.db, SubjectRecord, link.subject_id))

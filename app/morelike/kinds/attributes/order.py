@@ -1,0 +1,119 @@
+"""The fit of an attribute: the order that follows from its comparisons and grades."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from morelike.kinds.attributes.schemas import AttributeSettings
+from morelike.lazy import lazy
+from morelike.learning.geometry.sorting import first
+from morelike.learning.ordering import diagnosis, thurstone
+from morelike.learning.ordering.judgements import Judgements
+from morelike.learning.ordering.methods import LEARNERS
+from morelike.learning.ordering.ranker import Ranker, fit
+from morelike.learning.ordering.study import learned
+from morelike.learning.ordering.study.votes import Votes
+from morelike.library.tables import Image
+from morelike.library.vectors.catalog import NO_ROW
+from morelike.teaching.answers import Answer
+from morelike.teaching.fit import Fit
+
+
+@dataclass(frozen=True, kw_only=True)
+class Order(Fit):
+    attribute_id: int
+    options: AttributeSettings
+    answers: Sequence[Answer]
+    set_aside: Sequence[Answer]
+    hint: np.ndarray | None
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.ranker().scores
+
+    @property
+    def needed_ids(self) -> list[int]:
+        return [id for answer in self.answers for id in answer.question]
+
+    @property
+    def exists(self) -> bool:
+        return self.catalog is not None and (self.hint is not None or self.judgements.has_order)
+
+    def ranker(self, learner: str | None = None, answers: int | None = None) -> Ranker:
+        """The model of all the answers, or of the first few."""
+        assert self.catalog is not None
+        learn = LEARNERS[learner or self.options.learner]
+        if self.options.best and learner is None:
+            learn = thurstone.learn
+        if self.options.study and learner is None:
+            learn = learned.learn
+        return fit(learn, self.catalog.space, self.judgements[:answers], self.attribute_id)
+
+    def strip(self, number: int) -> list[Image]:
+        """Images at even steps of the order, from least to most."""
+        if self.catalog is None or not self.exists:
+            return []
+        fair = self.catalog.fair
+        ids = self.catalog.ids[fair[first([-self.scores[self.catalog.rows[fair]]], None)]][::-1]
+        steps = np.linspace(0, len(ids) - 1, min(number, len(ids))).round().astype(int)
+        return self.images(ids[steps].tolist())
+
+    def at_odds(self) -> list[tuple[Answer, float]]:
+        """The answers that the others contradict, the worst first."""
+        if self.catalog is None:
+            return []
+        space, judgements = self.catalog.space, self.judgements
+        discord = space.cached(
+            ("discord", judgements.key), lambda: diagnosis.discord(space, judgements)
+        )
+        worst = np.argsort(-discord, kind="stable")
+        return [(self._usable[0][at], float(discord[at])) for at in worst if discord[at] > 0]
+
+    def counted(self, *, grades: bool) -> list[Answer]:
+        """The grades or the comparisons, without skips. `batch_size` of them make a round."""
+        return [a for a in self.answers if a.is_pair != grades and a.value is not None]
+
+    def rows_of(self, answers: Sequence[Answer]) -> np.ndarray:
+        """(len(answers), 2), with the row of the lower id first."""
+        assert self.catalog is not None
+        return self.catalog.rows_of([id for a in answers for id in a.question]).reshape(-1, 2)
+
+    @lazy
+    def judgements(self) -> Judgements:
+        answers, rows = self._usable
+        votes = Counter(questions := [answer.question for answer in answers])
+        shares = np.array([1 / votes[question] for question in questions])
+        return Judgements(rows, np.array([a.vote for a in answers], float), shares, self.hint)
+
+    @lazy
+    def votes(self) -> Votes:
+        """The comparisons by image id. Unlike `judgements`, they owe nothing to any vector."""
+        return votes_of(self.counted(grades=False))
+
+    @lazy
+    def distinct_ids(self) -> np.ndarray:
+        """The listed images, ascending, without copies or the RAW files of listed JPEGs."""
+        if (whole := self.whole) is None:
+            return np.zeros(0, int)
+        ids = np.sort(np.array(whole.images_of(whole.live_rows), int))
+        return ids[~np.isin(whole.companion_of[whole.positions(ids)], ids)]
+
+    @lazy
+    def _usable(self) -> tuple[list[Answer], np.ndarray]:
+        """The answers that can teach, and their rows. A picture against its own copy cannot."""
+        answers = [answer for answer in self.answers if answer.value is not None]
+        rows = self.rows_of(answers)
+        is_pair = np.array([answer.is_pair for answer in answers], bool)
+        usable = (rows != NO_ROW).all(axis=1) & (~is_pair | (rows[:, 0] != rows[:, 1]))
+        return [answers[at] for at in np.flatnonzero(usable)], rows[usable]
+
+
+def votes_of(comparisons: Sequence[Answer]) -> Votes:
+    return Votes(ids_of(comparisons), np.array([answer.value for answer in comparisons], float))
+
+
+def ids_of(answers: Sequence[Answer]) -> np.ndarray:
+    """(len(answers), 2), the left picture first."""
+    return np.array([[a.left_id for a in answers], [a.right_id for a in answers]], int).T

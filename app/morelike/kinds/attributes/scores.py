@@ -1,0 +1,125 @@
+"""Each picture's two scores with their intervals: one learned, and one from the votes alone."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from pydantic import BaseModel, Field
+
+from morelike.kinds.attributes import votes_alone
+from morelike.kinds.attributes.order import Order
+from morelike.kinds.attributes.votes_alone import Graph
+from morelike.learning.geometry.structure import sample_of
+from morelike.learning.ordering.study import learned
+from morelike.learning.ordering.study.standard import Scores, standardised
+from morelike.library import lookup
+from morelike.teaching.listing import View, listed
+
+By = Literal["learned", "votes"]
+_MOST_FOR_THE_UNIT = 10_000  # Of more pictures than this, a sample sets the unit.
+_SPREAD_FROM_A_HINT = 0.3  # Before any answer, a hint still puts the pictures in an order.
+
+
+class Estimate(BaseModel):
+    score: float = Field(description="In standard deviations of the pictures' true scores")
+    low: float = Field(description="With `high`, a 90% interval")
+    high: float
+
+
+@dataclass(frozen=True)
+class Line:
+    image_id: int
+    rank: int
+    learned: Estimate
+    votes_only: Estimate | None
+    comparisons: int
+    apart_from_next: bool | None  # By the score that sorts the list. None if either lacks it.
+
+
+class Summary(Graph):
+    """Of all the pictures, whichever stretch of them is listed."""
+
+    total: int
+    votes: int = Field(description="The comparisons that count: neither skips nor those set aside")
+    noise: float | None = Field(description="The judges', as the votes alone estimate it")
+
+
+@dataclass(frozen=True)
+class Table:
+    summary: Summary
+    lines: list[Line]
+
+
+def table(order: Order, by: By = "learned", limit: int | None = None, offset: int = 0) -> Table:
+    """A stretch of the pictures, strongest first. By "learned", that is the order's own ranking."""
+    if order.whole is None:
+        raise lookup.nothing_to_search(order.collection)
+    order = order.exactly()
+    everyone, model = sample_of(order.distinct_ids, _MOST_FOR_THE_UNIT), votes_alone.fitted(order)
+    # One picture more is read, to tell whether the last is apart from it.
+    total, ids = _stretch(order, by, None if limit is None else limit + 1, offset)
+    lines, noise = [], None
+    if len(everyone):
+        both = {
+            "learned": _learned(order, everyone, ids),
+            "votes": standardised(model, everyone, ids),
+        }
+        lines = _lines(ids, both["learned"], both["votes"], order.votes.counts(ids), by, offset)
+        noise = both["votes"].noise if len(order.votes) else None
+    graph = dict(votes_alone.graph(order))
+    return Table(Summary(**graph, total=total, votes=len(order.votes), noise=noise), lines[:limit])
+
+
+def _stretch(order: Order, by: By, limit: int | None, offset: int) -> tuple[int, np.ndarray]:
+    if by == "learned":
+        results = listed(order, View(), limit, offset)
+        return results.total, np.array(results.ids, int)
+    ids = np.array(listed(order, View()).ids, int)
+    means, _ = votes_alone.fitted(order).marginals(ids)
+    # Ids break ties, so that this order owes nothing to the learned one.
+    return len(ids), ids[np.lexsort([ids, -means, order.votes.counts(ids) == 0])][offset:][:limit]
+
+
+def _learned(order: Order, everyone: np.ndarray, ids: np.ndarray) -> Scores:
+    """The scores are the ranking's, moved and stretched to the unit of the model of their errors.
+
+    In a study that model makes the ranking too. Elsewhere the two differ a little, and the
+    intervals widen by that difference.
+    """
+    assert order.catalog is not None
+    all_rows, rows = order.catalog.rows_of(everyone), order.catalog.rows_of(ids)
+    model = learned.fit(order.catalog.space, order.judgements, is_study=bool(order.options.study))
+    scores = standardised(model, all_rows, rows)
+    if not order.exists:
+        return scores.around(np.zeros(len(rows)))
+    spread, ranked = (
+        max(scores.spread, _SPREAD_FROM_A_HINT * (order.hint is not None)),
+        order.scores,
+    )
+    stretch = spread / max(ranked[all_rows].std(), 1e-6)
+    return scores.around(stretch * (ranked[rows] - ranked[all_rows].mean()))
+
+
+def _lines(
+    ids: np.ndarray, learnt: Scores, alone: Scores, counts: np.ndarray, by: By, offset: int
+) -> list[Line]:
+    apart = (learnt if by == "learned" else alone).apart.tolist()
+    can_tell = (counts[:-1] > 0) & (counts[1:] > 0) | (by == "learned")
+    return [
+        Line(
+            image_id,
+            offset + at + 1,
+            estimate,
+            votes_only if counts[at] else None,
+            int(counts[at]),
+            apart[at] if at < len(apart) and can_tell[at] else None,
+        )
+        for at, (image_id, estimate, votes_only) in enumerate(
+            zip(ids.tolist(), _estimates(learnt), _estimates(alone), strict=True)
+        )
+    ]
+
+
+def _estimates(scores: Scores) -> list[Estimate]:
+    halves = zip(scores.means.tolist(), scores.half_widths.tolist(), strict=True)
+    return [Estimate(score=mean, low=mean - half, high=mean + half) for mean, half in halves]

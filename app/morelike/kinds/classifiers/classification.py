@@ -1,0 +1,242 @@
+"""The fit of a classifier: each picture's class and confidence, and the next questions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from morelike.kinds.classifiers.schemas import Class
+from morelike.lazy import lazy
+from morelike.learning.classes import one_against_rest
+from morelike.learning.classes.labels import Guesses, Labels, Round
+from morelike.learning.classes.methods import SELECTORS
+from morelike.learning.geometry.confined import Confined
+from morelike.learning.geometry.space import Space
+from morelike.library.tables import Image
+from morelike.library.vectors.catalog import NO_ROW, Ids
+from morelike.teaching.fit import Fit
+from morelike.teaching.ranking import OPEN, RELEVANT
+from morelike.teaching.subject import Options
+
+_UNANSWERED = -1
+_SMALL_SHARE = 0.25  # An album that holds less of the collection is scored alone.
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Where one picture has been put."""
+
+    chosen: Class
+    confidence: float  # 1 for an answered picture.
+    answered: bool
+    runner_up: Class  # The likeliest of the other classes.
+
+
+@dataclass(frozen=True)
+class Tally:
+    chosen: Class
+    pictures: int
+    answered: int
+
+
+@dataclass(frozen=True)
+class Confusion:
+    classes: tuple[Class, Class]
+    pictures: int  # How many are expected to be in the one, and to belong in the other.
+
+
+@dataclass(frozen=True)
+class Contradiction:
+    image_id: int
+    likeliest: Class  # The class that the other answers would give it.
+    discord: float
+
+
+@dataclass(frozen=True, kw_only=True)
+class Classification(Fit):
+    """Its scores are confidences, so its list has the answered pictures, and then the surest."""
+
+    exact: bool = True
+    classes: Sequence[Class]  # The last is "none of these".
+    words: np.ndarray | None
+    verdicts: dict[int, int | None]  # By image id: the id of its class, or None if it was skipped.
+    scope: np.ndarray | None = None  # The positions that need a guess. By default, the listed ones.
+
+    @lazy
+    def scores(self) -> np.ndarray:
+        scores = self.guesses.confidence.astype(float)
+        scores[self.labels.rows] = 1
+        return scores
+
+    @property
+    def needed_ids(self) -> list[int]:
+        return list(self.verdicts)
+
+    @property
+    def exists(self) -> bool:
+        return self.catalog is not None and (self.words is not None or len(self.labels.rows) > 0)
+
+    @lazy
+    def groups(self) -> np.ndarray:
+        assert self.catalog is not None
+        is_answered = self._answered[self.catalog.listed] != _UNANSWERED
+        return np.where(is_answered, RELEVANT, OPEN).astype(np.int8)
+
+    def label_of(self, image_id: int) -> str:
+        return self.assignments([image_id])[0].chosen.name
+
+    def assignments(self, ids: Sequence[int]) -> list[Assignment]:
+        """Of images that have a vector, whether they are listed or not."""
+        assert self.catalog is not None
+        at = self.catalog.positions(ids)
+        if self._scored_rows is not None and not np.isin(at, self._scope).all():
+            return replace(self, scope=np.union1d(self._scope, at)).assignments(ids)
+        rows, chosen, guesses = self.catalog.rows[at], self._chosen[at], self.guesses
+        others = np.where(guesses.best[rows] == chosen, guesses.second[rows], guesses.best[rows])
+        columns = (chosen, self.scores[rows], self._answered[at] != _UNANSWERED, others)
+        return [
+            Assignment(self.classes[index], confidence, answered, self.classes[other])
+            for index, confidence, answered, other in zip(
+                *(column.tolist() for column in columns), strict=True
+            )
+        ]
+
+    def only(self, ids: Ids) -> Self:
+        """It keeps the scope, and so finds the same guesses in the cache."""
+        return replace(super().only(ids), scope=self._scope) if self.catalog else self
+
+    def part(
+        self, class_id: int | None = None, *, answered: bool = False, confidence: float = 0
+    ) -> Self:
+        """With only the pictures of that class, the answered ones, or those at least so sure."""
+        if (catalog := self.catalog) is None:
+            return self
+        kept = self.scores[catalog.rows] >= confidence
+        if class_id is not None:
+            kept &= self._chosen == self._indices[class_id]
+        if answered:
+            kept &= self._answered != _UNANSWERED
+        return self if kept.all() else self.only(catalog.ids[kept])
+
+    def tallies(self) -> list[Tally]:
+        """One for each class. They count files, as exports do."""
+        if self.catalog is None or not self.exists:
+            return [Tally(each, 0, 0) for each in self.classes]
+        chosen, size = self._chosen[self.catalog.listed], len(self.classes)
+        counts = (np.bincount(c, None, size).tolist() for c in (chosen, chosen[self.groups < OPEN]))
+        return [*map(Tally, self.classes, *counts)]
+
+    def confusions(self, most: int) -> list[Confusion]:
+        """The pairs of classes between which the most pictures are in doubt."""
+        if self.catalog is None or not self.exists:
+            return []
+        rows, size = self.listed_rows[self.groups == OPEN], len(self.classes)
+        low, high = np.sort([self.guesses.best[rows], self.guesses.second[rows]], axis=0)
+        doubt = np.bincount(low * size + high, 1 - self.scores[rows], 1).round().astype(int)
+        return [
+            Confusion((self.classes[pair // size], self.classes[pair % size]), int(doubt[pair]))
+            for pair in np.argsort(-doubt, kind="stable")[:most].tolist()
+            if doubt[pair] > 0
+        ]
+
+    def at_odds(self) -> list[Contradiction]:
+        """The listed, answered pictures that the other answers contradict, the worst first."""
+        if self.catalog is None or len(self.labels.rows) == 0:
+            return []
+        labels, ids = self.labels, self._taught[0]
+        odds = self.catalog.space.cached(
+            ("odds", labels.key), lambda: one_against_rest.odds(self._space, labels)
+        )
+        is_shown = self.catalog.present[self.catalog.positions(ids)]
+        is_shown &= odds.likeliest != labels.classes
+        worst = np.argsort(-odds.discord, kind="stable")
+        return [
+            Contradiction(int(ids[at]), self.classes[odds.likeliest[at]], float(odds.discord[at]))
+            for at in worst[is_shown[worst]]
+        ]
+
+    def batch(self, options: Options, unasked: Sequence[int]) -> list[Image]:
+        if (catalog := self.catalog) is None:
+            return []
+        if len(candidates := catalog.rows_without([*self.verdicts, *unasked])) == 0:
+            return []
+        round = Round(
+            self._space, self.labels, self.guesses, candidates, options.batch_size, options.seed
+        )
+        return self.images(catalog.images_of(SELECTORS[options.selector](round)))
+
+    @lazy
+    def guesses(self) -> Guesses:
+        """They mean nothing at the rows of images that are outside the scope."""
+        assert self.catalog is not None
+        labels, rows = self.labels, self._scored_rows
+        key = ("guesses", labels.key, None if rows is None else hash(rows.tobytes()))
+        return self.catalog.space.cached(key, lambda: one_against_rest.learn(self._space, labels))
+
+    @lazy
+    def labels(self) -> Labels:
+        assert self.catalog is not None
+        ids, indices = self._taught
+        return Labels(len(self.classes) - 1, self.words, self.catalog.rows_of(ids), indices)
+
+    @property
+    def _scope(self) -> np.ndarray:
+        assert self.catalog is not None
+        return self.catalog.listed if self.scope is None else self.scope
+
+    @lazy
+    def _scored_rows(self) -> np.ndarray | None:
+        """None stands for all of them."""
+        assert self.catalog is not None
+        if len(self._scope) >= _SMALL_SHARE * len(self.catalog.ids):
+            return None
+        needed = self.catalog.rows[np.concatenate([self._scope, self._jpegs[self._scope]])]
+        return np.union1d(needed, self.labels.rows)
+
+    @lazy
+    def _space(self) -> Space:
+        assert self.catalog is not None
+        whole, rows = self.catalog.space, self._scored_rows
+        return whole if rows is None else Confined(whole, rows)
+
+    @lazy
+    def _taught(self) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of the answered images that have a vector, and the index of each one's class."""
+        assert self.catalog is not None
+        real = [(id, self._indices[c]) for id, c in self.verdicts.items() if c is not None]
+        ids, indices = np.array(real, int).reshape(-1, 2).T
+        usable = self.catalog.rows_of(ids) != NO_ROW
+        return ids[usable], indices[usable]
+
+    @lazy
+    def _indices(self) -> dict[int, int]:
+        return {each.id: index for index, each in enumerate(self.classes)}
+
+    @lazy
+    def _answered(self) -> np.ndarray:
+        """For each image of the catalog, the index of the class that it was given, if any."""
+        assert self.catalog is not None
+        ids, indices = self._taught
+        given = np.full(len(self.catalog.ids), _UNANSWERED)
+        given[self.catalog.positions(ids)] = indices
+        return np.where(given == _UNANSWERED, given[self._jpegs], given)
+
+    @lazy
+    def _chosen(self) -> np.ndarray:
+        """For each image, its class's index. A copy of an answered picture has that one's class."""
+        assert self.catalog is not None
+        by_row = self.guesses.best.copy()
+        by_row[self.labels.rows] = self.labels.classes
+        guessed = by_row[self.catalog.rows[self._jpegs]]
+        return np.where(self._answered == _UNANSWERED, guessed, self._answered)
+
+    @lazy
+    def _jpegs(self) -> np.ndarray:
+        """For a RAW file, the position of its JPEG, whose class it takes. Else an image's own."""
+        assert self.catalog is not None
+        own = np.arange(len(self.catalog.ids))
+        raw = own[self.catalog.companion_of > 0]
+        jpegs = self.catalog.positions(self.catalog.companion_of[raw])
+        own[raw] = np.where(jpegs == NO_ROW, raw, jpegs)
+        return own

@@ -1,0 +1,42 @@
+"""Makes a classifier that has answers from the start, as subfolders or a table supply them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.classifiers.schemas import NONE_OF_THESE
+from morelike.library import lookup
+from morelike.selection.snapshot import Snapshot
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.subject import Changes
+
+
+@dataclass(frozen=True)
+class Start:
+    """The classes have no ids yet, so an answer's value is its class's place in the list.
+
+    Places count from 1, which leaves 0 for "none of these".
+    """
+
+    classes: list[Changes]
+    answers: Sequence[Answer] = ()
+
+
+def create(snapshot: Snapshot, collection_id: int, changes: Changes, start: Start) -> Classifier:
+    """`changes` are its other settings. Open it afresh to read more than its id and path."""
+    collection = lookup.named_in_body(snapshot.db, collection_id)
+    changes = Classifier.prepare(snapshot, collection, changes | {"classes": start.classes})
+    with snapshot.writing() as current:
+        return store(current, collection_id, changes, start.answers)
+
+
+def store(
+    current: Snapshot, collection_id: int, changes: Changes, answers: Sequence[Answer]
+) -> Classifier:
+    """It needs a write transaction. The answers are a step of their own, which can be undone."""
+    classifier = editing.store_subject(current, Classifier, collection_id, changes)
+    ids = [each.id for each in (NONE_OF_THESE, *classifier.settings.classes)]
+    answers = [a if a.value is None else replace(a, value=ids[a.value]) for a in answers]
+    editing.store_answers(classifier, answers, None, "import")
+    return classifier

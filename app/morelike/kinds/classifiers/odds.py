@@ -1,0 +1,37 @@
+"""The list "At odds": answers that the others contradict, until the owner has confirmed them."""
+
+from morelike.errors import Conflict
+from morelike.kinds.classifiers.classification import Contradiction
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.history import Step
+
+
+def unconfirmed(classifier: Classifier) -> list[Contradiction]:
+    """The worst first."""
+    confirmed = confirmed_ids(classifier)
+    return [each for each in classifier.fit.at_odds() if each.image_id not in confirmed]
+
+
+def confirm(classifier: Classifier, image_id: int, class_id: int) -> None:
+    """The owner has looked again, and the picture does belong in the class that it has.
+
+    The answer is stored a second time, with the id of the first in a note. So Undo reverses a
+    confirmation, and giving the picture another class ends it.
+    """
+    with editing.writable(classifier) as current:
+        if current.verdicts.get(image_id) != class_id:
+            raise Conflict("That picture's class has just been changed. Look at it again.")
+        if image_id not in confirmed_ids(current):
+            first = next(answer for answer in current.heeded if answer.left_id == image_id)
+            again = Answer(image_id, image_id, class_id, notes={"confirms": first.id})
+            current.history.add([Step("decide", answers=[again])])
+
+
+def confirmed_ids(classifier: Classifier) -> set[int]:
+    return {
+        answer.left_id
+        for answer in classifier.heeded
+        if answer.note("confirms") and answer.value == classifier.verdicts[answer.left_id]
+    }

@@ -1,0 +1,243 @@
+"""The fit of a session: the batch and the ranking that follow from a query and its answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Literal
+
+import numpy as np
+
+from morelike.kinds.sessions.schemas import Constraint
+from morelike.lazy import lazy
+from morelike.learning.geometry.vocabulary import Vocabulary
+from morelike.learning.relevance.constraints import log_chance_of_meeting, log_chance_of_relevance
+from morelike.learning.relevance.feedback import Feedback, Model, RegionLikeness, Round, fit
+from morelike.learning.relevance.gaussian_process import wanted_direction
+from morelike.learning.relevance.methods import LEARNERS, SELECTORS
+from morelike.library.regions import Box, Regions
+from morelike.library.tables import Image
+from morelike.library.vectors.catalog import NO_ROW
+from morelike.teaching.fit import Fit
+from morelike.teaching.ranking import NOT_RELEVANT, OPEN, QUERY, RELEVANT, Ranking
+from morelike.teaching.subject import Options
+
+Verdict = Literal["relevant", "not_relevant", "skipped"]
+_LEAST_FITNESS = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
+_EVEN_CHANCE = np.log(0.5)
+
+
+def verdict(vote: float | None) -> Verdict | None:
+    """What the annotators said, or None if they are evenly split."""
+    if vote is None:
+        return "skipped"
+    return "relevant" if vote > 0 else "not_relevant" if vote < 0 else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search(Fit):
+    learner: str = "auto"
+    query_ids: Sequence[int] = ()
+    query_vectors: Sequence[np.ndarray] = ()  # Of pictures from outside the collection.
+    # The vectors of the parts that the user pointed at: by image id, and by upload id.
+    boxed: Mapping[int, np.ndarray] = field(default_factory=dict)
+    cropped: Mapping[int, np.ndarray] = field(default_factory=dict)
+    words: np.ndarray | None = None
+    vocabulary: Vocabulary | None = None
+    judged_words: Mapping[str, bool] = field(default_factory=dict)  # True if accepted.
+    votes: dict[int, float | None] = field(default_factory=dict)
+    constraints: Sequence[tuple[Constraint, Fit]] = ()  # Each with the fit of its attribute.
+    kept_ids: Sequence[int] | None = None  # What lay above the line when it was placed by hand.
+
+    @property
+    def scores(self) -> np.ndarray:
+        return self.model.scores
+
+    @property
+    def needed_ids(self) -> list[int]:
+        scales = filter(None, [self.sorter, *(scale for _, scale in self.constraints)])
+        needed = [*self.query_ids, *self.votes, *(each.image_id for each, _ in self.constraints)]
+        return needed + [id for scale in scales for id in scale.needed_ids]
+
+    @property
+    def wanted_ids(self) -> list[int]:
+        return [*self.query_ids, *self._voted(+1)]
+
+    def label_of(self, image_id: int) -> Verdict | None:
+        if image_id in self.query_ids:
+            return "relevant"
+        return verdict(self.votes[image_id]) if image_id in self.votes else None
+
+    def batch(self, options: Options, unasked: Sequence[int]) -> list[Image]:
+        if (catalog := self.catalog) is None:
+            return []
+        candidates = catalog.rows_without([*self.query_ids, *self.votes, *unasked])
+        if len(candidates) == 0:
+            return []
+        if self._fitness is not None:
+            fitness = self._fitness[candidates]
+            enough = np.sort(fitness)[-options.batch_size :][0]
+            candidates = candidates[fitness >= min(_LEAST_FITNESS, enough)]
+        round = Round(
+            catalog.space,
+            self.feedback,
+            LEARNERS[self.learner],
+            candidates,
+            options.batch_size,
+            options.seed,
+            self._fitness,
+        )
+        return self.images(catalog.images_of(SELECTORS[options.selector](round)))
+
+    def unused_answers(self) -> int:
+        """How many are about pictures that have no vector from the collection's encoder."""
+        return int((self.whole.rows_of(list(self.votes)) == NO_ROW).sum()) if self.whole else 0
+
+    def tile_of(self, image_id: int) -> list[int]:
+        """The ids of the files that share the image's tile, its own first."""
+        ids, tiles = self._shared_tiles
+        others = ids[np.isin(tiles, tiles[ids == image_id]) & (ids != image_id)]
+        return [image_id, *others.tolist()]
+
+    def where_in(self, image_id: int) -> Box | None:
+        """Where the picture shows the user's words or parts, or None unless that is clear."""
+        if self.catalog is None or self.whole is None or self.feedback.regions is None:
+            return None
+        direction = wanted_direction(self.catalog.space, self.feedback)
+        label = self.label_of(image_id)
+        if self.regions is None or direction is None or label == "not_relevant":
+            return None
+        return self.regions.locate(self.whole, image_id, direction, is_a_match=label == "relevant")
+
+    @lazy
+    def regions(self) -> Regions | None:
+        """The published learner knows only whole pictures."""
+        if self.whole is None or self.learner != "auto":
+            return None
+        return Regions.of(self.snapshot.library, self.collection, self.whole)
+
+    @lazy
+    def answered_ids(self) -> list[int]:
+        """Those that teach, the oldest first. An image that awaits a new vector does not."""
+        assert self.catalog is not None
+        ids = np.array([id for id, vote in self.votes.items() if vote is not None], int)
+        return ids[self.catalog.rows_of(ids) != NO_ROW].tolist()
+
+    @lazy
+    def feedback(self) -> Feedback:
+        assert self.catalog is not None
+        query_rows = self.catalog.rows_of(self.query_ids)
+        dimensions = len(self.catalog.space.structure.mean)
+        accepted = self._places_of_words(accepted=True)
+        parts, by_regions = [*self.boxed.values(), *self.cropped.values()], None
+        if (self.words is not None or accepted or parts) and self.regions:
+            likeness = partial(self.regions.likeness, self.catalog)
+            by_regions = RegionLikeness(self.regions.key, likeness)
+        return Feedback(
+            query_rows[query_rows != NO_ROW],
+            np.array(self.query_vectors, np.float32).reshape(-1, dimensions),
+            self.words,
+            self.catalog.rows_of(self.answered_ids),
+            np.array([self.votes[id] for id in self.answered_ids], float),
+            self.vocabulary,
+            accepted=accepted,
+            refused=self._places_of_words(accepted=False),
+            parts=np.array(parts, np.float32) if parts else None,
+            regions=by_regions,
+        )
+
+    @lazy
+    def model(self) -> Model:
+        assert self.catalog is not None
+        return fit(LEARNERS[self.learner], self.catalog.space, self.feedback)
+
+    @lazy
+    def ranking(self) -> Ranking:
+        """Without constraints, the groups come in turn, each by score.
+
+        With them, a picture that was answered yes is merely certain to be relevant, so it can fall
+        behind others that meet the constraints better.
+        """
+        assert self.catalog is not None
+        catalog, groups, scores = self.catalog, self.groups, self.scores[self.listed_rows]
+        jpegs, has_line = catalog.companion_of[catalog.listed], self.model.has_boundary
+        if self._fitness is None:
+            ranking = Ranking(groups, scores, [jpegs > 0], 0.0 if has_line else None)
+        else:
+            chance = np.where(groups == OPEN, log_chance_of_relevance(scores), 0)
+            chance = chance + self._fitness[self.listed_rows]
+            line = _EVEN_CHANCE if has_line else None
+            ranking = Ranking(np.maximum(groups, OPEN), chance, [groups, -scores, jpegs > 0], line)
+        if self._kept is not None:
+            ranking = ranking.with_kept(self._kept)
+        if self._tiles is not None:
+            ranking = ranking.grouped(self._tiles)
+        return ranking if self.cutoff is None else ranking.with_matches(self.cutoff)
+
+    @lazy
+    def groups(self) -> np.ndarray:
+        assert self.catalog is not None
+        groups = np.full(len(self.catalog.ids), OPEN, np.int8)
+        rejected = self.catalog.mask_of(self._voted(-1))
+        if (in_tiles := self.folds | (self.catalog.companion_of > 0)).any():
+            # A "no" to a tile holds for the files in it that have the very same vector.
+            rejected |= in_tiles & np.isin(self.catalog.rows, self.catalog.rows[rejected])
+        groups[rejected] = NOT_RELEVANT
+        groups[self.catalog.mask_of(self._voted(+1))] = RELEVANT
+        groups[self.catalog.mask_of(self.query_ids)] = QUERY
+        return groups[self.catalog.listed]
+
+    @lazy
+    def _kept(self) -> np.ndarray | None:
+        """The listed images that the user has put above the line, by placing it or by a yes."""
+        assert self.catalog is not None
+        if self.kept_ids is None:
+            return None
+        accepted = self.groups < OPEN
+        if self._fitness is not None:
+            accepted &= self._fitness[self.listed_rows] > _EVEN_CHANCE
+        return accepted | self.catalog.mask_of(self.kept_ids)[self.catalog.listed]
+
+    @lazy
+    def _tiles(self) -> np.ndarray | None:
+        """For each listed image, a number that it shares with those in its tile, if any share."""
+        assert self.catalog is not None
+        catalog = self.catalog
+        jpegs = catalog.companion_of[catalog.listed]
+        if self.folds:
+            alike = catalog.twins[catalog.listed]
+        elif jpegs.any():
+            alike = np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed])
+        else:
+            return None
+        # A tile never joins what the user has parted, with a no or with the line.
+        below, above, rejected = sides = range(3)
+        side = np.where(False if self._kept is None else self._kept, above, below)
+        return len(sides) * alike + np.where(self.groups == NOT_RELEVANT, rejected, side)
+
+    @lazy
+    def _shared_tiles(self) -> tuple[np.ndarray, np.ndarray]:
+        """In the whole collection, the ids of the images that share a tile, and its number."""
+        if self.whole is None or (tiles := self.on(self.whole)._tiles) is None:
+            return np.zeros(0, int), np.zeros(0, int)
+        shared = np.bincount(tiles)[tiles] > 1
+        return self.whole.ids[self.whole.listed][shared], tiles[shared]
+
+    def _voted(self, sign: int) -> list[int]:
+        return [id for id, vote in self.votes.items() if sign * (vote or 0) > 0]
+
+    @lazy
+    def _fitness(self) -> np.ndarray | None:
+        """Each row's log-probability of meeting all the constraints."""
+        assert self.catalog is not None
+        typical, total = self.catalog.space.typical, None
+        scales = {each.attribute_id: scale.on(self.catalog) for each, scale in self.constraints}
+        for constraint, _ in self.constraints:
+            row = self.catalog.rows_of([constraint.image_id])[0]
+            if row != NO_ROW and (scale := scales[constraint.attribute_id]).exists:
+                term = log_chance_of_meeting(scale.scores, typical, row, constraint.relation)
+                total = term if total is None else total + term
+        return total
+
+    def _places_of_words(self, *, accepted: bool) -> tuple[int, ...]:
+        words = (word for word, said in self.judged_words.items() if said == accepted)
+        return self.vocabulary.places_of(sorted(words)) if self.vocabulary else ()

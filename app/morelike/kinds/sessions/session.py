@@ -1,0 +1,336 @@
+"""A session: a query, and yes or no for single pictures. Pages call it a search."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, ClassVar
+
+from morelike.encoders.vocabulary import vocabulary_of
+from morelike.errors import Conflict, TooLarge, UserError
+from morelike.indexing import uploads
+from morelike.kinds.sessions.negation import read_words
+from morelike.kinds.sessions.parts import vectors_of_parts
+from morelike.kinds.sessions.schemas import (
+    Constraint,
+    Crop,
+    LabelCounts,
+    MarkedPart,
+    SearchQuery,
+    SessionReply,
+    SessionSettings,
+    Sorting,
+)
+from morelike.kinds.sessions.search import Search, Verdict, verdict
+from morelike.lazy import lazy
+from morelike.learning.geometry.vocabulary import Vocabulary
+from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
+from morelike.library import images, lookup
+from morelike.library.filters import Filters
+from morelike.library.status import reads_words
+from morelike.library.tables import Collection, Image
+from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Selection
+from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
+from morelike.teaching.listing import View
+from morelike.teaching.subject import AnySubject, Changes, Subject
+
+LABEL = Shape(
+    headings=(PATH, ("label", "relevant", "answer")),
+    choices={"yes": 1, "no": -1, "skip": None},
+    synonyms={
+        **dict.fromkeys(["relevant", "y", "true", "t", "1", "+1"], 1),
+        **dict.fromkeys(["not relevant", "irrelevant", "n", "false", "f", "0", "-1"], -1),
+        "skipped": None,
+    },
+    written=lambda value: str(verdict(value)),
+)
+UNKNOWN_MATCHES = (
+    "It is not known yet which pictures match. Answer a few questions, with a yes and a no among "
+    "them, or place the cut-off yourself."
+)
+
+
+def label(image_id: int, relevant: bool | None, annotator: str | None = None) -> Answer:
+    return Answer(image_id, image_id, None if relevant is None else 2 * relevant - 1, annotator)
+
+
+def is_relevant(answer: Answer) -> bool | None:
+    return None if answer.value is None else answer.value > 0
+
+
+class Session(Subject[SessionSettings, Search]):
+    kind, noun, Settings, Reply = "session", "search", SessionSettings, SessionReply
+    selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
+    shapes, scopes = (LABEL,), ("matches", "all")
+    defaults: ClassVar[Changes] = {
+        "batch_size": 10,
+        "query": SearchQuery(image_ids=[], upload_ids=[], text=None, text_cut=False),
+        "filters": {},
+        "fold": False,
+        "constraints": [],
+        "crops": [],
+        "boxes": [],
+        **dict.fromkeys(["sort", "cutoff", "kept_ids", "check", "words"]),
+    }
+    premises = frozenset({"query", "filters"})
+    conclusions = frozenset({"cutoff", "kept_ids", "check", "words"})
+    setting_words: ClassVar[dict[str, str]] = {
+        **dict.fromkeys(["query", "crops"], "the query"),
+        **dict.fromkeys(["cutoff", "kept_ids"], "the cut-off"),
+        "filters": "the filter",
+        "fold": "the folding",
+        "constraints": "the constraints",
+        "sort": "the sorting",
+        "check": "the check",
+        "words": "the words",
+        "boxes": "the boxes",
+    }
+
+    @classmethod
+    def prepare(cls, snapshot: Snapshot, collection: Collection, changes: Changes) -> Changes:
+        if "query" not in changes:
+            return changes
+        return changes | {"query": _checked_query(snapshot, collection, **changes["query"])}
+
+    def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
+        if sort := changes.get("sort"):
+            self.required("attribute", sort["attribute_id"])
+        if "filters" in changes:
+            filters = Filters.model_validate(changes["filters"] or {}).stored()
+            changes = changes | {"filters": filters}
+            self.require_album(filters.get("album_id"))
+        if "cutoff" in changes:
+            changes = {"kept_ids": None} | changes
+        if "query" not in changes:  # A new query retires the judged words, but a filter does not.
+            changes = {"words": self.settings.words} | changes
+        # The query's pictures count as relevant, whatever was answered about them.
+        in_query = changes["query"].image_ids if "query" in changes else []
+        return changes, [
+            Answer(*answer.question, None, answer.annotator, withdrawn=True)
+            for answer in (self.answers if in_query else [])
+            if answer.left_id in in_query
+        ]
+
+    def admits(self, answer: Answer) -> bool:
+        in_query = answer.left_id in self.query.image_ids
+        if in_query and not is_relevant(answer):
+            raise Conflict(
+                f"Image {answer.left_id} is part of the query, so it counts as relevant. "
+                "Start a new search to leave it out."
+            )
+        return not in_query
+
+    @property
+    def query(self) -> SearchQuery:
+        return self.settings.query
+
+    @lazy
+    def pictures(self) -> list[Image]:
+        """Those of the query that belong to the collection."""
+        return self.images(self.query.image_ids)
+
+    @property
+    def crops(self) -> dict[int, Crop]:
+        """By the id of the upload that stands in the query."""
+        return {c.part_id: c for c in self.settings.crops if c.part_id in self.query.upload_ids}
+
+    @lazy
+    def boxes(self) -> dict[int, MarkedPart]:
+        """Those that stand, by image id."""
+        return {b.image_id: b for b in self.settings.boxes if self.is_wanted(b.image_id)}
+
+    def is_wanted(self, image_id: int) -> bool:
+        return image_id in self.query.image_ids or (self.votes.get(image_id) or 0) > 0
+
+    @property
+    def title(self) -> str:
+        if self.settings.name or self.query.text:
+            return self.settings.name or self.query.quoted
+        return ", but ".join(filter(None, [self._likeness, self.query.quoted]))
+
+    @property
+    def _likeness(self) -> str:
+        if (number := len(self.query.image_ids + self.query.upload_ids)) > 1:
+            return f"Like {number} pictures"
+        if self.pictures:
+            return f"Like {self.pictures[0].path.rpartition('/')[2]}"
+        return "Like a part of a picture" if self.crops else "Like an upload"
+
+    @property
+    def scales(self) -> dict[int, AnySubject]:
+        """The attributes that it sorts or constrains by and that still exist, by id."""
+        users = [self.settings.sort, *self.settings.constraints]
+        ids = sorted({each.attribute_id for each in users if each})
+        return {id: scale for id in ids if (scale := self.other("attribute", id))}
+
+    @property
+    def sort(self) -> Sorting | None:
+        sort = self.settings.sort
+        return sort if sort and sort.attribute_id in self.scales else None
+
+    @property
+    def constraints(self) -> list[Constraint]:
+        return [each for each in self.settings.constraints if each.attribute_id in self.scales]
+
+    @lazy
+    def votes(self) -> dict[int, float | None]:
+        """Each image's mean vote from −1 to 1, or None if only skipped. The latest comes last."""
+        votes: dict[int, list[int]] = {}
+        for answer in self.heeded:
+            cast = votes.pop(answer.left_id, [])
+            votes[answer.left_id] = cast if answer.value is None else [*cast, answer.value]
+        return {image: sum(cast) / len(cast) if cast else None for image, cast in votes.items()}
+
+    @lazy
+    def answers_by_image(self) -> dict[int, list[Answer]]:
+        """Those that are set aside too. The image that was answered last comes last."""
+        found: dict[int, list[Answer]] = {}
+        for answer in self.answers:
+            found[answer.left_id] = [*found.pop(answer.left_id, []), answer]
+        return found
+
+    @property
+    def labels(self) -> LabelCounts:
+        counts = Counter[str | None](map(verdict, self.votes.values()))
+        counts["total"] = len(self.votes)
+        return LabelCounts(**{name: counts[name] for name in LabelCounts.model_fields})
+
+    @property
+    def answer_count(self) -> int:
+        return len(self.votes)
+
+    @property
+    def text_unused(self) -> bool:
+        """Whether the collection has been given an encoder that cannot read the query's words."""
+        return bool(self.query.quoted) and not reads_words(self.collection)
+
+    @property
+    def vocabulary(self) -> Vocabulary | None:
+        """Only the auto learner uses one, and only some encoders have one."""
+        encoder, revision = self.collection.encoder, self.collection.encoder_revision
+        if self.settings.learner != "auto" or not reads_words(self.collection):
+            return None
+        return vocabulary_of(str(encoder), str(revision))
+
+    @property
+    def judged_words(self) -> dict[str, bool]:
+        return self.settings.words or {}
+
+    def _derived(self) -> dict[str, Any]:
+        return {
+            "sort": self.sort,
+            "labels": self.labels,
+            "accepted_words": [word for word, said in self.judged_words.items() if said],
+            "refused_words": [word for word, said in self.judged_words.items() if not said],
+            "text_unused": self.text_unused,
+        }
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(collection_id=self.collection.id, filters=self.settings.filters)
+
+    def _fit(self) -> Search:
+        library, collection, settings = self.snapshot.library, self.collection, self.settings
+        catalog = self.catalog_within(settings.filters)
+        words, outside = None, []
+        boxed, cropped = dict[int, Any](), dict[int, Any]()
+        if catalog is not None:
+            if not self.text_unused:
+                words = read_words(library, collection, self.query.text, self.query.not_text)
+            if settings.learner == "auto" and (self.boxes or self.crops):
+                boxed, cropped = vectors_of_parts(
+                    library, collection, catalog, self.boxes.values(), self.crops.values()
+                )
+            outside = [
+                cropped[id]
+                if id in cropped
+                else uploads.vector(library, self.snapshot.db, id, collection)
+                for id in self.query.upload_ids
+            ]
+        return Search(
+            snapshot=self.snapshot,
+            collection=collection,
+            whole=catalog,
+            folds=settings.fold,
+            exact=settings.kept_ids is not None,  # A working set might leave kept pictures out.
+            kept_ids=settings.kept_ids,
+            cutoff=settings.cutoff if settings.kept_ids is None else None,
+            sorter=self.scales[self.sort.attribute_id].fit if self.sort else None,
+            descending=not self.sort or self.sort.descending,
+            learner=settings.learner,
+            query_ids=self.query.image_ids,
+            query_vectors=outside,
+            boxed=boxed,
+            cropped=cropped,
+            words=words.vector if words else None,
+            vocabulary=self.vocabulary,
+            judged_words=self.judged_words,
+            votes=self.votes,
+            constraints=[(each, self.scales[each.attribute_id].fit) for each in self.constraints],
+        )
+
+    def answers_to(self, ids: Sequence[int]) -> list[Answer]:
+        return [answer for id in ids for answer in self.answers_by_image.get(id, [])]
+
+    def labels_of(self, ids: Sequence[int]) -> list[Verdict | None]:
+        return [*map(self.fit.label_of, ids)]
+
+    def tile_of(self, image_id: int) -> list[int]:
+        """The images that an answer on this one's tile covers, its own id first."""
+        others = self.fit.tile_of(image_id)[1:]
+        return [image_id, *(id for id in others if id not in self.query.image_ids)]
+
+    def question_of(self, image_id: int) -> list[int]:
+        """The images that a question about this one covers: if it folds, the unanswered twins."""
+        others = self.tile_of(image_id)[1:] if self.settings.fold else []
+        return [image_id, *(id for id in others if id not in self.votes)]
+
+    def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
+        return self.fit.batch(self.settings, unasked)
+
+    def fresh_questions(self, taken: set[Question]) -> list[Question]:
+        return [(image.id, image.id) for image in self.batch([id for id, _ in taken])]
+
+    @property
+    def brief(self) -> Brief:
+        query = self.query
+        return Brief(query.text, query.not_text, query.image_ids, query.upload_ids)
+
+    def askable(self, questions: set[Question]) -> set[Question]:
+        return super().askable(questions) - {(id, id) for id in self.query.image_ids}
+
+    def list_of(self, scope: str) -> tuple[Search, View]:
+        if scope == "matches" and self.fit.exactly().ranking.matching is None:
+            raise Conflict(f"{UNKNOWN_MATCHES} Or export all the scores.")
+        return self.fit, View(matches_only=scope == "matches", lists="files")
+
+    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
+        return {"label": self.labels_of(ids)}
+
+
+def _checked_query(
+    snapshot: Snapshot,
+    collection: Collection,
+    image_ids: Sequence[int] | None = None,
+    upload_ids: Sequence[int] | None = None,
+    text: str | None = None,
+    not_text: str | None = None,
+) -> SearchQuery:
+    """It is encoded too, so that a query which cannot be used is never stored."""
+    own, outside = (list(dict.fromkeys(ids or [])) for ids in (image_ids, upload_ids))
+    text, not_text = ((words or "").strip() or None for words in (text, not_text))
+    pictures = len(own + outside)
+    if not pictures and not text and not_text:
+        raise UserError("The query says only what to leave out. Say what to look for as well.")
+    if not pictures and not text:
+        raise UserError("The query is empty. Give it a picture or a few words.")
+    if pictures > (most := snapshot.library.settings.max_query_pictures):
+        raise TooLarge(f"The query has {pictures} pictures, and the limit is {most}. Use fewer.")
+    images.with_ids(snapshot.db, collection.id, own)
+    lookup.require_pictures(collection)
+    words = read_words(snapshot.library, collection, text, not_text)
+    cut = words is not None and words.cut
+    for id in outside:
+        uploads.vector(snapshot.library, snapshot.db, id, collection)
+    return SearchQuery(
+        image_ids=own, upload_ids=outside, text=text, not_text=not_text, text_cut=cut
+    )

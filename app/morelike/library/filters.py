@@ -1,0 +1,183 @@
+"""Narrows a collection down by album, by what is known of each file, and by its table's columns."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date, datetime, time
+from typing import Annotated, Any, Literal
+
+import sqlalchemy as sa
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+
+from morelike.library import albums
+from morelike.library.images import may_start_with
+from morelike.library.tables import Collection, Image, listed_images
+from morelike.names import composed
+from morelike.storage.database import LARGEST_ID, Transaction, fetch
+
+_MOST_CHOICES = 200
+_MOST_COLUMNS = 50
+Words = Annotated[str, Field(max_length=4096, pattern=r"^[^\x00]*$")]
+Orientation = Literal["landscape", "portrait", "square"]
+MOST_STARS = 5
+_ORIENTATION = sa.case(
+    (Image.width > Image.height, "landscape"),
+    (Image.width < Image.height, "portrait"),
+    (Image.width == Image.height, "square"),
+).label("orientation")
+
+
+def _tidy_folder(folder: str) -> str:
+    return folder.replace("\\", "/").removeprefix("./").strip("/")
+
+
+class Filters(BaseModel):
+    """A picture must meet them all."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
+
+    folder: Annotated[Words, AfterValidator(_tidy_folder)] | None = Field(
+        None, description="A subfolder, with all that lies below it"
+    )
+    taken_from: date | None = None
+    taken_to: date | None = Field(None, description="That day is included")
+    camera: Words | None = None
+    file_name: Words | None = Field(None, description="A part of it, in upper or lower case")
+    orientation: Orientation | None = None
+    min_rating: int | None = Field(None, ge=1, le=MOST_STARS, description="At least so many stars")
+    keyword: Words | None = Field(None, description="A whole keyword, in upper or lower case")
+    album_id: int | None = Field(None, ge=1, le=LARGEST_ID)
+    columns: dict[Words, Words] = Field(
+        {}, max_length=_MOST_COLUMNS, description="Of an imported table: a cell for each heading"
+    )
+
+    @model_validator(mode="after")
+    def _dates_in_order(self) -> "Filters":
+        if self.taken_from and self.taken_to and self.taken_from > self.taken_to:
+            raise ValueError("the first date lies after the last. Swap them")
+        return self
+
+    def stored(self) -> dict[str, Any]:
+        return {name: value for name, value in self.model_dump(mode="json").items() if value}
+
+    def without_album(self) -> "Filters":
+        return self.model_copy(update={"album_id": None})
+
+
+class Facets(BaseModel):
+    """What can be filtered by, with how many pictures have each value."""
+
+    folders: dict[str, int]
+    cameras: dict[str, int]
+    first_taken: date | None
+    last_taken: date | None
+    columns: dict[str, dict[str, int]]
+    orientations: dict[str, int]
+    ratings: dict[int, int] = Field(description="How many have at least that many stars")
+    keywords: dict[str, int]
+
+
+def records_meeting(
+    db: Transaction, collection_id: int, filters: Filters, *columns: Any, order: Sequence[Any] = ()
+) -> Iterator[Any]:
+    """The id and these columns of each listed image that meets the filters."""
+    checks = _checks(db, collection_id, filters)
+    wanted = {each.key: each for each in (Image.id, *columns, *(column for column, _ in checks))}
+    query = listed_images(collection_id).where(*_conditions(filters)).order_by(*order)
+    records = db.connection().execute(query.with_only_columns(*wanted.values())).yield_per(10_000)
+    places = [(list(wanted).index(column.key), check) for column, check in checks]
+    if not places:
+        return iter(records)
+    return (each for each in records if all(check(each[place]) for place, check in places))
+
+
+def ids_meeting(
+    db: Transaction, collection_id: int, filters: Filters, order: Sequence[Any] = ()
+) -> list[int]:
+    return [id for id, *_ in records_meeting(db, collection_id, filters, order=order)]
+
+
+def facets(db: Transaction, collection_id: int, within: Filters | None = None) -> Facets:
+    """Of each kind, the commonest values."""
+    folders, cameras, orientations, keywords = (Counter[str]() for _ in range(4))
+    ratings, days = Counter[int](), set()
+    columns: dict[str, Counter[str]] = {}
+    wanted = (Image.path, Image.camera, Image.taken_at, Image.details, Image.rating, Image.keywords)
+    fetch(db, Collection, collection_id)
+    records = records_meeting(db, collection_id, within or Filters(), *wanted, _ORIENTATION)
+    for _, path, camera, taken_at, details, rating, words, orientation in records:
+        while path := path.rpartition("/")[0]:
+            folders[composed(path)] += 1
+        cameras[camera or ""] += 1
+        orientations[orientation or ""] += 1
+        days.add(taken_at and taken_at.date())
+        for stars in range(1, (rating or 0) + 1):
+            ratings[stars] += 1
+        for word in words or ():
+            keywords[composed(word)] += 1
+        for heading, cell in (details or {}).items():
+            columns.setdefault(heading, Counter())[cell] += 1
+    dated = [day for day in days if day]
+    return Facets(
+        folders=_commonest(folders),
+        cameras=_commonest(cameras),
+        first_taken=min(dated, default=None),
+        last_taken=max(dated, default=None),
+        columns={heading: _commonest(cells) for heading, cells in columns.items()},
+        orientations=_commonest(orientations),
+        ratings=dict(ratings),
+        keywords=_commonest(keywords),
+    )
+
+
+def _commonest(counts: Counter[str]) -> dict[str, int]:
+    return dict(sorted(pair for pair in counts.most_common(_MOST_CHOICES) if pair[0]))
+
+
+def _conditions(filters: Filters) -> list[sa.ColumnElement[bool]]:
+    conditions = []
+    if filters.folder:
+        conditions.append(may_start_with(f"{filters.folder}/"))  # `_checks` has the rest.
+    if filters.camera:
+        conditions.append(sa.func.lower(Image.camera) == sa.func.lower(filters.camera))
+    if filters.taken_from:
+        conditions.append(Image.taken_at >= datetime.combine(filters.taken_from, time.min))
+    if filters.taken_to:
+        conditions.append(Image.taken_at <= datetime.combine(filters.taken_to, time.max))
+    if filters.orientation:
+        conditions.append(_ORIENTATION.in_([filters.orientation]))
+    if filters.min_rating:
+        conditions.append(Image.rating >= filters.min_rating)
+    if filters.keyword:
+        conditions.append(Image.keywords.is_not(None))
+    return conditions
+
+
+def _checks(
+    db: Transaction, collection_id: int, filters: Filters
+) -> list[tuple[Any, Callable[[Any], bool]]]:
+    """What the databases cannot check, such as accents and case: a column, and its test."""
+    checks: list[tuple[Any, Callable[[Any], bool]]] = []
+    if filters.album_id:
+        members = set(albums.of_collection(db, collection_id, filters.album_id).ids.tolist())
+        checks.append((Image.id, members.__contains__))
+    if filters.folder:
+        prefix = composed(f"{filters.folder}/")
+        checks.append((Image.path, lambda path: composed(path).startswith(prefix)))
+    if filters.file_name:
+        part = _folded(filters.file_name)
+        checks.append((Image.path, lambda path: part in _folded(path.rpartition("/")[2])))
+    if filters.keyword:
+        keyword = _folded(filters.keyword)
+        checks.append((Image.keywords, lambda keywords: keyword in map(_folded, keywords)))
+    if filters.columns:
+        cells = {heading.lower(): cell.casefold() for heading, cell in filters.columns.items()}
+
+        def has_cells(details: dict[str, str] | None) -> bool:
+            return all((details or {}).get(h, "").casefold() == cell for h, cell in cells.items())
+
+        checks.append((Image.details, has_cells))
+    return checks
+
+
+def _folded(text: str) -> str:
+    return composed(text).casefold()

@@ -1,0 +1,167 @@
+"""Looking up a collection's images, and the files that it passed over."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+from sqlalchemy.orm import joinedload
+
+from morelike.errors import NotFound, UserError
+from morelike.library.tables import Collection, Image, PassedOver, WaitingFile, listed_images
+from morelike.names import composed
+from morelike.storage.database import Transaction, count, fetch, in_parts, stretch_of
+
+
+def with_collection(db: Transaction, image_id: int) -> Image:
+    return fetch(db, Image, image_id, joinedload(Image.collection))
+
+
+def named_in_url(db: Transaction, collection_id: int, image_id: int) -> None:
+    if fetch(db, Image, image_id).collection_id != collection_id:
+        raise NotFound(f"Image {image_id} belongs to another collection than {collection_id}.")
+
+
+def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Image]:
+    """The images in the order of `ids`. Each must belong to the collection."""
+    found: dict[int, Image] = {}
+    for part in in_parts(ids):
+        query = sa.select(Image).where(Image.id.in_(part))
+        found.update((image.id, image) for image in db.scalars(query))
+    for id in ids:
+        if id not in found:
+            raise UserError(f"There is no image {id}. Use an image of collection {collection_id}.")
+        if found[id].collection_id != collection_id:
+            raise UserError(
+                f"Image {id} belongs to another collection ({found[id].collection_id}). "
+                f"Use an image of collection {collection_id}."
+            )
+    return [found[id] for id in ids]
+
+
+def in_bulk(db: Transaction, query: sa.Select[*tuple[Any, ...]]) -> list[Any]:
+    """The query's columns, in no order: an array for whole numbers, and a list for paths or hashes.
+
+    Each column travels as one text, which is far quicker than a record for each of many images.
+    None may hold a null.
+    """
+    # No path in a folder has two slashes in a row.
+    separators = {c: "//" if isinstance(c.type, sa.String) else " " for c in query.selected_columns}
+    joined = (sa.func.aggregate_strings(sa.cast(c, sa.Text), s) for c, s in separators.items())
+    texts = db.execute(query.with_only_columns(*joined)).one()
+    return [*map(_split, texts, separators.values())]
+
+
+def _split(text: str | None, separator: str) -> np.ndarray | list[str]:
+    if separator == " ":
+        return np.fromstring(text or "", np.int64, sep=" ")
+    return text.split(separator) if text else []
+
+
+def listed(
+    db: Transaction, collection_id: int, limit: int, offset: int = 0, path: str | None = None
+) -> tuple[int, Sequence[Image]]:
+    """How many images there are, and a stretch of them in order of id."""
+    query = listed_images(collection_id).order_by(Image.id)
+    if path is not None:
+        query = query.where(Image.path.in_(_spellings(db, query, path)))
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, query, limit, offset)
+
+
+def may_start_with(text: str) -> sa.ColumnElement[bool]:
+    """Holds for the paths that start so in any Unicode form, and for some others."""
+    literal = re.sub(r"[/%_]", r"/\g<0>", composed(text))
+    return Image.path.like(re.sub(r"[^\0-\x7f]+", "%", literal) + "%", escape="/")
+
+
+def _spellings(db: Transaction, among: sa.Select[Image], path: str) -> list[str]:
+    """The path itself if an image has it, else those that only write its accents another way."""
+    paths = among.with_only_columns(Image.path).order_by(None)
+    if path.isascii() or db.scalar(paths.where(Image.path == path)):
+        return [path]
+    alike = db.scalars(paths.where(may_start_with(path)))
+    return [each for each in alike if composed(each) == composed(path)]
+
+
+def spread(db: Transaction, collection_id: int, number: int) -> list[Image]:
+    """A few images from all over the collection."""
+    total, _ = listed(db, collection_id, 0)
+    offsets = sorted({total * place // number for place in range(number)})
+    return [image for offset in offsets for image in listed(db, collection_id, 1, offset)[1]]
+
+
+def skipped(
+    db: Transaction, collection_id: int, limit: int, offset: int = 0
+) -> tuple[int, Sequence[PassedOver]]:
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, _skipped(collection_id).order_by(PassedOver.path), limit, offset)
+
+
+def left_out(
+    db: Transaction, collection_id: int, limit: int, offset: int = 0
+) -> tuple[int, Sequence[PassedOver]]:
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, _left_out(collection_id).order_by(PassedOver.path), limit, offset)
+
+
+def missing(
+    db: Transaction, collection_id: int, limit: int, offset: int = 0
+) -> tuple[int, Sequence[Image]]:
+    fetch(db, Collection, collection_id)
+    return stretch_of(db, _missing(collection_id).order_by(Image.path, Image.id), limit, offset)
+
+
+def missing_ids(db: Transaction, collection_id: int) -> set[int]:
+    return set(db.scalars(_missing(collection_id).with_only_columns(Image.id)))
+
+
+def paths_in_use(db: Transaction, collection_id: int, paths: Sequence[str]) -> set[str]:
+    """Those of `paths` that a listed image has."""
+    query = listed_images(collection_id).with_only_columns(Image.path)
+    return {
+        path for part in in_parts(paths) for path in db.scalars(query.where(Image.path.in_(part)))
+    }
+
+
+def waiting_paths(db: Transaction, collection_id: int) -> list[str]:
+    """Of the pictures that a scan has found and not read yet."""
+    query = sa.select(WaitingFile.path).filter_by(collection_id=collection_id, is_picture=True)
+    return in_bulk(db, query)[0]
+
+
+def counts(db: Transaction, collection_id: int) -> dict[str, int]:
+    queries: dict[str, sa.Select[Image] | sa.Select[PassedOver]] = {
+        "images": listed_images(collection_id),
+        "missing": _missing(collection_id),
+        "skipped": _skipped(collection_id),
+        "left_out": _left_out(collection_id),
+        "other_files": _passed_over(collection_id).where(PassedOver.reason.is_(None)),
+    }
+    return {name: count(db, query) for name, query in queries.items()}
+
+
+def _missing(collection_id: int) -> sa.Select[Image]:
+    """Without those that were cleared, and those whose file is there but is skipped or left out."""
+    cleared = sa.select(Collection.cleared_version).where(Collection.id == collection_id)
+    return sa.select(Image).where(
+        Image.collection_id == collection_id,
+        Image.missing,
+        ~Image.guest,
+        ~Image.left_out,
+        Image.version > cleared.scalar_subquery(),
+        ~_skipped(collection_id).where(PassedOver.path == Image.path).exists(),
+    )
+
+
+def _skipped(collection_id: int) -> sa.Select[PassedOver]:
+    return _passed_over(collection_id).where(PassedOver.reason.is_not(None), ~PassedOver.left_out)
+
+
+def _left_out(collection_id: int) -> sa.Select[PassedOver]:
+    return _passed_over(collection_id).where(PassedOver.left_out)
+
+
+def _passed_over(collection_id: int) -> sa.Select[PassedOver]:
+    return sa.select(PassedOver).where(PassedOver.collection_id == collection_id)

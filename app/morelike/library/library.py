@@ -1,0 +1,130 @@
+"""One data folder, opened: its database, its files, and what is kept in memory of them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock
+
+from morelike.encoders import encoder_named
+from morelike.encoders.base import Encoder, Words
+from morelike.errors import Conflict, UserError, explain
+from morelike.library import images, lookup
+from morelike.library.tables import Collection, Image, listed_images
+from morelike.library.vectors.catalog import Catalog
+from morelike.library.vectors.cataloguing import Catalogs
+from morelike.library.vectors.file import VectorFile
+from morelike.library.vectors.region_files import RegionFiles
+from morelike.names import escape
+from morelike.settings import Settings
+from morelike.storage.connection import Database
+from morelike.storage.database import Transaction, fetch
+
+DATABASE = "morelike.sqlite"
+
+
+class Library:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        try:
+            (settings.data_dir / "locks").mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise UserError(
+                f"The data folder {settings.data_dir} cannot be used ({explain(error)}). "
+                "Choose another with --data-dir."
+            ) from error
+        url = settings.database_url.get_secret_value() if settings.database_url else None
+        self.database = Database(settings.data_dir / DATABASE, url)
+        self._encoders: dict[str, Encoder] = {}
+        self._catalogs = Catalogs()
+
+    # These each read in a transaction of their own, for callers that need nothing else.
+    def collection(self, collection_id: int) -> Collection:
+        with self.database.read() as db:
+            return fetch(db, Collection, collection_id)
+
+    def collection_named(self, name: str) -> Collection:
+        with self.database.read() as db:
+            return lookup.named(db, name)
+
+    def collections(self) -> Sequence[Collection]:
+        with self.database.read() as db:
+            return lookup.every(db)
+
+    def image(self, image_id: int) -> Image:
+        """With its collection, as pictures.py needs it."""
+        with self.database.read() as db:
+            return images.with_collection(db, image_id)
+
+    def encoder(self, name: str) -> Encoder:
+        if name not in self._encoders:
+            self._encoders.setdefault(name, encoder_named(name)(self.settings))
+        return self._encoders[name]
+
+    def encoder_for_query(self, collection: Collection) -> Encoder:
+        if collection.encoder is None:
+            raise UserError(
+                f"“{collection.name}” holds imported vectors, so it has no encoder for words or "
+                "outside pictures. Search with one of its own images."
+            )
+        self.check_revision(collection)
+        return self.encoder(collection.encoder)
+
+    def check_revision(self, collection: Collection) -> None:
+        """Vectors from two revisions of an encoder cannot be compared, so refuse to mix them."""
+        name, stored = collection.encoder, collection.encoder_revision
+        if name is not None and stored != (installed := self.encoder(name).revision):
+            way_out = "Scan it again, which encodes its pictures anew and keeps its answers."
+            if collection.imported:
+                way_out = "Import vectors from the new revision under another name."
+            raise Conflict(
+                f"“{collection.name}” was encoded with revision {stored} of {name}, and this "
+                f"morelike has revision {installed}. {way_out}"
+            )
+
+    def read_words(self, collection: Collection, text: str) -> Words:
+        self.settings.check_text_length(text)
+        return self.encoder_for_query(collection).encode_words(escape(text))
+
+    def home(self, collection_id: int) -> Path:
+        """The folder of all that is stored about a collection outside the database."""
+        return self.settings.data_dir / "collections" / str(collection_id)
+
+    def vector_file(self, collection: Collection) -> VectorFile:
+        return VectorFile(self.home(collection.id) / f"vectors-{collection.store}.f32")
+
+    def region_files(self, collection: Collection) -> RegionFiles:
+        assert collection.encoder is not None and collection.regions_store is not None
+        stem = self.home(collection.id) / f"regions-{collection.regions_store}"
+        return RegionFiles(stem, encoder_named(collection.encoder))
+
+    def whole_region_files(self, collection: Collection) -> RegionFiles | None:
+        """None if regions are off, or if the files have been lost or cut short."""
+        if collection.regions_store is None:
+            return None
+        files = self.region_files(collection)
+        return files if files.count() >= collection.regions_held else None
+
+    def lock(self, collection_id: int) -> FileLock:
+        """Only its holder may write the collection's images, vectors and generations."""
+        return FileLock(self.settings.data_dir / "locks" / f"{collection_id}.lock")
+
+    def live_rows(self, collection_id: int) -> np.ndarray:
+        """Of the vector file, in the order of their images' ids.
+
+        So what is prepared from them does not depend on the order in which they were encoded.
+        """
+        with self.database.read() as db:
+            query = listed_images(collection_id).with_only_columns(Image.id, Image.row)
+            ids, rows = images.in_bulk(db, query)
+        rows = rows[np.argsort(ids)]
+        return rows[np.sort(np.unique(rows, return_index=True)[1])]
+
+    def catalog(self, db: Transaction, collection: Collection) -> Catalog | None:
+        """The catalog that matches what `db` sees, or None while there is no picture to search."""
+        file, home = self.vector_file(collection), self.home(collection.id)
+        return self._catalogs.get(db, collection, file, home)
+
+    def close_outdated_files(self) -> None:
+        """The disk space of a deleted file is free only when no process has it open."""
+        self._catalogs.close_outdated(self.collections())

@@ -1,0 +1,51 @@
+"""An image's thumbnail, preview and original file."""
+
+import os
+from pathlib import Path
+
+from PIL.Image import Image as Picture
+
+from morelike.errors import NotFound
+from morelike.library import thumbnails
+from morelike.library.library import Library
+from morelike.library.tables import Image
+from morelike.media import decoding
+from morelike.names import unescape
+
+
+def thumbnail(library: Library, image: Image) -> bytes:
+    if stored := thumbnails.load(library, image.collection_id, image.stamp):
+        return stored
+    content = decoding.as_jpeg(
+        _decoded(library, image, decoding.ENCODER_SIDE), decoding.THUMBNAIL_SIDE
+    )
+    # The file may hold another picture by now, which the next scan would then take for an edit.
+    # And that scan compares the thumbnail of a stale image to learn whether it was misread.
+    if original(image).stat().st_size == image.size and image.stale != "pixels":
+        thumbnails.store(library, image.collection_id, image.stamp, content)
+    return content
+
+
+def preview(library: Library, image: Image) -> bytes:
+    return decoding.as_preview(large(library, image))
+
+
+def large(library: Library, image: Image) -> Picture:
+    return _decoded(library, image, decoding.PREVIEW_SIDE // 2)
+
+
+def original(image: Image) -> Path:
+    if not image.has_picture:
+        raise NotFound(f"Image {image.id} is an imported vector, with no picture.")
+    path = image.collection.root / unescape(image.path)
+    if image.missing or not (os.path.isfile(path) and os.access(path, os.R_OK)):
+        raise NotFound(
+            f"The file {image.path} is gone or cannot be read. If it is on a drive, plug that "
+            "in. If it has moved, scan the collection again."
+        )
+    return path
+
+
+def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:
+    with original(image).open("rb") as file:
+        return decoding.decode(file, library.settings.max_megapixels, shorter_side).picture

@@ -1,0 +1,120 @@
+"""A collection's state and counts, as the API, the pages and the commands give them."""
+
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from morelike.encoders import ENCODERS, has_regions
+from morelike.library import images
+from morelike.library.library import Library
+from morelike.library.tables import UNFINISHED, Collection, State
+from morelike.library.vectors.region_files import bytes_each
+from morelike.storage.database import Moment, Transaction, fetch
+
+
+class ProgressReply(BaseModel):
+    activity: str
+    done: int
+    total: int = Field(description="0 while it is not known")
+    seconds_left: float | None
+    index_first: str | None = Field(
+        None, description="The subfolder that is read before the others"
+    )
+
+
+class RegionsReply(BaseModel):
+    state: Literal["off", "adding", "incomplete", "ready"]
+    pictures: int = Field(description="How many have regions. Copies count once")
+    lacking: int = Field(description="How many have none yet. They are searched as a whole")
+    seconds_left: float | None
+    problem: str | None = Field(description="Why the state is `incomplete`")
+    bytes: int = Field(description="What they take on the disk now")
+    bytes_per_picture: int
+
+
+class CollectionReply(BaseModel):
+    id: int
+    name: str
+    encoder: str | None = Field(
+        description="Null for imported vectors. While it is being changed, the new one"
+    )
+    encoder_in_use: str | None = Field(description="The one whose vectors serve searches now")
+    next_encoder: str | None = Field(description="It takes over once every picture is encoded")
+    reads_words: bool
+    folder: str | None
+    moved_from: str | None = Field(description="Its folder before the last scan, if that differs")
+    state: State
+    failure: str | None = Field(description="Why the state is `failed`")
+    stopped: bool = Field(description="Whether it is `failed` because its work was stopped")
+    watch_problem: str | None = Field(description="Why changes in its folder are not seen at once")
+    progress: ProgressReply | None
+    regions: RegionsReply | None = Field(description="Null if its vectors cannot have regions")
+    images: int
+    skipped: int
+    missing: int = Field(description="Images whose files have gone. Their answers are kept")
+    left_out: int = Field(description="Other programs' caches, and files only in the cloud")
+    other_files: int = Field(description="Documents, videos and the like")
+    created_at: Moment
+
+
+def describe_progress(collection: Collection) -> ProgressReply | None:
+    if collection.state not in UNFINISHED:
+        return None
+    if collection.activity is None:
+        return ProgressReply(activity="Starting", done=0, total=0, seconds_left=None)
+    return ProgressReply(
+        activity=collection.activity,
+        done=collection.done,
+        total=collection.to_do,
+        seconds_left=collection.seconds_left,
+        index_first=collection.index_first if collection.state == "indexing" else None,
+    )
+
+
+def describe_regions(collection: Collection) -> RegionsReply | None:
+    if collection.imported or not has_regions(collection.encoder):
+        return None
+    each, lacking = bytes_each(ENCODERS[str(collection.encoder)]), collection.regions_lacking
+    problem = collection.regions_problem if lacking else None
+    is_off = collection.regions_store is None
+    return RegionsReply(
+        state="off" if is_off else "incomplete" if problem else "adding" if lacking else "ready",
+        pictures=collection.regions_held,
+        lacking=lacking,
+        seconds_left=collection.regions_seconds_left if collection.state == "ready" else None,
+        problem=problem,
+        bytes=each * collection.regions_held,
+        bytes_per_picture=each,
+    )
+
+
+def reads_words(collection: Collection) -> bool:
+    return collection.encoder in ENCODERS and ENCODERS[collection.encoder].reads_words
+
+
+def collection_now(library: Library, collection_id: int) -> CollectionReply:
+    with library.database.read() as db:
+        return describe_collection(db, collection_id)
+
+
+def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
+    collection = fetch(db, Collection, collection_id)
+    is_changing = collection.next_encoder and collection.state in UNFINISHED
+    return CollectionReply(
+        id=collection.id,
+        name=collection.name,
+        encoder=collection.next_encoder if is_changing else collection.encoder,
+        encoder_in_use=collection.encoder,
+        next_encoder=collection.next_encoder,
+        reads_words=reads_words(collection),
+        folder=collection.folder,
+        moved_from=collection.moved_from,
+        state=collection.state,
+        failure=collection.failure,
+        stopped=collection.is_stopped,
+        watch_problem=collection.watch_problem,
+        progress=describe_progress(collection),
+        regions=describe_regions(collection),
+        created_at=collection.created_at,
+        **images.counts(db, collection.id),
+    )

@@ -1,0 +1,227 @@
+"""The tables of collections, their images and albums, and uploads."""
+
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import sqlalchemy as sa
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from morelike.names import unescape
+from morelike.storage.database import IDS_NEVER_REUSED, Table, now
+
+State = Literal["indexing", "preparing", "failed", "ready"]
+UNFINISHED: tuple[State, ...] = ("indexing", "preparing")
+# The failure of a collection whose work the user has stopped.
+STOPPED = "Indexing was stopped. Scan the collection again, and it carries on from there."
+
+
+def _flag() -> Mapped[bool]:
+    return mapped_column(default=False, server_default=sa.false())
+
+
+def collection_key() -> sa.ForeignKey:
+    return sa.ForeignKey("collections.id", ondelete="CASCADE")
+
+
+def image_key() -> sa.ForeignKey:
+    return sa.ForeignKey("images.id", ondelete="CASCADE")
+
+
+class Collection(Table):
+    __tablename__ = "collections"
+    __table_args__ = IDS_NEVER_REUSED
+
+    name: Mapped[str] = mapped_column(unique=True)
+    folder: Mapped[str | None]  # Escaped; None for imported vectors with no pictures.
+    moved_from: Mapped[str | None]  # Its earlier folder, until another scan is asked for.
+    # Of a sample of its files, by path. None until a scan has noted them. See indexing/moves.py.
+    inodes: Mapped[dict[str, int] | None] = mapped_column(sa.JSON(none_as_null=True))
+    imported: Mapped[bool] = mapped_column(default=False)
+    encoder: Mapped[str | None]
+    encoder_revision: Mapped[str | None]
+    next_encoder: Mapped[str | None]  # It takes over once it has encoded every picture.
+    excludes: Mapped[list[str]] = mapped_column(sa.JSON, default=list)
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+    store: Mapped[str]  # Names the vector file. Each encoder gets a new one.
+    rows: Mapped[int] = mapped_column(default=0)  # How many of its rows are committed.
+    generation: Mapped[str | None]
+    version: Mapped[int] = mapped_column(default=0)  # Counts changes to the images and rows.
+    prepared_version: Mapped[int] = mapped_column(default=0)
+    # Images that went missing up to this version have been cleared from the list of missing files.
+    cleared_version: Mapped[int] = mapped_column(default=0, server_default="0")
+
+    state: Mapped[State] = mapped_column(sa.String, default="indexing")
+    requested_at: Mapped[datetime] = mapped_column(default=now)  # Of the latest scan.
+    asked_by_watcher: Mapped[bool] = _flag()  # That scan leaves out files still being written.
+    watch_problem: Mapped[str | None]
+    failure: Mapped[str | None]
+    activity: Mapped[str | None]
+    done: Mapped[int] = mapped_column(default=0)
+    to_do: Mapped[int] = mapped_column(default=0)
+    seconds_left: Mapped[float | None]
+    index_first: Mapped[str | None]  # The subfolder that the user is waiting for.
+    arriving_from: Mapped[int | None]  # The first image id that an unfinished scan has set aside.
+
+    wants_regions: Mapped[bool | None]  # None follows the setting.
+    regions_store: Mapped[str | None]  # Names the region files. None while regions are off.
+    regions_held: Mapped[int] = mapped_column(default=0, server_default="0")  # Committed records.
+    # How many live rows had none when they were last counted. See indexing/regions.py.
+    regions_lacking: Mapped[int] = mapped_column(default=0, server_default="0")
+    # The `requested_at` of the last scan after which all that could be added was added.
+    regions_checked_for: Mapped[datetime | None]
+    regions_seconds_left: Mapped[float | None]
+    regions_problem: Mapped[str | None]
+
+    @property
+    def root(self) -> Path:
+        assert self.folder is not None
+        return Path(unescape(self.folder))
+
+    @property
+    def is_draft(self) -> bool:
+        return self.imported and self.rows == 0  # See indexing/drafts.py.
+
+    @property
+    def encoding(self) -> str:
+        """Vectors can be compared only if this is the same."""
+        return f"{self.encoder} {self.encoder_revision}"
+
+    @property
+    def is_stopped(self) -> bool:
+        return self.failure == STOPPED
+
+    def next_version(self) -> int:
+        self.version += 1
+        return self.version
+
+
+class Image(Table):
+    __tablename__ = "images"
+    __table_args__ = (
+        sa.Index(None, "collection_id", "missing", "id", "row"),
+        sa.Index(None, "collection_id", "version"),
+        # Not unique: a missing image keeps its path when another one takes it.
+        sa.Index(None, "collection_id", "path"),
+        sa.Index(None, "collection_id", "fingerprint"),
+        IDS_NEVER_REUSED,
+    )
+
+    collection_id: Mapped[int] = mapped_column(collection_key())
+    path: Mapped[str]  # Escaped, and relative to the collection's folder.
+    missing: Mapped[bool] = mapped_column(default=False)
+    left_out: Mapped[bool] = _flag()  # It counts as missing because scans now leave its file out.
+    guest: Mapped[bool] = mapped_column(default=False)  # See Guest. It counts as missing too.
+    version: Mapped[int] = mapped_column(default=0)  # The collection's, when this last changed.
+    companion_of: Mapped[int | None]  # Of a RAW file: the id of the JPEG whose tile it shares.
+    # Images with one vector share one row. None while the image waits for a new encoder.
+    row: Mapped[int | None]
+    fingerprint: Mapped[int | None]  # Of the vector.
+    content_hash: Mapped[str | None]
+    size: Mapped[int | None]
+    mtime_ns: Mapped[int | None]
+    width: Mapped[int | None]
+    height: Mapped[int | None]
+    media_type: Mapped[str | None]
+    taken_at: Mapped[datetime | None]  # By the camera's clock.
+    camera: Mapped[str | None]
+    rating: Mapped[int | None]  # Stars from a photo editor, 0 to 5. A rejected picture has −1.
+    keywords: Mapped[list[str] | None] = mapped_column(sa.JSON(none_as_null=True))
+    pages: Mapped[int] = mapped_column(default=1, server_default="1")
+    # What the next scan reads again, though the file has not changed. See indexing/refreshing.py.
+    stale: Mapped[Literal["tags", "pixels"] | None] = mapped_column(sa.String)
+    corrected: Mapped[bool] = _flag()  # An earlier release showed other pixels for this content.
+    # The other columns of an imported table.
+    details: Mapped[dict[str, str] | None] = mapped_column(sa.JSON(none_as_null=True))
+    # It is loaded only by images.with_collection.
+    # It is there if it was joined, or if the transaction has read the collection already.
+    collection: Mapped[Collection] = relationship(viewonly=True, lazy="raise_on_sql")
+
+    @property
+    def has_picture(self) -> bool:
+        return self.media_type is not None
+
+    @property
+    def stamp(self) -> str:
+        """Changes when the picture does, so that thumbnails can be kept for ever."""
+        return self.content_hash or f"{self.id}-{self.mtime_ns}{'c' if self.corrected else ''}"
+
+    @property
+    def url_version(self) -> str:
+        """Changes when what is shown does, so that browsers can keep that for ever."""
+        return self.stamp[:32] + ("c" if self.corrected else "")
+
+
+def listed_images(collection_id: int) -> sa.Select[Image]:
+    """The images that can be shown and searched."""
+    return sa.select(Image).where(
+        Image.collection_id == collection_id, ~Image.missing, Image.row.is_not(None)
+    )
+
+
+class Guest(Table):
+    """The vector of a picture that a saved model was taught with, and that lies elsewhere.
+
+    It has an image that is never listed, so that its answers are like any others.
+    """
+
+    __tablename__ = "guests"
+
+    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    image_id: Mapped[int] = mapped_column(image_key(), index=True)
+    encoding: Mapped[str]
+    vector: Mapped[bytes]
+
+
+class PassedOver(Table):
+    """A file or folder that is not an image. With no reason, it is not meant to be a picture."""
+
+    __tablename__ = "passed_over"
+    __table_args__ = (sa.UniqueConstraint("collection_id", "path"),)
+
+    collection_id: Mapped[int] = mapped_column(collection_key())
+    path: Mapped[str]
+    size: Mapped[int | None]
+    mtime_ns: Mapped[int | None]
+    reason: Mapped[str | None]
+    left_out: Mapped[bool] = _flag()  # On purpose. Any other with a reason is skipped.
+
+
+class WaitingFile(Table):
+    """A file that a scan has found and not read yet. If it is a new image, that gets this id."""
+
+    __tablename__ = "waiting_files"
+    __table_args__ = IDS_NEVER_REUSED
+
+    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    path: Mapped[str]
+    is_picture: Mapped[bool]  # To judge by its name.
+
+
+class Album(Table):
+    """A fixed list of a collection's images, in the user's order."""
+
+    __tablename__ = "albums"
+    __table_args__ = IDS_NEVER_REUSED
+
+    collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    name: Mapped[str]
+    # Little-endian int64. Images are never deleted, and one value is read far quicker than records.
+    image_ids: Mapped[bytes] = mapped_column(deferred=True)
+    version: Mapped[int] = mapped_column(default=0)  # Counts changes to the list.
+    created_at: Mapped[datetime] = mapped_column(default=now)
+    updated_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def ids(self) -> np.ndarray:
+        return np.frombuffer(self.image_ids, "<i8")
+
+
+class Upload(Table):
+    __tablename__ = "uploads"
+    __table_args__ = IDS_NEVER_REUSED
+
+    content_hash: Mapped[str]
+    created_at: Mapped[datetime] = mapped_column(default=now)

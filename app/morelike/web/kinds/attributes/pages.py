@@ -1,0 +1,138 @@
+"""Page routes of attributes."""
+
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Query, Request, Response
+from pydantic import Field
+
+from morelike.errors import UserError
+from morelike.kinds.attributes.attribute import Attribute, Side, comparison, grade, is_check
+from morelike.kinds.registry import reading
+from morelike.teaching import editing
+from morelike.teaching.answers import Answer
+from morelike.teaching.history import Step
+from morelike.teaching.subject import AnySubject
+from morelike.web.context import TheAttribute, TheSnapshot
+from morelike.web.kinds.attributes import studies
+from morelike.web.kinds.attributes import workspace as shown
+from morelike.web.pages.lost_vectors import page_if_lost
+from morelike.web.pages.recap import last_to_redo, last_to_undo, recap
+from morelike.web.pages.subjects import add_shared_routes
+from morelike.web.pages.workspace import Screen
+from morelike.web.shapes import FormText, Id
+from morelike.web.templating import go_there, go_to, is_partial, render
+
+router = APIRouter()
+Chosen = Annotated[list[Id], Query(alias="id", default_factory=list)]
+
+
+class Action(Screen):
+    methods = shown.METHODS
+    keep: list[str] = []
+    question: str = ""
+    choice: Side | Literal["forget", "1", "2", "3", "4", "5", "6", "7", "8", "9"] = "skip"
+    check: bool = False
+    seconds: float | None = None
+    stacked: bool = False
+    best: int | None = None
+    variety: float = Field(0, ge=0, le=1)
+    image_id: Id = 0
+
+    def on_answer(self, attribute: Attribute) -> None:
+        self.reply(attribute, [self._answer().as_seen(self.seconds, stacked=self.stacked)])
+
+    def on_decide(self, attribute: Attribute) -> None:
+        editing.decide(attribute, [self._answer()])
+
+    def on_rule(self, attribute: Attribute) -> None:
+        question = self._answer().question
+        editing.rule_on(attribute, question, self.annotator, set_aside=self.set_aside)
+
+    def on_best(self, attribute: Attribute) -> None:
+        if self.best is None:
+            raise UserError("The number of pictures to pick is empty. Give one, such as 12.")
+        editing.change(attribute, {"best": self.best})
+
+    def on_order_all(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"best": None})
+
+    def on_leave_album(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"album_id": None})
+
+    def on_variety(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"variety": self.variety})
+
+    def on_pin(self, attribute: Attribute) -> None:
+        attribute.judge(self.image_id, "pinned")
+
+    def on_throw_out(self, attribute: Attribute) -> None:
+        attribute.judge(self.image_id, "thrown_out")
+
+    def on_reopen(self, attribute: Attribute) -> None:
+        attribute.judge(self.image_id, "open")
+
+    def on_bring_back(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"thrown_out": []})
+
+    def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
+        first = answers[0]
+        self.keep = [shown.card_key(subject.id, first.left_id, first.right_id)]
+        self._mode = "grades" if not first.is_pair else "check" if is_check(first) else "pairs"
+
+    def _answer(self) -> Answer:
+        _, left_id, right_id = shown.read_key(self.question)
+        if self.choice == "forget":
+            return Answer(left_id, right_id, None, withdrawn=True)
+        if left_id != right_id and self.choice in ("left", "right", "same", "skip"):
+            return comparison(left_id, right_id, self.choice, check=self.check)
+        return grade(left_id, int(self.choice) if self.choice.isdigit() else None)
+
+
+@router.get("/together")
+def together_page(request: Request, chosen: Chosen, snapshot: TheSnapshot) -> Response:
+    attributes = Attribute.together(snapshot, chosen)
+    if is_partial(request):
+        return go_there(request)
+    if lost := page_if_lost(attributes):
+        return lost
+    last = recap(attributes, wanted=_answers_a_pair)
+    return render("together.html", **shown.together(attributes), recap=last)
+
+
+@router.post("/together/{verb}")
+def act_together(
+    verb: Literal["answer", "undo", "redo", "refresh"],
+    chosen: Chosen,
+    action: Annotated[Action, Form()],
+    snapshot: TheSnapshot,
+) -> Response:
+    attributes = Attribute.together(snapshot, chosen)
+    if verb == "answer":
+        action.on_answer(Attribute.open(snapshot, shown.read_key(action.question)[0]))
+    elif verb == "undo" and (latest := last_to_undo(attributes, _answers_a_pair)):
+        action.undo(latest, _answers_a_pair)
+    elif verb == "redo" and (latest := last_to_redo(attributes)):
+        action.on_redo(latest)
+    with reading(snapshot.library) as current:
+        attributes = Attribute.together(current, chosen)
+        values = shown.together(attributes, action.keep)
+        last = recap(attributes, action.remark, _answers_a_pair)
+        return render("parts/together_workspace.html", **values, recap=last)
+
+
+def _answers_a_pair(step: Step) -> bool:
+    """The page for several scales asks only pairs, so it undoes nothing else."""
+    return step.action == "answer" and step.answers[0].is_pair
+
+
+@router.post("/attributes/{attribute_id}/hint")
+def change_hint(
+    request: Request, attribute: TheAttribute, more: FormText = "", less: FormText = ""
+) -> Response:
+    editing.change(attribute, {"hint": {"more": more, "less": less}})
+    return go_to(request, attribute.path)
+
+
+router.include_router(studies.router)
+add_shared_routes(router, Attribute, Action, shown)

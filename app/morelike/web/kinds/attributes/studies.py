@@ -1,0 +1,101 @@
+"""Page routes that start and change a study, and that show any scale's scores."""
+
+from dataclasses import dataclass
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Form, Query, Request, Response
+from pydantic import BaseModel
+
+from morelike.errors import UserError
+from morelike.kinds.attributes import scores, study
+from morelike.kinds.attributes.attribute import COMPARISON, Attribute
+from morelike.kinds.attributes.scores import By
+from morelike.library import albums
+from morelike.library.tables import Album
+from morelike.storage.database import LARGEST_ID, fetch
+from morelike.teaching import editing
+from morelike.web.context import TheAttribute, TheDatabase, TheSnapshot
+from morelike.web.kinds.attributes import score_plot
+from morelike.web.kinds.attributes.score_plot import PLOTTED
+from morelike.web.kinds.attributes.scores_api import Precision, downloads
+from morelike.web.pages.lost_vectors import page_if_lost
+from morelike.web.pages.subjects import refuse_taken_name
+from morelike.web.pages.workspace import Address
+from morelike.web.shapes import Id
+from morelike.web.templating import go_to, render
+
+router = APIRouter()
+router.include_router(downloads, prefix="/attributes")
+_NOISES = (0.25, 0.5, 1.0)  # Of sure, usual and unsure judges.
+
+
+class Design(BaseModel):
+    precision: Precision
+    all_pairs: bool = False
+
+
+class NewStudy(Design):
+    name: str = ""
+
+
+@dataclass(frozen=True)
+class Place(Address):
+    by: By | None = None  # By default, the votes alone for a study, and else the learned score.
+    start: Annotated[int, Query(ge=1, le=LARGEST_ID)] = 1  # The first rank that is shown.
+
+
+@router.get("/albums/{album_id}/study-plan")
+def show_plan(album_id: Id, design: Annotated[Design, Query()], db: TheDatabase) -> Response:
+    """A design that cannot be used is explained in the estimate's place, beside its fields."""
+    size = len(albums.listed_ids(db, fetch(db, Album, album_id)))
+    try:
+        plans = [study.plan(size, design.precision, n, all_pairs=design.all_pairs) for n in _NOISES]
+    except UserError as error:
+        return render("parts/study_plan.html", refusal=str(error))
+    return render("parts/study_plan.html", refusal=None, plans=plans, design=design, pictures=size)
+
+
+@router.post("/albums/{album_id}/studies")
+def start_study(
+    request: Request, album_id: Id, form: Annotated[NewStudy, Form()], snapshot: TheSnapshot
+) -> Response:
+    collection_id = fetch(snapshot.db, Album, album_id).collection_id
+    refuse_taken_name(Attribute, snapshot, collection_id, form.name)
+    settings = {"name": form.name, "album_id": album_id, "study": form.model_dump(exclude={"name"})}
+    return go_to(request, editing.create(snapshot, Attribute, collection_id, settings).path)
+
+
+@router.post("/attributes/{attribute_id}/study")
+def change_study(
+    request: Request, attribute: TheAttribute, design: Annotated[Design, Form()]
+) -> Response:
+    editing.change(attribute, {"study": design.model_dump()})
+    return go_to(request, attribute.path)
+
+
+@router.post("/attributes/{attribute_id}/end-study")
+def end_study(request: Request, attribute: TheAttribute) -> Response:
+    editing.change(attribute, {"study": None})
+    return go_to(request, attribute.path)
+
+
+@router.get("/attributes/{attribute_id}/scores")
+def scores_page(attribute: TheAttribute, place: Annotated[Place, Depends()]) -> Response:
+    if lost := page_if_lost([attribute]):
+        return lost
+    is_study = attribute.settings.study is not None
+    by = place.by or ("votes" if is_study else "learned")
+    table = scores.table(attribute.fit, by, PLOTTED, place.start - 1)
+    return render(
+        "scores.html",
+        attribute=attribute.describe(),
+        collection=attribute.collection,
+        album=attribute.album,
+        place=Place(by, place.start),
+        has_answers=attribute.fit.exists or table.summary.votes > 0,
+        table=table,
+        set_aside=len(COMPARISON.among(attribute.fit.set_aside)),
+        plots=score_plot.for_a_page(attribute, table, by),
+        plotted=PLOTTED,
+        standing=study.progress(attribute.fit) if is_study else None,
+    )

@@ -1,0 +1,99 @@
+"""What the page of a classifier asks: single pictures, a grid of one class, or a check."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from morelike.errors import UserError
+from morelike.kinds.classifiers import check
+from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.classifiers.excerpts import Excerpts
+from morelike.kinds.classifiers.schemas import NONE_OF_THESE, Class
+from morelike.library.tables import Image
+
+_DECK = 10
+_GRID = 8  # Two rows of four, so that each picture is large enough to judge.
+_DIGITS = tuple("123456789")
+_MOST_BUTTONS = 14
+
+
+@dataclass(frozen=True)
+class Card:
+    """A question. Its key holds the guesses, so that they stay as they are while it is shown."""
+
+    image: Image
+    guesses: Sequence[Class] = ()  # The likeliest class, and perhaps the next.
+
+    @property
+    def key(self) -> str:
+        return "-".join(map(str, [self.image.id, *(each.id for each in self.guesses)]))
+
+
+def read_key(key: str) -> list[int]:
+    """The image's id, and then those of any guessed classes."""
+    if not all(part.isdecimal() and len(part) < 19 for part in key.split("-")):
+        raise UserError("The page sent a question that cannot be read. Reload it.")
+    return [*map(int, key.split("-"))]
+
+
+def buttons(classifier: Classifier) -> list[tuple[Class, str | None]]:
+    """The classes that have a button, each with its key. The others are typed.
+
+    Keys follow the order in which the classes were named, and never how likely they are. A class
+    that is named by a digit gets that digit.
+    """
+    own = classifier.settings.classes
+    named = {each.name for each in own} & {"0", *_DIGITS}
+    free = (key for key in _DIGITS if key not in named)
+    keyed = [(each, each.name if each.name in named else next(free, None)) for each in own]
+    shown = keyed if len(own) <= _MOST_BUTTONS else [pair for pair in keyed if pair[1]]
+    return [*shown, (NONE_OF_THESE, "n" if "0" in named else "0")]
+
+
+def deck(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
+    kept = _kept(classifier, keep)
+    fresh = classifier.batch([card.image.id for card in kept])
+    return [*kept, *_with_guesses(classifier, fresh)][:_DECK]
+
+
+def check_deck(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
+    """It shows no guess, since that would sway the answers that judge it."""
+    drawn = {image.id: image for image in check.questions(classifier)}
+    ids = dict.fromkeys([*(read_key(key)[0] for key in keep), *drawn])
+    return [Card(drawn[id]) for id in ids if id in drawn][:_DECK]
+
+
+def grid(
+    classifier: Classifier, excerpts: Excerpts, keep: Sequence[str], chosen: Class | None
+) -> list[Card]:
+    """Guesses of the chosen class or, with none chosen, of each class in turn."""
+    kept = _kept(classifier, keep)
+    chosen = chosen or (kept[0].guesses[0] if kept else excerpts.least_answered())
+    if chosen is None:
+        return []
+    ids = [card.image.id for card in kept if card.guesses[0] == chosen][:_GRID]
+    ids += excerpts.to_confirm(chosen, _GRID - len(ids), ids)
+    return [Card(image, [chosen]) for image in classifier.images(ids)]
+
+
+def _kept(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
+    """Those of the questions on the screen that are still open."""
+    shown = {id: guessed for id, *guessed in map(read_key, keep) if id not in classifier.verdicts}
+    askable = classifier.askable({(id, id) for id in shown})
+    images = classifier.images([id for id in shown if (id, id) in askable])
+    cards = []
+    for fresh in _with_guesses(classifier, images):
+        guesses = [*filter(None, map(classifier.class_now, shown[fresh.image.id]))]
+        cards.append(Card(fresh.image, guesses) if guesses and fresh.guesses else fresh)
+    return cards
+
+
+def _with_guesses(classifier: Classifier, images: Sequence[Image]) -> list[Card]:
+    if not images or not classifier.fit.exists:
+        return [*map(Card, images)]
+    found = classifier.fit.assignments([image.id for image in images])
+    # The runner-up saves typing, so it is offered only if some classes have no button.
+    count = 2 if len(classifier.settings.classes) > _MOST_BUTTONS else 1
+    return [
+        Card(image, [each.chosen, each.runner_up][:count])
+        for image, each in zip(images, found, strict=True)
+    ]

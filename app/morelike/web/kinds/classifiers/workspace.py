@@ -1,0 +1,172 @@
+"""What the page of a classifier shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Literal
+
+from morelike.kinds.classifiers import check, odds
+from morelike.kinds.classifiers.classification import Tally
+from morelike.kinds.classifiers.classifier import Classifier, UnreadableNames
+from morelike.kinds.classifiers.excerpts import Excerpts
+from morelike.kinds.classifiers.schemas import Class
+from morelike.library.tables import Image
+from morelike.teaching.listing import View, listed
+from morelike.teaching.ranking import OPEN
+from morelike.web.kinds.classifiers import questions
+from morelike.web.pages.workspace import THE_TOP, Address, InSight, Methods, common_values
+from morelike.web.shapes import Id
+
+METHODS: Methods = {"fewest": ("Fewest answers", "auto", "auto")}
+_AT_EACH_END = 4
+_CONFUSIONS = 3
+# It has settled when this share is expected to be right, and there are enough answers to tell.
+_SETTLED_SHARE, _ANSWERS_A_CLASS = 0.9, 3
+
+
+@dataclass(frozen=True)
+class Tabs(Address):
+    mode: Literal["one", "grid", "check"] = "one"
+    confirm: Id | None = None  # The class of the grid. With none, the classes take turns.
+    show: Literal["classes", "sure", "unsure", "between", "odds", "answers"] = "classes"
+    of: Id | None = None  # The class whose pictures are shown.
+    other: Id | None = None  # The class that it is confused with.
+
+    def showing(self, show: str, of: Class | None = None, other: Class | None = None) -> str:
+        return self.query(show=show, of=of and of.id, other=other and other.id) + "#outcome"
+
+
+@dataclass(frozen=True)
+class Tile:
+    image: Image
+    chosen: Class | None  # None for a skipped picture among the answers.
+    confidence: float = 1
+    answered: bool = True
+    rival: Class | None = None  # The class that one click moves it to.
+
+
+@dataclass(frozen=True)
+class Summary:
+    tally: Tally
+    surest: Sequence[Image] = ()
+    least_sure: Sequence[Image] = ()
+
+
+def workspace(
+    classifier: Classifier, view: Tabs, keep: Sequence[str] = (), in_sight: InSight = THE_TOP
+) -> dict[str, Any]:
+    try:
+        fit = classifier.fit
+    except UnreadableNames as error:
+        values = {"classifier": classifier, "view": view, "chosen": None}
+        return common_values(classifier, METHODS) | values | {"words_problem": error.cause}
+    tallies = fit.tallies()
+    excerpts = Excerpts(fit) if fit.exists else None
+    confirming = _class(classifier, view.confirm)
+    if view.mode == "check":
+        cards = questions.check_deck(classifier, keep)
+    elif view.mode == "grid":
+        cards = questions.grid(classifier, excerpts, keep, confirming) if excerpts else []
+    else:
+        cards = questions.deck(classifier, keep)
+    return {
+        **common_values(classifier, METHODS),
+        **in_sight.of(partial(tiles, classifier, view, excerpts=excerpts)),
+        **_progress(classifier, tallies),
+        "words_problem": None,
+        "questions": cards,
+        "confirming": confirming,
+        "marks": {},
+        "buttons": questions.buttons(classifier),
+        "tallies": {tally.chosen.id: tally for tally in tallies},
+        "pictures": len(fit.catalog.listed) if fit.catalog else 0,
+        "confusions": fit.confusions(_CONFUSIONS),
+        "check": check.report(classifier),
+    }
+
+
+def tiles(
+    classifier: Classifier, view: Tabs, limit: int, offset: int, excerpts: Excerpts | None = None
+) -> dict[str, Any]:
+    fit, part = classifier.fit, slice(offset, offset + limit)
+    chosen, other = _class(classifier, view.of), _class(classifier, view.other)
+    if view.show not in ("odds", "answers") and (
+        chosen is None or (view.show == "between" and other in (None, chosen))
+    ):
+        view = replace(view, show="classes")  # The class has been merged away or removed.
+    excerpts = excerpts or (Excerpts(fit) if fit.exists else None)
+    items: Sequence[Tile | Summary] = []
+    total = 0
+    if view.show == "classes":
+        every = fit.tallies()
+        total, items = len(every), _summaries(classifier, excerpts, every[part])
+    elif view.show == "answers":
+        total, items = len(classifier.verdicts), _answers(classifier, part)
+    elif view.show == "odds":
+        total, items = _at_odds(classifier, part)
+    elif excerpts and chosen:
+        if view.show == "between" and other:
+            some, wanted = fit.only(excerpts.between(chosen, other)), View(hide_answered=True)
+        else:
+            some, wanted = fit.part(chosen.id), View()
+        wanted = replace(wanted, lists="tiles", reverse=view.show != "sure")
+        results = listed(some, wanted, limit, offset)
+        total, items = results.total, _tiles(classifier, results.ids)
+    values = {"classifier": classifier, "view": view, "chosen": chosen, "other": other}
+    return values | {"items": items, "total": total, "end": offset + len(items)}
+
+
+def _class(classifier: Classifier, class_id: int | None) -> Class | None:
+    return None if class_id is None else classifier.class_now(class_id)
+
+
+def _summaries(
+    classifier: Classifier, excerpts: Excerpts | None, tallies: Sequence[Tally]
+) -> list[Summary]:
+    if excerpts is None:
+        return [*map(Summary, tallies)]
+    ends = [excerpts.ends(tally.chosen, _AT_EACH_END) for tally in tallies]
+    images = iter(classifier.images([id for both in ends for end in both for id in end]))
+    return [
+        Summary(tally, *([next(images) for _ in end] for end in both))
+        for tally, both in zip(tallies, ends, strict=True)
+    ]
+
+
+def _tiles(classifier: Classifier, ids: Sequence[int]) -> list[Tile]:
+    if not ids:
+        return []
+    return [
+        Tile(image, at.chosen, at.confidence, at.answered, at.runner_up)
+        for image, at in zip(classifier.images(ids), classifier.fit.assignments(ids), strict=True)
+    ]
+
+
+def _answers(classifier: Classifier, part: slice) -> list[Tile]:
+    ids = list(reversed(classifier.verdicts))[part]
+    return [
+        Tile(image, _class(classifier, classifier.verdicts[image.id]))
+        for image in classifier.images(ids)
+    ]
+
+
+def _at_odds(classifier: Classifier, part: slice) -> tuple[int, list[Tile]]:
+    every = odds.unconfirmed(classifier)
+    found = _tiles(classifier, [each.image_id for each in every[part]])
+    return len(every), [
+        replace(tile, rival=each.likeliest) for tile, each in zip(found, every[part], strict=True)
+    ]
+
+
+def _progress(classifier: Classifier, tallies: Sequence[Tally]) -> dict[str, Any]:
+    """`expected` is the share of pictures that the confidences say are in the right class."""
+    fit, own = classifier.fit, tallies[:-1]
+    has_guesses = fit.exists and bool((fit.groups == OPEN).any())
+    has_enough = sum(tally.answered for tally in own) >= _ANSWERS_A_CLASS * len(own)
+    expected = float(fit.scores[fit.listed_rows].mean()) if has_guesses and has_enough else None
+    return {
+        "has_guesses": has_guesses,
+        "untaught": [tally.chosen for tally in own if not tally.answered],
+        "expected": expected,
+        "has_settled": expected is not None and expected >= _SETTLED_SHARE,
+    }

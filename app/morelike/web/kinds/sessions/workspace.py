@@ -1,0 +1,99 @@
+"""What the session page shows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, Literal
+
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.sessions import check, second_looks
+from morelike.kinds.sessions.session import Session
+from morelike.kinds.sessions.settling import settling
+from morelike.kinds.sessions.suggestions import ON_A_PAGE, suggestions
+from morelike.library.tables import Image
+from morelike.teaching.listing import Results, View, listed
+from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
+
+_BEFORE_THE_LINE = 10
+METHODS = {
+    "fewest": ("Fewest answers", "auto", "auto"),
+    "more": ("Find more", "auto", "top"),
+    "apal": ("APAL, as published", "paper", "apal"),
+}
+
+
+@dataclass(frozen=True)
+class Tabs(Address):
+    mode: Literal["grid", "one", "check"] = "grid"
+    show: Literal["results", "line", "unanswered", "answers"] = "results"
+
+
+def workspace(
+    session: Session, view: Tabs, keep: Sequence[int] = (), in_sight: InSight = THE_TOP
+) -> dict[str, Any]:
+    counts = listed(session.fit, View(lists="tiles"), 0)
+    start = max((counts.matches or 0) - _BEFORE_THE_LINE, 0) if view.show == "line" else 0
+    return {
+        **common_values(session, METHODS),
+        **in_sight.of(partial(tiles, session, view), start),
+        "start": start,
+        "counts": counts,
+        "unfiltered": len(whole.listed)
+        if (whole := session.snapshot.catalog(session.collection))
+        else 0,
+        "questions": (questions := _questions(session, view, keep)),
+        "upright_ids": {image.id for image in questions if _is_upright(image)},
+        "suggestions": suggestions(session, ON_A_PAGE),
+        "check": check.report(session),
+        "settling": settling(session.fit),
+        "unused_answers": session.fit.unused_answers(),
+        "scales": scales_for(session),
+    }
+
+
+def tiles(session: Session, view: Tabs, limit: int, offset: int) -> dict[str, Any]:
+    if view.show == "answers":
+        answered = list(reversed(session.answers_by_image))
+        ids = answered[offset:][:limit]
+        results = Results(session.fit, len(answered), ids, [0] * len(ids), [1] * len(ids))
+    else:
+        wanted = View(hide_answered=view.show == "unanswered", lists="tiles")
+        results = listed(session.fit, wanted, limit, offset)
+    return {"session": session, "view": view, "results": results, "end": offset + len(results.ids)}
+
+
+def scales_for(session: Session) -> list[Attribute]:
+    """All that the session could use."""
+    _, found = Attribute.recent(session.snapshot, session.collection.id)
+    return sorted(found, key=lambda attribute: attribute.id)
+
+
+def next_questions(session: Session) -> list[Image]:
+    return session.images(second_looks.doubted(session)) + session.batch()
+
+
+def _questions(session: Session, view: Tabs, keep: Sequence[int]) -> list[Image]:
+    size = session.settings.batch_size
+    again = second_looks.doubted(session, shown=keep) if view.mode != "check" else []
+    askable = session.askable({(id, id) for id in keep if id not in session.votes or id in again})
+    questions = _apart(session, session.images([id for id in keep if (id, id) in askable]))
+    if len(questions) < size:
+        fresh = check.questions(session) if view.mode == "check" else next_questions(session)
+        questions = _apart(session, questions + fresh)
+    # Upright pictures pack best at the end of the grid.
+    return sorted(questions[:size], key=lambda image: view.mode == "grid" and _is_upright(image))
+
+
+def _is_upright(image: Image) -> bool:
+    return (image.height or 0) > 1.1 * (image.width or 0)
+
+
+def _apart(session: Session, images: Sequence[Image]) -> list[Image]:
+    """Without those that an earlier one stands for, as its copy or as a file of its tile."""
+    found, rows, covered = [], set[int | None](), set[int]()
+    for image in images:
+        if image.row not in rows and image.id not in covered:
+            found.append(image)
+            rows.add(image.row)
+            covered.update(session.question_of(image.id))
+    return found

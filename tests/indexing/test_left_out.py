@@ -1,0 +1,120 @@
+"""Other programs' caches, and files that must not be opened."""
+
+import stat
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+from morelike.indexing import caches
+from morelike.media import placeholders
+from tests.media.support import xmp
+from tests.support import import_array, index, put
+
+ORIGINALS = ["P.photoslibrary/originals/4/a.png", "Old.aplibrary/Masters/b.png", "Cache/c.png"]
+CACHES = [
+    "P.photoslibrary/resources",
+    "Old.aplibrary/Previews",
+    "Catalog Smart Previews.lrdata",
+    "shoot/CaptureOne/Cache",
+    "tagged",
+]
+
+
+def paths(api, kind):
+    return sorted(each["path"] for each in api.items(f"/collections/1/{kind}"))
+
+
+@pytest.fixture
+def with_caches(folder):
+    for seed, path in enumerate([*ORIGINALS, *(f"{cache}/x/y.png" for cache in CACHES)]):
+        put(folder, path, seed)
+    put(folder, "tagged/CACHEDIR.TAG", b"")
+    return folder
+
+
+def test_caches_are_left_out_and_the_page_names_them(api, library, with_caches):
+    index(library, with_caches), index(library, with_caches)
+    assert (paths(api, "images"), paths(api, "left-out")) == (sorted(ORIGINALS), sorted(CACHES))
+    assert api.get("/collections/1").items() >= {"skipped": 0, "other_files": 0}.items()
+    assert "5 left out" in api.client.get("/collections/1").text
+    assert "previews that Lightroom made" in api.client.get("/collections/1/left-out").text
+
+
+def test_a_photo_library_can_be_the_folder_itself(api, library, with_caches):
+    index(library, with_caches / "P.photoslibrary")
+    assert (paths(api, "images"), paths(api, "left-out")) == (["originals/4/a.png"], ["resources"])
+
+
+def test_previews_that_were_indexed_earlier_go_without_being_called_missing(
+    api, library, with_caches, monkeypatch
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(caches, "reason_to_leave_out", lambda *_: None)
+        index(library, with_caches)
+    (with_caches / "Cache/c.png").unlink()
+    index(library, with_caches)
+    assert (paths(api, "images"), paths(api, "missing")) == (sorted(ORIGINALS[:2]), ["Cache/c.png"])
+
+
+@pytest.mark.parametrize(
+    ("status", "expected"),
+    [
+        ({"st_flags": 0x40000020}, True),
+        ({"st_flags": 0x20}, False),
+        ({"st_file_attributes": 0x400020}, True),
+        ({"st_file_attributes": 0x80420}, False),  # Pinned by OneDrive, and so on this computer.
+    ],
+)
+def test_a_placeholder_is_known_by_its_flags(status, expected):
+    assert placeholders.is_placeholder(SimpleNamespace(**status)) == expected
+
+
+@pytest.fixture
+def opened(monkeypatch, folder):
+    """The names of the folder's files that are opened. An executable file is a placeholder."""
+    names, open = [], Path.open
+
+    def noting(path, *arguments, **options):
+        names.extend([path.name] if path.is_relative_to(folder) else [])
+        return open(path, *arguments, **options)
+
+    monkeypatch.setattr(Path, "open", noting)
+    monkeypatch.setattr(placeholders, "is_placeholder", lambda s: bool(s.st_mode & stat.S_IXUSR))
+    return names
+
+
+def test_a_file_in_the_cloud_is_left_there_and_named(api, library, folder, opened):
+    here, away = put(folder, "here.png", 1), put(folder, "away.png", 2)
+    sidecar = put(folder, "here.xmp", xmp('exif:DateTimeOriginal="1998-10-02"'))
+    put(folder, ".stub.png.icloud", b"bplist"), away.chmod(0o755), sidecar.chmod(0o755)
+    opened.clear()
+    index(library, folder)
+    assert set(opened) == {"here.png"}
+    assert paths(api, "left-out") == ["away.png", "here.xmp", "stub.png"]
+
+    # Two are downloaded. One that is indexed is taken off the computer, and stays listed.
+    away.chmod(0o644), sidecar.chmod(0o644), here.chmod(0o755), here.touch(), opened.clear()
+    index(library, folder)
+    assert paths(api, "images") == ["away.png", "here.png"] and "here.png" not in opened
+    here.chmod(0o644)
+    index(library, folder)
+    assert api.get("/images/1")["taken_at"] == "1998-10-02T00:00:00"
+    assert paths(api, "left-out") == ["stub.png"]
+
+
+def test_a_video_of_a_vanished_pictures_size_is_not_hashed(library, folder, opened):
+    gone = put(folder, "a.png", 1)
+    put(folder, "b.png", 2), index(library, folder)
+    gone.rename(folder / "film.mov"), opened.clear()
+    index(library, folder)
+    assert opened == []
+
+
+def test_an_import_opens_neither_a_video_nor_a_file_in_the_cloud(api, library, folder, opened):
+    put(folder, "here.png", 1), put(folder, "away.png", 2).chmod(0o755), put(folder, "a.mov", b"1")
+    table = put(folder.parent, "table.csv", b"path\nhere.png\naway.png\na.mov")
+    opened.clear()
+    import_array(library, np.eye(3), table=table, root=folder)
+    assert opened == ["here.png"] and paths(api, "skipped") == ["a.mov", "away.png"]
