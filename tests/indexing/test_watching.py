@@ -3,15 +3,19 @@
 import os
 import shutil
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import pytest
 import watchfiles
 
-from morelike.indexing import background, surveying, watching
+from morelike.errors import Unavailable
+from morelike.indexing import background, folders, surveying, watching
 from morelike.indexing.background import Background
+from morelike.indexing.indexing import Indexer
+from morelike.indexing.readers import on_this_machine
 from morelike.indexing.surveying import survey
 from morelike.library.library import Library
+from morelike.library.status import collection_now
 from tests.support import encoded, images_of, index, noise, put, until
 
 
@@ -129,3 +133,28 @@ def test_what_a_scan_has_dealt_with_is_no_news(library, tmp_path):
     assert not found.has_news and found.found.folders == [str(tmp_path)]
     (tmp_path / "b.png").unlink()
     assert survey(library, collection, patient=False).has_news
+
+
+@pytest.mark.parametrize("moved", ["", "trip"])
+def test_indexing_carries_on_when_a_folder_that_was_renamed_away_is_back(
+    library, folder, serve, moved
+):
+    names = [f"trip/{number}.png" for number in range(30)]
+    for seed, name in enumerate(names, 2):
+        put(folder, name, seed)
+    place, away = folder / moved, folder.with_name("away")
+
+    def renaming(job):
+        if not away.exists():
+            place.rename(away)
+        yield from on_this_machine(job)
+
+    folders.request_scan(library, 1)
+    with suppress(Unavailable):
+        Indexer(library, 1, reader=renaming).run()
+    status = collection_now(library, 1)
+    assert (status.images, status.skipped) == (1, 0)
+    assert moved or "plug that in" in status.failure
+    away.rename(place)
+    serve()
+    comes_to_hold(library, "a.png", *names)

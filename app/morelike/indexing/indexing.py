@@ -1,5 +1,6 @@
 """Brings a collection up to date: scan its folder, encode what changed, prepare a generation."""
 
+import os
 import shutil
 import threading
 from collections.abc import Iterator
@@ -33,6 +34,7 @@ from morelike.indexing.surveying import survey
 from morelike.library.images import in_bulk
 from morelike.library.library import Library
 from morelike.library.tables import STOPPED, Collection, Image
+from morelike.names import unescape
 from morelike.storage.database import in_parts
 
 _LARGEST_COMMIT = 200
@@ -166,11 +168,19 @@ class Indexer:
         return self._library.encoder(collection.next_encoder or collection.encoder)
 
     def _index(self, collection: Collection) -> None:
+        """A file that has gone since the scan is not skipped. Another scan finds out where it is."""
+        failed = set[str]()
+        while put_off := self._read_changes(collection, failed):
+            failed |= put_off
+
+    def _read_changes(self, collection: Collection, failed: set[str]) -> set[str]:
+        """Return the paths that were put off. One that `failed` before is so only if it is gone."""
+        put_off = set[str]()
         changes, files = self._scan(collection)
         unread = {each.file.path: each for each in changes.to_read}
         reserved = reserve(self._library, collection, list(unread))
         if not unread:
-            return
+            return put_off
         encoder, report = self._encoder(collection), partial(self._report, collection)
         columns = (Image.content_hash, Image.row, Image.fingerprint)
         stored = sa.select(*columns).where(
@@ -190,6 +200,12 @@ class Indexer:
                 file, candidates = unread[queue.handed_out.popleft()]
                 if self._stop.is_set():
                     raise Stopped
+                if isinstance(outcome, NoPicture) and (
+                    (outcome.may_pass and file.path not in failed)
+                    or not os.path.exists(collection.root / unescape(file.path))
+                ):
+                    put_off.add(file.path)
+                    continue
                 id = originals.find(outcome, candidates) if isinstance(outcome, Picture) else None
                 yield Result(file, candidates, outcome, id, reserved.get(file.path))
 
@@ -212,6 +228,7 @@ class Indexer:
                     self._prepare(collection, last=False)
                     unprepared = 0
                 report_and_reorder()
+        return put_off
 
     def _scan(self, collection: Collection) -> tuple[Changes, int]:
         """What has changed, and how many files may be pictures."""

@@ -25,6 +25,7 @@ class Picture:
 @dataclass(frozen=True)
 class NoPicture:
     reason: str | None  # None if the file is not meant to be a picture, such as a document.
+    may_pass: bool = False  # The fault may be the drive's, or the file may be on the move.
 
 
 def read(
@@ -51,7 +52,8 @@ def read(
         )
         return NoPicture(str(error) if meant_as_picture else None)
     except OSError as error:
-        return NoPicture(f"The file cannot be read ({explain(error)}).")
+        reason = f"The file cannot be read ({explain(error)})."
+        return NoPicture(reason, may_pass=not isinstance(error, PermissionError))
     thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
     vectors = encoder.encode_with_regions(pixels)
     regions = region_files.pack(encoder, vectors) if len(encoder.regions) else None

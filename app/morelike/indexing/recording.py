@@ -103,7 +103,9 @@ def record_results(
                     gone = db.get_one(Image, candidate.id)
                     gone.missing, gone.left_out, gone.version = True, False, current.next_version()
             if isinstance(outcome, NoPicture):
-                db.add(PassedOver(collection_id=current.id, **file._asdict(), **asdict(outcome)))
+                db.add(
+                    PassedOver(collection_id=current.id, reason=outcome.reason, **file._asdict())
+                )
                 continue
             if image_id is not None:
                 image = db.get_one(Image, image_id)
