@@ -34,6 +34,7 @@ def upgrade() -> None:
     )
     op.add_column("links", sa.Column("selection", sa.JSON(), nullable=False, server_default="{}"))
     _confine_links(op.get_bind())
+    op.add_column("collections", sa.Column("unused_regions_store", sa.String()))
     # Files whose folder was away as they were read. Forgetting them makes the watcher look again.
     op.execute("DELETE FROM passed_over WHERE reason LIKE 'The file cannot be read (No such file%'")
 

@@ -146,10 +146,23 @@ def test_a_restored_collection_makes_its_regions_again(library, scenes, tmp_path
     assert without_regions(restored) == []
 
 
-def test_the_setting_holds_unless_a_collection_has_its_own_choice(library, scenes):
+def test_the_setting_leaves_regions_unused_and_only_the_user_deletes_them(
+    library, folder, scenes, calls
+):
     scenes()
-    without = Library(library.settings.model_copy(update={"regions": False}))
-    RegionAdder(without, 1).run()
+    held, without = (
+        bytes_on_disk(library),
+        Library(library.settings.model_copy(update={"regions": False})),
+    )
+    put(folder, "new.png", scene(50, 1))
+    index(without, folder, encoder=None)
+    status = collection_now(without, 1).regions
+    assert (status.state, status.bytes, bytes_on_disk(library)) == ("off", held, held)
+    assert library.whole_region_files(library.collection(1)) is None
+    calls.clear()
+    RegionAdder(library, 1).run()
+    assert without_regions(library) == [] and len(calls) == 1
+    RegionAdder(without, 1).run(), regions.choose(without, 1, False)
     assert bytes_on_disk(library) == 0
     regions.choose(library, 1, True), RegionAdder(without, 1).run()
     assert without_regions(library) == []

@@ -114,7 +114,7 @@ def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) 
 def forget_regions(collection: Collection) -> None:
     collection.regions_store, collection.regions_held, collection.regions_lacking = None, 0, 0
     collection.regions_checked_for = collection.regions_problem = None
-    collection.regions_seconds_left = None
+    collection.regions_seconds_left = collection.unused_regions_store = None
 
 
 def index_first(library: Library, collection: Collection, folder: str | None) -> None:

@@ -168,7 +168,7 @@ class Indexer:
         return self._library.encoder(collection.next_encoder or collection.encoder)
 
     def _index(self, collection: Collection) -> None:
-        """A file that has gone since the scan is not skipped. Another scan finds out where it is."""
+        """A file that has gone since the scan is not skipped. Another scan looks for it."""
         failed = set[str]()
         while put_off := self._read_changes(collection, failed):
             failed |= put_off

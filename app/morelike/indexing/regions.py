@@ -51,12 +51,14 @@ def is_settled(library: Library, collection: Collection) -> bool:
         return True
     is_on = is_wanted(library, collection, collection.encoder)
     if collection.regions_store is None:
-        return not is_on
+        return not is_on and not (
+            collection.unused_regions_store and collection.wants_regions is False
+        )
     return is_on and library.whole_region_files(collection) is not None
 
 
 def settle(library: Library, collection_id: int) -> None:
-    """Drop regions that are unwanted or damaged, and start an empty store if they are wanted."""
+    """Take regions into use or out of it. Only damage or the user's own choice deletes them."""
     if is_settled(library, library.collection(collection_id)):
         return
     live = library.live_rows(collection_id)
@@ -64,17 +66,28 @@ def settle(library: Library, collection_id: int) -> None:
         collection = fetch(db, Collection, collection_id)
         if is_settled(library, collection):
             return
-        folders.forget_regions(collection)
-        if is_wanted(library, collection, collection.encoder):
-            collection.regions_store, collection.regions_lacking = folders.new_store(), len(live)
+        store = collection.regions_store or collection.unused_regions_store
+        is_on = is_wanted(library, collection, collection.encoder)
+        collection.regions_store, collection.unused_regions_store = store, None
+        if collection.wants_regions is False or not library.whole_region_files(collection):
+            folders.forget_regions(collection)
+        if is_on:
+            collection.regions_store = collection.regions_store or folders.new_store()
+            collection.regions_lacking = max(len(live) - collection.regions_held, 0)
+            collection.regions_checked_for = None
+        else:
+            collection.regions_store, collection.unused_regions_store = (
+                None,
+                collection.regions_store,
+            )
         remove_outdated_files(library, collection)
 
 
 def remove_outdated_files(library: Library, collection: Collection) -> None:
     """Call it in the write transaction that read `collection`, so no store begins meanwhile."""
-    current = library.region_files(collection).paths if collection.regions_store else ()
+    current = f"regions-{collection.regions_store or collection.unused_regions_store}"
     for file in library.home(collection.id).glob("regions-*"):
-        if file not in current:
+        if file.stem != current:
             with suppress(PermissionError):  # Windows keeps an open file. The next scan removes it.
                 file.unlink()
 

@@ -28,7 +28,7 @@ class RegionsReply(BaseModel):
     lacking: int = Field(description="How many have none yet. They are searched as a whole")
     seconds_left: float | None
     problem: str | None = Field(description="Why the state is `incomplete`")
-    bytes: int = Field(description="What they take on the disk now")
+    bytes: int = Field(description="What they take on the disk now, even while they are off")
     bytes_per_picture: int
 
 

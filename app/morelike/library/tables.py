@@ -67,6 +67,8 @@ class Collection(Table):
 
     wants_regions: Mapped[bool | None]  # None follows the setting.
     regions_store: Mapped[str | None]  # Names the region files. None while regions are off.
+    # That name, while only the setting has them off. They took hours, so they are kept.
+    unused_regions_store: Mapped[str | None]
     regions_held: Mapped[int] = mapped_column(default=0, server_default="0")  # Committed records.
     # How many live rows had none when they were last counted. See indexing/regions.py.
     regions_lacking: Mapped[int] = mapped_column(default=0, server_default="0")
