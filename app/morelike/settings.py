@@ -58,6 +58,21 @@ class Settings(BaseSettings):
         """For a library of our own, which has nothing to do with the user's database."""
         return self.model_copy(update={"data_dir": data_dir, "database_url": None})
 
+    @property
+    def real_roots(self) -> list[Path]:
+        return [Path(os.path.realpath(os.path.expanduser(root))) for root in self.roots]
+
+    def is_below_roots(self, path: Path) -> bool:
+        return any(path.is_relative_to(root) for root in self.real_roots)
+
+    def may_follow(self, folder: Path, path: str | Path) -> bool:
+        """Whether a collection may read that path, wherever its symbolic links lead.
+
+        Roots that were set confine the folders below them. The owner has added any other folder.
+        """
+        is_confined = "roots" in self.model_fields_set and self.is_below_roots(folder)
+        return not is_confined or self.is_below_roots(Path(os.path.realpath(path)))
+
     def checked_batch_size(self, size: int) -> int:
         if not 1 <= size <= self.max_batch_size:
             raise UserError(f"batch_size is {size}. It must be from 1 to {self.max_batch_size}.")

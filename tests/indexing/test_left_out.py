@@ -6,11 +6,15 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from fastapi.testclient import TestClient
 
 from morelike.indexing import caches
+from morelike.library.library import Library
 from morelike.media import placeholders
+from morelike.settings import Settings
+from morelike.web.factory import create_app
 from tests.media.support import xmp
-from tests.support import import_array, index, put
+from tests.support import Api, import_array, index, put
 
 ORIGINALS = ["P.photoslibrary/originals/4/a.png", "Old.aplibrary/Masters/b.png", "Cache/c.png"]
 CACHES = [
@@ -118,3 +122,22 @@ def test_an_import_opens_neither_a_video_nor_a_file_in_the_cloud(api, library, f
     opened.clear()
     import_array(library, np.eye(3), table=table, root=folder)
     assert opened == ["here.png"] and paths(api, "skipped") == ["a.mov", "away.png"]
+
+
+@pytest.mark.parametrize("is_confined", [True, False])
+def test_a_link_that_leads_outside_the_roots_is_left_out_and_listed(tmp_path, folder, is_confined):
+    put(folder, "own.png", 1), put(tmp_path, "allowed/a.png", 2), put(tmp_path, "private/b.png", 3)
+    for name in ("allowed", "private", "private/b.png"):
+        (folder / Path(name).name).symlink_to(tmp_path / name)
+    roots = {"roots": [folder, tmp_path / "allowed"]} if is_confined else {}
+    library = Library(Settings(data_dir=tmp_path / "data", **roots))
+    index(library, folder)
+    with TestClient(create_app(library), base_url="http://localhost") as client:
+        api = Api(client)
+        listed, left_out = (sorted(paths(api, kind)) for kind in ("images", "left-out"))
+        assert left_out == ["b.png", "private"] * is_confined
+        assert len(listed) == 4 - len(left_out) and "allowed/a.png" in listed
+        # A file that becomes such a link is not served until a scan comes.
+        (folder / "own.png").unlink(), (folder / "own.png").symlink_to(tmp_path / "private/b.png")
+        url = api.items("/collections/1/images", path="own.png")[0]["file_url"]
+        assert client.get(url).status_code == (404 if is_confined else 200)

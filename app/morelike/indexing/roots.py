@@ -11,12 +11,7 @@ from morelike.settings import Settings
 
 
 def roots(settings: Settings) -> list[Path]:
-    resolved = (Path(os.path.realpath(os.path.expanduser(root))) for root in settings.roots)
-    return [root for root in resolved if os.path.isdir(root)]
-
-
-def is_allowed(settings: Settings, folder: Path) -> bool:
-    return any(folder.is_relative_to(root) for root in roots(settings))
+    return [root for root in settings.real_roots if os.path.isdir(root)]
 
 
 def allowed_folder(settings: Settings, typed: str) -> Path:
@@ -27,7 +22,7 @@ def allowed_folder(settings: Settings, typed: str) -> Path:
         raise UserError(f"{typed!r} is not a folder's full path. Give one such as ~/Pictures.")
     # Check permission before existence, so that a refusal does not reveal which folders exist.
     folder = Path(os.path.realpath(os.path.expanduser(path.replace("\0", ""))))
-    if not is_allowed(settings, folder):
+    if not settings.is_below_roots(folder):
         allowed = ", ".join(map(escape, roots(settings))) or "none"
         raise Forbidden(
             f"{escape(folder)} is outside the folders that may be added here ({allowed}). "

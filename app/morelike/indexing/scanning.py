@@ -4,7 +4,7 @@ import fnmatch
 import os
 import stat
 from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -13,12 +13,14 @@ from morelike.errors import Unavailable, explain
 from morelike.indexing import caches
 from morelike.media import placeholders
 from morelike.names import composed, escape
+from morelike.settings import Settings
 
 # Ends each message about a folder that is gone. Its page then asks for the folder's new place.
 WHEN_AWAY = (
     "If it is on a drive, plug that in and scan again. If it has moved, give its new place on the "
     "collection's page, or with “morelike collections move”. No answer is lost."
 )
+_LEADS_OUTSIDE = "The link leads outside MORELIKE_ROOTS. Add its target there to have it followed."
 _SYSTEM_NAMES = {"@eadir", "$recycle.bin", "#recycle", "__macosx", "system volume information"}
 
 
@@ -42,13 +44,13 @@ class Scan:
         return [File(*entry) for entry in self.entries]
 
 
-def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Scan:
+def scan(root: Path, excludes: Sequence[str], settings: Settings) -> Scan:
     """Files in order of their paths. Links are followed, but no folder is read twice."""
     found = Scan()
     patterns = [
         _folded(each).replace("\\", "/").removeprefix("./").rstrip("/") for each in excludes
     ]
-    ours = {str(folder) for folder in own_folders}
+    ours = {str(settings.data_dir), str(settings.cache_dir)}
     seen = {str(parent) for parent in root.parents}  # A link to a parent would also form a loop.
     pending = deque([("", str(root))])
     while pending:
@@ -81,6 +83,9 @@ def scan(root: Path, excludes: Sequence[str], own_folders: Iterable[Path]) -> Sc
                 continue
             if is_stub:
                 found.left_out[path] = placeholders.REASON
+                continue
+            if entry.is_symlink() and not settings.may_follow(root, entry.path):
+                found.left_out[path] = _LEADS_OUTSIDE
                 continue
             try:
                 status = entry.stat()

@@ -61,8 +61,7 @@ class Survey:
 
 def survey(library: Library, collection: Collection, *, patient: bool) -> Survey:
     """A `patient` survey leaves the files that are still being written as they are stored."""
-    settings = library.settings
-    found = scan(collection.root, collection.excludes, [settings.data_dir, settings.cache_dir])
+    found = scan(collection.root, collection.excludes, library.settings)
     listed = listed_images(collection.id).with_only_columns(
         Image.path, Image.size, Image.mtime_ns, Image.id
     )

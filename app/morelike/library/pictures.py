@@ -11,6 +11,7 @@ from morelike.library.library import Library
 from morelike.library.tables import Image
 from morelike.media import decoding
 from morelike.names import unescape
+from morelike.settings import Settings
 
 
 def thumbnail(library: Library, image: Image) -> bytes:
@@ -21,7 +22,7 @@ def thumbnail(library: Library, image: Image) -> bytes:
     )
     # The file may hold another picture by now, which the next scan would then take for an edit.
     # And that scan compares the thumbnail of a stale image to learn whether it was misread.
-    if original(image).stat().st_size == image.size and image.stale != "pixels":
+    if original(library, image).stat().st_size == image.size and image.stale != "pixels":
         thumbnails.store(library, image.collection_id, image.stamp, content)
     return content
 
@@ -34,11 +35,11 @@ def large(library: Library, image: Image) -> Picture:
     return _decoded(library, image, decoding.PREVIEW_SIDE // 2)
 
 
-def original(image: Image) -> Path:
+def original(library: Library, image: Image) -> Path:
     if not image.has_picture:
         raise NotFound(f"Image {image.id} is an imported vector, with no picture.")
     path = image.collection.root / unescape(image.path)
-    if image.missing or not (os.path.isfile(path) and os.access(path, os.R_OK)):
+    if image.missing or not is_readable(library.settings, image.collection.root, path):
         raise NotFound(
             f"The file {image.path} is gone or cannot be read. If it is on a drive, plug that "
             "in. If it has moved, scan the collection again."
@@ -46,6 +47,11 @@ def original(image: Image) -> Path:
     return path
 
 
+def is_readable(settings: Settings, folder: Path, file: Path) -> bool:
+    """A file may have become a link since the last scan, so this looks where it leads now."""
+    return os.path.isfile(file) and os.access(file, os.R_OK) and settings.may_follow(folder, file)
+
+
 def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:
-    with original(image).open("rb") as file:
+    with original(library, image).open("rb") as file:
         return decoding.decode(file, library.settings.max_megapixels, shorter_side).picture

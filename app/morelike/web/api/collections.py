@@ -219,7 +219,7 @@ def get_file(image_id: int, library: TheLibrary) -> Response:
     """The original's bytes."""
     image = library.image(image_id)
     return FileResponse(
-        pictures.original(image),
+        pictures.original(library, image),
         media_type=image.media_type,
         filename=image.path.rpartition("/")[2],
         content_disposition_type="inline",

@@ -51,7 +51,7 @@ def browse_folders(library: TheLibrary, path: str = "") -> Response:
         places = [(escape(root), escape(root)) for root in roots.roots(settings)]
         return render("parts/folders.html", here=None, parent=None, places=places)
     here = roots.allowed_folder(settings, path)
-    parent = escape(here.parent) if roots.is_allowed(settings, here.parent) else ""
+    parent = escape(here.parent) if settings.is_below_roots(here.parent) else ""
     places = [(escape(folder.name), escape(folder)) for folder in roots.subfolders(here)]
     return render("parts/folders.html", here=escape(here), parent=parent, places=places)
 
