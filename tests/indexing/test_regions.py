@@ -161,7 +161,7 @@ def test_the_setting_leaves_regions_unused_and_only_the_user_deletes_them(
     assert library.whole_region_files(library.collection(1)) is None
     calls.clear()
     RegionAdder(library, 1).run()
-    assert without_regions(library) == [] and len(calls) == 1
+    assert len(calls) == 1 and without_regions(library) == []
     RegionAdder(without, 1).run(), regions.choose(without, 1, False)
     assert bytes_on_disk(library) == 0
     regions.choose(library, 1, True), RegionAdder(without, 1).run()

@@ -41,7 +41,7 @@ def degrade(settings: Settings, source: Source, quality: str) -> Source:
     if source.path is None or source.path.is_file():
         raise UserError("--degrade changes pictures, so it needs a folder of them.")
     root = folders.existing_folder(source.path)
-    files = scan(root, [], [settings.data_dir]).files
+    files = scan(root, [], settings).files
     # Other files get other levels, so their copies need another folder.
     name = f"{quality}-{hashlib.sha256(repr((root, files)).encode()).hexdigest()[:8]}"
     folder = settings.data_dir / "bench" / "degraded" / name
