@@ -56,6 +56,11 @@ def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
 
+def pictures_in_files(pictures: int, files: int) -> str:
+    """Such as "12 pictures, in 14 files". The files are named only if there are more of them."""
+    return counted(pictures, "picture") + (f", in {files:,} files" if files > pictures else "")
+
+
 def with_determiner(noun: str, word: Literal["a", "this"]) -> str:
     """Such as "a search" or "this scale". What pages call a classifier, "classes", is a plural."""
     return {"a": noun, "this": f"these {noun}"}[word] if noun == "classes" else f"{word} {noun}"

@@ -1,4 +1,4 @@
-"""A link keeps the selection that it was made for, and a removed source keeps its pictures."""
+"""Every subject and link has a selection, which outlasts its source. Splits keep their sides."""
 
 from collections import defaultdict
 from typing import Any
@@ -34,6 +34,25 @@ def upgrade() -> None:
     )
     op.add_column("links", sa.Column("selection", sa.JSON(), nullable=False, server_default="{}"))
     _confine_links(op.get_bind())
+    _rename_settings(op.get_bind())
+    op.drop_column("albums", "version")
+    op.add_column(
+        "albums", sa.Column("removed", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
+    op.create_index(None, "images", ["collection_id", "content_hash"])
+    op.create_table(
+        "split_sides",
+        sa.Column("id", _NUMBER, primary_key=True),
+        sa.Column(
+            "subject_id",
+            _NUMBER,
+            sa.ForeignKey("subjects.id", ondelete="CASCADE"),
+            nullable=False,
+            index=True,
+        ),
+        sa.Column("split", sa.String(), nullable=False),
+        sa.Column("sides", sa.LargeBinary(), nullable=False),
+    )
     op.add_column("collections", sa.Column("unused_regions_store", sa.String()))
     # Files whose folder was away as they were read. Forgetting them makes the watcher look again.
     op.execute("DELETE FROM passed_over WHERE reason LIKE 'The file cannot be read (No such file%'")
@@ -56,6 +75,22 @@ def _confine_links(db: sa.Connection) -> None:
         db.execute(
             _LINKS.update().where(_LINKS.c.subject_id == subject.id).values(selection=selection)
         )
+
+
+def _rename_settings(db: sa.Connection) -> None:
+    """`album_id` becomes one of the `filters`, and `session_id` the `source`."""
+    searches = set(db.scalars(sa.text("SELECT number FROM subjects WHERE kind = 'session'")))
+    for step in db.execute(_STEPS.select().where(_STEPS.c.settings.is_not(None))).all():
+        if not (settings := dict(step.settings)).keys() & {"album_id", "session_id"}:
+            continue
+        if step.action == "create" and "hint" in settings:  # A scale. Its default has been 0.
+            settings.setdefault("variety", 0.0)
+        if "album_id" in settings:
+            settings["filters"] = {"album_id": settings.pop("album_id")}
+        # A scale whose search was removed has worked on the whole collection since.
+        if (search := settings.pop("session_id", None)) in searches:
+            settings["source"] = {"kind": "session", "id": search, "scope": "best results"}
+        db.execute(_STEPS.update().where(_STEPS.c.id == step.id).values(settings=settings))
 
 
 def _present_settings(db: sa.Connection) -> dict[int, dict[str, Any]]:

@@ -31,8 +31,6 @@ document.addEventListener("click", ({ target }) => {
   const { say: choice, enlarge, turn } = control?.dataset ?? {};
   if (choice) {
     answer(choice);
-    // On a phone the page may have been scrolled, and the next question must be seen from its top.
-    scrollBy(0, Math.min(0, document.getElementById("deck").getBoundingClientRect().top));
   } else if (enlarge) {
     const group = control.closest("[data-pictures]") ?? document.querySelector(".card.current");
     pictures = [...(group?.querySelectorAll("img") ?? [])].map((picture) => picture.src);

@@ -22,8 +22,7 @@ function storeMarks(markOf = markOn) {
 function restoreMarks() {
   const { marks } = stored();
   for (const tile of tiles()) {
-    const undone = "markedYes" in tile.dataset ? "yes" : tile.dataset.mark;
-    const mark = undone ?? marks[tile.dataset.question];
+    const mark = tile.dataset.mark ?? marks[tile.dataset.question]; // An undone grid brings its own.
     // One box stands for all the marks that begin with its `data-marks`, such as those of classes.
     const shared = tile.querySelector("[data-marks]");
     if (shared && mark?.startsWith(shared.dataset.marks)) shared.name = mark;

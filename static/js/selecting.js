@@ -100,4 +100,4 @@ grid.addEventListener("drop", (event) => {
   const values = { selected: dragged.map((box) => box.value).join(" "), before_id: next?.value ?? "" };
   htmx.ajax("POST", moveForm.getAttribute("hx-post"), { source: grid, values, swap: "none" });
 });
-document.addEventListener("moved", renewGrid);
+document.addEventListener("album-changed", renewGrid);

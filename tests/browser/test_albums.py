@@ -30,7 +30,8 @@ def test_a_range_is_kept_reordered_thinned_and_searched_within(page, server):
     page.click("#take-out")
     expect_order(5, 2, 3)
     with page.expect_navigation():
-        page.click("#taken button")
+        expect(page.locator("#last-step img")).to_have_count(1)
+        page.keyboard.press("u")
     expect_order(5, 4, 2, 3)
     page.locator("#pictures label").nth(1).click()
     page.click("#take-out")

@@ -136,10 +136,11 @@ def test_the_best_are_picked_pinned_thrown_out_and_varied(page, server):
     assert len(shown) == 12 and first in shown and second not in shown
     assert shown == [image["path"] for image in server.items(f"{attribute}/best", variety=1)]
     act(page, "#undo")
-    expect(page.locator("#variety")).to_have_value("0")
-
-    for width, height, least in ((1440, 900, 220), (390, 844, 390)):
+    expect(page.locator("#variety")).to_have_value("0.2")
+    for width, height, least in ((1440, 900, 220), (390, 720, 160)):
         page.set_viewport_size({"width": width, "height": height})
+        page.evaluate("scrollTo(0, 0)")
         for picture in page.locator(".card.current .large").all():
             box = picture.bounding_box()
             assert min(box["width"], box["height"]) >= least
+            assert box["y"] + box["height"] <= page.locator("#choices").bounding_box()["y"] < height

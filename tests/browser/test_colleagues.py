@@ -87,25 +87,23 @@ def test_a_link_opens_under_another_host_name_than_the_owners(page, elsewhere, l
         expect(elsewhere.locator("h1")).to_have_text("Sign in")
 
 
-def open_link(page, server, taught):
-    page.goto(server.post(f"{taught}/links", {"name": "one"})["url"])
+def open_link(page, server, taught, **terms):
+    page.goto(server.post(f"{taught}/links", {"name": "one"} | terms)["url"])
 
 
-def test_on_a_phone_the_question_is_whole_and_the_pictures_are_as_wide_as_the_screen(page, server):
-    page.set_viewport_size(PHONE)
+def test_on_a_phone_the_question_is_in_sight_with_both_its_pictures(page, server):
+    page.set_viewport_size(PHONE | {"height": 720})
     attribute = server.attribute(1, name="likely to be misread by someone who is in a hurry")
-    open_link(page, server, attribute)
+    open_link(page, server, attribute, instructions="Look at both of them with great care. " * 12)
     assert page.locator("h1").evaluate("words => words.scrollWidth <= words.clientWidth")
     assert page.evaluate("document.documentElement.scrollWidth") == PHONE["width"]
-    boxes = [picture.bounding_box() for picture in page.locator(".card.current img").all()]
-    assert [(box["width"], box["height"]) for box in boxes] == [(390, 390)] * 2
+    above, below = (each.bounding_box() for each in page.locator(".card.current img").all())
+    assert above["y"] > 0 and above["height"] == below["height"] > 180
+    assert below["y"] + below["height"] <= page.locator("#controls").bounding_box()["y"]
     expect(page.locator("#say-right")).to_be_in_viewport(ratio=1)
     expect(page.locator("#say-right")).to_have_text("Bottom", use_inner_text=True)
-    page.evaluate("scrollTo(0, document.body.scrollHeight)")
-    assert page.locator("#deck").bounding_box()["y"] < -10
     page.tap("#say-right")
     settle(page)
-    assert page.locator("#deck").bounding_box()["y"] > -1
     assert [each["answer"] for each in server.items(f"{attribute}/comparisons")] == ["right"]
     page.tap("#undo")
     expect(page.locator("#outcome")).to_have_text(

@@ -1,5 +1,7 @@
 """Undo reverses the last step of any kind, says so, and can be redone."""
 
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.support import act, import_table, in_grid, paths, press, route_of, stored
@@ -63,7 +65,7 @@ def test_the_line_and_a_crop_are_undone_in_turn_and_no_answer_goes(page, server)
     last_step(page).to_contain_text("Undid: a change of the query")
     assert server.get(session)["query"]["image_ids"] == [1] and server.get(session)["cutoff"]
     press(page, "u")
-    last_step(page).to_contain_text("Undid: a change of the cut-off")
+    last_step(page).to_contain_text("Undid: placing the cut-off")
     assert server.get(session)["cutoff"] is None and stored(server, session) == answers
 
 
@@ -89,7 +91,7 @@ def test_undo_for_several_scales_brings_back_the_last_pair_and_no_grade(page, se
     press(page, "ArrowLeft")
     server.grade(first, {5: 3}), server.grade(second, {5: 3})
     press(page, "u")
-    last_step(page).to_contain_text("Undid: 1 answer for “wide”")
+    last_step(page).to_contain_text(re.compile("Undid: 1 answer, “left” on .* for “wide”"))
     assert paths(page, ".card.current") == pair
     assert [server.get(first)[count] for count in ("comparisons", "grades")] == [0, 1]
     press(page, "r")

@@ -145,7 +145,7 @@ def test_the_method_can_be_changed_and_the_search_renamed_and_removed(page, serv
     page.on("dialog", lambda dialog: dialog.accept())
     page.click("[popovertarget=menu]")
     page.click("text=Remove this search")
-    page.wait_for_url("/")
+    page.wait_for_url("/collections/1")
     server.refusal(404, "GET", session)
 
 

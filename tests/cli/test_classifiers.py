@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import zipfile
 
 import pytest
 
@@ -55,7 +56,31 @@ def test_a_table_becomes_a_classifier_and_its_model_writes_class_folders(
 
 def test_a_classifiers_options_are_refused_for_a_search(api, digits, tmp_path, morelike):
     api.start(1, 1)
-    with pytest.raises(UserError, match="Only a classifier takes --class"):
+    with pytest.raises(UserError, match="--split goes only with --classifier"):
         morelike("export", "--session", 1, "--split", "80,20")
-    with pytest.raises(UserError, match="Only a classifier takes classes"):
+    with pytest.raises(UserError, match="--add-classes goes only with --classifier"):
         morelike("answers", put(tmp_path, "t.csv", b""), "--session", 1, "--add-classes")
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "cause"),
+    [
+        ("x.xlsx", (), "There is no format"),
+        ("x.xlsx", ("--format", "csv"), "would not hold what its name says"),
+        ("x.xmp.zip", ("--format", "zip"), "would be taken for xmp"),
+        ("x.csv", ("--model",), "would not hold what its name says"),
+    ],
+)
+def test_a_file_that_would_not_be_what_its_name_says_is_refused(
+    api, digits, tmp_path, morelike, name, options, cause
+):
+    api.taught(1, api.images(1)[0])
+    with pytest.raises(UserError, match=cause):
+        morelike("export", "--session", 1, "--out", tmp_path / name, *options)
+    assert not (tmp_path / name).exists()
+
+
+def test_the_longest_ending_names_the_format(api, digits, tmp_path, morelike):
+    api.taught(1, api.images(1)[0])
+    morelike("export", "--session", 1, "--out", tmp_path / "x.XMP.zip")
+    assert not [n for n in zipfile.ZipFile(tmp_path / "x.XMP.zip").namelist() if n.endswith(".png")]

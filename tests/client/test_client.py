@@ -49,7 +49,7 @@ def test_importing_it_loads_nothing_of_the_server():
         [sys.executable, "-S", "-c", code], cwd=ROOT / "app", text=True
     )
     own = {name.split(".")[1] for name in loaded.split() if name.startswith("morelike.")}
-    assert own == {"client", "telemetry"}
+    assert own == {"client", "suffixes", "telemetry"}
 
 
 def test_it_works_again_after_a_request_is_interrupted(server, monkeypatch):

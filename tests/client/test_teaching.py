@@ -124,7 +124,9 @@ def test_a_scale_takes_grades_and_pairs_of_your_own(collection):
     scale.answer({(zero["id"], nine["path"]): "right"})
     assert scale.info()["grades"] == 20 and scale.answers()[0]["right_id"] == nine["id"]
     assert (
-        ids(scale.best(5)) == ids(scale.results()[:5]) == ids(scale.keep("Top", first=5).pictures())
+        ids(scale.best(5, variety=0))
+        == ids(scale.results()[:5])
+        == ids(scale.keep("Top", first=5).pictures())
     )
     assert np.mean([*map(digit_of, scale.results(reverse=True)[:30])]) < 3
     assert all("discord" in each for each in scale.at_odds())
@@ -236,7 +238,7 @@ def test_a_file_is_written_whole_or_not_at_all_and_never_over_another(collection
         search.export(file)
     with pytest.raises(ClientError, match="scope"):
         search.export(file, scope="nothing", overwrite=True)
-    with pytest.raises(ValueError, match="Give a format"):
+    with pytest.raises(ValueError, match="There is no format for"):
         search.export(folder / "table.xlsx")
     assert [*folder.iterdir()] == [file] and file.read_bytes() == b"mine"
     assert search.export(file, scope="all", overwrite=True).read_text().count(".png\n") == 300

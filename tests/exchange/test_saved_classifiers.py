@@ -1,5 +1,3 @@
-import json
-
 from morelike.exchange import backup
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.registry import opened
@@ -68,10 +66,3 @@ def test_a_model_sorts_another_collection_and_a_backup_takes_it_along(
     with opened(copy, Classifier, 2) as subject:
         assert (subject.answer_count, len(subject.settings.classes)) == (50, 10)
     copy.database.close()
-
-
-def test_a_model_without_a_classifier_is_as_the_earlier_release_reads_it(api, stripes):
-    for route in (api.start(stripes, 1), api.attribute(stripes)):
-        model = json.loads(api.download(f"{route}/model"))
-        assert model["version"] == 1
-        assert set(model) == {"format", "version", "encoder", "session", "attributes", "pictures"}

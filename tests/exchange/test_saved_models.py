@@ -47,7 +47,7 @@ def test_a_model_that_does_not_fit_is_refused(api, library, digits, folder):
     for collection, content, status, cause in [
         (other, model, 409, "taught on pixels"),
         (1, model[:-9], 422, "not a whole"),
-        (1, model.replace(b'"version":1', b'"version":3'), 409, "newer morelike"),
+        (1, model.replace(b'"version":2', b'"version":3'), 409, "newer morelike"),
         (1, model.replace(b'"query":[0]', b'"query":[5]'), 422, "damaged"),
     ]:
         assert (
@@ -57,3 +57,14 @@ def test_a_model_that_does_not_fit_is_refused(api, library, digits, folder):
             ]
         )
     assert api.get("/sessions")["total"] == 1
+
+
+def test_a_placed_cut_off_keeps_its_pictures_in_an_opened_model(api, client, digits):
+    session = api.taught(digits, api.images(digits)[0], rounds=1)
+    last = api.items(f"{session}/results")[24]
+    client.post(f"{session}/line_after", data={"line_after": last["id"]}).raise_for_status()
+    api.send_file("/collections/1/models", api.download(f"{session}/model"), 201)
+    before = api.items("/sessions/2/results")[:25]
+    assert [line["path"] for line in api.table("/sessions/2")] == [i["path"] for i in before]
+    api.label("/sessions/2", dict.fromkeys([before[-1]["id"], before[-2]["id"]], False))
+    assert {line["path"] for line in api.table("/sessions/2")} == {i["path"] for i in before[:-2]}

@@ -3,4 +3,3 @@ def test_a_saved_model_keeps_what_is_not_wanted(api, stripes):
     model = api.download(f"{api.start(stripes, query=query)}/model")
     loaded = api.send_file(f"/collections/{stripes}/models", model, status=201)
     assert query.items() <= loaded["session"]["query"].items()
-    assert b"not_text" not in api.download(f"{api.start(stripes, 1)}/model")

@@ -39,9 +39,9 @@ def singles(sizes):
 
 def counts_by_class(groups, shares, seed=0):
     pictures, counts = pictures_of(groups), defaultdict(Counter)
-    part_of = split(pictures, shares, seed)
+    part_of = split(pictures, shares, seed, {})
     for picture in pictures:
-        counts[picture.class_index][part_of[picture.chain]] += 1
+        counts[picture.class_index][list(shares)[part_of[picture.chain]]] += 1
     return counts
 
 
@@ -117,13 +117,15 @@ def test_large_groups_come_as_near_to_the_shares_as_they_can(sizes, text, wanted
 def test_neither_the_order_nor_the_numbers_of_the_chains_matter(groups, shares, seed, random):
     pictures = pictures_of(groups)
     others = [each._replace(chain=-each.chain) for each in random.sample(pictures, len(pictures))]
-    assert split(pictures, shares, seed) == {-c: p for c, p in split(others, shares, seed).items()}
+    assert split(pictures, shares, seed, {}) == {
+        -c: p for c, p in split(others, shares, seed, {}).items()
+    }
 
 
 def test_the_seed_decides_and_a_few_more_pictures_move_few_others():
     def tested(pictures, seed):
-        parts = split(pictures_of(singles([pictures])), read_shares("80,20"), seed)
-        return {chain for chain, part in parts.items() if part == "test"}
+        parts = split(pictures_of(singles([pictures])), read_shares("80,20"), seed, {})
+        return {chain for chain, part in parts.items() if part == 1}
 
     assert len(tested(500, 1) & tested(500, 2)) < 35
     assert len(tested(500, 1) & tested(510, 1)) >= 95

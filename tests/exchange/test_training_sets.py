@@ -13,10 +13,9 @@ from PIL import Image
 
 from morelike.cli import exporting
 from morelike.errors import Conflict
-from morelike.exchange.exports import Wishes
 from morelike.indexing import folders
 from morelike.kinds.classifiers.classifier import Classifier
-from morelike.kinds.classifiers.training_sets import checked_selection, of_classifier
+from morelike.kinds.classifiers.training_sets import TrainingSet
 from morelike.kinds.registry import opened
 from tests.exchange.support import AWKWARD_CLASSES, sorted_by
 from tests.kinds.classifiers.support import classifier, give, teach
@@ -32,9 +31,9 @@ def zipped(api, route, **params):
 
 
 def write_folders(library, format, out, split=None):
-    selection = checked_selection(None, None, split, None, False)
     with opened(library, Classifier, 1) as subject:
-        exporting.write(of_classifier(subject, None, format, Wishes(), selection), format, out)
+        export = TrainingSet(format=format, split=split).of_subject(subject, is_final=True)
+    exporting.write(export, format, out)
 
 
 @pytest.fixture
@@ -86,6 +85,7 @@ def test_a_split_follows_its_seed_and_is_the_same_in_every_format_and_order(api,
     files, lines = zipped(api, route, split="80,10,10")
     assert parts(lines) == first and set(files) == {f"{p}/{path}" for path, p in first.items()}
     assert api.get(f"{route}/export/count", format="zip", split="80,10,10") == {
+        "pictures": 300,
         "total": 300,
         "files": 301,
         "summary": "301 files: 300 pictures in 10 classes, and a table of them.",
@@ -112,7 +112,7 @@ def test_options_that_cannot_be_met_are_refused(api, library, pets):
         ({"class": "cow"}, "no class 'cow'"),
         ({"min_confidence": 90}, "Write 90% as 0.9"),
         ({"min_confidence": "nan"}, "between 0 and 1"),
-        ({"scope": "answers", "split": "80,20"}, "the scope “answered”"),
+        ({"scope": "answers", "split": "80,20"}, "which takes no split"),
         ({"scope": "answers", "format": "zip"}, "Answers are a table"),
     ]:
         assert cause in api.refusal(422, "GET", f"{pets}/export", **options)

@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from morelike.cli import exporting
-from morelike.exchange.exports import Wishes, of_subject
+from morelike.exchange.exports import ExportOptions
 from morelike.kinds.registry import KINDS, opened
 from tests.support import digit_of, encoded, index, noise, put
 
@@ -44,8 +44,9 @@ def exported(api, library, tmp_path_factory):
         assert zipfile.ZipFile(io.BytesIO(get("zip"))).namelist()[:-1] == paths
         for format in ("copies", "links"):
             out = tmp_path_factory.mktemp(format) / "out"
-            with opened(library, KINDS[kind[:-1]], int(id)) as subject:
-                exporting.write(of_subject(subject, scope, Wishes(reverse)), format, out)
+            with opened(library, KINDS[kind[:-1]].subject, int(id)) as subject:
+                options = ExportOptions(scope=scope, reverse=reverse)
+                exporting.write(options.of_subject(subject, is_final=True), format, out)
             assert {file.relative_to(out).as_posix() for file in out.rglob("*.png")} == set(paths)
         return paths
 
@@ -127,4 +128,4 @@ def test_a_scale(api, digits, exported, show, scope, total):
     assert exported(attribute, **view) == [item["path"] for item in items]
     ranks = re.findall(r'class="badge">(\d+)<', text)
     assert [line["rank"] for line in api.table(attribute, **view)] == ranks
-    assert len(api.table(attribute)) == 300
+    assert len(api.table(attribute, scope="ranking")) == 300

@@ -15,7 +15,7 @@ from morelike.encoders.pixels import Pixels
 from morelike.errors import Conflict, Unavailable
 from morelike.indexing import folders, indexing
 from morelike.indexing.indexing import Indexer, Stopped
-from morelike.library import images
+from morelike.library import unlisted
 from morelike.library.library import Library
 from morelike.media import decoding
 from morelike.names import escape, unescape
@@ -29,7 +29,7 @@ def listed(library, collection):
 
 def skipped(library, collection):
     with library.database.read() as db:
-        return {file.path: file.reason for file in images.skipped(db, collection.id, 100)[1]}
+        return {file.path: file.reason for file in unlisted.skipped(db, collection.id, 100)[1]}
 
 
 def assert_vectors_belong_to_their_pictures(library, collection):
@@ -62,7 +62,7 @@ def test_broken_files_are_skipped_others_counted_apart_and_clutter_ignored(libra
         assert set(listed(library, collection)) == set(good)
         assert set(skipped(library, collection)) == {"a/cut.jpg", "empty.png", "text.jpg"}
         with library.database.read() as db:
-            assert images.counts(db, collection.id)["other_files"] == 3
+            assert unlisted.counts(db, collection.id)["other_files"] == 3
     assert_vectors_belong_to_their_pictures(library, collection)
 
 

@@ -6,7 +6,7 @@ import pytest
 from morelike.exchange.backup import back_up
 from morelike.indexing import upkeep
 from morelike.indexing.indexing import Indexer
-from morelike.library import albums
+from morelike.library import albums, images
 from morelike.library.library import Library
 from morelike.settings import Settings
 from tests.support import digit_of, ids, import_array, index, put
@@ -69,7 +69,7 @@ def test_a_bad_request_says_what_is_wrong_and_keeps_nothing(api, library, digits
         (422, {"image_ids": [1, 301]}, "another collection"),
         (422, {"image_ids": [999]}, "no image 999"),
         (422, {"image_ids": [1], "name": " "}, "1 to 200"),
-        (422, {"session_id": 1}, "has no session 1"),
+        (422, {"session_id": 1}, "Session 1 belongs to another collection"),
         (422, {"session_id": 2, "scope": "answers"}, "matches, all"),
         (409, {"session_id": 2}, "not known yet"),
     ):
@@ -86,7 +86,7 @@ def test_a_bad_request_says_what_is_wrong_and_keeps_nothing(api, library, digits
 def test_an_album_survives_rescans_moves_a_new_encoder_and_a_backup(
     api, library, folder, tmp_path, monkeypatch, looked_up_by_id
 ):
-    monkeypatch.setattr(albums, "_LOOKED_UP_BY_ID", looked_up_by_id)
+    monkeypatch.setattr(images, "_LOOKED_UP_BY_ID", looked_up_by_id)
     files = [put(folder, f"{seed}.png", seed) for seed in range(4)]
     album = keep(api, index(library, folder).id, image_ids=[3, 1, 2])
 
@@ -103,11 +103,11 @@ def test_an_album_survives_rescans_moves_a_new_encoder_and_a_backup(
     back_up(library, tmp_path / "copy")
     copy = Library(Settings(data_dir=tmp_path / "copy"))
     with copy.database.read() as db:
-        assert albums.listed_ids(db, albums.recent(db, 1)[1][0]) == [3, 1, 2]
+        assert albums.listed_ids(db, 1, albums.recent(db, 1)[1][0].id) == [3, 1, 2]
     copy.database.close()
 
 
-def test_an_album_confines_a_search_and_a_scale_until_it_is_removed(api, client, digits):
+def test_an_album_confines_a_search_and_a_scale_even_once_it_is_removed(api, client, digits):
     inside = [*range(20, 300, 9)]
     album = keep(api, image_ids=inside)
     session, scale = api.start(1, 1, filters={"album_id": 1}), api.attribute(1, album_id=1)
@@ -121,36 +121,22 @@ def test_an_album_confines_a_search_and_a_scale_until_it_is_removed(api, client,
         scale,
     ]
     api("DELETE", album)
-    for route in (f"{session}/results", f"{scale}/ranking"):
-        assert api.get(route)["total"] == 300
-    assert api.get(session)["labels"]["total"] == 10
-    assert api.post(f"{scale}/undo?any=true")["undone"] == "Undid: a change of the album"
-    assert client.get(scale).status_code == client.get("/").status_code == 200
-    assert 'data-action="leave_album"' in client.get(scale).text
-    client.post(f"{scale}/leave_album", data={})
-    assert api.get(f"{scale}/ranking")["total"] == 300
-
-
-def test_removing_an_album_revokes_the_links_that_it_confined(api, client, digits):
-    album = keep(api, image_ids=[*range(20, 300, 9)])
-    subjects = {
-        "Ann": api.start(1, 1, filters={"album_id": 1}),
-        "Bo": api.attribute(1, album_id=1),
-        "Cy": api.attribute(1, session_id=1),
-        "Di": api.attribute(1),
-    }
-    links = [api.post(f"{each}/links", {"name": name})["url"] for name, each in subjects.items()]
-    warning = client.get(f"{album}/remove").text.partition('id="links"')[2].partition("</p>")[0]
-    assert [name for name in subjects if name in warning] == ["Ann", "Bo", "Cy"]
-    api("DELETE", album)
-    assert [client.get(link).status_code for link in links] == [404, 404, 404, 200]
+    assert api("GET", album, status=404) and api.get("/albums")["total"] == 0
+    for subject, route in ((session, "results"), (scale, "ranking")):
+        assert sorted(ids(api.items(f"{subject}/{route}"))) == [2, *inside]
+        assert "answer" in api.post(f"{subject}/undo?any=true")["undone"]
+        assert "a removed album" in client.get(subject).text
+        client.post(f"{subject}/filters").raise_for_status()
+        assert api.get(subject)["filters"]["album_id"] is None
+        api.post(f"{subject}/undo?any=true")
+        assert {image["id"] for image in api.items(f"{subject}/batch")} < {2, *inside}
 
 
 def test_a_saved_model_keeps_its_other_filters_but_not_the_album(api, digits):
     keep(api, image_ids=[1, 2])
     model = api.download(f"{api.start(1, 1, filters={'album_id': 1, 'folder': '3'})}/model")
     saved = json.loads(model)
-    assert saved["session"]["filters"] == {"folder": "3"}  # The first release knows no others.
+    assert {name for name, value in saved["session"]["filters"].items() if value} == {"folder"}
     assert api.send_file("/collections/1/models", model, 201)["session"]["filters"]["folder"] == "3"
     saved["session"]["filters"]["album_id"] = 1
     refusal = api.send_file("/collections/1/models", json.dumps(saved).encode(), 422)
@@ -175,15 +161,29 @@ def test_covers_show_what_was_chosen(api, client, digits):
         assert [*map(int, re.findall(r"images/(\d+)/thumbnail", client.get(page).text))] == cover
 
 
-def test_pictures_that_a_page_took_out_go_back_to_their_places(api, client, digits):
+def test_every_change_is_a_step_that_can_be_undone_and_redone(api, digits):
     album = keep(api, image_ids=[9, 8, 7, 6, 5])
-    page = client.post(f"{album}/take-out", data={"selected": "5 9 7"})
-    undo = dict(re.findall(r'name="(image_ids|places)" value="(.+?)"', page.text))
-    assert members(api, album) == [8, 6]
-    for _ in range(2):
-        client.post(f"{album}/put-back", data=undo)
-        assert members(api, album) == [9, 8, 7, 6, 5]
-    assert (
-        "no image 999"
-        in client.post(f"{album}/put-back", data=undo | {"image_ids": "1 2 999"}).text
-    )
+    assert api.post(f"{album}/undo")["undone"] is None
+    states = [(api.get(album)["name"], members(api, album))]
+    for method, route, body in (
+        ("POST", "/images/remove", {"image_ids": [5, 9, 7]}),
+        ("POST", "/images", {"image_ids": [1]}),
+        ("POST", "/images/move", {"image_ids": [1], "before_id": 8}),
+        ("PATCH", "", {"name": "other"}),
+    ):
+        api(method, album + route, body)
+        states.append((api.get(album)["name"], members(api, album)))
+    assert states[-1] == ("other", [1, 8, 6])
+    said = []
+    for state in reversed(states[:-1]):
+        reply = api.post(f"{album}/undo")
+        assert (reply["name"], members(api, album)) == state
+        said.append(reply["undone"])
+    assert said == [
+        "Undid: renaming “kept” to “other”",
+        "Undid: moving 0000.png",
+        "Undid: adding 0000.png",
+        "Undid: taking out 0072.png and 2 more",
+    ]
+    for state in states[1:]:
+        assert (api.post(f"{album}/redo")["name"], members(api, album)) == state

@@ -108,7 +108,8 @@ def test_the_filter_form_leads_to_an_address_that_holds_only_what_was_chosen(api
 
 def test_the_best_rated_pictures_start_a_scale(api, client):
     scale = client.post("/collections/1/attributes?min_rating=3", data={"name": "sharp"}).url.path
-    assert ids(api.items(f"/albums/{api.get(scale)['album_id']}/images")) == [1, 2]
+    assert sorted(ids(api.items(f"{scale}/batch"))) == [1, 2]
+    assert api.get("/albums")["total"] == 0
 
 
 def test_a_search_with_a_part_of_a_picture_keeps_the_filters(api, client):

@@ -33,10 +33,9 @@ def test_it_stays_set_aside_in_a_table_and_in_a_saved_model(api, overruled):
     )
 
 
-def test_files_mention_it_only_where_a_vote_is_set_aside(api, overruled):
+def test_a_table_mentions_it_only_where_a_vote_is_set_aside(api, overruled):
     api.post(f"{overruled}/undo")
     assert b"set_aside" not in api.download(f"{overruled}/export", scope="answers")
-    assert b"set_aside" not in api.download(f"{overruled}/model")
 
 
 def test_the_colleague_can_undo_the_vote_or_change_it_but_not_the_ruling(api, overruled):

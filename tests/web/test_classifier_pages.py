@@ -228,7 +228,7 @@ def test_the_page_lists_what_the_api_lists_and_an_album_keeps_it(api, client, di
         assert (
             ids(api.items(f"/albums/{api.post('/albums', source | more)['id']}/images")) == wanted
         )
-    form = {"classifier_id": source["classifier_id"], "class_name": "7", "name": "7", "first": 3}
+    form = {"classifier_id": source["classifier_id"], "class": "7", "name": "7", "first": 3}
     album = post(client, f"/collections/{digits}/albums", 204, **form)
     assert ids(api.items(f"{album}/images")) == sevens[:3]
     assert "no class 'x'" in api.refusal(422, "POST", "/albums", source | {"class": "x"})
@@ -277,7 +277,7 @@ def test_every_view_of_a_dead_end_says_what_to_do(api, client, digits, state):
         give(api, route, dict.fromkeys(members, None if state == "all skipped" else "a"))
     advice = {
         "untaught": "Give a few pictures their class",
-        "empty album": "Open the album",
+        "empty album": "Its album has no pictures",
         "all skipped": "Every picture has been skipped",
         "all answered": "Every picture has been answered",
     }[state]

@@ -15,7 +15,7 @@ from morelike.errors import UserError, check_choice
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE
 from morelike.learning.classes.methods import SELECTORS
 from morelike.library.status import reads_words
-from morelike.teaching.subject import Changes
+from morelike.teaching.settings import Changes
 
 BASELINE = "logistic-regression"
 PEER = "scikit-activeml"

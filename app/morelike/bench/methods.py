@@ -11,7 +11,7 @@ from morelike.learning.ordering import methods as orders
 from morelike.learning.ordering.partners import selector_from
 from morelike.learning.relevance import doubt, gaussian_process, recommend
 from morelike.learning.relevance import methods as searches
-from morelike.teaching.subject import Changes
+from morelike.teaching.settings import Changes
 
 NO_FEEDBACK = "no-feedback"
 PLAIN = "plain"  # The defaults under another name, which gets no vocabulary and no second looks.

@@ -107,20 +107,20 @@ class Orderer:
 
     def _comparisons(self, attribute: Attribute, chances: np.ndarray) -> list[Answer]:
         answers = []
-        for (left, right), chance in zip(questions.pairs(attribute.pool), chances, strict=False):
+        for (left, right), chance in zip(questions.pairs(attribute.fit), chances, strict=False):
             sign = int(np.sign(self.levels[left.id] - self.levels[right.id]))
             is_wrong = chance < self.habits.wrong
             answers.append(Answer(left.id, right.id, -sign or 1 if is_wrong else sign))
         return answers
 
     def _grades(self, attribute: Attribute, split: Split, given: int, most: int) -> list[Answer]:
-        attribute.pool = attribute.fit.only(np.concatenate(split.classes))  # The training half.
+        attribute.fit = attribute.fit.only(np.concatenate(split.classes))  # The training half.
         if given == 0:
             ids = split.first
         elif (name := self.method.rpartition("/")[2]) in PEEKING:
             ids = split.by_class(name, self.seed)[given - len(split.first) :][:most]
         else:
-            ids = [image.id for image in questions.to_grade(attribute.pool)][:most]
+            ids = [image.id for image in questions.to_grade(attribute.fit)][:most]
         ladder = np.unique(list(self.levels.values()))
         return [grade(id, 1 + int(ladder.searchsorted(self.levels[id]))) for id in ids]
 

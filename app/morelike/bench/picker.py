@@ -38,7 +38,8 @@ class Picker:
 
     def run(self, library: Library) -> Run:
         settings = {"name": "bench", "batch_size": self.habits.batch_size, "seed": self.seed}
-        settings["best"] = self.count if self.is_aimed else None
+        # The true top is of the scores alone, so variety would count against the picks.
+        settings |= {"best": self.count if self.is_aimed else None, "variety": 0}
         with reading(library) as snapshot:
             id = editing.create(snapshot, Attribute, self.collection_id, settings).id
         random, figures = np.random.default_rng(self.seed), defaultdict(list)
@@ -62,7 +63,7 @@ class Picker:
 
     def _answer(self, attribute: Attribute, errors: np.ndarray) -> int:
         answers = []
-        for (left, right), error in zip(questions.pairs(attribute.pool), errors, strict=False):
+        for (left, right), error in zip(questions.pairs(attribute.fit), errors, strict=False):
             seen = self.levels[left.id] - self.levels[right.id] + error
             side: Side = "left" if seen > 0 else "right" if seen < 0 else "same"
             answers.append(comparison(left.id, right.id, side))

@@ -12,7 +12,8 @@ from morelike.bench import naming
 from morelike.bench.methods import NO_FEEDBACK, search_options
 from morelike.bench.report import Run
 from morelike.kinds.registry import opened, reading
-from morelike.kinds.sessions import check, second_looks, suggestions
+from morelike.kinds.sessions import second_looks, suggestions
+from morelike.kinds.sessions.check import MatchCheck
 from morelike.kinds.sessions.search import Search
 from morelike.kinds.sessions.session import Session, label
 from morelike.kinds.sessions.settling import FEWEST_ANSWERS, settling
@@ -126,12 +127,13 @@ class Searcher:
             search = session.fit.exactly()
             if (matching := search.ranking.matching) is None:
                 return {}
-            check.begin(session)
+            MatchCheck(session).begin()
         with opened(library, Session, session_id) as session:
             answers = [
-                label(image.id, image.id in self.wanted) for image in check.questions(session)
+                label(image.id, image.id in self.wanted)
+                for image in MatchCheck(session).questions()
             ]
-            report = check.report(session.supposing(answers))
+            report = MatchCheck(session.supposing(answers)).report()
         if not answers:
             return {}
         hits = np.isin(search.ids_at(np.arange(len(matching))), self.wanted)

@@ -15,7 +15,7 @@ from morelike.kinds.registry import opened, reading
 from morelike.library.library import Library
 from morelike.library.tables import Collection
 from morelike.teaching import editing
-from morelike.teaching.subject import Changes
+from morelike.teaching.settings import Changes
 
 SURE = 0.9
 

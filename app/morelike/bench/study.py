@@ -13,7 +13,7 @@ from morelike.bench.orders import Scales
 from morelike.bench.report import Report, Run
 from morelike.bench.runner import Runner, User
 from morelike.errors import UserError
-from morelike.kinds.attributes import judge_agreement, scores
+from morelike.kinds.attributes import judge_agreement, questions, scores
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.study import USUAL_PRECISION
@@ -22,7 +22,7 @@ from morelike.learning.ordering.study.precision import answers_for
 from morelike.library import albums
 from morelike.library.library import Library
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer, Question
+from morelike.teaching.answers import Answer, Question, question_about
 
 CHECKPOINTS = [60, 100, 200, 300, 400]
 FEWEST_PICTURES = 29  # They make more pairs than the last checkpoint needs.
@@ -76,7 +76,7 @@ class Trial:
         with library.database.write() as db:
             album_id = albums.create(db, self.collection_id, "bench", ids).id
         design = {"precision": USUAL_PRECISION, "all_pairs": False}
-        settings = {"name": "bench", "album_id": album_id, "seed": self.seed}
+        settings = {"name": "bench", "filters": {"album_id": album_id}, "seed": self.seed}
         settings |= {"study": None if self.pairs == "ordinary" else design}
         with reading(library) as snapshot:
             return editing.create(snapshot, Attribute, self.collection_id, settings).id
@@ -115,8 +115,8 @@ class Trial:
 def _drawn(attribute: Attribute, count: int) -> list[Question]:
     """As links draw them: each batch while the earlier ones still wait for their answers."""
     taken: list[Question] = []
-    while len(taken) < count and (fresh := attribute.fresh_questions(set(taken))):
-        taken += fresh
+    while len(taken) < count and (fresh := questions.pairs(attribute.fit, sorted(taken))):
+        taken += [question_about(left.id, right.id) for left, right in fresh]
     return taken[:count]
 
 

@@ -2,68 +2,59 @@
 
 import os
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from morelike.cli import exporting
-from morelike.cli.options import DataDir, open_library
+from morelike.cli.options import DataDir, checked, open_library, with_options
 from morelike.cli.output import bring_up_to_date, index_with_progress, say, summary
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError
-from morelike.exchange import formats, model_file, saved_models
-from morelike.exchange.exports import Wishes
+from morelike.exchange import saved_models
 from morelike.exchange.spreadsheet import read_file
 from morelike.indexing import folders
-from morelike.kinds.classifiers import training_sets
-from morelike.kinds.registry import afresh, reading
-from morelike.library.filters import Filters
+from morelike.kinds.registry import MODELS, reading
 from morelike.library.library import Library
 from morelike.names import composed, escape, printable_name
 from morelike.teaching import editing
 
 
+@with_options([], exporting.OPTIONS.values())
 def apply(
     model: Annotated[Path, Argument(help="A file from “morelike export --model”, or the page.")],
     folder: Annotated[str, Argument(help="A folder of pictures, or a collection's name.")],
+    *,
     scope: exporting.Scope = None,
     format: exporting.Format = None,
     out: exporting.Out = None,
-    first: exporting.First = None,
-    keyword: exporting.Keywords = None,
-    rating: exporting.Rating = None,
-    classes: exporting.Classes = None,
-    min_confidence: exporting.MinConfidence = None,
-    split: exporting.Split = None,
-    seed: exporting.Seed = None,
-    with_none: exporting.WithNone = False,
     keep: Annotated[bool, Option("--keep", help="Keep it there, to go on teaching it.")] = False,
     unfiltered: Annotated[bool, Option("--unfiltered", help="Drop the model's filters.")] = False,
     as_json: exporting.AsJson = False,
     data_dir: DataDir = None,
+    **options: Any,
 ) -> None:
     """Score a folder or a collection with a saved model, or sort it into the model's classes."""
     format = exporting.chosen_format(format, out, as_json)
-    wishes = Wishes(first=first, marks=formats.checked_marks(format, keyword or [], rating))
-    saved = model_file.read(read_file(model), str(model))
-    selection = training_sets.checked_selection(classes, min_confidence, split, seed, with_none)
-    exporting.check_selection(selection, is_classifier=saved.classifier is not None)
+    saved = MODELS.read(read_file(model), str(model))
+    known = exporting.OPTIONS[saved.subjects[0].kind.kind]
+    wanted = checked(known, options | {"format": format, "scope": scope}, exporting.OPTIONS)
     library = open_library(data_dir)
     if os.path.isdir(os.path.expanduser(folder)) or os.sep in folder:
         collection_id = _indexed(library, folders.existing_folder(folder), saved.encoder.name)
     else:
         collection_id = library.collection_named(folder).id
         bring_up_to_date(library, collection_id)
-    if saved.session and unfiltered:
-        saved.session.filters = Filters()
-    elif saved.session and (filters := saved.session.filters.stored()):
+    if unfiltered:
+        saved = saved.unfiltered()
+    elif filters := saved.subjects[0].own_filters.stored():
         say(f"The model keeps only pictures that meet {filters}. --unfiltered drops that.")
 
     with reading(library) as snapshot:
         made = saved_models.load(snapshot, collection_id, saved)
     try:
-        with afresh(made[0]) as subject:
-            export = exporting.of_subject(subject, scope, format, wishes, selection)
+        with made[0].afresh() as subject:
+            export = wanted.of_subject(subject, is_final=True)
         exporting.write(export, format, out)
     finally:
         if keep:

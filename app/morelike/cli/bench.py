@@ -11,7 +11,6 @@ from morelike.bench.methods import PEEKING, order_options, search_options
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import LEAST_ANSWERS_TO_TEST_STOPPING, Habits
-from morelike.cli.answers import Encoding
 from morelike.cli.bench_best import best
 from morelike.cli.bench_classes import classes
 from morelike.cli.bench_negations import but_not
@@ -36,7 +35,7 @@ from morelike.cli.bench_shared import (
 )
 from morelike.cli.bench_speed import speed
 from morelike.cli.bench_study import study
-from morelike.cli.options import DataDir, EncoderName, Json
+from morelike.cli.options import DataDir, EncoderName, Encoding, Json
 from morelike.cli.output import say
 from morelike.errors import UserError
 from morelike.settings import load_settings

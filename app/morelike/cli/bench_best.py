@@ -9,7 +9,6 @@ from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import Habits
-from morelike.cli.answers import Encoding
 from morelike.cli.bench_shared import (
     JOBS,
     OUT,
@@ -26,7 +25,7 @@ from morelike.cli.bench_shared import (
     measure,
     true_scales,
 )
-from morelike.cli.options import DataDir, EncoderName, Json
+from morelike.cli.options import DataDir, EncoderName, Encoding, Json
 from morelike.kinds.attributes.attribute import MOST_PICKS
 
 

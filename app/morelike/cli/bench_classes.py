@@ -10,7 +10,6 @@ from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.searcher import Habits
-from morelike.cli.answers import Encoding
 from morelike.cli.bench_shared import (
     JOBS,
     OUT,
@@ -24,7 +23,7 @@ from morelike.cli.bench_shared import (
     measure,
     say_if_folders_are_classes,
 )
-from morelike.cli.options import DataDir, EncoderName, Json
+from morelike.cli.options import DataDir, EncoderName, Encoding, Json
 from morelike.errors import check_choice
 
 

@@ -9,8 +9,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from morelike.bench import data, negations
-from morelike.cli.answers import Encoding
-from morelike.cli.options import DataDir, EncoderName, Json
+from morelike.cli.options import DataDir, EncoderName, Encoding, Json
 from morelike.cli.output import index_with_progress
 from morelike.library.library import Library
 from morelike.settings import load_settings

@@ -60,8 +60,8 @@ def speed(
     """Speed, as ratios to baselines. “million” needs 15 GB in the temporary folder."""
     parts = [check_choice("part", part, _PARTS) for part in only or _PARTS]
     settings, root = load_settings(data_dir), folders.existing_folder(folder)
-    files = scan(root, [], settings).files
-    paths = [file.path for file in files if has_picture_suffix(Path(file.path))]
+    scanned = scan(root, [], settings).files
+    paths = [file.path for file in scanned if has_picture_suffix(Path(file.path))]
     names, classes = np.unique([path.rpartition("/")[0] for path in paths], return_inverse=True)
     if len(names) < 3:
         raise UserError(f"{folder} needs pictures in three subfolders or more, one for each class.")

@@ -8,7 +8,6 @@ from morelike.bench.data import Labelled, Source
 from morelike.bench.report import Report
 from morelike.bench.runner import Runner
 from morelike.bench.study import FEWEST_PICTURES, compare_designs, require_choix
-from morelike.cli.answers import Encoding
 from morelike.cli.bench_shared import (
     JOBS,
     OUT,
@@ -23,7 +22,7 @@ from morelike.cli.bench_shared import (
     measure,
     true_scales,
 )
-from morelike.cli.options import DataDir, EncoderName, Json
+from morelike.cli.options import DataDir, EncoderName, Encoding, Json
 
 
 def study(

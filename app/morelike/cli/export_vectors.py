@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.cli.options import DataDir, Json, open_library
+from morelike.cli.options import DataDir, Json, check_ending, open_library
 from morelike.cli.output import bring_up_to_date, say
 from morelike.exchange import local_files, vector_export
 from morelike.library.tables import Collection, listed_images
@@ -21,6 +21,7 @@ def export_vectors(
     data_dir: DataDir = None,
 ) -> None:
     """Export its vectors, paths and ids, for NumPy or for “morelike import”."""
+    check_ending(out, ".npz")
     library = open_library(data_dir)
     id = library.collection_named(name).id
     bring_up_to_date(library, id)

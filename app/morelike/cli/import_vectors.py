@@ -5,8 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from morelike.cli.answers import Encoding
-from morelike.cli.options import DataDir, Json, open_library
+from morelike.cli.options import DataDir, Encoding, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, say
 from morelike.encoders import ENCODERS
 from morelike.exchange import lost_vectors, vector_import

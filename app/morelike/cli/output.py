@@ -16,8 +16,9 @@ from morelike.indexing.indexing import Indexer
 from morelike.indexing.progress import time_left
 from morelike.indexing.readers import Reader, on_this_machine
 from morelike.indexing.regions import RegionAdder
-from morelike.library import images
+from morelike.library import unlisted
 from morelike.library.library import Library
+from morelike.library.stacks import copies
 from morelike.library.status import collection_now, describe_progress
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import counted, printable
@@ -38,8 +39,8 @@ def print_collection(library: Library, collection_id: int, as_json: bool, **extr
         print(printable(summary(library, collection_id, **extra)))
     with library.database.read() as db:
         unread = {
-            "Skipped": images.skipped(db, collection_id, _SKIPPED_NAMED),
-            "Left out": images.left_out(db, collection_id, _SKIPPED_NAMED),
+            "Skipped": unlisted.skipped(db, collection_id, _SKIPPED_NAMED),
+            "Left out": unlisted.left_out(db, collection_id, _SKIPPED_NAMED),
         }
     for kind, (total, files) in unread.items():
         for file in files:
@@ -76,6 +77,8 @@ def bring_up_to_date(library: Library, collection_id: int) -> None:
             collection.failure
             or f"“{collection.name}” is still being indexed, so pictures may be left out."
         )
+    elif not collection.imported:
+        copies.find(library, collection_id)
 
 
 def index_with_progress(

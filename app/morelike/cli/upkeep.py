@@ -15,10 +15,11 @@ from morelike.exchange import saved_pictures
 from morelike.indexing import folders as stored
 from morelike.indexing import upkeep
 from morelike.judges import links
-from morelike.kinds.registry import reading, subjects_in
+from morelike.kinds.registry import reading
 from morelike.library.library import Library
 from morelike.library.status import collection_now
 from morelike.names import printable
+from morelike.teaching.subject import subjects_in
 
 collections = Typer(rich_markup_mode=None)
 Name = Annotated[str, Argument(help="The collection's name.")]

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from morelike.client._listing import Listing
-from morelike.client._resource import File, Picture, Resource
+from morelike.client._resource import File, Picture, WithHistory
 
 
-class Album(Resource):
+class Album(WithHistory):
     """A fixed, ordered list of a collection's pictures. Later answers do not change it."""
 
     _kind = "album"

@@ -13,6 +13,7 @@ from morelike.client._listing import Item, Listing
 from morelike.client._resource import File, Picture, Resource, content_and_name
 from morelike.client._subjects import Classifier, Scale, Search
 from morelike.client._transport import ClientError, without_none
+from morelike.suffixes import check_ending
 
 _Made = TypeVar("_Made", bound=Resource)
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
@@ -21,7 +22,7 @@ _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 class Collection(Resource):
     """One folder of pictures, or one set of imported vectors.
 
-    Each `new_…` method passes its other `options`, such as `batch_size` or `seed`, to the API.
+    Each `new_…` method passes its other `options`, such as `filters` or `seed`, to the API.
     """
 
     _kind = "collection"
@@ -69,6 +70,7 @@ class Collection(Resource):
 
     def export_vectors(self, file: File, *, overwrite: bool = False) -> Path:
         """Write an .npz file with `vectors`, `paths` and `ids`, for `numpy.load`."""
+        check_ending(str(file), ".npz")
         return self._save("vectors", file, overwrite)
 
     def new_search(
@@ -86,9 +88,7 @@ class Collection(Resource):
         uploads = [self._transport.send_file("/uploads", *content_and_name(f)) for f in files]
         query = {"text": text, "not_text": not_text, "image_ids": self._ids_of(like)}
         query["upload_ids"] = [upload["id"] for upload in uploads]
-        if album:
-            options["filters"] = {**(options.get("filters") or {}), "album_id": album.id}
-        return self._new(Search, options, query=query)
+        return self._new(Search, options, query=query, album_id=album and album.id)
 
     def new_scale(
         self, name: str, *, album: Album | None = None, search: Search | None = None, **options: Any

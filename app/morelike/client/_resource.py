@@ -11,11 +11,13 @@ from typing import Any, ClassVar, Self, SupportsIndex
 
 from morelike.client._listing import Item, Listing, pages_at
 from morelike.client._transport import ClientError, Transport
+from morelike.suffixes import format_for
 
 # An item of a list of pictures, or its id, or its path in the collection.
 Picture = Mapping[str, Any] | SupportsIndex | str
 File = str | os.PathLike[str]
-_FORMATS = {".csv": "csv", ".json": "json", ".zip": "zip", ".txt": "paths"}
+_SUFFIXES = {"csv": ".csv", "json": ".json", "paths": ".txt", "paths0": ".txt"}
+_SUFFIXES |= {"zip": ".zip", "xmp": ".xmp.zip", "xmp-copies": ".zip"}
 _MOST_NAMED = 20
 
 
@@ -105,8 +107,8 @@ class Resource:
         return [*map(self._id_of, pictures)]
 
     def _export(self, file: File, overwrite: bool, format: str | None, **query: Any) -> Path:
-        if not (format := format or _FORMATS.get(Path(file).suffix.lower())):
-            raise ValueError(f"Give a format, or a file that ends in {', '.join(_FORMATS)}.")
+        if not (format := format_for(os.fspath(file), format, _SUFFIXES)):
+            raise ValueError("Give a format, or a file that ends in .csv, .json, .zip or .txt.")
         return self._save("export", file, overwrite, format=format, **query)
 
     def _save(self, part: str, file: File, overwrite: bool, **query: Any) -> Path:
@@ -124,6 +126,19 @@ class Resource:
             return draft.replace(path)
         finally:
             draft.unlink(missing_ok=True)
+
+
+class WithHistory(Resource):
+    def undo(self, *, any: bool = False, annotator: str | None = None) -> str | None:
+        """Reverse the last change of answers or, with `any`, of any kind. Says what it undid.
+
+        Of an album, it reverses the last change of its pictures, their order or its name.
+        """
+        return self._transport.post(f"{self._route}/undo", any=any, annotator=annotator)["undone"]
+
+    def redo(self, *, annotator: str | None = None) -> str | None:
+        """Reverse the last undo. Says what it redid, or gives None if there was nothing to redo."""
+        return self._transport.post(f"{self._route}/redo", annotator=annotator)["redone"]
 
 
 def id_named(name: str, names: Mapping[int, str], noun: str) -> int:

@@ -6,8 +6,15 @@ from typing import Any, ClassVar, Generic, Literal, TypeVar
 
 from morelike.client._album import Album
 from morelike.client._listing import Item, Listing, listing_of, pages_at
-from morelike.client._resource import File, Picture, Resource, content_and_name, id_named
+from morelike.client._resource import (
+    File,
+    Picture,
+    WithHistory,
+    content_and_name,
+    id_named,
+)
 from morelike.client._transport import ClientError, without_none
+from morelike.suffixes import check_ending
 
 # An item of a scale's questions, or the left and the right picture.
 Pair = Mapping[str, Any] | tuple[Picture, Picture]
@@ -16,7 +23,7 @@ _Answer = TypeVar("_Answer")
 Answers = Iterable[tuple[_Question, _Answer]] | Mapping[Any, _Answer]
 
 
-class Subject(Resource, Generic[_Question, _Answer]):
+class Subject(WithHistory, Generic[_Question, _Answer]):
     """What the three kinds share. Each names its own routes, and the field of its answer."""
 
     _questions: ClassVar[str] = "batch"
@@ -40,14 +47,6 @@ class Subject(Resource, Generic[_Question, _Answer]):
         ids = "/".join(map(str, self._asked(question).values()))
         route = f"{self._route}/{self._answers}/{ids}"
         self._transport.request("DELETE", route, annotator=annotator)
-
-    def undo(self, *, any: bool = False, annotator: str | None = None) -> str | None:
-        """Reverse the last change of answers or, with `any`, of any kind. Says what it undid."""
-        return self._transport.post(f"{self._route}/undo", any=any, annotator=annotator)["undone"]
-
-    def redo(self, *, annotator: str | None = None) -> str | None:
-        """Reverse the last undo. Says what it redid, or gives None if there was nothing to redo."""
-        return self._transport.post(f"{self._route}/redo", annotator=annotator)["redone"]
 
     def import_answers(
         self, file: File, *, skip_unmatched: bool = False, encoding: str | None = None
@@ -91,6 +90,7 @@ class Subject(Resource, Generic[_Question, _Answer]):
 
     def save_model(self, file: File, *, overwrite: bool = False) -> Path:
         """Save it for “morelike apply”."""
+        check_ending(str(file), ".json")
         return self._save("model", file, overwrite)
 
     def _asked(self, question: Any) -> dict[str, int]:

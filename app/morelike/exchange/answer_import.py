@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from pathlib import PurePath
-from typing import NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import sqlalchemy as sa
 from pydantic import BaseModel, Field
@@ -12,19 +11,15 @@ from morelike.errors import TooLarge, UserError
 from morelike.exchange import path_matching
 from morelike.exchange.exports import REPLACED, SET_ASIDE
 from morelike.exchange.spreadsheet import PATH_HEADINGS, Record, headed, open_table
-from morelike.kinds.classifiers import class_import, creating
-from morelike.kinds.classifiers.class_import import ANSWERED, ClassNames
-from morelike.kinds.classifiers.classifier import Classifier
-from morelike.library import lookup
 from morelike.library.tables import Image
-from morelike.names import checked_annotator, printable_name
-from morelike.selection.snapshot import Snapshot
+from morelike.names import checked_annotator
+from morelike.teaching import answers as notes
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
-from morelike.teaching.subject import AnySubject, Changes
-from morelike.teaching.tables import SubjectRecord
+from morelike.teaching.subject import AnySubject
 
 MOST_LINES = 2_000_000
+ANSWERED = "answered"  # In an export of results, the column that tells answers from guesses.
 _UNMATCHED_NAMED = 20
 # What other tools call a column. They count only in a table that has none of a shape's own names.
 _OTHER_HEADINGS = {
@@ -36,7 +31,7 @@ _OTHER_HEADINGS = {
 _ValueOf = Callable[[Shape, str], int | None]
 
 
-class _Row(NamedTuple):
+class Row(NamedTuple):
     record: Record
     shape: Shape
     headings: list[str]  # Those of its pictures, and then that of its answer.
@@ -53,117 +48,38 @@ class Imported(BaseModel):
     blank: int = Field(description="Rows that held no answer")
     unmatched: list[Unmatched] = Field(description="Rows that were left out")
 
+    @property
+    def remarks(self) -> list[str]:
+        """For a command to print."""
+        return [f"Left out line {row.line}, {row.path}: {row.reason}." for row in self.unmatched]
 
-class ImportedClasses(Imported):
-    guesses: int = Field(description="Rows that were left out because `answered` is false")
-    added_classes: list[str]
+
+class ImportOptions(BaseModel):
+    """What every import takes. Routes, pages and commands make their parameters from its fields."""
+
+    outcome: ClassVar[type[Imported]] = Imported
+
+    skip_unmatched: bool = Field(False, description="Leave out the rows that match no picture")
+    encoding: str | None = Field(
+        None, description="Of a CSV that is not UTF-8, such as cp1252 or utf-16"
+    )
+
+    def into(self, subject: Any, content: bytes, name: str) -> Imported:
+        """All or nothing, as one step that can be undone. A table may hold several shapes."""
+        filled, blank, _ = read_rows(subject, content, name, self.encoding)
+        answers, unmatched = answers_in(subject, filled, name, self.skip_unmatched)
+        editing.give(subject, answers, action="import")
+        return Imported(imported=len(answers), blank=blank, unmatched=unmatched)
 
 
-def import_answers(
+def answers_in(
     subject: AnySubject,
-    content: bytes,
-    name: str,
-    skip_unmatched: bool = False,
-    encoding: str | None = None,
-    *,
-    add_classes: bool = False,
-    with_guesses: bool = False,
-) -> Imported:
-    """All or nothing, as one step that can be undone. A table may hold several shapes."""
-    if isinstance(subject, Classifier):
-        names, answers, outcome = _read_classes(
-            subject, content, name, skip_unmatched, encoding, with_guesses
-        )
-        if not names.new:
-            editing.give(subject, answers, action="import")
-        elif add_classes:
-            class_import.give_with_classes(subject, names, answers)
-        else:
-            raise names.refusal(name)
-        return outcome
-    if add_classes or with_guesses:
-        raise UserError("Only a classifier takes classes or guesses. Leave that option out.")
-
-    filled, blank, _ = _read(subject, content, name, encoding, lambda record: False)
-    answers, unmatched = _answers(subject, filled, name, skip_unmatched, _value)
-    editing.give(subject, answers, action="import")
-    return Imported(imported=len(answers), blank=blank, unmatched=unmatched)
-
-
-def classifier_from_table(
-    snapshot: Snapshot,
-    collection_id: int,
-    changes: Changes,
-    content: bytes,
-    name: str,
-    skip_unmatched: bool = False,
-    encoding: str | None = None,
-    *,
-    with_guesses: bool = False,
-) -> tuple[Classifier, ImportedClasses]:
-    """A new classifier with the table's classes and answers, or nothing. Open it afresh.
-
-    `changes` are its other settings. Without a name among them, it takes the file's.
-    """
-    start, outcome = start_from_table(
-        snapshot, collection_id, content, name, skip_unmatched, encoding, with_guesses=with_guesses
-    )
-    changes = {"name": name_after_file(name)} | changes
-    return creating.create(snapshot, collection_id, changes, start), outcome
-
-
-def start_from_table(
-    snapshot: Snapshot,
-    collection_id: int,
-    content: bytes,
+    filled: list[Row],
     name: str,
     skip_unmatched: bool,
-    encoding: str | None,
-    *,
-    with_guesses: bool,
-) -> tuple[creating.Start, ImportedClasses]:
-    """The classes and answers for a new classifier. It stores nothing."""
-    lookup.named_in_body(snapshot.db, collection_id)
-    unsaved = Classifier(snapshot, SubjectRecord(number=0, collection_id=collection_id))
-    names, answers, outcome = _read_classes(
-        unsaved, content, name, skip_unmatched, encoding, with_guesses
-    )
-    if not names.new:
-        raise UserError(f"No row of {name} puts a picture of this collection in a class. Add some.")
-    return class_import.as_start(names, editing.prepare_answers(unsaved, answers)), outcome
-
-
-def name_after_file(file_name: str) -> str:
-    return printable_name(PurePath(file_name).stem)
-
-
-def _read_classes(
-    classifier: Classifier,
-    content: bytes,
-    name: str,
-    skip_unmatched: bool,
-    encoding: str | None,
-    with_guesses: bool,
-) -> tuple[ClassNames, list[Answer], ImportedClasses]:
-    def is_left_out(record: Record) -> bool:
-        return not with_guesses and class_import.is_guess(record, name)
-
-    filled, blank, guesses = _read(classifier, content, name, encoding, is_left_out)
-    if not filled:
-        raise UserError(
-            f"{name} holds only guesses: “{ANSWERED}” is false in every row. Write true in the "
-            "rows that you have checked, or take them all: with --with-guesses, the API's "
-            "“with_guesses”, or “Take guesses as answers” on the page."
-        )
-    names = ClassNames(classifier)
-    answers, unmatched = _answers(classifier, filled, name, skip_unmatched, names.value_of)
-    counts = {"imported": len(answers), "blank": blank, "guesses": guesses}
-    return names, answers, ImportedClasses(**counts, unmatched=unmatched, added_classes=names.new)
-
-
-def _answers(
-    subject: AnySubject, filled: list[_Row], name: str, skip_unmatched: bool, value_of: _ValueOf
+    value_of: _ValueOf | None = None,
 ) -> tuple[list[Answer], list[Unmatched]]:
+    """A kind that reads the cells its own way, with `value_of`, checks the answers itself."""
     found = _look_up(subject, (r.cells[heading] for r, _, own in filled for heading in own[:-1]))
 
     answers, unmatched = dict[object, tuple[int, Answer]](), list[Unmatched]()
@@ -179,8 +95,9 @@ def _answers(
         if len(ids) < len(pictures):
             continue
         try:
-            answer = _answer(shape, ids, value_of(shape, record.cells[said]), record.cells)
-            if not isinstance(subject, Classifier):  # A table's new classes are not stored yet.
+            value = (value_of or _value)(shape, record.cells[said])
+            answer = _answer(shape, ids, value, record.cells)
+            if value_of is None:
                 subject.admits(answer)  # Now, so that a refusal can name the line.
         except UserError as error:
             place = f"Line {record.line} of {name} has the {said} {record.cells[said][:100]!r}"
@@ -196,13 +113,13 @@ def _answers(
     return [answer for _, answer in answers.values()], unmatched
 
 
-def _read(
+def read_rows(
     subject: AnySubject,
     content: bytes,
     name: str,
     encoding: str | None,
-    is_left_out: Callable[[Record], bool],
-) -> tuple[list[_Row], int, int]:
+    is_left_out: Callable[[Record], bool] = lambda record: False,
+) -> tuple[list[Row], int, int]:
     """A row for each answer, how many rows hold no answer, and how many were left out."""
     if max(content.count(b"\n"), content.count(b"\r")) > MOST_LINES:
         raise TooLarge(
@@ -223,7 +140,7 @@ def _read(
         if is_left_out(record):
             left_out += 1
             continue
-        filled += [_Row(record, shape, own) for shape, own in given]
+        filled += [Row(record, shape, own) for shape, own in given]
         if len(filled) > most:
             raise TooLarge(
                 f"{name} has too many answers: the limit is {most:,}. Split it, or raise "
@@ -269,7 +186,7 @@ def _answer(shape: Shape, ids: list[int], value: int | None, cells: Mapping[str,
     set_aside = cells[SET_ASIDE].lower() or "no"
     if set_aside not in ("yes", "no") or (set_aside == "yes" and annotator is None):
         raise UserError(f"Its {SET_ASIDE} must be no or, for a named annotator's vote, yes.")
-    return answer.noting(set_aside=True) if set_aside == "yes" else answer
+    return answer.noting(notes.SET_ASIDE, True) if set_aside == "yes" else answer
 
 
 def _value(shape: Shape, cell: str) -> int | None:

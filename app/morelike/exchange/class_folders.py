@@ -52,6 +52,7 @@ class Tree:
 
     names: list[str]
     converted: list[bool]
+    classes: int
     # torchvision numbers the classes by the folders that it finds, so each part needs them all.
     empty_folders: list[str]
     max_megapixels: float

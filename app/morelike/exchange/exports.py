@@ -1,28 +1,34 @@
 """What can be exported: an album, one of a subject's lists, or its answers."""
 
-import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import sqlalchemy as sa
+from pydantic import Field, model_validator
 
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.exchange.class_folders import Tree
-from morelike.kinds.classifiers.schemas import NONE_OF_THESE
-from morelike.library import browsing, images, lookup
-from morelike.library.filters import Filters
+from morelike.library import images
+from morelike.library.pictures import is_readable
 from morelike.library.tables import Album, Collection, Image
-from morelike.names import checked_name, printable_name, unescape
-from morelike.selection import odd_ones
+from morelike.names import checked_name, counted, pictures_in_files, printable_name, unescape
+from morelike.selection.pictures import Pictures
+from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
-from morelike.storage.database import Transaction, in_parts, in_utc
-from morelike.teaching.listing import listed
-from morelike.teaching.subject import AnySubject
+from morelike.selection.value import Selection, Source
+from morelike.storage.database import LARGEST_ID, in_parts, in_utc
+from morelike.teaching.subject import AnySubject, Narrowing
 
 # The headings of columns that a table of answers has only if some line needs a yes in them.
 SET_ASIDE, REPLACED = "set_aside", "replaced"
+ANSWERS = "answers"  # The scope that every kind has besides its lists.
+WITH_MARKS = ("xmp", "xmp-copies")  # The formats that take keywords and a rating.
+FIRST = "Only this many, counted after reversing. Files that share a tile count as one"
+
+_MOST_KEYWORDS = 100
 
 
 class Marks(NamedTuple):
@@ -32,19 +38,76 @@ class Marks(NamedTuple):
     rating: int | None = None
 
 
-@dataclass(frozen=True)
-class Wishes:
-    reverse: bool = False
-    first: int | None = None  # Counted after `reverse`. Files that share a tile count as one.
-    marks: Marks = field(default_factory=Marks)
-    # Excel garbles the accents of a CSV that has no byte-order mark, which scripts do not expect.
-    for_excel: bool = False
+class ListOptions(Narrowing):
+    """What every export takes. Routes and commands make their parameters from these fields."""
 
-    def part_of(
-        self, columns: Mapping[str, Sequence[Any]], tiles: Sequence[int]
-    ) -> dict[str, Sequence[Any]]:
-        places = browsing.first_tiles(tiles, self.first, reverse=self.reverse)
-        return {heading: [cells[at] for at in places] for heading, cells in columns.items()}
+    format: str = "csv"
+    reverse: bool = Field(False, description="The last of the list first")
+    first: int | None = Field(None, ge=1, le=LARGEST_ID, description=FIRST)
+    keyword: list[str] = Field([], description="For XMP. Repeatable. By default, the list's name")
+    rating: int | None = Field(None, ge=0, le=5, description="For XMP: 0 to 5 stars")
+
+    @model_validator(mode="after")
+    def _has_usable_marks(self) -> Self:
+        keywords = self.keyword = [checked_keyword(keyword) for keyword in self.keyword]
+        if (keywords or self.rating is not None) and self.format not in WITH_MARKS:
+            raise UserError(f"Keywords and ratings need the format {' or '.join(WITH_MARKS)}.")
+        if len(keywords) > _MOST_KEYWORDS:
+            raise UserError(f"An export takes up to {_MOST_KEYWORDS} keywords. Give fewer.")
+        return self
+
+    def marks(self) -> Marks:
+        return Marks(self.keyword, self.rating)
+
+    def of_album(self, snapshot: Snapshot, album: Album, shown: Selection) -> "Export":
+        """`shown` is the album with the filters and the sorting of its page."""
+        settings = {"id": album.id, "collection_id": album.collection_id, "name": album.name}
+        collection, pictures = snapshot.collection(album.collection_id), self._cut(snapshot, shown)
+        export = Export(album.name, "album", collection, settings, {"rank": pictures.ranks})
+        return _with_files(replace(export, marks=self.marks()), snapshot, pictures)
+
+    def _cut(self, snapshot: Snapshot, selection: Selection) -> Pictures:
+        return resolve(
+            snapshot, selection.model_copy(update=self.model_dump(include={"reverse", "first"}))
+        )
+
+
+class ExportOptions(ListOptions):
+    """Those of a subject. A kind with more extends this and its own `Narrowing`."""
+
+    scope: str | None = Field(
+        None, description="Which list. By default, the one that its page shows"
+    )
+
+    def of_subject(self, subject: AnySubject, *, is_final: bool) -> "Export":
+        """One that is not final is only counted, so it must leave nothing behind."""
+        scope = check_choice("scope", self.scope or subject.usual_scope, scopes_of(type(subject)))
+        settings = subject.describe().model_dump(mode="json")
+        export = Export(subject.title, scope, subject.collection, settings, {}, self.marks())
+        if scope == ANSWERS:
+            if own := self.model_dump(
+                exclude=set(ExportOptions.model_fields), exclude_defaults=True, by_alias=True
+            ):
+                raise UserError(
+                    f"The answers are a table of every vote, which takes no {' or '.join(own)}. "
+                    "Leave that out, or choose another scope."
+                )
+            step = -1 if self.reverse else 1
+            columns = {name: c[::step][: self.first] for name, c in _answers(subject).items()}
+            return replace(export, columns=columns)
+        options = self.model_dump(include=set(subject.narrowing.model_fields), by_alias=True)
+        source = Source(kind=subject.kind, id=subject.id, scope=scope, options=options)
+        selection = Selection(collection_id=subject.collection_id, source=source)
+        pictures = self._cut(subject.snapshot, selection)
+        export = replace(export, columns=subject.result_columns(pictures))
+        export = _with_files(export, subject.snapshot, pictures)
+        return self.finished(export, subject, pictures, is_final=is_final)
+
+    def finished(
+        self, export: "Export", subject: Any, pictures: Pictures, *, is_final: bool
+    ) -> "Export":
+        """The export of a list, with whatever the kind's own options add."""
+        return export
 
 
 @dataclass(frozen=True)
@@ -56,10 +119,17 @@ class Export:
     collection: Collection
     settings: dict[str, Any]
     columns: Mapping[str, Sequence[Any]]  # By heading.
-    wishes: Wishes
-    media_types: Sequence[str | None] = ()  # Of the files, if it lists files.
-    tree: Tree | None = None  # Where the files go, if not in their own subfolders.
+    marks: Marks = field(default_factory=Marks)
+    # Excel garbles the accents of a CSV that has no byte-order mark, which scripts do not expect.
+    for_excel: bool = False
     notes: Sequence[str] = ()  # Sentences that follow its count.
+    # The rest is for a list of files. Each sequence has a value for every one.
+    media_types: Sequence[str | None] = ()
+    is_shown: Sequence[bool] = ()  # True for one file of each picture.
+    own_keywords: Sequence[Sequence[str]] = ()  # Empty unless each picture has its own.
+    own_keywords_are: str = ""  # Such as "their class as a keyword".
+    tree: Tree | None = None  # Where the files go, if not in their own subfolders.
+    is_readable: Callable[[Path], bool] = Path.is_file
 
     @property
     def name(self) -> str:
@@ -68,18 +138,36 @@ class Export:
     @property
     def lists_files(self) -> bool:
         """Whether it has the column "path", in which no path comes twice."""
-        return self.scope != "answers"
+        return self.scope != ANSWERS
 
     @property
     def total(self) -> int:
         return len(next(iter(self.columns.values())))
 
+    @property
+    def pictures(self) -> int:
+        return sum(self.is_shown)
+
+    @property
+    def in_words(self) -> str:
+        if self.lists_files:
+            return pictures_in_files(self.pictures, self.total)
+        return counted(self.total, "answer")
+
     def lines(self) -> Iterator[Sequence[Any]]:
         return zip(*self.columns.values(), strict=True)
 
     def only(self, places: Sequence[int]) -> "Export":
-        columns = {name: [cells[at] for at in places] for name, cells in self.columns.items()}
-        return replace(self, columns=columns, media_types=[self.media_types[at] for at in places])
+        def part(cells: Sequence[Any]) -> list[Any]:
+            return [cells[at] for at in places] if cells else []
+
+        return replace(
+            self,
+            columns={name: part(cells) for name, cells in self.columns.items()},
+            media_types=part(self.media_types),
+            is_shown=part(self.is_shown),
+            own_keywords=part(self.own_keywords),
+        )
 
     def paths(self) -> Sequence[str]:
         if not self.lists_files:
@@ -87,19 +175,15 @@ class Export:
         return self.columns["path"]
 
     def shared_marks(self) -> Marks:
-        """With no keyword, rating or classes, the title is the keyword."""
-        marks = self.wishes.marks
-        if marks.keywords or marks.rating is not None or "class" in self.columns:
-            return marks
+        """With no keyword or rating at all, the title is the keyword."""
+        if self.marks.keywords or self.marks.rating is not None or self.own_keywords_are:
+            return self.marks
         return Marks([printable_name(self.title.replace("“", "").replace("”", ""))])
 
     def marks_of_each(self) -> list[Marks]:
-        """A picture's class is a keyword too, unless it is "none of these"."""
-        keywords, rating = shared = self.shared_marks()
-        classes = self.columns.get("class", [None] * self.total)
-        named = set(classes) - {None, NONE_OF_THESE.name}
-        own = {name: Marks([checked_keyword(name), *keywords], rating) for name in named}
-        return [own.get(name, shared) for name in classes]
+        keywords, rating = self.shared_marks()
+        own = self.own_keywords or [()] * self.total
+        return [Marks([*map(checked_keyword, each), *keywords], rating) for each in own]
 
     def originals(self) -> list[tuple[str, Path]]:
         """Each path with its file. It refuses if any is gone, so that no export is short."""
@@ -109,7 +193,7 @@ class Export:
                 f"“{self.collection.name}” holds vectors with no pictures. Export csv or json."
             )
         found = [(path, self.collection.root / unescape(path)) for path in paths]
-        gone = [path for path, file in found if not (file.is_file() and os.access(file, os.R_OK))]
+        gone = [path for path, file in found if not self.is_readable(file)]
         if gone:
             way_out = "export csv or paths" if self.collection.imported else "scan the folder again"
             raise Conflict(
@@ -120,7 +204,7 @@ class Export:
 
 
 def scopes_of(kind: type[AnySubject]) -> tuple[str, ...]:
-    return (*kind.scopes, "answers")
+    return (*kind.scopes, ANSWERS)
 
 
 def checked_keyword(keyword: str) -> str:
@@ -129,61 +213,23 @@ def checked_keyword(keyword: str) -> str:
     return checked_name(keyword, "keyword")
 
 
-def checked_scope(subject: AnySubject, scope: str | None) -> str:
-    scope = check_choice("scope", scope or subject.scopes[0], scopes_of(type(subject)))
-    if scope != "answers" and subject.fit.whole is None:
-        raise lookup.nothing_to_search(subject.collection)
-    return scope
-
-
-def of_subject(subject: AnySubject, scope: str | None, wishes: Wishes) -> Export:
-    """A kind with options or columns of its own builds on this, as training_sets.py does."""
-    if (scope := checked_scope(subject, scope)) == "answers":
-        columns = wishes.part_of(_answers(subject), range(len(subject.answers)))
-    else:
-        results = listed(*subject.list_of(scope))
-        more = subject.result_columns(results.ids)
-        columns = wishes.part_of(
-            {"id": results.ids, "score": results.scores, **more}, results.tiles
-        )
-    return of_columns(subject, scope, columns, wishes)
-
-
-def of_columns(
-    subject: AnySubject, scope: str, columns: Mapping[str, Sequence[Any]], wishes: Wishes
-) -> Export:
-    """If it lists files, their paths take the place of the column "id"."""
-    settings = subject.describe().model_dump(mode="json")
-    export = Export(subject.title, scope, subject.collection, settings, columns, wishes)
-    return _with_files(export, subject.snapshot.db) if export.lists_files else export
-
-
-def of_album(
-    snapshot: Snapshot,
-    album: Album,
-    wishes: Wishes,
-    filters: Filters | None = None,
-    sort: odd_ones.Sort = "added",
-) -> Export:
-    """What its page shows with these filters, in this order."""
-    db, collection = snapshot.db, snapshot.collection(album.collection_id)
-    within = (filters or Filters()).model_copy(update={"album_id": album.id})
-    ids = odd_ones.ordered_ids(snapshot.library, db, collection.id, within, sort)
-    whole: dict[str, Sequence[int]] = {"id": ids, "rank": range(1, len(ids) + 1)}
-    columns = wishes.part_of(whole, browsing.tiles_of(db, collection.id, ids))
-    settings = {"id": album.id, "collection_id": collection.id, "name": album.name}
-    return _with_files(Export(album.name, "album", collection, settings, columns, wishes), db)
-
-
-def _with_files(export: Export, db: Transaction) -> Export:
-    """The files' paths take the place of the column "id"."""
-    files, others = [], dict(export.columns)
-    for part in in_parts(others.pop("id")):
+def _with_files(export: Export, snapshot: Snapshot, pictures: Pictures) -> Export:
+    """Their paths become the first column."""
+    files, collection = [], export.collection
+    for part in in_parts(pictures.ids):
         query = sa.select(Image.id, Image.path, Image.media_type).where(Image.id.in_(part))
-        found = {file.id: file for file in db.execute(query)}
+        found = {file.id: file for file in snapshot.db.execute(query)}
         files += [found[id] for id in part]
-    columns = {"path": [file.path for file in files], **others}
-    return replace(export, columns=columns, media_types=[file.media_type for file in files])
+    if collection.folder is not None:
+        export = replace(
+            export, is_readable=partial(is_readable, snapshot.library.settings, collection.root)
+        )
+    return replace(
+        export,
+        columns={"path": [file.path for file in files], **export.columns},
+        media_types=[file.media_type for file in files],
+        is_shown=pictures.is_shown,
+    )
 
 
 def _answers(subject: AnySubject) -> dict[str, Sequence[Any]]:

@@ -15,17 +15,15 @@ from typing import Any, NamedTuple
 from pydantic import BaseModel, Field
 
 from morelike import __version__
-from morelike.errors import UserError
 from morelike.exchange import photo_editors, zipping
 from morelike.exchange.class_folders import Tree
-from morelike.exchange.exports import Export, Marks, checked_keyword
+from morelike.exchange.exports import Export
 from morelike.exchange.file_names import TABLE, safe_paths
 from morelike.exchange.spreadsheet import guarded
 from morelike.exchange.zipping import Member
 from morelike.names import counted, unescape
 
 _LINES_A_PIECE = 2000
-_MOST_KEYWORDS = 100
 
 
 class Format(NamedTuple):
@@ -38,12 +36,13 @@ class Format(NamedTuple):
 
 
 class Count(BaseModel):
-    total: int = Field(description="How many pictures or answers")
+    total: int = Field(description="How many rows: files or answers")
+    pictures: int = Field(description="How many pictures those files are. 0 for answers")
     files: int = Field(description="How many files the ZIP holds, or 1 for any other format")
     summary: str
     notes: list[str] = Field(
         [],
-        description="Of a classifier's export: sentences on its split, and what is left out",
+        description="Sentences on any split, and on what is left out",
         exclude_if=lambda notes: not notes,
     )
 
@@ -66,28 +65,24 @@ def download(export: Export, format: str) -> Download:
 
 def count(export: Export, format: str) -> Count:
     if (count_files := FORMATS[format].contents) is None:
-        lines = counted(export.total, "picture" if export.lists_files else "answer")
-        return count_of(export, 1, f"One file, which lists {lines}.")
+        return count_of(export, 1, f"One file, which lists {export.in_words}.")
     files, words = count_files(export)
     return count_of(export, files, f"{counted(files, 'file')}: {words}.")
 
 
 def count_of(export: Export, files: int, sentence: str) -> Count:
-    return Count(total=export.total, files=files, summary=sentence, notes=[*export.notes])
+    return Count(
+        total=export.total,
+        pictures=export.pictures,
+        files=files,
+        summary=sentence,
+        notes=[*export.notes],
+    )
 
 
 def table_with(export: Export, heading: str, cells: Sequence[str]) -> bytes:
     """Its CSV, with one more column."""
     return b"".join(_csv(replace(export, columns={**export.columns, heading: cells})))
-
-
-def checked_marks(format: str, keywords: Sequence[str], rating: int | None) -> Marks:
-    keywords = [checked_keyword(keyword) for keyword in keywords if keyword.strip()]
-    if (keywords or rating is not None) and format not in FOR_EDITORS:
-        raise UserError(f"Keywords and ratings need the format {' or '.join(FOR_EDITORS)}.")
-    if len(keywords) > _MOST_KEYWORDS:
-        raise UserError(f"An export takes up to {_MOST_KEYWORDS} keywords. Give fewer.")
-    return Marks(keywords, rating)
 
 
 def file_stem(name: str) -> str:
@@ -100,7 +95,7 @@ def _in_pieces(items: Iterator[Any]) -> Iterator[list[Any]]:
 
 
 def _csv(export: Export) -> Iterator[bytes]:
-    if export.wishes.for_excel:
+    if export.for_excel:
         yield codecs.BOM_UTF8
     for lines in _in_pieces(itertools.chain([export.columns], export.lines())):
         text = io.StringIO()
@@ -168,20 +163,26 @@ def _with_table(export: Export, names: list[str], members: Iterator[Member]) -> 
 
 
 def count_pictures_and_table(export: Export) -> tuple[int, str]:
-    pictures = counted(len(export.paths()), "picture")
+    files, words = len(export.paths()), export.in_words
+    comma = "," if files > export.pictures or export.tree else ""
     if export.tree:
-        pictures += f" in {counted(len(set(export.columns['class'])), 'class', 'classes')},"
-    return export.total + 1, f"{pictures} and a table of them"
+        words += (
+            "," * (files > export.pictures)
+            + f" in {counted(export.tree.classes, 'class', 'classes')}"
+        )
+    return files + 1, f"{words}{comma} and a table of them"
 
 
 def _count_sidecars(export: Export) -> tuple[int, str]:
-    words = f"sidecars that give {counted(export.total, 'picture')} {_marks_in_words(export)}"
+    words = f"sidecars that give {counted(export.pictures, 'picture')} {_marks_in_words(export)}"
     return photo_editors.count_sidecars(export), words
 
 
 def _count_copies(export: Export) -> tuple[int, str]:
     files = photo_editors.count_copies(export)
-    words = f"{counted(export.total, 'copy', 'copies')} with {_marks_in_words(export)}"
+    words = counted(export.total, "copy", "copies")
+    words += f" of {counted(export.pictures, 'picture')}" * (export.total > export.pictures)
+    words += f" with {_marks_in_words(export)}"
     if files > export.total:
         words += f", {counted(files - export.total, 'sidecar')} for those that cannot hold XMP"
     return files + 1, f"{words}, and a table of them"
@@ -189,7 +190,7 @@ def _count_copies(export: Export) -> tuple[int, str]:
 
 def _marks_in_words(export: Export) -> str:
     keywords, rating = export.shared_marks()
-    words = ["their class as a keyword"] if "class" in export.columns else []
+    words = [export.own_keywords_are] if export.own_keywords_are else []
     words += [f"the keyword “{keyword}”" for keyword in keywords]
     return " and ".join(words + ([] if rating is None else [counted(rating, "star")]))
 
@@ -203,7 +204,7 @@ FORMATS = {
     "xmp": Format(".xmp.zip", "application/zip", photo_editors.zip_of_sidecars, _count_sidecars),
     "xmp-copies": Format(".zip", "application/zip", _zip_with_xmp_inside, _count_copies),
 }
-# The formats that take keywords and a rating, each with what the user must do next.
+# What the user must do next with each format for a photo editor.
 FOR_EDITORS = {
     "xmp": "morelike never writes into your folder. Unpack the ZIP into {folder} yourself, so "
     "that each sidecar lies beside its picture, and have your editor read metadata from files.",

@@ -22,7 +22,7 @@ Index = Annotated[int, Field(ge=0)]  # Into the file's pictures or attributes.
 
 
 class Saved(BaseModel):
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, serialize_by_alias=True)
 
 
 class SavedEncoder(Saved):

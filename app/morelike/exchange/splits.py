@@ -1,18 +1,25 @@
-"""Splits a list of pictures for training: reads the shares, and keeps repeats on one side."""
+"""Splits a list of pictures for training: reads the shares, and keeps bursts on one side."""
 
 import hashlib
+import json
 import math
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
 
+import numpy as np
+import sqlalchemy as sa
+
 from morelike.errors import Conflict, UserError
+from morelike.exchange.tables import SplitSides
 from morelike.learning.classes import splitting
-from morelike.learning.geometry import chains, duplicates
-from morelike.library.tables import UNFINISHED, Collection
-from morelike.library.vectors.catalog import Catalog
+from morelike.library.stacks import copies
+from morelike.library.tables import UNFINISHED
+from morelike.selection.pictures import Pictures
+from morelike.storage.database import Transaction
+from morelike.teaching.subject import AnySubject
 
 Shares = dict[str, int]  # By the name of the part. Only their proportions matter.
 _PARTS = {2: ("train", "test"), 3: ("train", "val", "test")}
@@ -24,6 +31,12 @@ class Picture(NamedTuple):
     path: str
     class_index: int
     chain: int
+
+
+class Split(NamedTuple):
+    parts: list[str]  # For each file.
+    # How many lie apart from a picture that was found to be alike only after they were exported.
+    parted: int
 
 
 def read_shares(text: str) -> Shares:
@@ -50,31 +63,67 @@ def read_shares(text: str) -> Shares:
     return {part: share // math.gcd(*whole) for part, share in named if share}
 
 
-def chains_of(collection: Collection, catalog: Catalog, ids: Sequence[int]) -> list[int]:
-    """A number for each image. Copies, near-duplicates and a RAW file with its JPEG share one."""
+def of_subject(
+    subject: AnySubject,
+    pictures: Pictures,
+    paths: Sequence[str],
+    classes: Sequence[int],
+    shares: Shares,
+    seed: int,
+    *,
+    is_final: bool,
+) -> Split:
+    """A picture keeps the side that it was once exported on, which a final split records."""
+    snapshot, collection = subject.snapshot, subject.collection
     if collection.state in UNFINISHED:
         raise Conflict(
-            f"“{collection.name}” is still being indexed, so a split could part near-duplicates. "
+            f"“{collection.name}” is still being indexed, so a split could part a burst. "
             "Try again when it has finished."
         )
-    space, threshold = catalog.space, duplicates.threshold_for(collection.encoder)
-    by_row = space.cached(
-        "chains", lambda: chains.chains_of(space, catalog.rows, catalog.twins, threshold)
-    )
-    return by_row[catalog.rows_of(ids)].tolist()
+    copies.find(snapshot.library, collection.id)
+    stacks, key = snapshot.stacks(collection), json.dumps([shares, seed])
+    chains = stacks.chains(pictures.ids).tolist()
+    counted = [Picture(paths[at], classes[at], chains[at]) for at in pictures.shown]
+    stored = _record(snapshot.db, subject, key).sides
+    while True:
+        ids, sides = np.frombuffer(stored, "<i8").reshape(-1, 2).T.tolist()
+        # If a chain has come to lie on several sides, its new pictures go to the first of them.
+        dealt = dict(sorted(zip(stacks.chains(ids).tolist(), sides, strict=True), reverse=True))
+        part_of, earlier = split(counted, shares, seed, dealt), dict(zip(ids, sides, strict=True))
+        now = {id: earlier.get(id, part_of[c]) for id, c in zip(pictures.ids, chains, strict=True)}
+        if not is_final or now.keys() <= earlier.keys():
+            break
+        with snapshot.library.database.write() as db:
+            if (record := _record(db, subject, key)).sides == stored:
+                record.sides = np.array([*(earlier | now).items()], "<i8").tobytes()
+                db.add(record)
+                break
+            stored = record.sides  # Another export has come between.
+    parted = sum(now[pictures.ids[at]] != part_of[chains[at]] for at in pictures.shown)
+    names = list(shares)
+    return Split([names[side] for side in now.values()], parted)
 
 
-def split(pictures: Sequence[Picture], shares: Shares, seed: int) -> dict[int, str]:
-    """The part of each chain. Paths decide, so another data folder gives the same split."""
+def split(
+    pictures: Sequence[Picture], shares: Shares, seed: int, dealt: Mapping[int, int]
+) -> dict[int, int]:
+    """The index of each chain's part. The chains that were `dealt` before stay where they are.
+
+    Paths decide, so another data folder gives the same split.
+    """
     members = defaultdict(list)
     for picture in pictures:
         members[picture.chain].append(picture)
     groups = [
-        splitting.Group([each.class_index for each in own], _lot(seed, min(own).path))
-        for own in members.values()
+        splitting.Group([p.class_index for p in own], _lot(seed, min(own).path), dealt.get(chain))
+        for chain, own in members.items()
     ]
-    names, dealt = list(shares), splitting.deal(groups, list(shares.values()))
-    return {chain: names[part] for chain, part in zip(members, dealt, strict=True)}
+    return dict(zip(members, splitting.deal(groups, list(shares.values())), strict=True))
+
+
+def _record(db: Transaction, subject: AnySubject, key: str) -> SplitSides:
+    own = {"subject_id": subject.record.id, "split": key}
+    return db.scalar(sa.select(SplitSides).filter_by(**own)) or SplitSides(**own, sides=b"")
 
 
 def _lot(seed: int, path: str) -> float:

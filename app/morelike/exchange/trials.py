@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from morelike.exchange import formats
-from morelike.exchange.exports import SET_ASIDE, Export, Wishes
+from morelike.exchange.exports import SET_ASIDE, Export
 from morelike.storage.database import in_utc
-from morelike.teaching.answers import Answer, Shape
+from morelike.teaching.answers import STACKED, Answer, Shape
 from morelike.teaching.subject import AnySubject
 
 Columns = dict[str, Sequence[Any]]
@@ -29,7 +29,7 @@ def download(subject: AnySubject, shape: Shape) -> formats.Download:
         "repeat": [_yes_or_no(trial.is_repeat) for trial in trials],
         SET_ASIDE: [_yes_or_no(trial.is_set_aside) for trial in trials],
     }
-    export = Export(subject.title, "trials", subject.collection, {}, columns, Wishes())
+    export = Export(subject.title, "trials", subject.collection, {}, columns)
     return formats.download(export, "csv")
 
 
@@ -47,7 +47,7 @@ def _about_pairs(trials: Sequence[Answer], paths: dict[int, str]) -> Columns:
         "loser_index": [*map(indices.get, losers)],
         "left_wins": [wins.get(trial.value) for trial in trials],
         "right_wins": [wins.get(trial.value and -trial.value) for trial in trials],
-        "stacked": [_yes_or_no(trial.note("stacked")) for trial in trials],
+        "stacked": [_yes_or_no(trial.note(STACKED)) for trial in trials],
     }
 
 

@@ -14,6 +14,7 @@ from morelike.indexing.indexing import Indexer, Stopped
 from morelike.indexing.readers import give_way
 from morelike.indexing.watching import Watcher
 from morelike.library.library import Library
+from morelike.library.stacks import copies
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.storage.database import now
 
@@ -36,9 +37,11 @@ class Background:
         self._adder = threading.Thread()  # Adds regions, to one collection at a time.
         self._tried: set[int] = set()  # The collections that it has taken up since the start.
         self._patrol = threading.Thread(target=self._keep_patrolling, daemon=True)
+        self._finder = threading.Thread(target=self._find_copies, daemon=True)
 
     def start(self) -> None:
         self._patrol.start()
+        self._finder.start()
 
     def index(self, collection_id: int) -> None:
         with self._lock:
@@ -51,7 +54,7 @@ class Background:
     def stop(self) -> None:
         self._stop.set()
         with self._lock:
-            threads = [self._patrol, self._adder, *self._threads.values()]
+            threads = [self._patrol, self._finder, self._adder, *self._threads.values()]
             for watcher in self._watchers.values():
                 watcher.stop.set()
                 threads.append(watcher.thread)
@@ -71,6 +74,19 @@ class Background:
                 self._see_to_regions(collections)
             self._stop.wait(_PATROL_SECONDS)
             asked_before = now() - _HEAD_START
+
+    def _find_copies(self) -> None:
+        """Every scan ends with this, but one of an older release did not. Nor does a restore."""
+
+        def stop_if_asked(*_: object) -> None:
+            if self._stop.is_set():
+                raise Stopped
+
+        give_way()
+        with suppress(Stopped, UserError, OSError):  # The next scan or split does the rest.
+            for collection in self._library.collections():
+                if not collection.imported:
+                    copies.find(self._library, collection.id, stop_if_asked)
 
     def _watch(self, collections: Sequence[Collection]) -> None:
         wanted = {c.id: c for c in collections if self._library.settings.watch and not c.imported}

@@ -15,13 +15,13 @@ from morelike.indexing import drafts, folders, moves, preparing, regions
 from morelike.indexing.changes import Changes, Known, compare
 from morelike.indexing.edits import Originals
 from morelike.indexing.order import Queue
-from morelike.indexing.pairing import pair_raw_files
 from morelike.indexing.progress import Progress
 from morelike.indexing.readers import Job, Reader, in_commits, on_this_machine
 from morelike.indexing.reading import NoPicture, Picture
 from morelike.indexing.recording import (
     Result,
     Superseded,
+    record_changes,
     record_results,
     record_scan,
     unless_superseded,
@@ -33,6 +33,7 @@ from morelike.indexing.reserving import reserve
 from morelike.indexing.surveying import survey
 from morelike.library.images import in_bulk
 from morelike.library.library import Library
+from morelike.library.stacks import copies, exposures
 from morelike.library.tables import STOPPED, Collection, Image
 from morelike.names import unescape
 from morelike.storage.database import in_parts
@@ -89,6 +90,8 @@ class Indexer:
             with updating(self._library, collection) as (_, current):
                 current.state = "preparing"
             self._prepare(collection)
+            if not collection.imported:
+                copies.find(self._library, self._id, partial(self._report, collection))
         except (Stopped, Superseded):
             raise
         except UserError as error:
@@ -153,8 +156,10 @@ class Indexer:
             self._index(collection)
         current = self._library.collection(self._id)
         has_changed = current.version != current.prepared_version
-        if has_changed and pair_raw_files(self._library, collection):
-            self._index(collection)
+        if has_changed and (pairs := exposures.new_pairs(self._library, self._id)):
+            record_changes(self._library, collection, pairs)
+            if any(each["row"] is None for each in pairs):
+                self._index(collection)
 
     def _note_inodes(self, collection: Collection) -> None:
         with self._library.database.read() as db:

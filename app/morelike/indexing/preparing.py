@@ -7,6 +7,7 @@ from contextlib import suppress
 from morelike.indexing.recording import Superseded, updating
 from morelike.indexing.reencoding import DRAFTS
 from morelike.library.library import Library
+from morelike.library.stacks import copies
 from morelike.library.tables import Collection
 from morelike.library.vectors import generations
 
@@ -44,7 +45,8 @@ def _remove_outdated_files(library: Library, collection: Collection) -> None:
     for folder in home.glob("generation-*"):
         if folder.name != collection.generation:
             shutil.rmtree(folder, ignore_errors=True)
-    for file in (*home.glob("vectors-*"), *home.glob(DRAFTS)):
-        if file != library.vector_file(collection).path:
+    current = (library.vector_file(collection).path, copies.file_of(library, collection))
+    for file in (*home.glob("vectors-*"), *home.glob("signatures-*"), *home.glob(DRAFTS)):
+        if file not in current:
             with suppress(PermissionError):
                 file.unlink()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -79,6 +79,13 @@ def record_scan(library: Library, collection: Collection, survey: Survey, change
             PassedOver(collection_id=collection.id, path=path, **note._asdict())
             for path, note in survey.notes.items()
         )
+
+
+def record_changes(library: Library, collection: Collection, changes: list[dict[str, Any]]) -> None:
+    """Each has an image's id, and new values for some of its columns."""
+    with updating(library, collection) as (db, current):
+        version = {"version": current.next_version()}
+        db.execute(sa.update(Image), [change | version for change in changes])
 
 
 def record_results(

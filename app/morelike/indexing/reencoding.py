@@ -16,6 +16,7 @@ from morelike.indexing.reading import Picture
 from morelike.indexing.recording import updating
 from morelike.learning.geometry.structure import in_chunks
 from morelike.library.library import Library
+from morelike.library.stacks import exposures
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors.file import VectorFile, fingerprint
 from morelike.library.vectors.region_files import RegionFiles
@@ -64,13 +65,14 @@ def reencode(
     library: Library, collection: Collection, encoder: Encoder, reader: Reader, report: Report
 ) -> int:
     """Return how many pictures this run encoded. One that cannot be read is left with no row."""
-    columns = (Image.id, Image.path, Image.content_hash, Image.companion_of)
+    columns = (Image.id, Image.path, Image.content_hash)
     with library.database.read() as db:
         listed = listed_images(collection.id).with_only_columns(*columns).order_by(Image.id)
         images = db.execute(listed).all()
+        shown = exposures.shown_ids(db, collection.id, [image.id for image in images])
     own = {image.id: image for image in images}
     # A RAW file that shares a JPEG's tile takes its vector too.
-    sources = {image.id: own.get(image.companion_of, image) for image in images}
+    sources = {image.id: own.get(id, image) for image, id in zip(images, shown, strict=True)}
     paths = {source.content_hash: source.path for source in sources.values()}
 
     with_regions = regions.is_wanted(library, collection, encoder.name)

@@ -23,6 +23,7 @@ from morelike.indexing.readers import Job, Reader, in_commits, on_this_machine
 from morelike.indexing.reading import Picture
 from morelike.indexing.recording import Superseded, store_regions
 from morelike.library.library import Library
+from morelike.library.stacks import exposures
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.names import counted
 from morelike.storage.database import Transaction, fetch
@@ -173,7 +174,7 @@ class RegionAdder:
         found = defaultdict(list)
         if rows:
             # A RAW file that shares a JPEG's row has other pixels than those of that row.
-            own = listed_images(self._id).where(Image.companion_of.is_(None))
+            own = listed_images(self._id).where(exposures.IS_SHOWN)
             with self._library.database.read() as db:
                 for image in db.execute(
                     own.with_only_columns(Image.row, Image.path, Image.content_hash)

@@ -6,7 +6,7 @@ from morelike.encoders import encoder_named
 from morelike.encoders.base import Report
 from morelike.errors import Conflict
 from morelike.indexing import folders, moves
-from morelike.library import images
+from morelike.library import unlisted
 from morelike.library.library import Library
 from morelike.library.tables import STOPPED, UNFINISHED, Collection
 from morelike.names import escape
@@ -51,7 +51,7 @@ def clear_missing(library: Library, collection_id: int) -> int:
     The images' records stay, because answers, queries, constraints and links refer to them.
     """
     with library.database.write() as db:
-        cleared, _ = images.missing(db, collection_id, 0)
+        cleared, _ = unlisted.missing(db, collection_id, 0)
         collection = fetch(db, Collection, collection_id)
         collection.cleared_version = collection.version
         return cleared

@@ -17,18 +17,19 @@ from morelike.teaching.subject import AnySubject
 _AHEAD = 3  # So that the next pictures are loaded before they are needed.
 
 
-def in_sight(subject: AnySubject, link: Link, number: int) -> Asked:
+def in_sight(subject: AnySubject, link: Link, number: int) -> Shown:
     """A question whose pictures the link may still see."""
     if not subject.askable({(found := asked(subject, link, number)).question}):
         raise NotFound("This question has been withdrawn. Reload the page.")
     return found
 
 
-def asked(subject: AnySubject, link: Link, number: int) -> Asked:
+def asked(subject: AnySubject, link: Link, number: int) -> Shown:
     query = sa.select(Asked).where(Asked.link_id == link.id, Asked.number == number)
     if not 0 < number <= LARGEST_ID or (found := subject.snapshot.db.scalar(query)) is None:
         raise NotFound("This link has no such question. Reload the page.")
-    return found
+    shown = Shown(number, found.left_id, found.right_id, found.is_repeat)
+    return shown.with_stand_ins(subject.history.stand_ins)
 
 
 def answer(

@@ -1,6 +1,7 @@
 """The questions that links have been given, and where a link stands among its own."""
 
 from collections import Counter, defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import sqlalchemy as sa
@@ -26,6 +27,11 @@ class Shown(NamedTuple):
     def question(self) -> Question:
         return question_about(self.left_id, self.right_id)
 
+    def with_stand_ins(self, stand_ins: Mapping[int, int]) -> "Shown":
+        """As the answer to it is read."""
+        moved = Answer(self.left_id, self.right_id, None).with_stand_ins(stand_ins)
+        return self._replace(left_id=moved.left_id, right_id=moved.right_id)
+
 
 class _Entry(NamedTuple):
     id: int
@@ -48,13 +54,17 @@ class Dealt(Log[_Entry]):
             found = ((id, link_id, Shown._make(rest)) for id, link_id, *rest in records)
             return [_Entry(id, link_id, shown, shown.question) for id, link_id, shown in found]
 
-        return cls.read(
+        stored = cls.read(
             subject.snapshot,
             subject.record,
             last_id=db.scalar(sa.select(sa.func.max(Asked.id))) or 0,
             is_stored=lambda entry: read(Asked.id == entry.id) == [entry],
             read_after=lambda id: read(Asked.id > id),
         )
+        if not (stand_ins := subject.history.stand_ins):
+            return stored
+        moved = ((each, each.shown.with_stand_ins(stand_ins)) for each in stored.entries)
+        return cls([each._replace(shown=shown, question=shown.question) for each, shown in moved])
 
     @property
     def nbytes(self) -> int:

@@ -13,7 +13,7 @@ from morelike.selection.value import Selection
 from morelike.storage import sealing
 from morelike.storage.database import fetch
 from morelike.teaching import editing
-from morelike.teaching.subject import AnySubject, subject_of
+from morelike.teaching.subject import AnySubject, kinds_in
 from morelike.teaching.tables import SubjectRecord
 
 MOST_QUESTIONS = 10_000
@@ -52,14 +52,21 @@ def make(subject: AnySubject, terms: Terms) -> Link:
             "These vectors have no pictures to show a colleague. Add them with “morelike "
             "import --update --root”."
         )
-    # A subject's results change with its answers, so the link takes them as they are now.
-    link.selection = subject.selection.model_dump(mode="json") | {"source": subject.source_ids()}
+    link.selection = _as_chosen(subject).model_dump(mode="json")
     with editing.writable(subject) as current:
         if any(other.name == link.name for other in live(current)):
             raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
         link.sealed = sealing.seal(library.database.folder, secret)
         current.snapshot.db.add(link)
     return link
+
+
+def _as_chosen(subject: AnySubject) -> Selection:
+    """Another subject's list changes with its answers, so a link takes that as it is now."""
+    if subject.selection.source is None:
+        return subject.selection
+    ids = [] if (catalog := subject.catalog) is None else catalog.ids[catalog.listed].tolist()
+    return Selection(collection_id=subject.collection_id, source=ids)
 
 
 def secret_of(subject: AnySubject, link: Link) -> str | None:
@@ -107,4 +114,5 @@ def with_secret(snapshot: Snapshot, secret: str) -> Link | None:
 
 
 def _subject(snapshot: Snapshot, link: Link) -> AnySubject:
-    return subject_of(snapshot, fetch(snapshot.db, SubjectRecord, link.subject_id))
+    record = fetch(snapshot.db, SubjectRecord, link.subject_id)
+    return kinds_in(snapshot)[record.kind].open(snapshot, record.number)

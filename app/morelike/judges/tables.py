@@ -8,7 +8,6 @@ from sqlalchemy.orm import Mapped, mapped_column
 
 from morelike.library.tables import image_key
 from morelike.storage.database import IDS_NEVER_REUSED, Table, now
-from morelike.teaching.answers import Question, question_about
 from morelike.teaching.tables import subject_key
 
 
@@ -51,7 +50,3 @@ class Asked(Table):
     left_id: Mapped[int] = mapped_column(image_key(), index=True)
     right_id: Mapped[int] = mapped_column(image_key(), index=True)  # The same, for a label.
     is_repeat: Mapped[bool] = mapped_column(server_default=sa.false())
-
-    @property
-    def question(self) -> Question:
-        return question_about(self.left_id, self.right_id)

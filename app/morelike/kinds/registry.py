@@ -2,21 +2,60 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import TypeVar
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
+from morelike.exchange.answer_import import ImportOptions
+from morelike.exchange.exports import ExportOptions
+from morelike.exchange.saved_models import Models
+from morelike.exchange.saved_subjects import SavedSubject
 from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.attributes.saved import SavedAttribute
+from morelike.kinds.classifiers.check import AccuracyCheck
+from morelike.kinds.classifiers.class_import import ClassTable
 from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.classifiers.saved import SavedClassifier
+from morelike.kinds.classifiers.training_sets import TrainingSet
+from morelike.kinds.sessions.check import MatchCheck
+from morelike.kinds.sessions.saved import SavedSession
 from morelike.kinds.sessions.session import Session
 from morelike.library.library import Library
 from morelike.selection.snapshot import Snapshot, snapshot_in
+from morelike.teaching.checks import Check
 from morelike.teaching.subject import AnySubject
 
-KINDS: dict[str, type[AnySubject]] = {each.kind: each for each in (Session, Attribute, Classifier)}
 _Subject = TypeVar("_Subject", bound=AnySubject)
 
 
+@dataclass(frozen=True)
+class Kind:
+    """Routes, pages and commands are made from this. docs/recipes.md says how to add one."""
+
+    subject: type[AnySubject]
+    saved: type[SavedSubject]
+    check: type[Check[Any]] | None = None
+    export: type[ExportOptions] = ExportOptions
+    table: type[ImportOptions] = ImportOptions
+
+    @property
+    def name(self) -> str:
+        return self.subject.kind
+
+
+KINDS = {
+    kind.name: kind
+    for kind in (
+        Kind(Session, SavedSession, MatchCheck),
+        Kind(Attribute, SavedAttribute),
+        Kind(Classifier, SavedClassifier, AccuracyCheck, TrainingSet, ClassTable),
+    )
+}
+MODELS = Models([kind.saved for kind in KINDS.values()])
+
+
 def reading(library: Library) -> AbstractContextManager[Snapshot]:
-    return snapshot_in(library.database.read(), library, KINDS)
+    subjects = {name: kind.subject for name, kind in KINDS.items()}
+    return snapshot_in(library.database.read(), library, subjects)
 
 
 @contextmanager
@@ -24,12 +63,3 @@ def opened(library: Library, kind: type[_Subject], id: int) -> Iterator[_Subject
     """One subject, in a snapshot of its own."""
     with reading(library) as snapshot:
         yield kind.open(snapshot, id)
-
-
-def afresh(subject: _Subject) -> AbstractContextManager[_Subject]:
-    """The subject in a new snapshot, which sees the changes that have been made to it."""
-    return opened(subject.snapshot.library, type(subject), subject.id)
-
-
-def subjects_in(snapshot: Snapshot, collection_id: int) -> list[AnySubject]:
-    return [each for kind in KINDS.values() for each in kind.recent(snapshot, collection_id)[1]]

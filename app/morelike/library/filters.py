@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
+from morelike.errors import UserError
 from morelike.library import albums
 from morelike.library.images import may_start_with
 from morelike.library.tables import Collection, Image, listed_images
@@ -61,6 +62,12 @@ class Filters(BaseModel):
 
     def without_album(self) -> "Filters":
         return self.model_copy(update={"album_id": None})
+
+    def in_album(self, album_id: int | None) -> "Filters":
+        """For a request that names an album beside its filters."""
+        if album_id is not None and self.album_id not in (None, album_id):
+            raise UserError("The filters name another album. Leave that out, or combine the two.")
+        return self.model_copy(update={"album_id": album_id or self.album_id})
 
 
 class Facets(BaseModel):
@@ -158,7 +165,8 @@ def _checks(
     """What the databases cannot check, such as accents and case: a column, and its test."""
     checks: list[tuple[Any, Callable[[Any], bool]]] = []
     if filters.album_id:
-        members = set(albums.of_collection(db, collection_id, filters.album_id).ids.tolist())
+        album = albums.of_collection(db, collection_id, filters.album_id)
+        members = set(albums.members(db, album.id).tolist())
         checks.append((Image.id, members.__contains__))
     if filters.folder:
         prefix = composed(f"{filters.folder}/")

@@ -1,4 +1,4 @@
-"""Looking up a collection's images, and the files that it passed over."""
+"""Looking up a collection's images."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,11 @@ import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
 from morelike.errors import NotFound, UserError
-from morelike.library.tables import Collection, Image, PassedOver, WaitingFile, listed_images
+from morelike.library.tables import Collection, Image, WaitingFile, listed_images
 from morelike.names import composed
-from morelike.storage.database import Transaction, count, fetch, in_parts, stretch_of
+from morelike.storage.database import Transaction, fetch, in_parts, stretch_of
+
+_LOOKED_UP_BY_ID = 5000  # For more, it is quicker to look through the collection.
 
 
 def with_collection(db: Transaction, image_id: int) -> Image:
@@ -40,6 +42,13 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
     return [found[id] for id in ids]
 
 
+def in_words(db: Transaction, collection_id: int, ids: Sequence[int]) -> str:
+    """Such as "a.jpg", "a.jpg and b.jpg" or "a.jpg and 5 more"."""
+    named = with_ids(db, collection_id, ids[: 2 if len(ids) == 2 else 1])
+    names = [image.path.rpartition("/")[2] for image in named]
+    return " and ".join(names + [f"{len(ids) - 1:,} more"] * (len(ids) > 2))
+
+
 def in_bulk(db: Transaction, query: sa.Select[*tuple[Any, ...]]) -> list[Any]:
     """The query's columns, in no order: an array for whole numbers, and a list for paths or hashes.
 
@@ -57,6 +66,13 @@ def _split(text: str | None, separator: str) -> np.ndarray | list[str]:
     if separator == " ":
         return np.fromstring(text or "", np.int64, sep=" ")
     return text.split(separator) if text else []
+
+
+def among(collection_id: int, ids: Sequence[int] | np.ndarray) -> sa.ColumnElement[bool]:
+    """Holds for these images and, if they are many, for the collection's others too."""
+    if len(ids) > _LOOKED_UP_BY_ID:
+        return Image.collection_id == collection_id
+    return Image.id.in_(np.asarray(ids, int).tolist())
 
 
 def listed(
@@ -92,31 +108,6 @@ def spread(db: Transaction, collection_id: int, number: int) -> list[Image]:
     return [image for offset in offsets for image in listed(db, collection_id, 1, offset)[1]]
 
 
-def skipped(
-    db: Transaction, collection_id: int, limit: int, offset: int = 0
-) -> tuple[int, Sequence[PassedOver]]:
-    fetch(db, Collection, collection_id)
-    return stretch_of(db, _skipped(collection_id).order_by(PassedOver.path), limit, offset)
-
-
-def left_out(
-    db: Transaction, collection_id: int, limit: int, offset: int = 0
-) -> tuple[int, Sequence[PassedOver]]:
-    fetch(db, Collection, collection_id)
-    return stretch_of(db, _left_out(collection_id).order_by(PassedOver.path), limit, offset)
-
-
-def missing(
-    db: Transaction, collection_id: int, limit: int, offset: int = 0
-) -> tuple[int, Sequence[Image]]:
-    fetch(db, Collection, collection_id)
-    return stretch_of(db, _missing(collection_id).order_by(Image.path, Image.id), limit, offset)
-
-
-def missing_ids(db: Transaction, collection_id: int) -> set[int]:
-    return set(db.scalars(_missing(collection_id).with_only_columns(Image.id)))
-
-
 def paths_in_use(db: Transaction, collection_id: int, paths: Sequence[str]) -> set[str]:
     """Those of `paths` that a listed image has."""
     query = listed_images(collection_id).with_only_columns(Image.path)
@@ -129,39 +120,3 @@ def waiting_paths(db: Transaction, collection_id: int) -> list[str]:
     """Of the pictures that a scan has found and not read yet."""
     query = sa.select(WaitingFile.path).filter_by(collection_id=collection_id, is_picture=True)
     return in_bulk(db, query)[0]
-
-
-def counts(db: Transaction, collection_id: int) -> dict[str, int]:
-    queries: dict[str, sa.Select[Image] | sa.Select[PassedOver]] = {
-        "images": listed_images(collection_id),
-        "missing": _missing(collection_id),
-        "skipped": _skipped(collection_id),
-        "left_out": _left_out(collection_id),
-        "other_files": _passed_over(collection_id).where(PassedOver.reason.is_(None)),
-    }
-    return {name: count(db, query) for name, query in queries.items()}
-
-
-def _missing(collection_id: int) -> sa.Select[Image]:
-    """Without those that were cleared, and those whose file is there but is skipped or left out."""
-    cleared = sa.select(Collection.cleared_version).where(Collection.id == collection_id)
-    return sa.select(Image).where(
-        Image.collection_id == collection_id,
-        Image.missing,
-        ~Image.guest,
-        ~Image.left_out,
-        Image.version > cleared.scalar_subquery(),
-        ~_skipped(collection_id).where(PassedOver.path == Image.path).exists(),
-    )
-
-
-def _skipped(collection_id: int) -> sa.Select[PassedOver]:
-    return _passed_over(collection_id).where(PassedOver.reason.is_not(None), ~PassedOver.left_out)
-
-
-def _left_out(collection_id: int) -> sa.Select[PassedOver]:
-    return _passed_over(collection_id).where(PassedOver.left_out)
-
-
-def _passed_over(collection_id: int) -> sa.Select[PassedOver]:
-    return sa.select(PassedOver).where(PassedOver.collection_id == collection_id)

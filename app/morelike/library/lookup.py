@@ -12,7 +12,7 @@ from morelike.storage.database import Transaction
 
 def every(db: Transaction) -> Sequence[Collection]:
     stored = db.scalars(sa.select(Collection).order_by(Collection.id))
-    return [collection for collection in stored if not collection.is_draft]
+    return [collection for collection in stored if not collection.is_hidden]
 
 
 def called(db: Transaction, name: str) -> list[Collection]:
@@ -31,7 +31,7 @@ def named(db: Transaction, name: str) -> Collection:
 
 def named_in_body(db: Transaction, collection_id: int) -> Collection:
     collection = db.get(Collection, collection_id)
-    if collection is None or collection.is_draft:
+    if collection is None or collection.is_hidden:
         raise UserError(f"There is no collection {collection_id}. List them to find its id.")
     return collection
 

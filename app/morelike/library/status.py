@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from morelike.encoders import ENCODERS, has_regions
-from morelike.library import images
+from morelike.library import unlisted
 from morelike.library.library import Library
 from morelike.library.tables import UNFINISHED, Collection, State
 from morelike.library.vectors.region_files import bytes_each
@@ -49,7 +49,8 @@ class CollectionReply(BaseModel):
     watch_problem: str | None = Field(description="Why changes in its folder are not seen at once")
     progress: ProgressReply | None
     regions: RegionsReply | None = Field(description="Null if its vectors cannot have regions")
-    images: int
+    images: int = Field(description="How many files are listed")
+    pictures: int = Field(description="The same, but a RAW file and its JPEG count as one")
     skipped: int
     missing: int = Field(description="Images whose files have gone. Their answers are kept")
     left_out: int = Field(description="Other programs' caches, and files only in the cloud")
@@ -116,5 +117,5 @@ def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
         progress=describe_progress(collection),
         regions=describe_regions(collection),
         created_at=collection.created_at,
-        **images.counts(db, collection.id),
+        **unlisted.counts(db, collection.id),
     )

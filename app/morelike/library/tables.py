@@ -83,7 +83,7 @@ class Collection(Table):
         return Path(unescape(self.folder))
 
     @property
-    def is_draft(self) -> bool:
+    def is_hidden(self) -> bool:
         return self.imported and self.rows == 0  # See indexing/drafts.py.
 
     @property
@@ -108,6 +108,7 @@ class Image(Table):
         # Not unique: a missing image keeps its path when another one takes it.
         sa.Index(None, "collection_id", "path"),
         sa.Index(None, "collection_id", "fingerprint"),
+        sa.Index(None, "collection_id", "content_hash"),
         IDS_NEVER_REUSED,
     )
 
@@ -212,9 +213,14 @@ class Album(Table):
     name: Mapped[str]
     # Little-endian int64. Images are never deleted, and one value is read far quicker than records.
     image_ids: Mapped[bytes] = mapped_column(deferred=True)
-    version: Mapped[int] = mapped_column(default=0)  # Counts changes to the list.
+    # Its list stays, so that whatever works on it keeps its pictures.
+    removed: Mapped[bool] = _flag()
     created_at: Mapped[datetime] = mapped_column(default=now)
     updated_at: Mapped[datetime] = mapped_column(default=now)
+
+    @property
+    def is_hidden(self) -> bool:
+        return self.removed
 
     @property
     def ids(self) -> np.ndarray:

@@ -1,50 +1,59 @@
 """The library at one moment. A request opens one, and hands it down to all that it calls."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Self
 
-from morelike.library.filters import Filters, ids_meeting
+from morelike.library import lookup
 from morelike.library.library import Library
-from morelike.library.tables import Album, Collection
+from morelike.library.stacks.stacks import Stacks
+from morelike.library.tables import Collection
 from morelike.library.vectors.catalog import Catalog
+from morelike.selection.pictures import Pictures
+from morelike.selection.value import Source
 from morelike.storage.database import Transaction, fetch
 
-_NO_FILTERS = Filters()
+
+class Lister(ABC):
+    """All that a selection needs to know of a subject, which in turn works on a selection."""
+
+    collection_id: int
+
+    @classmethod
+    @abstractmethod
+    def find(cls, snapshot: "Snapshot", id: int | None) -> Self | None: ...
+
+    @abstractmethod
+    def pictures_of(self, source: Source) -> Pictures: ...
 
 
 @dataclass(frozen=True)
 class Snapshot:
     library: Library
     db: Transaction
-    kinds: Mapping[str, Any]  # The class of each kind of subject, so that one can use another.
-    subjects: dict[object, Any] = field(default_factory=dict)  # Those opened, by kind and id.
+    kinds: Mapping[str, type[Lister]]  # By name.
+    opened: dict[tuple[str, int], Lister] = field(default_factory=dict)  # By kind and id.
     _catalogs: dict[int, Catalog | None] = field(default_factory=dict)
 
     def collection(self, collection_id: int) -> Collection:
         return fetch(self.db, Collection, collection_id)
 
-    def album(self, album_id: int | None) -> Album | None:
-        """The album that some settings name, unless they name none or it has been removed."""
-        return None if album_id is None else self.db.get(Album, album_id)
-
-    def catalog(self, collection: Collection, filters: Filters = _NO_FILTERS) -> Catalog | None:
+    def catalog(self, collection: Collection) -> Catalog | None:
         """None while the collection has no picture to search."""
         if collection.id not in self._catalogs:
             self._catalogs[collection.id] = self.library.catalog(self.db, collection)
-        if (catalog := self._catalogs[collection.id]) is None:
-            return None
-        if (others := filters.without_album()).stored():
-            whole = catalog
-            catalog = whole.space.cached(
-                ("filters", others.model_dump_json()),
-                lambda: whole.only(ids_meeting(self.db, collection.id, others)),
-            )
-        if filters.album_id is None:
-            return catalog
-        album = self.album(filters.album_id)  # One that has been removed holds nothing.
-        return catalog.only(album.ids if album else [])
+        return self._catalogs[collection.id]
+
+    def stacks(self, collection: Collection) -> Stacks:
+        if (catalog := self.catalog(collection)) is None:
+            raise lookup.nothing_to_search(collection)
+        return Stacks(self.library, self.db, collection, catalog)
+
+    def afresh(self) -> AbstractContextManager["Snapshot"]:
+        """The present moment, with the changes that have been made since this one."""
+        return snapshot_in(self.library.database.read(), self.library, self.kinds)
 
     def writing(self) -> AbstractContextManager["Snapshot"]:
         """The present moment, to be changed. Other writers wait, so do slow work beforehand."""
@@ -53,11 +62,13 @@ class Snapshot:
 
 @contextmanager
 def snapshot_in(
-    transaction: AbstractContextManager[Transaction], library: Library, kinds: Mapping[str, Any]
+    transaction: AbstractContextManager[Transaction],
+    library: Library,
+    kinds: Mapping[str, type[Lister]],
 ) -> Iterator[Snapshot]:
     with transaction as db:
         snapshot = Snapshot(library, db, kinds)
         try:
             yield snapshot
         finally:
-            snapshot.subjects.clear()  # They refer back to it, and would keep its files open.
+            snapshot.opened.clear()  # They refer back to it, and would keep its files open.

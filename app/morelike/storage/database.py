@@ -34,8 +34,8 @@ class Table(orm.DeclarativeBase):
     id: orm.Mapped[int] = orm.mapped_column(primary_key=True, sort_order=-1)
 
     @property
-    def is_draft(self) -> bool:
-        """A record that is still being put together. Users are not shown it."""
+    def is_hidden(self) -> bool:
+        """Users are not shown it, since it is still being put together, or has been removed."""
         return False
 
     def values(self) -> dict[str, Any]:
@@ -57,7 +57,7 @@ def in_utc(moment: datetime) -> str:
 
 def fetch(db: Transaction, table: type[_Row], id: int, *options: Any) -> _Row:
     row = db.get(table, id, options=options) if 0 < id <= LARGEST_ID else None
-    if row is None or row.is_draft:
+    if row is None or row.is_hidden:
         raise NotFound(f"There is no {table.__name__.lower()} {id}. It may have been removed.")
     return row
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Generic, TypeVar, cast
 
 from morelike.storage.database import now
 
@@ -11,7 +11,25 @@ Question = tuple[int, int]  # Two image ids, the lower first. For one picture, i
 PATH = ("path", "file", "filename", "file name", "image", "picture")
 MOST_SECONDS = 600  # Whoever takes longer over one answer has been doing something else.
 _LEVELS_OFFERED = 9  # One for each number key.
-SECOND_LOOK = "second_look"  # The note on an answer to a question that was asked again.
+
+_Value = TypeVar("_Value")
+
+
+@dataclass(frozen=True)
+class Note(Generic[_Value]):
+    """The name and the type of something that can be kept with an answer. Kinds add their own."""
+
+    name: str
+
+
+SET_ASIDE = Note[bool]("set_aside")
+JUDGE_SET_ASIDE = Note[bool]("judge_set_aside")  # It is never stored.
+RULING = Note[bool]("ruling")
+STACKED = Note[bool]("stacked")  # The left picture lay above the right one, as on a phone.
+IMPLIED = Note[bool](
+    "implied"
+)  # The picture had no mark of its own, as most of a grid's have none.
+SECOND_LOOK = Note[bool]("second_look")  # The question was asked again, to confirm the answer.
 
 
 def question_about(left_id: int, right_id: int) -> Question:
@@ -27,7 +45,7 @@ class Answer:
     value: int | None  # None is a skip. For a pair, +1 says that the left picture is more.
     annotator: str | None = None  # Whose vote it is. None is the owner.
     withdrawn: bool = False  # It takes the annotator's earlier answer back.
-    notes: dict[str, Any] | None = None  # What the kind of subject keeps with it.
+    notes: Mapping[str, object] | None = None  # As they are stored. Use `note` and `noting`.
     created_at: datetime = field(default_factory=now)
     id: int = 0
     seconds: float | None = None  # How long the pictures had been in sight, if that is known.
@@ -57,27 +75,36 @@ class Answer:
 
         It is kept, listed and exported.
         """
-        return bool(self.notes and (self.note("set_aside") or self.note("judge_set_aside")))
+        return bool(self.notes and (self.note(SET_ASIDE) or self.note(JUDGE_SET_ASIDE)))
 
     @property
     def is_ruling(self) -> bool:
         """It is no vote, but sets the annotator's standing vote aside or brings it back."""
-        return bool(self.notes and self.note("ruling"))
+        return bool(self.notes and self.note(RULING))
 
     def ruling(self, *, set_aside: bool) -> "Answer":
-        notes = {"ruling": True, "set_aside": set_aside}
-        return Answer(self.left_id, self.right_id, None, self.annotator, notes=notes)
+        ruling = Answer(self.left_id, self.right_id, None, self.annotator).noting(RULING, True)
+        return ruling.noting(SET_ASIDE, set_aside)
 
     def as_seen(self, seconds: float | None, *, stacked: bool) -> "Answer":
-        """`stacked` says that the left picture lay above the right one, as it does on a phone."""
         timed = replace(self, seconds=seconds)
-        return timed.noting(stacked=True) if stacked and self.is_pair else timed
+        return timed.noting(STACKED, True) if stacked and self.is_pair else timed
 
-    def note(self, name: str) -> Any:
-        return self.notes.get(name) if self.notes else None
+    def with_stand_ins(self, stand_ins: Mapping[int, int]) -> "Answer":
+        """About its pictures' stand-ins, unless that would pair a picture with itself."""
+        left, right = (stand_ins.get(id, id) for id in (self.left_id, self.right_id))
+        if (left, right) == (self.left_id, self.right_id) or (left != right) != self.is_pair:
+            return self
+        return replace(self, left_id=left, right_id=right)
 
-    def noting(self, **notes: Any) -> "Answer":
-        return replace(self, notes=(self.notes or {}) | notes)
+    def has(self, note: Note[_Value]) -> bool:
+        return self.notes is not None and note.name in self.notes
+
+    def note(self, note: Note[_Value]) -> _Value | None:
+        return cast("_Value | None", self.notes.get(note.name)) if self.notes else None
+
+    def noting(self, note: Note[_Value], value: _Value) -> "Answer":
+        return replace(self, notes={**(self.notes or {}), note.name: value})
 
 
 def standing(answers: Iterable[Answer], *, repeats: bool = False) -> list[Answer]:
@@ -92,7 +119,7 @@ def standing(answers: Iterable[Answer], *, repeats: bool = False) -> list[Answer
             if not answer.withdrawn:
                 latest[key] = answer
         elif key in latest:
-            latest[key] = latest[key].noting(set_aside=answer.is_set_aside)
+            latest[key] = latest[key].noting(SET_ASIDE, answer.is_set_aside)
     return list(latest.values())
 
 

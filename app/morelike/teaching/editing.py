@@ -8,22 +8,22 @@ questions, `decide` about a picture or a pair among the results, `rule_on` a col
 `vet` a judge.
 """
 
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Literal, TypeVar
 
-import numpy as np
-
 from morelike.errors import Conflict, UserError, check_choice
-from morelike.library import images, lookup
+from morelike.library import albums, images, lookup
+from morelike.library.filters import Filters
+from morelike.library.stacks import identical
 from morelike.names import checked_annotator, checked_name
+from morelike.selection.resolving import kept_list
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.tables import KeptList
-from morelike.selection.value import Source
-from morelike.teaching.answers import MOST_SECONDS, SECOND_LOOK, Answer, Question
+from morelike.teaching.answers import IMPLIED, MOST_SECONDS, SECOND_LOOK, Answer, Question
 from morelike.teaching.history import Action, Step
-from morelike.teaching.subject import AnySubject, Changes
+from morelike.teaching.settings import Changes
+from morelike.teaching.subject import AnySubject, kinds_in, subjects_in
 from morelike.teaching.tables import SubjectRecord, next_number
 
 _Subject = TypeVar("_Subject", bound=AnySubject)
@@ -62,28 +62,26 @@ def give(
         store_answers(current, answers, checked_annotator(actor), action)
 
 
-def reply(subject: AnySubject, answers: Sequence[Answer], implied: Container[int] = ()) -> int:
+def reply(subject: AnySubject, answers: Sequence[Answer]) -> int:
     """The owner's reply to questions, which someone may have answered since they were shown.
 
-    Skips, and the `implied` answers to the images with those ids, never contradict a real answer.
+    Skips and implied answers never contradict a real answer.
     Returns how many of them gave way to one.
     """
     answers = prepare_answers(subject, answers)
     with writable(subject) as current:
-        kept = giving_way(answers, current.heeded, implied)
+        kept = giving_way(answers, current.heeded)
         store_answers(current, kept, None)
     return len(answers) - len(kept)
 
 
-def giving_way(
-    answers: Sequence[Answer], earlier: Iterable[Answer], implied: Container[int] = ()
-) -> list[Answer]:
+def giving_way(answers: Sequence[Answer], earlier: Iterable[Answer]) -> list[Answer]:
     """The answers, without the skips and implied ones that contradict a real, earlier answer.
 
     A page shows only unanswered questions, so those come from one that is out of date.
     """
     given = (answer for answer in answers if not answer.withdrawn)
-    weak = {a.question: a.vote for a in given if a.value is None or a.left_id in implied}
+    weak = {a.question: a.vote for a in given if a.value is None or a.note(IMPLIED)}
     real = (answer for answer in earlier if answer.value is not None)
     yielded = {a.question for a in real if weak.get(a.question, a.vote) != a.vote}
     return [answer for answer in answers if answer.question not in yielded]
@@ -156,18 +154,13 @@ def redo(subject: AnySubject, actor: str | None = None) -> Step | None:
 
 def remove(subject: AnySubject) -> None:
     """Its history and its links go with it. Subjects that work on its results keep those."""
-    snapshot, source = subject.snapshot, Source(kind=subject.kind, id=subject.id)
-    kinds, collection_id = snapshot.kinds.values(), subject.collection.id
-    others = (each for kind in kinds for each in kind.recent(snapshot, collection_id)[1])
-    user = next((each for each in others if each.selection.source == source), None)
-    ids = user and np.array(user.source_ids(), "<i8").tobytes()
+    collection_id = subject.collection_id
     with writable(subject) as current:
+        users = (s for s in subjects_in(current.snapshot, collection_id) if s.source is current)
+        sources = {each.settings.source.model_dump_json(): each.settings.source for each in users}
+        kept = [kept_list(current.snapshot, collection_id, each) for each in sources.values()]
+        current.snapshot.db.add_all(kept)
         current.snapshot.db.delete(current.record)
-        if ids is not None:
-            key = source.model_dump_json()
-            current.snapshot.db.add(
-                KeptList(collection_id=collection_id, source=key, image_ids=ids)
-            )
 
 
 def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
@@ -178,9 +171,8 @@ def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answ
         if answer.seconds is not None and not 0 < answer.seconds <= MOST_SECONDS:
             answer.seconds = None  # The answer is good, even if its time cannot be believed.
     subject.images(sorted({id for answer in answers for id in answer.question}))  # Or it refuses.
-    answers = list({(answer.key, answer.is_repeat): answer for answer in answers}.values())
-    subject.annotate(answers)
-    return answers
+    answers = [answer.with_stand_ins(subject.history.stand_ins) for answer in answers]
+    return subject.annotated([*{(each.key, each.is_repeat): each for each in answers}.values()])
 
 
 # The functions below need a write transaction, and prepared input.
@@ -200,7 +192,8 @@ def store_subject(
 
 
 def store_changes(subject: AnySubject, changes: Changes, action: Action = "change") -> None:
-    changes, withdrawn = subject.consequences(_with_checked_options(subject, changes))
+    changes = _with_checked_selection(subject, _with_checked_options(subject, changes))
+    changes, withdrawn = subject.consequences(changes)
     before = subject.settings.model_dump(mode="json")
     after = subject.Settings.model_validate(before | changes).model_dump(mode="json")
     # The first step holds every setting, so that a later release can have other defaults.
@@ -236,7 +229,13 @@ def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
             or bool(answer.note(SECOND_LOOK) and not earlier.note(SECOND_LOOK))
         )
 
-    return [*filter(is_news, answers)]
+    # Identical copies share their answers, so an earlier one on a copy must not stand against this.
+    said = [a for a in answers if not a.is_pair and (a.withdrawn or a.value is not None)]
+    given, ids = {answer.key for answer in answers}, [answer.left_id for answer in said]
+    copies = identical.others_like(subject.snapshot.db, subject.collection_id, ids)
+    alike = (replace(a, left_id=id, right_id=id) for a in said for id in copies.get(a.left_id, ()))
+    on_copies = {a.key: a for a in alike if (a.key, a.is_repeat) in known and a.key not in given}
+    return [*filter(is_news, (*on_copies.values(), *answers))]
 
 
 def _add_answers(
@@ -252,6 +251,19 @@ def store_import(subject: AnySubject, changes: Changes, answers: Sequence[Answer
     changed.settings = subject.Settings.model_validate(dict(subject.settings) | changes)
     settings = changed.settings.model_dump(mode="json", include=set(changes))
     subject.history.add([Step("import", settings=settings, answers=_news(changed, answers))])
+
+
+def _with_checked_selection(subject: AnySubject, changes: Changes) -> Changes:
+    snapshot, collection_id = subject.snapshot, subject.collection_id
+    if source := changes.get("source"):
+        other = kinds_in(snapshot)[source.kind].required(snapshot, source.id, collection_id)
+        store_changes(other, other.when_used_by(subject))
+    if "filters" not in changes:
+        return changes
+    filters = Filters.model_validate(changes["filters"] or {})
+    if filters.album_id not in (None, subject.settings.filters.album_id):
+        albums.of_collection(snapshot.db, collection_id, filters.album_id or 0)  # Or it refuses.
+    return changes | {"filters": filters}
 
 
 def _with_checked_options(subject: AnySubject, changes: Changes) -> Changes:

@@ -8,6 +8,8 @@ import numpy as np
 
 from morelike.lazy import lazy
 from morelike.library import images
+from morelike.library.stacks import exposures
+from morelike.library.stacks.stacks import Stacks
 from morelike.library.tables import Collection, Image
 from morelike.library.vectors.catalog import Catalog, Ids
 from morelike.library.vectors.working_set import narrow
@@ -57,11 +59,19 @@ class Fit:
     def ranking(self) -> Ranking:
         """The groups in turn, each by score. A RAW file follows its JPEG, and shares its tile."""
         assert self.catalog is not None
-        catalog, scores = self.catalog, self.scores[self.listed_rows]
-        if not (jpegs := catalog.companion_of[catalog.listed]).any():
-            return Ranking(self.groups, scores, [], None)
-        tiles = np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed])
-        return Ranking(self.groups, scores, [jpegs > 0], None).grouped(tiles)
+        ranking = Ranking(self.groups, self.scores[self.listed_rows], [self.follows], None)
+        tiles = exposures.tiles_in(self.catalog)
+        return ranking if tiles is None else ranking.grouped(tiles)
+
+    @lazy
+    def follows(self) -> np.ndarray:
+        """For each listed image, whether another file of its exposure is shown for it."""
+        assert self.catalog is not None
+        return exposures.follows(self.catalog)[self.catalog.listed]
+
+    @property
+    def stacks(self) -> Stacks:
+        return self.snapshot.stacks(self.collection)
 
     def label_of(self, image_id: int) -> str | None:
         return None
@@ -85,10 +95,6 @@ class Fit:
 
     def only(self, ids: Ids) -> Self:
         return replace(self, whole=self.whole and self.whole.only(ids))
-
-    def best_results(self) -> list[int]:
-        """The ids of the matches or, while those are few or unknown, of the first results."""
-        return self.ids_at(self.ranking.first(self.ranking.best)).tolist() if self.catalog else []
 
     @lazy
     def listed_rows(self) -> np.ndarray:

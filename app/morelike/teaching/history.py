@@ -1,4 +1,4 @@
-"""All that has been done to one subject, as a list of steps that only ever grows.
+"""All that has been done to one subject or album, as a list of steps that only ever grows.
 
 The present settings and answers are what the steps give when they are replayed in order, leaving
 out those that have been undone. An undo and a redo are steps too.
@@ -12,6 +12,7 @@ from typing import Any, Literal
 import sqlalchemy as sa
 
 from morelike.lazy import lazy
+from morelike.library.stacks import identical
 from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import LARGEST_ID, now
 from morelike.teaching.answers import Answer, standing
@@ -37,6 +38,14 @@ class Step:
     id: int = 0
     created_at: datetime | None = None  # Once it is stored.
     answers: list[Answer] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Deed:
+    """A step in words, such as "pinning a.jpg", and the pictures that it is about."""
+
+    words: str
+    image_ids: Sequence[int] = ()
 
 
 class _Steps(Log[Step]):
@@ -71,14 +80,14 @@ class _Steps(Log[Step]):
 
     @lazy
     def answers(self) -> list[Answer]:
-        return standing(self._given)
+        return standing(self.given)
 
     @lazy
     def repeats(self) -> list[Answer]:
-        return standing(self._given, repeats=True)
+        return standing(self.given, repeats=True)
 
     @lazy
-    def _given(self) -> list[Answer]:
+    def given(self) -> list[Answer]:
         return [answer for step in self.in_effect for answer in step.answers]
 
 
@@ -96,8 +105,15 @@ class History:
 
     @lazy
     def settings(self) -> dict[str, Any]:
-        changes = (step.settings or {} for step in self._with_settings if step.action != "vet")
-        return {name: value for change in changes for name, value in change.items()}
+        return self.settings_before(LARGEST_ID)
+
+    def settings_before(self, step_id: int) -> dict[str, Any]:
+        steps = (s for s in self._with_settings if s.action != "vet" and s.id < step_id)
+        return {name: value for step in steps for name, value in (step.settings or {}).items()}
+
+    @property
+    def stand_ins(self) -> dict[int, int]:
+        return identical.stand_ins(self._db, self._subject.collection_id)
 
     @lazy
     def judges_set_aside(self) -> set[str]:
@@ -107,11 +123,16 @@ class History:
 
     @property
     def answers(self) -> list[Answer]:
-        return self._steps.answers
+        return standing(self._moved) if self.stand_ins else self._steps.answers
 
     @property
     def repeats(self) -> list[Answer]:
-        return self._steps.repeats
+        return standing(self._moved, repeats=True) if self.stand_ins else self._steps.repeats
+
+    @lazy
+    def _moved(self) -> list[Answer]:
+        stand_ins = self.stand_ins
+        return [answer.with_stand_ins(stand_ins) for answer in self._steps.given]
 
     def undoable(self, actor: str | None) -> Iterator[Step]:
         """The actor's steps, and their votes in other people's steps, the latest first."""

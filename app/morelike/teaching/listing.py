@@ -40,7 +40,7 @@ class Results:
     ids: list[int] = field(default_factory=list)
     scores: list[float] = field(default_factory=list)
     files: list[int] = field(default_factory=list)
-    tiles: list[int] = field(default_factory=list)  # Those that share a tile have one number.
+    tiles: list[int] = field(default_factory=list)  # The id of the file that is shown for each.
     matches: int | None = None  # How many from the top of this list match.
     matching_files: int | None = None
     total_files: int = 0
@@ -77,7 +77,9 @@ def listed(fit: Fit, view: View, limit: int | None = None, offset: int = 0) -> R
         ids=fit.ids_at(indices).tolist(),
         scores=fit.scores[fit.listed_rows[indices]].tolist(),
         files=[1] * len(indices) if leaders is None else np.bincount(leaders)[indices].tolist(),
-        tiles=(indices if fit.ranking.leaders is None else fit.ranking.leaders[indices]).tolist(),
+        tiles=fit.ids_at(
+            indices if fit.ranking.leaders is None else fit.ranking.leaders[indices]
+        ).tolist(),
     )
 
 

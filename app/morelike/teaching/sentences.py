@@ -1,7 +1,8 @@
-"""Says what a step of the history did."""
+"""Says what a step of a subject's history did."""
 
 from morelike.names import counted
-from morelike.teaching.history import Step
+from morelike.teaching.answers import Answer
+from morelike.teaching.history import Deed, Step
 from morelike.teaching.subject import AnySubject
 
 _SHARED_WORDS = {
@@ -10,16 +11,29 @@ _SHARED_WORDS = {
     "selector": "the method",
     "batch_size": "the batch size",
     "seed": "the seed",
-    "album_id": "the album",
+    "filters": "the filter",
 }
 
 
-def undone(subject: AnySubject, step: Step) -> str:
-    return f"Undid: {_in_words(subject, step)}"
-
-
-def redone(subject: AnySubject, step: Step) -> str:
-    return f"Redid: {_in_words(subject, step)}"
+def deed_of(subject: AnySubject, step: Step) -> Deed:
+    if step.settings and step.action == "vet":
+        return Deed(f"{_ruling(step.settings['set_aside'])} the judge “{step.settings['judge']}”")
+    if step.settings and step.action != "import":
+        return _of_change(subject, step)
+    ids = [*dict.fromkeys(id for each in step.answers for id in (each.left_id, each.right_id))]
+    votes = [answer for answer in step.answers if not answer.is_ruling]
+    if not votes:
+        ruling, whose = _ruling(step.answers[0].is_set_aside), step.answers[0].annotator
+        return Deed(f"{ruling} the vote of {whose} on {subject.file_names(ids)}", ids)
+    nouns = {shape.noun for shape in subject.shapes if shape.among(votes)}
+    answers = counted(len(votes), nouns.pop() if len(nouns) == 1 else "answer")
+    if step.action == "import":
+        changed = f", which changed {_named(subject, [*step.settings])}" if step.settings else ""
+        return Deed(f"an import of {answers}{changed}", ids)
+    if all(vote.withdrawn for vote in votes):
+        return Deed(f"taking back {answers} on {subject.file_names(ids)}", ids)
+    said = _said(subject, votes[0]) if len(votes) == 1 else None
+    return Deed(f"{answers}, “{said}” on {subject.file_names(ids)}" if said else answers, ids)
 
 
 def side_effects(subject: AnySubject, step: Step) -> str | None:
@@ -34,23 +48,33 @@ def side_effects(subject: AnySubject, step: Step) -> str | None:
     return None
 
 
-def _in_words(subject: AnySubject, step: Step) -> str:
-    if step.settings and step.action == "vet":
-        return f"{_ruling(step.settings['set_aside'])} the judge “{step.settings['judge']}”"
-    if step.settings and step.action not in ("import", "decide"):
-        retired = _retired(subject, step)
-        change = f"a change of {_named(subject, [n for n in step.settings if n not in retired])}"
-        return f"{change}, which had retired {_named(subject, retired)}" if retired else change
-    votes = [answer for answer in step.answers if not answer.is_ruling]
-    if not votes:
-        return f"{_ruling(step.answers[0].is_set_aside)} {counted(len(step.answers), 'vote')}"
-    nouns = {shape.noun for shape in subject.shapes if shape.among(votes)}
-    answers = counted(len(votes), nouns.pop() if len(nouns) == 1 else "answer")
-    if step.settings:
-        answers += f", which changed {_named(subject, [*step.settings])}"
-    if step.action == "import":
-        return f"an import of {answers}"
-    return f"taking back {answers}" if all(vote.withdrawn for vote in votes) else answers
+def _of_change(subject: AnySubject, step: Step) -> Deed:
+    earlier, changes = subject.history.settings_before(step.id), step.settings or {}
+    before, after = subject.settings_from(earlier), subject.settings_from(earlier | changes)
+    retired = _retired(subject, step)
+    changed = [name for name in changes if name not in retired]
+    words = f"a change of {_named(subject, changed)}"
+    deed = None
+    if len({_named(subject, [name]) for name in changed}) == 1:
+        deed = subject.deed_of(before, after)
+        if len(changed) == 1:
+            words += _values(getattr(before, changed[0]), getattr(after, changed[0]))
+    deed = deed or Deed(words)
+    if retired:
+        return Deed(f"{deed.words}, which had retired {_named(subject, retired)}", deed.image_ids)
+    return deed
+
+
+def _values(old: object, new: object) -> str:
+    if isinstance(old, str) and isinstance(new, str):
+        return f" from “{old}” to “{new}”"
+    return f" from {old:,} to {new:,}" if {type(old), type(new)} <= {int, float} else ""
+
+
+def _said(subject: AnySubject, answer: Answer) -> str | None:
+    """The word on its button. A class may have been removed since."""
+    shape = next(shape for shape in subject.shapes if shape.is_pair == answer.is_pair)
+    return next((word for word, value in shape.offered.items() if value == answer.value), None)
 
 
 def _ruling(set_aside: bool) -> str:

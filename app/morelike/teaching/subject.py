@@ -1,65 +1,92 @@
-"""A subject is what answers teach: a session, an attribute or a classifier."""
+"""A subject is what answers teach. This is all that a kind of subject has to supply."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, ClassVar, Generic, Self, TypeVar
 
-import numpy as np
 import sqlalchemy as sa
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from morelike.errors import NotFound, UserError, check_choice
 from morelike.lazy import lazy
-from morelike.library import albums, images
-from morelike.library.filters import Filters
-from morelike.library.tables import Collection, Image
+from morelike.library import images, lookup
+from morelike.library.tables import Album, Collection, Image
 from morelike.library.vectors.catalog import Catalog
-from morelike.selection.snapshot import Snapshot
-from morelike.selection.tables import KeptList
+from morelike.selection.pictures import Pictures
+from morelike.selection.resolving import catalog_of
+from morelike.selection.snapshot import Lister, Snapshot
 from morelike.selection.value import Selection, Source
-from morelike.storage.database import LARGEST_ID, Moment, stretch_of
-from morelike.teaching.answers import Answer, Brief, Draw, Question, Shape, standing_after
+from morelike.storage.database import LARGEST_ID, stretch_of
+from morelike.teaching.answers import (
+    JUDGE_SET_ASIDE,
+    Answer,
+    Brief,
+    Draw,
+    Question,
+    Shape,
+    standing_after,
+)
 from morelike.teaching.backing import Backing, on_shared_questions
 from morelike.teaching.fit import Fit
-from morelike.teaching.history import History
-from morelike.teaching.listing import View
+from morelike.teaching.history import Deed, History
+from morelike.teaching.listing import View, listed
+from morelike.teaching.settings import Changes, Description, Stored
 from morelike.teaching.tables import SubjectRecord
 
-Changes = dict[str, Any]  # New values for some of the settings, by name.
+_COMMON: Changes = {"name": None, "learner": "auto", "selector": "auto", "seed": 0}
+_COMMON |= {"source": None, "filters": {}}
 
 
-class Options(BaseModel):
-    """The settings that every kind has."""
+class Narrowing(BaseModel):
+    """Which pictures of a list are wanted. Exports, albums and commands all take its fields."""
 
-    name: str | None
-    learner: str
-    selector: str
-    batch_size: int
-    seed: int
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, given: Any) -> Any:
+        """A form sends the fields that were left empty too."""
+
+        def is_filled(value: object) -> bool:
+            return not isinstance(value, str) or bool(value.strip())
+
+        if not isinstance(given, dict):
+            return given
+        filled = {name: value for name, value in given.items() if is_filled(value)}
+        return {n: [*filter(is_filled, v)] if isinstance(v, list) else v for n, v in filled.items()}
 
 
-class Description(BaseModel):
-    id: int
-    collection_id: int
-    created_at: Moment
-    updated_at: Moment
+class Form(BaseModel):
+    """What an answer says, as programs send it and read it. Its REST routes follow from this."""
+
+    plural: ClassVar[str]  # Names the routes, and the list in their body.
+    is_pair: ClassVar[bool] = False
+
+    def answer(self, subject: Any, left_id: int, right_id: int) -> Answer:
+        raise NotImplementedError
+
+    @classmethod
+    def fields_of(cls, subject: Any, answer: Answer) -> dict[str, object]:
+        raise NotImplementedError
 
 
-_Settings = TypeVar("_Settings", bound=Options)
+_Settings = TypeVar("_Settings", bound=Stored)
 _Fit = TypeVar("_Fit", bound=Fit)
 
 
-class Subject(Generic[_Settings, _Fit]):
+class Subject(Lister, Generic[_Settings, _Fit]):
     """One subject in one snapshot. It only reads; editing.py changes it."""
 
     kind: ClassVar[str]  # Its name in the API, in commands and in the database.
     noun: ClassVar[str]  # Its name on pages.
+    plural: ClassVar[str]
+    forms: ClassVar[Sequence[type[Form]]]
+    narrowing: ClassVar[type[Narrowing]] = Narrowing
     Settings: type[_Settings]
     Reply: ClassVar[type[Description]]
     defaults: ClassVar[Changes]
     selectors: ClassVar[Mapping[str, object]]
     default_selectors: ClassVar[Mapping[str, str]]  # By learner.
-    scopes: ClassVar[Sequence[str]]  # What it can export besides its answers, the default first.
-    # When one of its premises changes, the settings that were concluded from them are retired.
+    scopes: ClassVar[Sequence[str]]  # The names of its lists.
+    # A change of one of its premises, such as the filters, clears its conclusions, such as a check.
     premises: ClassVar[frozenset[str]] = frozenset()
     conclusions: ClassVar[frozenset[str]] = frozenset()
     setting_words: ClassVar[Mapping[str, str]]  # What sentences call the kind's own settings.
@@ -74,38 +101,64 @@ class Subject(Generic[_Settings, _Fit]):
     @classmethod
     def prepare(cls, snapshot: Snapshot, collection: Collection, changes: Changes) -> Changes:
         """The changes as they will be stored. Slow checks belong here, where no writer waits."""
-        raise NotImplementedError
+        return changes
 
     def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
         """All that a change brings with it: further settings, and answers to be withdrawn.
 
-        It runs in the write transaction, so it may also store a change to another subject.
+        It runs in the write transaction.
         """
-        raise NotImplementedError
+        return changes, []
 
-    @property
-    def selection(self) -> Selection:
-        """The pictures that it works on."""
-        raise NotImplementedError
-
-    def _fit(self) -> _Fit:
+    def fit_on(self, catalog: Catalog | None) -> _Fit:
+        """What its answers say of those pictures."""
         raise NotImplementedError
 
     def _derived(self) -> dict[str, Any]:
         """The fields of its reply that are not plain settings."""
         raise NotImplementedError
 
-    def fresh_questions(self, taken: set[Question]) -> list[Question]:
-        """The most useful unanswered questions of its first shape, apart from those taken."""
+    def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
+        """The single pictures to ask about next, the most useful first."""
         raise NotImplementedError
 
-    def list_of(self, scope: str) -> tuple[_Fit, View]:
-        """What an export of that scope lists. It refuses while there is no such list."""
+    def list_of(self, scope: str, narrowing: Any) -> tuple[_Fit, View]:
+        """What that list holds. It refuses while there is no such list."""
         raise NotImplementedError
 
-    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
-        """What an export says of each result, besides its path and its score. The best is first."""
+    def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:
+        """What an export says of each file, besides its path."""
         raise NotImplementedError
+
+    # What a kind may change.
+
+    @property
+    def usual_scope(self) -> str:
+        """The list that its page shows, which is the default everywhere."""
+        return self.scopes[0]
+
+    @property
+    def held_ids(self) -> Sequence[int]:
+        """The pictures that it keeps when they leave the list that it was started from."""
+        return ()
+
+    @property
+    def helpers(self) -> Sequence["AnySubject"]:
+        """The other subjects that its fit needs. A saved model takes them along."""
+        return ()
+
+    @property
+    def favourites(self) -> Sequence[int]:
+        """The pictures for its cover. It must need no fit."""
+        return ()
+
+    def when_used_by(self, subject: "AnySubject") -> Changes:
+        """How its own settings change when another subject is started from its list."""
+        return {}
+
+    def deed_of(self, before: _Settings, after: _Settings) -> Deed | None:
+        """A change of its settings in words, where there is more to say than `setting_words`."""
+        return None
 
     def admits(self, answer: Answer) -> bool:
         """False for an answer that need not be stored. It raises for one that cannot be."""
@@ -115,15 +168,16 @@ class Subject(Generic[_Settings, _Fit]):
         """The stored answers as its present settings read them."""
         return answers
 
-    def annotate(self, answers: Sequence[Answer]) -> None:
-        """Add notes to answers that are about to be stored."""
+    def annotated(self, answers: list[Answer]) -> list[Answer]:
+        """The answers that are about to be stored, with any notes."""
+        return answers
 
     def questions_for(self, draw: Draw) -> list[Question]:
         """The most useful questions for one judge. A kind with several shapes must override it.
 
         It may give questions that others have had. Any that this judge has had are passed over.
         """
-        return self.fresh_questions(draw.taken)
+        return [(image.id, image.id) for image in self.batch(sorted(id for id, _ in draw.taken))]
 
     def backing(self, shape: Shape) -> Mapping[str | None, Backing]:
         """How well each annotator agrees with the rest, who are the judges not set aside."""
@@ -145,17 +199,17 @@ class Subject(Generic[_Settings, _Fit]):
 
     def __init__(self, snapshot: Snapshot, record: SubjectRecord) -> None:
         self.snapshot, self.record, self.id = snapshot, record, record.number
-        self.history = History(snapshot, record)
+        self.collection_id, self.history = record.collection_id, History(snapshot, record)
         self.bounds: Selection | None = None  # A link's, which narrows its own selection.
 
     @classmethod
     def find(cls, snapshot: Snapshot, id: int | None) -> Self | None:
         if id is None or not 0 < id <= LARGEST_ID:
             return None
-        if (cls.kind, id) in snapshot.subjects:
-            return snapshot.subjects[cls.kind, id]
+        if isinstance(opened := snapshot.opened.get((cls.kind, id)), cls):
+            return opened
         record = snapshot.db.scalar(cls._records().where(SubjectRecord.number == id))
-        return None if record is None else subject_of(snapshot, record)
+        return None if record is None else cls._of(snapshot, record)
 
     @classmethod
     def open(cls, snapshot: Snapshot, id: int) -> Self:
@@ -172,31 +226,34 @@ class Subject(Generic[_Settings, _Fit]):
         if collection_id is not None:
             query = query.where(SubjectRecord.collection_id == collection_id)
         total, records = stretch_of(snapshot.db, query, limit, offset)
-        return total, [subject_of(snapshot, record) for record in records]
+        return total, [cls._of(snapshot, record) for record in records]
 
     @classmethod
     def _records(cls) -> sa.Select[SubjectRecord]:
         return sa.select(SubjectRecord).where(SubjectRecord.kind == cls.kind)
 
-    def other(self, kind: str, id: int | None) -> "AnySubject | None":
-        """A subject that the settings refer to, or None if it has been removed since.
-
-        Do not keep it: two subjects that hold each other would keep their mapped files open.
-        """
-        return self.snapshot.kinds[kind].find(self.snapshot, id)
-
-    def required(self, kind: str, id: int) -> "AnySubject":
+    @classmethod
+    def required(cls, snapshot: Snapshot, id: int, collection_id: int) -> Self:
         """A subject that new settings refer to. It must belong to the same collection."""
-        other, own = self.other(kind, id), self.collection.id
-        if other is None or other.collection.id != own:
-            cause = "does not exist" if other is None else "belongs to another collection"
-            raise UserError(f"{kind.capitalize()} {id} {cause}. Use one of collection {own}.")
-        return other
+        if (found := cls.find(snapshot, id)) is None or found.collection_id != collection_id:
+            cause = "does not exist" if found is None else "belongs to another collection"
+            raise UserError(
+                f"{cls.kind.capitalize()} {id} {cause}. Use one of collection {collection_id}."
+            )
+        return found
 
-    def require_album(self, id: int | None) -> None:
-        """An album that new settings refer to must belong to the same collection."""
-        if id is not None:
-            albums.of_collection(self.snapshot.db, self.collection.id, id)
+    @classmethod
+    def _of(cls, snapshot: Snapshot, record: SubjectRecord) -> Self:
+        """Each subject is opened once in a snapshot, so that it is read and fitted once."""
+        subject = snapshot.opened.setdefault((cls.kind, record.number), cls(snapshot, record))
+        assert isinstance(subject, cls)
+        return subject
+
+    @contextmanager
+    def afresh(self) -> Iterator[Self]:
+        """The subject in a new snapshot, which sees the changes that have been made to it."""
+        with self.snapshot.afresh() as snapshot:
+            yield self.open(snapshot, self.id)
 
     @property
     def path(self) -> str:
@@ -208,8 +265,51 @@ class Subject(Generic[_Settings, _Fit]):
 
     @lazy
     def settings(self) -> _Settings:
-        options = {"name": None, "learner": "auto", "selector": "auto", "seed": 0}
-        return self.Settings.model_validate(options | self.defaults | self.history.settings)
+        return self.settings_from(self.history.settings)
+
+    def settings_from(self, stored: Changes) -> _Settings:
+        given = _COMMON | self.defaults | stored
+        return self.Settings.model_validate(given, context=self.history.stand_ins)
+
+    @property
+    def selection(self) -> Selection:
+        """The pictures that it works on."""
+        source, filters = self.settings.source, self.settings.filters
+        return Selection(collection_id=self.collection_id, source=source, filters=filters)
+
+    @lazy
+    def catalog(self) -> Catalog | None:
+        """With only those pictures listed. None while the collection has none at all."""
+        catalog = catalog_of(self.snapshot, self.selection, self.held_ids)
+        if catalog is None or self.bounds is None:
+            return catalog
+        allowed = catalog_of(self.snapshot, self.bounds)
+        assert allowed is not None
+        return catalog if allowed is catalog else catalog.only(allowed.ids[allowed.listed])
+
+    @property
+    def album(self) -> Album | None:
+        """The one that it is confined to, even if that has been removed."""
+        album_id = self.settings.filters.album_id
+        return None if album_id is None else self.snapshot.db.get(Album, album_id)
+
+    @property
+    def source(self) -> "AnySubject | None":
+        """The subject that it was started from, unless that has been removed.
+
+        Do not keep it: two subjects that hold each other would keep their mapped files open.
+        """
+        source = self.settings.source
+        return (
+            kinds_in(self.snapshot)[source.kind].find(self.snapshot, source.id) if source else None
+        )
+
+    def pictures_of(self, source: Source) -> Pictures:
+        scope = check_choice("scope", source.scope or self.usual_scope, self.scopes)
+        if self.catalog is None:
+            raise lookup.nothing_to_search(self.collection)
+        results = listed(*self.list_of(scope, self.narrowing.model_validate(source.options)))
+        return Pictures.of(results.ids, results.tiles, results.scores)
 
     @lazy
     def answers(self) -> list[Answer]:
@@ -229,7 +329,7 @@ class Subject(Generic[_Settings, _Fit]):
         """The mark is never stored, so it covers a judge's later votes, and lifts from them all."""
         if not (aside := self.judges_set_aside):
             return answers
-        return [a.noting(judge_set_aside=True) if a.annotator in aside else a for a in answers]
+        return [a.noting(JUDGE_SET_ASIDE, True) if a.annotator in aside else a for a in answers]
 
     def shape_named(self, name: str | None) -> Shape:
         """With no name, the first."""
@@ -247,25 +347,7 @@ class Subject(Generic[_Settings, _Fit]):
 
     @lazy
     def fit(self) -> _Fit:
-        return self._fit()
-
-    def catalog_within(self, filters: Filters) -> Catalog | None:
-        catalog = self.snapshot.catalog(self.collection, filters)
-        if catalog is None or self.bounds is None:
-            return catalog
-        allowed = self.snapshot.catalog(self.collection, self.bounds.filters)
-        assert allowed is not None
-        catalog = catalog.only(allowed.ids[allowed.listed])
-        return catalog.only(ids) if isinstance(ids := self.bounds.source, list) else catalog
-
-    def source_ids(self) -> list[int] | None:
-        """The pictures of its source, or those that the source had when it was removed."""
-        if not isinstance(source := self.selection.source, Source):
-            return source
-        if other := self.other(source.kind, source.id):
-            return other.fit.best_results()
-        kept = sa.select(KeptList.image_ids).where(KeptList.source == source.model_dump_json())
-        return np.frombuffer(self.snapshot.db.scalar(kept) or b"", "<i8").tolist()
+        return self.fit_on(self.catalog)
 
     def within(self, bounds: Selection) -> Self:
         """The subject as a link sees it."""
@@ -290,7 +372,7 @@ class Subject(Generic[_Settings, _Fit]):
 
     def askable(self, questions: set[Question]) -> set[Question]:
         """Those whose pictures are still listed: neither missing nor filtered out."""
-        if (catalog := self.fit.whole) is None:
+        if (catalog := self.catalog) is None:
             return set()
         mask = catalog.mask_of([*{id for each in questions for id in each}]) & catalog.present
         listed = set(catalog.ids[mask].tolist())
@@ -299,16 +381,23 @@ class Subject(Generic[_Settings, _Fit]):
     def images(self, ids: Sequence[int]) -> list[Image]:
         return images.with_ids(self.snapshot.db, self.record.collection_id, ids)
 
+    def file_names(self, ids: Sequence[int]) -> str:
+        return images.in_words(self.snapshot.db, self.collection_id, ids)
+
     def describe(self) -> Any:
         """The subject as the API gives it: an instance of its `Reply`."""
         stored = self.record.values() | dict(self.settings) | {"id": self.id}
+        stored["album_id"] = self.settings.filters.album_id
         return self.Reply.model_validate(stored | self._derived())
 
 
 AnySubject = Subject[Any, Any]
 
 
-def subject_of(snapshot: Snapshot, record: SubjectRecord) -> Any:
-    """Each subject is opened once in a snapshot, so that it is read and fitted once."""
-    subject = snapshot.kinds[record.kind](snapshot, record)
-    return snapshot.subjects.setdefault((record.kind, record.number), subject)
+def kinds_in(snapshot: Snapshot) -> dict[str, type[AnySubject]]:
+    return {name: kind for name, kind in snapshot.kinds.items() if issubclass(kind, Subject)}
+
+
+def subjects_in(snapshot: Snapshot, collection_id: int) -> list[AnySubject]:
+    kinds = kinds_in(snapshot).values()
+    return [each for kind in kinds for each in kind.recent(snapshot, collection_id)[1]]

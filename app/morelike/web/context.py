@@ -7,10 +7,7 @@ from fastapi import Depends, Path, Request
 
 from morelike.errors import NotFound
 from morelike.indexing.background import Background
-from morelike.kinds.attributes.attribute import Attribute
-from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.registry import reading
-from morelike.kinds.sessions.session import Session
 from morelike.library.library import Library
 from morelike.names import with_determiner
 from morelike.selection.snapshot import Snapshot
@@ -58,6 +55,3 @@ def in_path(kind: type[AnySubject], parameter: str = "") -> Any:
 
 TheDatabase = Annotated[Transaction, Depends(_transaction, scope="function")]
 TheSnapshot = Annotated[Snapshot, Depends(_snapshot, scope="function")]
-TheSession = Annotated[Session, in_path(Session)]
-TheAttribute = Annotated[Attribute, in_path(Attribute)]
-TheClassifier = Annotated[Classifier, in_path(Classifier)]

@@ -65,7 +65,7 @@ def create_app(library: Library) -> FastAPI:
     for router in (*api.ROUTERS, *kinds.routers("api")):
         app.include_router(router, prefix=API, responses=_ERRORS)
     # A page links to the API's own downloads, but here a refusal is a page too.
-    downloads = (api.subjects.downloads, api.vectors.router)
+    downloads = (api.exchange.downloads, api.vectors.router)
     for router in (signing_in.router, *downloads, *pages.ROUTERS, *kinds.routers("pages")):
         app.include_router(router, include_in_schema=False)
     static_files.mount(app)

@@ -4,16 +4,16 @@ from collections import Counter
 
 from pydantic import Field
 
-from morelike.kinds.registry import subjects_in
-from morelike.library import images, thumbnails
+from morelike.library import images, thumbnails, unlisted
 from morelike.library.tables import Image
 from morelike.selection.snapshot import Snapshot
+from morelike.teaching.subject import subjects_in
 from morelike.web.replies import ImageReply, describe_image
 from morelike.web.shapes import Listing
 
 
 class MissingReply(ImageReply):
-    answers: int = Field(description="About it, in all sessions and attributes")
+    answers: int = Field(description="About it, in all subjects")
     replaced: bool = Field(description="Whether a different picture has its path now")
 
 
@@ -25,8 +25,8 @@ def describe_missing(
     snapshot: Snapshot, collection_id: int, limit: int, offset: int = 0
 ) -> MissingListing:
     db = snapshot.db
-    total, found = images.missing(db, collection_id, limit, offset)
-    ids = images.missing_ids(db, collection_id)
+    total, found = unlisted.missing(db, collection_id, limit, offset)
+    ids = unlisted.missing_ids(db, collection_id)
     answered = [
         about
         for subject in subjects_in(snapshot, collection_id)

@@ -1,8 +1,9 @@
 """Images and results as the API and the commands give them."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
-from morelike.kinds.sessions.search import Verdict
 from morelike.library.tables import Image
 from morelike.teaching.listing import Result, Results
 from morelike.web.prefix import prefixed
@@ -28,7 +29,7 @@ class RankedReply(ImageReply):
 
 
 class ResultReply(RankedReply):
-    label: Verdict | None
+    label: Literal["relevant", "not_relevant", "skipped"] | None
     files: int = Field(description="In its tile. More than 1 only if the session folds")
 
 

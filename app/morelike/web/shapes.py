@@ -2,15 +2,18 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Annotated, Any, Generic, TypeVar
+from dataclasses import dataclass
+from typing import Annotated, Any, ClassVar, Generic, TypeVar
 
 from fastapi import Depends, Form, Query, Request
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 from morelike.errors import TooLarge
+from morelike.library.filters import Filters
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import LARGEST_ID
-from morelike.teaching.answers import MOST_SECONDS, Answer
+from morelike.teaching import editing
+from morelike.teaching.subject import AnySubject
 
 API = "/api/v1"
 LONGEST_LIST = 10_000
@@ -43,8 +46,7 @@ async def _count_answers(request: Request) -> None:
 
 
 Ids = Annotated[list[Id], Field(fail_fast=True), BeforeValidator(_not_too_many)]
-Answers = Annotated[list[_Item], Field(fail_fast=True)]
-# For a route that takes an AnswersBody. A dependency runs before the body is validated.
+# For a route that takes answers. A dependency runs before the body is validated.
 ANSWER_LIMIT = [Depends(_count_answers)]
 
 
@@ -61,37 +63,37 @@ class Body(BaseModel):
 
 
 class OptionsBody(Body):
+    can_be_empty: ClassVar[tuple[str, ...]] = ("filters",)
+
     name: Text | None = None
     learner: Text | None = Field(None, description="auto or paper", examples=["auto"])
     selector: Text | None = Field(None, description="By default, the learner's", examples=["auto"])
     batch_size: int | None = Field(None, examples=[5])
     seed: Seed | None = None
+    filters: Filters | None = Field(None, description="It works on the pictures that meet them all")
 
     def changes(self) -> dict[str, Any]:
         """Null empties a setting that can be empty, and leaves any other as it is."""
-        given = self.model_dump(include=self.model_fields_set - {"collection_id"})
-        can_be_empty = ("sort", "filters", "cutoff", "hint")
-        return {name: v for name, v in given.items() if v is not None or name in can_be_empty}
+        given = self.model_dump(include=self.model_fields_set)
+        return {name: v for name, v in given.items() if v is not None or name in self.can_be_empty}
 
 
-class NewAnswer(Body):
-    seconds: float | None = Field(
-        None, ge=0, description=f"The time taken. 0, or over {MOST_SECONDS}, is stored as unknown"
+class NewSubject(OptionsBody):
+    collection_id: Id
+    album_id: Annotated[int, Field(ge=1, le=LARGEST_ID)] | None = Field(
+        None, description="The same as `album_id` in its `filters`"
     )
 
-    def made_by(self, make: Callable[..., Answer]) -> Answer:
-        return replace(make(**self.model_dump(exclude={"seconds"})), seconds=self.seconds)
+    @property
+    def within(self) -> Filters:
+        return (self.filters or Filters()).in_album(self.album_id)
 
+    def changes(self) -> dict[str, Any]:
+        changes = super().changes() | {"filters": self.within}
+        return {n: value for n, value in changes.items() if n not in ("collection_id", "album_id")}
 
-class AnswersBody(Body):
-    annotator: Text | None = Field(None, description="For the answers that name none")
-
-    def signed(self, answers: list[Answer]) -> tuple[list[Answer], str | None]:
-        """The answers, each with its annotator, and who sends them: theirs, if all have one."""
-        for answer in answers:
-            answer.annotator = answer.annotator or self.annotator
-        names = {answer.annotator for answer in answers}
-        return answers, names.pop() if len(names) == 1 else self.annotator
+    def create(self, snapshot: Snapshot, kind: type[AnySubject]) -> AnySubject:
+        return editing.create(snapshot, kind, self.collection_id, self.changes())
 
 
 class Listing(BaseModel, Generic[_Item]):

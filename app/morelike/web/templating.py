@@ -10,7 +10,7 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 
 from morelike.indexing.progress import time_left
 from morelike.library.tables import Image
-from morelike.names import counted, with_determiner
+from morelike.names import counted, pictures_in_files, with_determiner
 from morelike.resources import TEMPLATES
 from morelike.storage.database import now
 from morelike.web.prefix import own_path, prefixed
@@ -68,6 +68,7 @@ _templates.filters.update(
     percent="{:.0%}".format,
     ago=_ago,
     counted=counted,
+    in_files=pictures_in_files,
     with_determiner=with_determiner,
     number="{:,}".format,
     picture_url=picture_url,

@@ -94,7 +94,7 @@ def test_questions_and_order_depend_on_the_answers_alone(api, library, digits, l
         api.answer_pairs(attribute, digit_of, first=1)
     pairs = [(pair["left"]["id"], pair["right"]["id"]) for pair in api.items(f"{attribute}/pairs")]
     with opened(Library(library.settings), Attribute, api.get(attribute)["id"]) as afresh:
-        assert [(a.id, b.id) for a, b in questions.pairs(afresh.pool)] == pairs
+        assert [(a.id, b.id) for a, b in questions.pairs(afresh.fit)] == pairs
         ranking = listed(afresh.fit, View())
     assert dict(zip(ranking.ids, ranking.scores, strict=True)) == scores_of(api, attribute)
 
@@ -106,7 +106,7 @@ def test_what_degal_sets_aside_is_kept_with_the_answer_that_closes_a_round(api, 
 
     def now(ask):
         with opened(library, Attribute, api.get(attribute)["id"]) as subject:
-            return ask(subject.pool, grades=True)
+            return ask(subject.fit, grades=True)
 
     for _ in range(4):
         api.grade(attribute, {api.items(f"{attribute}/batch")[0]["id"]: 2})

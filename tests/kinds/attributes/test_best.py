@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -48,7 +49,7 @@ def test_questions_aim_at_the_top_and_find_it(api, digits):
 
 
 def test_without_variety_the_picks_are_the_top_of_the_ranking(api, digits):
-    attribute = taught(api, digits, rounds=1)
+    attribute = taught(api, digits, rounds=1, variety=0)
     assert picks(api, attribute, count=7) == ids(api.items(f"{attribute}/ranking"))[:7]
     assert "how many" in api.refusal(409, "GET", f"{attribute}/best")
 
@@ -60,7 +61,7 @@ def test_with_variety_a_burst_gives_one_pick(api, library, spread, variety):
     vectors = random.normal(size=(40, 64)).repeat(5, axis=0) + random.normal(0, spread, (200, 64))
     collection = import_array(library, vectors)
     burst = {id: at // 5 for at, id in enumerate(sorted(ids(api.images(collection))))}
-    attribute = taught(api, collection, lambda image: burst[image["id"]], best=12)
+    attribute = taught(api, collection, lambda image: burst[image["id"]], best=12, variety=0)
     assert len({burst[id] for id in picks(api, attribute)}) <= 6
     varied = picks(api, attribute, variety=variety)
     assert len({burst[id] for id in varied}) == 12
@@ -72,15 +73,20 @@ def test_with_variety_a_burst_gives_one_pick(api, library, spread, variety):
 
 
 def test_pins_and_throw_outs_are_steps_that_undo_names(api, client, digits):
-    attribute = taught(api, digits, best=5)
+    attribute = taught(api, digits, best=5, variety=0)
     ranking = ids(api.items(f"{attribute}/ranking"))
     client.post(f"{attribute}/throw_out", data={"image_id": ranking[0]})
     assert picks(api, attribute) == ranking[1:6]
     reply = client.post(f"{attribute}/pin", data={"image_id": ranking[-1]})
     assert on_the_page(reply.text) == picks(api, attribute) == [*ranking[1:5], ranking[-1]]
     client.post(f"{attribute}/variety", data={"variety": 0.5})
-    for words in ("the variety", "the pinned pictures", "the pictures thrown out"):
-        assert api.post(f"{attribute}/undo", any=True)["undone"] == f"Undid: a change of {words}"
+    first, last = (Path(api.get(f"/images/{ranking[at]}")["path"]).name for at in (0, -1))
+    for words in (
+        "a change of the variety from 0.0 to 0.5",
+        f"pinning {last}",
+        f"throwing out {first}",
+    ):
+        assert api.post(f"{attribute}/undo", any=True)["undone"] == f"Undid: {words}"
     assert picks(api, attribute) == ranking[:5]
 
 
@@ -112,10 +118,10 @@ def test_the_page_names_its_album_and_says_when_that_is_gone(api, client, librar
     attribute = taught(api, digits, rounds=1, best=12, variety=0.5, album_id=album)
     page = client.get(attribute).text
     assert "Few &lt;of them&gt;" in page and "Only 3 pictures can be picked" in page
-    with library.database.write() as db:
-        db.delete(db.get(Album, album))
-    assert "Its album has been removed" in client.get(attribute).text
-    assert picks(api, attribute) == []
+    before = picks(api, attribute)
+    api("DELETE", f"/albums/{album}")
+    assert "Few &lt;of them&gt; (a removed album)" in client.get(attribute).text
+    assert picks(api, attribute) == before
 
 
 def test_the_form_starts_picking_and_the_page_says_what_to_do(api, client, digits):
@@ -144,7 +150,9 @@ def test_a_colleague_is_asked_the_pairs_that_aim_at_the_top(api, client, library
     attribute = taught(api, digits, best=12)
     client.get(api.post(f"{attribute}/links", {"name": "Ann", "overlap": 0})["url"])
     with library.database.read() as db:
-        dealt = {id for each in db.scalars(sa.select(Asked)) for id in each.question}
+        dealt = {
+            id for each in db.scalars(sa.select(Asked)) for id in (each.left_id, each.right_id)
+        }
     assert dealt and dealt <= asked(api, attribute)
 
 

@@ -9,10 +9,11 @@ import numpy as np
 import pytest
 
 from morelike.kinds.attributes import judge_agreement
-from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.attributes.attribute import COMPARISON, Attribute
 from morelike.kinds.registry import opened
 from morelike.learning.ordering.study.precision import answers_for
 from morelike.teaching import editing
+from morelike.teaching.answers import Draw
 from tests.judges.support import Visitor, judges, link
 from tests.support import digit_of, ids, import_array, index, judged, put
 
@@ -115,7 +116,7 @@ def test_judges_who_draw_at_once_join_all_pictures_with_the_fewest_pairs(api, li
     taken = set()
     with opened(library, Attribute, 1) as attribute:
         for _ in range(3):
-            taken |= set(attribute.fresh_questions(taken))
+            taken |= set(attribute.questions_for(Draw("Ann", COMPARISON, taken)))
     api.compare(study, *((a, b, "left") for a, b in taken))
     progress = api.get(f"{study}/study")
     assert progress["connected"] and progress["answers"] == 9 and progress["most_comparisons"] <= 3
@@ -172,14 +173,10 @@ def test_what_a_study_cannot_be_is_refused_with_the_reason(api, digits, study):
 def test_a_study_still_offers_grades_and_outlives_its_album(api, study, ten):
     all_pairs(api, study, ten)
     assert len(api.items(f"{study}/batch")) == 5
+    scores = api.items(f"{study}/scores")
     api("DELETE", "/albums/1")
-    assert api.get(study)["study"] is None
-    assert api.post(f"{study}/undo", any=True)["study"]  # Its album does not come back.
-    assert api.get(f"{study}/scores")["total"] == 0 and api.items(f"{study}/pairs") == []
-    assert "no pictures left" in api.client.get(f"{study}/scores").text
-    assert "album has been removed" in api.client.get(study).text
-    api.client.post(f"{study}/leave_album").raise_for_status()
-    assert api.get(f"{study}/scores")["total"] == 300
+    assert api.get(study)["study"] and api.items(f"{study}/scores") == scores
+    assert "a removed album" in api.client.get(study).text
 
 
 def test_a_judge_who_is_set_aside_is_still_checked_but_checks_no_one(api, library, study, ten):
@@ -196,12 +193,15 @@ def test_a_judge_who_is_set_aside_is_still_checked_but_checks_no_one(api, librar
 def test_the_table_and_the_method_say_what_the_api_says(api, study, ten):
     all_pairs(api, study, ten[1:], "Ann")
     api.compare(study, (*ten[1:3], "same"), (*ten[:2], "skip"))
-    lines = [*csv.DictReader(io.StringIO(api.download(f"{study}/scores.csv", by="votes").decode()))]
+    lines = [*csv.DictReader(io.StringIO(api.download(f"{study}/scores.csv").decode()))]
     items = api.items(f"{study}/scores", by="votes")
     assert [line["path"] for line in lines] == [item["path"] for item in items]
-    assert float(lines[0]["low"]) == pytest.approx(items[0]["low"], abs=1e-5)
-    assert float(lines[0]["votes_only_high"]) == pytest.approx(items[0]["votes_only"]["high"], 1e-5)
-    assert (lines[-1]["comparisons"], lines[-1]["votes_only_score"]) == ("0", "")
+    for name in ("score", "low", "high"):
+        assert float(lines[0][name]) == pytest.approx(items[0]["votes_only"][name], abs=1e-5)
+        assert float(lines[0][f"learned_{name}"]) == pytest.approx(items[0][name], abs=1e-5)
+    reported = [float(line["score"]) for line in lines[:-1]]
+    assert reported == sorted(reported, reverse=True) and lines[0]["rank"] == "1"
+    assert (lines[-1]["comparisons"], lines[-1]["score"]) == ("0", "")
     method = " ".join(api.client.get(f"{study}/method.txt").text.split())
     assert "2 judges gave 37 votes on 36 different pairs; 1 of" in method
     assert "Left out: 1 skip" in method and "Never compared: 1 picture" in method

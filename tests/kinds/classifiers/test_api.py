@@ -53,8 +53,9 @@ def test_classes_can_be_renamed_merged_and_removed_and_each_is_undone(api, digit
         assert after != states[-1]
         states.append({id: name for id, name in after.items() if name})
         assert labels(api, route) == states[-1]
-    for state in reversed(states[:-1]):
-        assert "the classes" in api("POST", f"{route}/undo?any=true")["undone"]
+    deeds = ("removing the class “2”", "merging “3”", "merging “one”", "merging “7”", "renaming")
+    for state, deed in zip(reversed(states[:-1]), deeds, strict=True):
+        assert deed in api("POST", f"{route}/undo?any=true")["undone"]
         assert labels(api, route) == state
 
 

@@ -75,7 +75,7 @@ def test_a_box_finds_its_part_until_it_is_undone_or_removed(api, ids):
         api.post(f"{session}/boxes", box(query))
     assert api.items(f"{session}/boxes") == [box(query) | {"used": True}]
     assert max(places_of_things(api, session)) < 10
-    assert api.post(f"{session}/undo", any=True)["undone"] == "Undid: a change of the boxes"
+    assert api.post(f"{session}/undo", any=True)["undone"] == "Undid: drawing a box on thing-0.png"
     assert scores(api, session) == before
     api.post(f"{session}/redo")
     assert scores(api, session) != before
@@ -88,7 +88,7 @@ def test_a_box_is_a_yes_and_counts_only_while_the_yes_stands(api, ids):
     assert api.post(f"{session}/boxes", box(thing))["labels"]["relevant"] == 1
     reply = api.post(f"{session}/undo")
     assert reply["labels"]["total"] == 0
-    assert reply["undone"] == "Undid: 1 answer, which changed the boxes"
+    assert reply["undone"] == "Undid: drawing a box on thing-0.png"
     api.post(f"{session}/redo")
     assert api.get(f"{session}/boxes")["total"] == 1
     api.label(session, {thing: False})

@@ -69,7 +69,7 @@ def test_an_accepted_word_changes_the_results_until_it_is_undone(api, session):
     assert judge(api, session, "green", True) == judge(api, session, "green", True)
     assert green_in_the_top() > before and "green" not in suggested(api, session)
     reply = api.post(f"{session}/undo", any=True)
-    assert reply["undone"] == "Undid: a change of the words" and reply["accepted_words"] == []
+    assert reply["undone"] == "Undid: accepting the word “green”" and reply["accepted_words"] == []
     assert green_in_the_top() == before
 
 

@@ -21,7 +21,7 @@ def test_wrong_labels_are_the_most_at_odds(data, monkeypatch, most_fitted):
     rows, given, wrong = np.arange(600), data.truth.copy(), np.arange(0, 600, 25)
     given[wrong] = (given[wrong] + 3) % 10
     labels = Labels(10, data.words, rows, given)
-    found = odds(data.space, labels)
+    found = odds(data.space, labels, np.arange(len(labels.rows)))
     assert len(basis.fitted_answers(labels)) == most_fitted
     assert set(np.argsort(-found.discord)[: len(wrong) + 4]) >= set(wrong)
     assert (found.likeliest == data.truth).mean() > 0.98

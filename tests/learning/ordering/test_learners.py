@@ -119,7 +119,7 @@ def test_a_flipped_answer_is_the_one_most_at_odds(grades):
             [(low, high), *zip(range(40), range(40, 80), strict=True)], levels=levels
         )
         judgements.values[0] *= -1
-    assert diagnosis.discord(SPACE, judgements).argmax() == 0
+    assert diagnosis.discord(SPACE, judgements, np.arange(len(judgements))).argmax() == 0
 
 
 def test_movement_is_the_share_of_pairs_reordered():

@@ -20,7 +20,7 @@ from morelike.judges import links
 from morelike.judges.tables import Asked
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.attributes.study import USUAL_PRECISION
-from morelike.kinds.registry import afresh, reading
+from morelike.kinds.registry import reading
 from morelike.library import albums
 from morelike.library.library import Library
 from morelike.names import escape
@@ -73,10 +73,10 @@ def make_scales(library: Library, data: Synthetic, count: int) -> Scales:
         album = albums.create(current.db, data.id, "all", [*range(1, len(data.classes) + 1)])
         made = []
         for given, kind in ((answers[:_FEW], None), (answers, None), (answers, design)):
-            settings = {"name": "timed", "album_id": album.id, "study": kind}
+            settings = {"name": "timed", "filters": {"album_id": album.id}, "study": kind}
             made.append(editing.store_subject(current, Attribute, data.id, settings))
             made[-1].history.add([Step("answer", a.annotator, answers=[a]) for a in given])
-    with afresh(made[-1]) as study:
+    with made[-1].afresh() as study:
         names = sorted({answer.annotator or "" for answer in answers})
         ids = {name: links.make(study, links.Terms(name)).id for name in names}
         new = [links.make(study, links.Terms(f"timed {n}")) for n in range(_AT_ONCE)]

@@ -1,32 +1,42 @@
 """An attribute: a quality, taught by comparing pairs or grading pictures. On pages, a scale."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, Literal
 
-import numpy as np
+from pydantic import Field
 
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.kinds.attributes import best, judge_agreement, questions, study
 from morelike.kinds.attributes.order import Order
-from morelike.kinds.attributes.schemas import AttributeReply, AttributeSettings, ScaleHint
-from morelike.lazy import lazy
+from morelike.kinds.attributes.schemas import (
+    BACKUP,
+    FORESEEN,
+    AttributeReply,
+    AttributeSettings,
+    ScaleHint,
+)
 from morelike.learning.ordering.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.library import lookup
-from morelike.library.filters import Filters
+from morelike.library.stacks import exposures
 from morelike.library.status import reads_words
-from morelike.library.tables import Album, Collection
-from morelike.library.vectors.catalog import NO_ROW
+from morelike.library.tables import Collection, Image
+from morelike.library.vectors.catalog import NO_ROW, Catalog
+from morelike.selection.pictures import Pictures
+from morelike.selection.resolving import catalog_of
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.value import Selection, Source
 from morelike.teaching import editing
 from morelike.teaching.answers import PATH, Answer, Draw, Question, Shape, question_about
 from morelike.teaching.backing import Backing
+from morelike.teaching.history import Deed
 from morelike.teaching.listing import View
-from morelike.teaching.subject import AnySubject, Changes, Subject
+from morelike.teaching.settings import Changes
+from morelike.teaching.subject import Form, Narrowing, Subject
 
 HIGHEST_LEVEL = 1_000_000
 MOST_TOGETHER = 20
 MOST_PICKS = 1000
+USUAL_VARIETY = 0.2  # Any variety makes a burst give one pick, which is what people expect.
 Side = Literal["left", "right", "same", "skip"]
 Verdict = Literal["pinned", "thrown_out", "open"]
 _VERDICTS = ("pinned", "thrown_out")
@@ -54,27 +64,55 @@ def comparison(
     """`check` says that the pair was drawn at random, to test the order."""
     if left_id == right_id:
         raise UserError(f"Image {left_id} is paired with itself. Give two different ones.")
-    notes = {"foreseen": None} if check else None
-    return Answer(left_id, right_id, COMPARISON.choices[answer], annotator, notes=notes)
+    given = Answer(left_id, right_id, COMPARISON.choices[answer], annotator)
+    return given.noting(FORESEEN, None) if check else given
 
 
 def is_check(answer: Answer) -> bool:
-    return "foreseen" in (answer.notes or {})
+    return answer.has(FORESEEN)
 
 
 def grade(image_id: int, level: int | None, annotator: str | None = None) -> Answer:
     return Answer(image_id, image_id, level, annotator)
 
 
+class Comparison(Form):
+    plural, is_pair = "comparisons", True
+
+    side: Side = Field(alias="answer")
+    check: bool = Field(False, description="The pair came from `pairs?check=true`")
+
+    def answer(self, subject: "Attribute", left_id: int, right_id: int) -> Answer:
+        return comparison(left_id, right_id, self.side, check=self.check)
+
+    @classmethod
+    def fields_of(cls, subject: "Attribute", answer: Answer) -> dict[str, object]:
+        return {"answer": SIDES[answer.value], "check": is_check(answer)}
+
+
+class Grade(Form):
+    plural = "grades"
+
+    level: int | None = Field(ge=1, le=HIGHEST_LEVEL, description="Null is a skip")
+
+    def answer(self, subject: "Attribute", left_id: int, right_id: int) -> Answer:
+        return grade(left_id, self.level)
+
+    @classmethod
+    def fields_of(cls, subject: "Attribute", answer: Answer) -> dict[str, object]:
+        return {"level": answer.value}
+
+
 class Attribute(Subject[AttributeSettings, Order]):
     kind, noun, Settings, Reply = "attribute", "scale", AttributeSettings, AttributeReply
     selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
-    shapes, scopes = (COMPARISON, GRADE), ("ranking", "pool", "best")
+    plural, shapes, forms = "scales", (COMPARISON, GRADE), (Comparison, Grade)
+    scopes = ("pool", "best", "ranking")
     defaults: ClassVar[Changes] = {
         "name": "",
         "batch_size": 5,
-        **dict.fromkeys(["hint", "session_id", "album_id", "best", "study"]),
-        "variety": 0.0,
+        **dict.fromkeys(["hint", "best", "study"]),
+        "variety": USUAL_VARIETY,
         "pinned": [],
         "thrown_out": [],
     }
@@ -116,12 +154,6 @@ class Attribute(Subject[AttributeSettings, Order]):
         return changes | {"hint": _checked_hint(snapshot, collection, **changes["hint"])}
 
     def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
-        self.require_album(changes.get("album_id"))
-        if (session_id := changes.get("session_id")) is not None:
-            sort = {"attribute_id": self.id, "descending": True}
-            editing.store_changes(self.required("session", session_id), {"sort": sort})
-        if changes.get("album_id", self.settings.album_id) is None:
-            changes = {"study": None} | changes  # A study ends when it leaves its album.
         settings = dict(self.settings) | changes
         if settings["best"] and settings["selector"] != "auto":
             raise UserError(
@@ -130,8 +162,10 @@ class Attribute(Subject[AttributeSettings, Order]):
             )
         if settings["study"]:
             study.check_settings(settings)
-        if changes.get("study") and (album := self.snapshot.album(settings["album_id"])):
-            study.check_size(len(album.ids), all_pairs=changes["study"]["all_pairs"])
+        if changes.get("study"):
+            selection = self.selection.model_copy(update={"filters": settings["filters"]})
+            size = exposures.count(catalog_of(self.snapshot, selection))
+            study.check_size(size, all_pairs=changes["study"]["all_pairs"])
         return changes | self._verdicts(changes), []
 
     def _verdicts(self, changes: Changes) -> Changes:
@@ -148,25 +182,50 @@ class Attribute(Subject[AttributeSettings, Order]):
             for name in _VERDICTS
         }
 
-    def judge(self, image_id: int, verdict: Verdict) -> None:
-        """Pin a picture, throw it out, or leave it to its score again."""
+    def judge(self, image_ids: Sequence[int], verdict: Verdict) -> None:
+        """Pin pictures, throw them out, or leave them to their scores again."""
         with editing.writable(self) as current:
             changes = {}
             for name in _VERDICTS:
                 ids = getattr(current.settings, name)
-                others = [id for id in ids if id != image_id]
-                changes[name] = [*ids, image_id] if name == verdict else others
+                others = [id for id in ids if id not in image_ids]
+                changes[name] = [*ids, *image_ids] if name == verdict else others
             editing.store_changes(current, changes)
 
-    @property
-    def album(self) -> Album | None:
-        """The one that it is confined to, unless that has been removed."""
-        return self.snapshot.album(self.settings.album_id)
+    def burst_of(self, image_id: int) -> list[int]:
+        """That picture, and then the other frames of its burst that it could pick."""
+        return best.bursts_of(self.fit, [image_id]).get(image_id, [image_id])
+
+    def deed_of(self, before: AttributeSettings, after: AttributeSettings) -> Deed | None:
+        for verb, these, those in (
+            ("pinning", after.pinned, before.pinned),
+            ("throwing out", after.thrown_out, before.thrown_out),
+            ("unpinning", before.pinned, after.pinned),
+            ("bringing back", before.thrown_out, after.thrown_out),
+        ):
+            known = set(those)
+            if ids := [id for id in these if id not in known]:
+                return Deed(f"{verb} {self.file_names(ids)}", ids)
+        if after.best != before.best and not (after.best and before.best):
+            return Deed(f"picking the best {after.best:,}" if after.best else "ordering them all")
+        return None
 
     @property
-    def source(self) -> AnySubject | None:
-        """The session that it was started from, unless that has been removed."""
-        return self.other("session", self.settings.session_id)
+    def usual_scope(self) -> str:
+        return "best" if self.settings.best else "pool"
+
+    @property
+    def held_ids(self) -> list[int]:
+        return self.settings.pinned
+
+    @property
+    def favourites(self) -> list[int]:
+        """Those that have won most often."""
+        points = Counter[int]()
+        for answer in self.heeded:
+            points[answer.left_id] += answer.value or 0
+            points[answer.right_id] -= (answer.value or 0) if answer.is_pair else 0
+        return [id for id, _ in (+points).most_common()]
 
     @property
     def hint_unused(self) -> bool:
@@ -177,18 +236,14 @@ class Attribute(Subject[AttributeSettings, Order]):
         grades = len(GRADE.among(self.answers))
         counts = {"grades": grades, "comparisons": len(self.answers) - grades}
         return counts | {
-            "session_id": self.source and self.source.id,
+            "session_id": source.id
+            if (source := self.source) and source.kind == "session"
+            else None,
             "hint_unused": self.hint_unused,
         }
 
-    @property
-    def selection(self) -> Selection:
-        id, filters = self.settings.session_id, Filters(album_id=self.settings.album_id)
-        source = Source(kind="session", id=id) if id else None
-        return Selection(collection_id=self.collection.id, source=source, filters=filters)
-
-    def _fit(self) -> Order:
-        catalog, hint = self.catalog_within(self.selection.filters), None
+    def fit_on(self, catalog: Catalog | None) -> Order:
+        hint = None
         if catalog and (words := self.settings.hint) and not self.hint_unused:
             read = self.snapshot.library.read_words
             more, less = (read(self.collection, end).vector for end in (words.more, words.less))
@@ -204,82 +259,79 @@ class Attribute(Subject[AttributeSettings, Order]):
             hint=hint,
         )
 
-    @lazy
-    def pool(self) -> Order:
-        """The order of the pictures that it asks about: its session's best results, or all."""
-        if (ids := self.source_ids()) is None:
-            return self.fit
-        # A pin holds even when further answers take its picture out of the session's results.
-        return self.fit.only([*ids, *self.settings.pinned])
-
-    def askable(self, questions: set[Question]) -> set[Question]:
-        ids = set(pool.ids[pool.listed].tolist()) if (pool := self.pool.whole) else set()
-        return {question for question in questions if ids.issuperset(question)}
-
     def picks(self, count: int | None = None, variety: float | None = None) -> list[int]:
-        """The ids of the best few of its pool. Both arguments default to its settings."""
+        """The ids of the best few. Both arguments default to its settings."""
         if (count := count or self.settings.best) is None:
             raise Conflict(f"“{self.title}” does not say how many to pick. Give it a `best`.")
         variety = self.settings.variety if variety is None else variety
-        return best.picked(self.pool, count, variety)
+        return best.picked(self.fit, count, variety)
 
     def order_of(self, scope: str) -> Order:
+        """With only the pictures of that list. "ranking" looks beyond its source."""
         if scope == "best":
-            return self.fit.only(self.picks())
-        return self.pool if scope == "pool" else self.fit
+            return self.only(self.picks())
+        if scope == "ranking":
+            everything = self.selection.model_copy(update={"source": None})
+            return self.fit_on(catalog_of(self.snapshot, everything))
+        return self.fit
 
-    def fresh_questions(self, taken: set[Question], judge: str | None = None) -> list[Question]:
-        pairs = questions.pairs(self.pool, sorted(taken), judge)
-        return [question_about(left.id, right.id) for left, right in pairs]
+    def only(self, ids: Sequence[int]) -> Order:
+        return self.fit.only(exposures.with_raw_files(self.snapshot.db, self.collection_id, ids))
 
-    def list_of(self, scope: str) -> tuple[Order, View]:
+    def list_of(self, scope: str, narrowing: Narrowing) -> tuple[Order, View]:
         if not self.fit.exists:
             raise Conflict(f"“{self.title}” has no order yet. Say of a pair which is more.")
-        if scope == "best" and (whole := self.fit.whole):
-            picks = self.picks()  # A picked JPEG takes its RAW file along.
-            raw_files = whole.ids[np.isin(whole.companion_of, picks)]
-            return self.fit.only([*picks, *raw_files]), View()
-        return self.order_of(scope), View()
+        return self.order_of(scope), View(lists="files")
+
+    def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
+        return questions.to_grade(self.supposing([grade(id, None) for id in unasked]).fit)
 
     def questions_for(self, draw: Draw) -> list[Question]:
-        if draw.shape is not GRADE:
-            return self.fresh_questions(draw.taken, draw.judge)
-        pool = self.supposing([grade(id, None) for id, _ in sorted(draw.taken)]).pool
-        return [(image.id, image.id) for image in questions.to_grade(pool)]
+        if draw.shape is GRADE:
+            return super().questions_for(draw)
+        pairs = questions.pairs(self.fit, sorted(draw.taken), draw.judge)
+        return [question_about(left.id, right.id) for left, right in pairs]
 
     def backing(self, shape: Shape) -> Mapping[str | None, Backing]:
         if shape is GRADE:
             return super().backing(shape)
         return judge_agreement.by_annotator(self.fit)
 
-    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
-        return {"rank": range(1, len(ids) + 1)}
+    def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:
+        return {"score": pictures.scores, "rank": pictures.ranks}
 
-    def annotate(self, answers: Sequence[Answer]) -> None:
-        self._note_foreseen([answer for answer in answers if answer.value and is_check(answer)])
-        if answers and self.settings.selector.startswith("degal"):
-            self._note_backup(answers)
+    def annotated(self, answers: list[Answer]) -> list[Answer]:
+        answers = self._with_foreseen(answers)
+        is_degal = answers and self.settings.selector.startswith("degal")
+        return self._with_backup(answers) if is_degal else answers
 
-    def _note_foreseen(self, checks: Sequence[Answer]) -> None:
+    def _with_foreseen(self, answers: list[Answer]) -> list[Answer]:
         """Whether the order had each check right. Once it has learnt from one, that is no test."""
-        if checks and self.fit.exists:
-            order = self.fit.only([id for check in checks for id in check.question])
-            scores = order.scores
-            for check, (low, high) in zip(checks, order.rows_of(checks), strict=True):
-                if NO_ROW not in (low, high):
-                    foreseen = bool(check.vote * (scores[low] - scores[high]) > 0)
-                    check.notes = (check.notes or {}) | {"foreseen": foreseen}
+        checks = [answer for answer in answers if answer.value and is_check(answer)]
+        if not checks or not self.fit.exists:
+            return answers
+        ids = [id for check in checks for id in check.question]
+        order = self.fit_on(self.snapshot.catalog(self.collection)).only(ids)
+        noted = {
+            check.key: check.noting(
+                FORESEEN, bool(check.vote * (order.scores[low] - order.scores[high]) > 0)
+            )
+            for check, (low, high) in zip(checks, order.rows_of(checks), strict=True)
+            if NO_ROW not in (low, high)
+        }
+        return [noted.get(answer.key, answer) for answer in answers]
 
-    def _note_backup(self, answers: Sequence[Answer]) -> None:
+    def _with_backup(self, answers: list[Answer]) -> list[Answer]:
         """Keep DEGAL's backup set with the answer that closes a round, so none is replayed."""
         grades, size = not answers[0].is_pair, self.settings.batch_size
         earlier = self.fit.counted(grades=grades)
         answered = {answer.key for answer in earlier}
         new = [each for each in answers if each.value is not None and each.key not in answered]
-        for closing in new[size - 1 - len(earlier) % size :][:1]:
-            if catalog := self.pool.catalog:
-                backup = catalog.images_of(questions.picks(self.pool, grades=grades).set_aside)
-                closing.notes = (closing.notes or {}) | {"backup": backup}
+        closing = new[size - 1 - len(earlier) % size :][:1]
+        if not closing or (catalog := self.fit.catalog) is None:
+            return answers
+        backup = catalog.images_of(questions.picks(self.fit, grades=grades).set_aside)
+        return [each.noting(BACKUP, backup) if each is closing[0] else each for each in answers]
 
 
 def _checked_hint(

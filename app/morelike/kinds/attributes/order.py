@@ -64,12 +64,18 @@ class Order(Fit):
         """The answers that the others contradict, the worst first."""
         if self.catalog is None:
             return []
-        space, judgements = self.catalog.space, self.judgements
+        space, judgements, answers = self.catalog.space, self.judgements, self._usable[0]
+        # One judge's answers on the same bursts do not vouch for each other.
+        bursts = np.sort(self.stacks.bursts(ids_of(answers).ravel()).reshape(-1, 2)).tolist()
+        about = [(*pair, answer.annotator) for pair, answer in zip(bursts, answers, strict=True)]
+        numbers = {each: number for number, each in enumerate(dict.fromkeys(about))}
+        groups = np.array([numbers[each] for each in about], int)
         discord = space.cached(
-            ("discord", judgements.key), lambda: diagnosis.discord(space, judgements)
+            ("discord", judgements.key, hash(groups.tobytes())),
+            lambda: diagnosis.discord(space, judgements, groups),
         )
         worst = np.argsort(-discord, kind="stable")
-        return [(self._usable[0][at], float(discord[at])) for at in worst if discord[at] > 0]
+        return [(answers[at], float(discord[at])) for at in worst if discord[at] > 0]
 
     def counted(self, *, grades: bool) -> list[Answer]:
         """The grades or the comparisons, without skips. `batch_size` of them make a round."""
@@ -94,11 +100,10 @@ class Order(Fit):
 
     @lazy
     def distinct_ids(self) -> np.ndarray:
-        """The listed images, ascending, without copies or the RAW files of listed JPEGs."""
+        """The listed images, ascending, with one of each set of identical ones."""
         if (whole := self.whole) is None:
             return np.zeros(0, int)
-        ids = np.sort(np.array(whole.images_of(whole.live_rows), int))
-        return ids[~np.isin(whole.companion_of[whole.positions(ids)], ids)]
+        return np.sort(np.array(whole.images_of(whole.live_rows), int))
 
     @lazy
     def _usable(self) -> tuple[list[Answer], np.ndarray]:

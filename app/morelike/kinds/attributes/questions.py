@@ -1,12 +1,15 @@
 """Chooses what to ask about an order: pairs to compare, or pictures to grade."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 import numpy as np
 
 from morelike.kinds.attributes import best, study
 from morelike.kinds.attributes.order import Order
+from morelike.kinds.attributes.schemas import BACKUP
 from morelike.learning.ordering import at_random, degal, top, variance
 from morelike.learning.ordering.methods import SELECTORS
 from morelike.learning.ordering.ranker import NO_ROWS, Picks, Round
@@ -42,7 +45,24 @@ def check_pairs(order: Order) -> list[Pair]:
     return _as_pairs(order, at_random.pairs(replace(round, seed=round.seed + 1)))
 
 
-def joint_pairs(orders: Sequence[Order]) -> list[Pair]:
+def joint_pairs(orders: Sequence[Order]) -> list[tuple[Pair, list[int]]]:
+    """Each with the ids of the attributes that it is for: those of one `alike` group in turn."""
+    each = [
+        [(pair, [o.attribute_id for o in group]) for pair in _joint_pairs(group)]
+        for group in alike(orders)
+    ]
+    return [found for turn in zip_longest(*each) for found in turn if found]
+
+
+def alike(orders: Sequence[Order]) -> list[list[Order]]:
+    """Those that are of the same pictures can be asked about together."""
+    groups = defaultdict(list)
+    for order in orders:
+        groups[order.whole and order.whole.present.tobytes()].append(order)
+    return list(groups.values())
+
+
+def _joint_pairs(orders: Sequence[Order]) -> list[Pair]:
     """Pairs that teach the most about all the orders together, and are new to each."""
     whole, needed = orders[0].whole, [id for order in orders for id in order.needed_ids]
     shared = whole and narrow(whole, needed, [], lambda part: orders[0].on(part).scores)
@@ -81,7 +101,7 @@ def round_of(
     rows = order.rows_of(order.answers)
     usable = (rows != NO_ROW).all(axis=1)
     left_out = catalog.rows_of(np.array(unasked, int).ravel()).reshape(-1, 2)
-    backups = [answer.note("backup") or [] for answer in order.counted(grades=grades)]
+    backups = [answer.note(BACKUP) or [] for answer in order.counted(grades=grades)]
     return Round(
         catalog.space,
         order.judgements,

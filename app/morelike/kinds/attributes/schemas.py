@@ -2,7 +2,12 @@
 
 from pydantic import BaseModel, Field
 
-from morelike.teaching.subject import Description, Options
+from morelike.teaching.answers import Note
+from morelike.teaching.settings import Description, ImageIds, Options, Stored
+
+# The note on the answer to a check: whether the order had it right, or None if it had no view.
+FORESEEN = Note[bool | None]("foreseen")
+BACKUP = Note[list[int]]("backup")  # DEGAL's backup set, on the answer that closes a round.
 
 
 class ScaleHint(BaseModel):
@@ -20,19 +25,22 @@ class StudyDesign(BaseModel):
     all_pairs: bool = Field(description="Every pair is asked, in an order that no vote changes")
 
 
-class AttributeSettings(Options):
+class _PublicSettings(Options):
     name: str
     hint: ScaleHint | None
-    session_id: int | None  # The session whose best results it asks about.
-    album_id: int | None  # The album that it is confined to.
     best: int | None  # How many it picks. Its questions then aim at those, not at the whole order.
     study: StudyDesign | None  # With one, pairs are chosen from the votes alone.
     variety: float  # Of the picks: from 0, the plain top, to 1.
-    pinned: list[int]  # The images that are picked whatever they score, the earliest pin first.
-    thrown_out: list[int]  # The images that are never picked.
+    pinned: ImageIds  # The images that are picked whatever they score, the earliest pin first.
+    thrown_out: ImageIds  # The images that are never picked.
 
 
-class AttributeReply(AttributeSettings, Description):
+class AttributeSettings(_PublicSettings, Stored):
+    pass
+
+
+class AttributeReply(_PublicSettings, Description):
+    session_id: int | None = Field(description="The session whose best results it asks about")
     comparisons: int = Field(description="How many there are, skips included")
     grades: int
     hint_unused: bool = Field(description="The present encoder cannot read the hint")

@@ -7,7 +7,7 @@ from statistics import median
 from morelike import __version__
 from morelike.errors import Conflict
 from morelike.exchange import formats
-from morelike.exchange.exports import Export, Wishes
+from morelike.exchange.exports import Export
 from morelike.exchange.formats import Download
 from morelike.judges.judges import Judge, judges_of
 from morelike.kinds.attributes import scores, votes_alone
@@ -28,8 +28,14 @@ the 17th Conference on Uncertainty in Artificial Intelligence, 362–369.
 Thurstone, L. L. (1927). A law of comparative judgment. Psychological Review, 34(4), 273–286."""
 
 
-def table(attribute: Attribute, by: By, *, for_excel: bool) -> Download:
-    lines = scores.table(attribute.fit, by).lines
+def table(attribute: Attribute, scope: str, by: By, *, for_excel: bool) -> Download:
+    """The unmarked columns are all of one score: that of `by` or, in a study, the votes'."""
+    reported: By = "votes" if attribute.settings.study else by
+    lines = scores.table(attribute.order_of(scope), reported).lines
+    if by != reported:
+        lines.sort(key=lambda line: -line.learned.score)
+    learned: list[Estimate | None] = [line.learned for line in lines]
+    votes_only = [line.votes_only for line in lines]
 
     def figures(prefix: str, estimates: list[Estimate | None]) -> dict[str, list[float | None]]:
         return {
@@ -40,15 +46,17 @@ def table(attribute: Attribute, by: By, *, for_excel: bool) -> Download:
     columns: dict[str, Sequence[object]] = {
         "path": [image.path for image in attribute.images([line.image_id for line in lines])],
         "rank": [line.rank for line in lines],
-        **figures("", [line.learned for line in lines]),
+        **figures("", votes_only if reported == "votes" else learned),
         "comparisons": [line.comparisons for line in lines],
-        **figures("votes_only_", [line.votes_only for line in lines]),
+        **figures("votes_only_", votes_only),
         "apart_from_next": [
             {True: "yes", False: "no", None: None}[n.apart_from_next] for n in lines
         ],
+        **figures("learned_", learned),
     }
-    wishes = Wishes(for_excel=for_excel)
-    export = Export(attribute.title, "scores", attribute.collection, {}, columns, wishes)
+    export = Export(
+        attribute.title, "scores", attribute.collection, {}, columns, for_excel=for_excel
+    )
     return formats.download(export, "csv")
 
 

@@ -16,6 +16,7 @@ from morelike.library import lookup
 from morelike.teaching.listing import View, listed
 
 By = Literal["learned", "votes"]
+_PICTURES = View(lists="tiles")
 _MOST_FOR_THE_UNIT = 10_000  # Of more pictures than this, a sample sets the unit.
 _SPREAD_FROM_A_HINT = 0.3  # Before any answer, a hint still puts the pictures in an order.
 
@@ -50,6 +51,11 @@ class Table:
     lines: list[Line]
 
 
+def usual(order: Order) -> By:
+    """The score that its page leads with."""
+    return "votes" if order.options.study else "learned"
+
+
 def table(order: Order, by: By = "learned", limit: int | None = None, offset: int = 0) -> Table:
     """A stretch of the pictures, strongest first. By "learned", that is the order's own ranking."""
     if order.whole is None:
@@ -72,9 +78,9 @@ def table(order: Order, by: By = "learned", limit: int | None = None, offset: in
 
 def _stretch(order: Order, by: By, limit: int | None, offset: int) -> tuple[int, np.ndarray]:
     if by == "learned":
-        results = listed(order, View(), limit, offset)
+        results = listed(order, _PICTURES, limit, offset)
         return results.total, np.array(results.ids, int)
-    ids = np.array(listed(order, View()).ids, int)
+    ids = np.array(listed(order, _PICTURES).ids, int)
     means, _ = votes_alone.fitted(order).marginals(ids)
     # Ids break ties, so that this order owes nothing to the learned one.
     return len(ids), ids[np.lexsort([ids, -means, order.votes.counts(ids) == 0])][offset:][:limit]

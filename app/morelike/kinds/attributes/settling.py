@@ -6,6 +6,7 @@ import scipy
 from pydantic import BaseModel, Field
 
 from morelike.kinds.attributes.order import Order
+from morelike.kinds.attributes.schemas import FORESEEN
 from morelike.learning.ordering import diagnosis
 from morelike.teaching.answers import Answer
 
@@ -41,7 +42,7 @@ def movement(order: Order) -> float | None:
 
 
 def _check(answers: Sequence[Answer]) -> CheckReply | None:
-    notes = (answer.note("foreseen") for answer in answers)
+    notes = (answer.note(FORESEEN) for answer in answers)
     if not (checks := [foreseen for foreseen in notes if foreseen is not None][-CHECKS_COUNTED:]):
         return None
     right, wrong = sum(checks), len(checks) - sum(checks)

@@ -15,14 +15,14 @@ from morelike.learning.ordering.study.precision import USUAL_NOISE, answers_for
 from morelike.learning.ordering.study.standard import Z_90, standardised
 from morelike.learning.ordering.study.votes import places_in
 from morelike.teaching.answers import Question
-from morelike.teaching.subject import Changes
+from morelike.teaching.settings import Changes
 
 FINEST_PRECISION, USUAL_PRECISION, ROUGHEST_PRECISION = 0.05, 0.5, 1.5
 MOST_FOR_ALL_PAIRS = 50  # Pictures.
 # With this many votes a picture, the estimated noise counts as much as the usual one.
 _VOTES_TO_TRUST_NOISE = 3
 _RULED_OUT = {
-    "session_id": "take its pictures from a search. Keep the results as an album, and study that",
+    "source": "take its pictures from a search. Keep the results as an album, and study that",
     "best": "pick the best. Order all the pictures instead",
     "hint": "have a hint. Take the hint away",
 }
@@ -44,7 +44,7 @@ class Progress(Graph):
 
 
 def check_settings(settings: Changes) -> None:
-    if settings["album_id"] is None:
+    if settings["filters"].album_id is None:
         raise UserError("A study needs an album. Keep its pictures as one, and start from that.")
     for name, words in _RULED_OUT.items():
         if settings[name]:

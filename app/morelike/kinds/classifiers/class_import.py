@@ -3,24 +3,115 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
+
+from pydantic import Field
 
 from morelike.errors import TooLarge, UserError
+from morelike.exchange.answer_import import ANSWERED, Imported, ImportOptions, answers_in, read_rows
 from morelike.exchange.spreadsheet import Record
+from morelike.kinds.classifiers import creating
 from morelike.kinds.classifiers.classifier import MOST_CLASSES, Classifier
 from morelike.kinds.classifiers.creating import Start
-from morelike.names import checked_name, counted, folded
+from morelike.library import lookup
+from morelike.names import checked_name, counted, folded, printable_name
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
-from morelike.teaching.subject import Changes
+from morelike.teaching.settings import Changes
+from morelike.teaching.tables import SubjectRecord
 
-ANSWERED = "answered"  # In an export of results, the column that tells answers from guesses.
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 # A spreadsheet drops the zeros of 007, and pandas may write 7 as 7.0.
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]00?)?")
 _MOST_NAMED = 20
 
 
-def is_guess(record: Record, name: str) -> bool:
+class ImportedClasses(Imported):
+    guesses: int = Field(description="Rows that were left out because `answered` is false")
+    added_classes: list[str]
+
+    @property
+    def remarks(self) -> list[str]:
+        added = f"Added classes: {', '.join(self.added_classes)}."
+        guesses = f"Guesses left out: {self.guesses:,}. --with-guesses takes them as answers."
+        return [added] * bool(self.added_classes) + [guesses] * bool(self.guesses) + super().remarks
+
+
+class ClassTable(ImportOptions):
+    """A table with the columns `path` and `class`."""
+
+    outcome = ImportedClasses
+
+    add_classes: bool = Field(False, description="Add the classes that it lacks, and do not refuse")
+    with_guesses: bool = Field(False, description="Also take the rows whose “answered” is false")
+
+    def into(self, subject: Classifier, content: bytes, name: str) -> ImportedClasses:
+        names, answers, outcome = self._read(subject, content, name)
+        if not names.new:
+            editing.give(subject, answers, action="import")
+        elif self.add_classes:
+            _give_with_classes(subject, names, answers)
+        else:
+            raise names.refusal(name)
+        return outcome
+
+    def new_classifier(
+        self, snapshot: Snapshot, collection_id: int, changes: Changes, content: bytes, name: str
+    ) -> tuple[Classifier, ImportedClasses]:
+        """With the table's classes and answers, or not at all. Open it afresh.
+
+        `changes` are its other settings. Without a name among them, it takes the file's.
+        """
+        start, outcome = self.start(snapshot, collection_id, content, name)
+        changes = {"name": name_after_file(name)} | changes
+        return creating.create(snapshot, collection_id, changes, start), outcome
+
+    def start(
+        self, snapshot: Snapshot, collection_id: int, content: bytes, name: str
+    ) -> tuple[Start, ImportedClasses]:
+        """The classes and answers for a new classifier. It stores nothing."""
+        lookup.named_in_body(snapshot.db, collection_id)
+        unsaved = Classifier(snapshot, SubjectRecord(number=0, collection_id=collection_id))
+        names, answers, outcome = self._read(unsaved, content, name)
+        if not names.new:
+            raise UserError(
+                f"No row of {name} puts a picture of this collection in a class. Add some."
+            )
+        places = [{"name": each, "id": place} for place, each in enumerate(names.new, 1)]
+        answers = names.stored(editing.prepare_answers(unsaved, answers), places)
+        return Start([{"name": each} for each in names.new], answers), outcome
+
+    def _read(
+        self, classifier: Classifier, content: bytes, name: str
+    ) -> tuple["ClassNames", list[Answer], ImportedClasses]:
+        def is_left_out(record: Record) -> bool:
+            return not self.with_guesses and _is_guess(record, name)
+
+        filled, blank, guesses = read_rows(classifier, content, name, self.encoding, is_left_out)
+        if not filled:
+            raise UserError(
+                f"{name} holds only guesses: “{ANSWERED}” is false in every row. Write true in the "
+                "rows that you have checked, or take them all: with --with-guesses, the API's "
+                "“with_guesses”, or “Take guesses as answers” on the page."
+            )
+        names = ClassNames(classifier)
+        answers, unmatched = answers_in(
+            classifier, filled, name, self.skip_unmatched, names.value_of
+        )
+        counts = {"imported": len(answers), "blank": blank, "guesses": guesses}
+        return (
+            names,
+            answers,
+            ImportedClasses(**counts, unmatched=unmatched, added_classes=names.new),
+        )
+
+
+def name_after_file(file_name: str) -> str:
+    return printable_name(PurePath(file_name).stem)
+
+
+def _is_guess(record: Record, name: str) -> bool:
     """An empty cell counts as an answer, since someone has added that row or emptied the cell."""
     if (cell := record.cells[ANSWERED].lower() or "true") not in _TRUTHS:
         raise UserError(
@@ -82,18 +173,12 @@ class ClassNames:
         return [replace(answer, value=real.get(answer.value, answer.value)) for answer in answers]
 
 
-def give_with_classes(classifier: Classifier, names: ClassNames, answers: list[Answer]) -> None:
+def _give_with_classes(classifier: Classifier, names: ClassNames, answers: list[Answer]) -> None:
     """One step, so that one undo takes back the answers and the classes that came with them."""
     answers = editing.prepare_answers(classifier, answers)
     with editing.writable(classifier) as current:
         changes, _ = current.consequences(names.with_new(current))
         editing.store_import(current, changes, names.stored(answers, changes["classes"]))
-
-
-def as_start(names: ClassNames, answers: Sequence[Answer]) -> Start:
-    """What a new classifier takes from the table, all of whose classes are new."""
-    places = [{"name": name, "id": place} for place, name in enumerate(names.new, 1)]
-    return Start([{"name": name} for name in names.new], names.stored(answers, places))
 
 
 def _natural(name: str) -> list[str | int]:

@@ -7,7 +7,7 @@ from morelike.errors import NotFound, UserError
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE
 from morelike.teaching import editing
-from morelike.teaching.subject import Changes
+from morelike.teaching.settings import Changes
 
 
 def typed(text: str) -> list[Changes]:

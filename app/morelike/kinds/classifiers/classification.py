@@ -13,13 +13,14 @@ from morelike.learning.classes.labels import Guesses, Labels, Round
 from morelike.learning.classes.methods import SELECTORS
 from morelike.learning.geometry.confined import Confined
 from morelike.learning.geometry.space import Space
+from morelike.library.stacks import identical
+from morelike.library.stacks.identical import UNANSWERED
 from morelike.library.tables import Image
 from morelike.library.vectors.catalog import NO_ROW, Ids
 from morelike.teaching.fit import Fit
 from morelike.teaching.ranking import OPEN, RELEVANT
-from morelike.teaching.subject import Options
+from morelike.teaching.settings import Options
 
-_UNANSWERED = -1
 _SMALL_SHARE = 0.25  # An album that holds less of the collection is scored alone.
 
 
@@ -37,6 +38,7 @@ class Assignment:
 class Tally:
     chosen: Class
     pictures: int
+    files: int
     answered: int
 
 
@@ -80,7 +82,7 @@ class Classification(Fit):
     @lazy
     def groups(self) -> np.ndarray:
         assert self.catalog is not None
-        is_answered = self._answered[self.catalog.listed] != _UNANSWERED
+        is_answered = self._answered[self.catalog.listed] != UNANSWERED
         return np.where(is_answered, RELEVANT, OPEN).astype(np.int8)
 
     def label_of(self, image_id: int) -> str:
@@ -94,7 +96,7 @@ class Classification(Fit):
             return replace(self, scope=np.union1d(self._scope, at)).assignments(ids)
         rows, chosen, guesses = self.catalog.rows[at], self._chosen[at], self.guesses
         others = np.where(guesses.best[rows] == chosen, guesses.second[rows], guesses.best[rows])
-        columns = (chosen, self.scores[rows], self._answered[at] != _UNANSWERED, others)
+        columns = (chosen, self.scores[rows], self._answered[at] != UNANSWERED, others)
         return [
             Assignment(self.classes[index], confidence, answered, self.classes[other])
             for index, confidence, answered, other in zip(
@@ -106,32 +108,30 @@ class Classification(Fit):
         """It keeps the scope, and so finds the same guesses in the cache."""
         return replace(super().only(ids), scope=self._scope) if self.catalog else self
 
-    def part(
-        self, class_id: int | None = None, *, answered: bool = False, confidence: float = 0
-    ) -> Self:
-        """With only the pictures of that class, the answered ones, or those at least so sure."""
+    def part(self, *class_ids: int, answered: bool = False, confidence: float = 0) -> Self:
+        """With only the pictures of those classes, the answered ones, or those at least so sure."""
         if (catalog := self.catalog) is None:
             return self
         kept = self.scores[catalog.rows] >= confidence
-        if class_id is not None:
-            kept &= self._chosen == self._indices[class_id]
+        if class_ids:
+            kept &= np.isin(self._chosen, [self._indices[id] for id in class_ids])
         if answered:
-            kept &= self._answered != _UNANSWERED
+            kept &= self._answered != UNANSWERED
         return self if kept.all() else self.only(catalog.ids[kept])
 
     def tallies(self) -> list[Tally]:
-        """One for each class. They count files, as exports do."""
+        """One for each class."""
         if self.catalog is None or not self.exists:
-            return [Tally(each, 0, 0) for each in self.classes]
+            return [Tally(each, 0, 0, 0) for each in self.classes]
         chosen, size = self._chosen[self.catalog.listed], len(self.classes)
-        counts = (np.bincount(c, None, size).tolist() for c in (chosen, chosen[self.groups < OPEN]))
-        return [*map(Tally, self.classes, *counts)]
+        counted = (chosen[~self.follows], chosen, chosen[~self.follows & (self.groups < OPEN)])
+        return [*map(Tally, self.classes, *(np.bincount(c, None, size).tolist() for c in counted))]
 
     def confusions(self, most: int) -> list[Confusion]:
         """The pairs of classes between which the most pictures are in doubt."""
         if self.catalog is None or not self.exists:
             return []
-        rows, size = self.listed_rows[self.groups == OPEN], len(self.classes)
+        rows, size = self.listed_rows[(self.groups == OPEN) & ~self.follows], len(self.classes)
         low, high = np.sort([self.guesses.best[rows], self.guesses.second[rows]], axis=0)
         doubt = np.bincount(low * size + high, 1 - self.scores[rows], 1).round().astype(int)
         return [
@@ -145,10 +145,12 @@ class Classification(Fit):
         if self.catalog is None or len(self.labels.rows) == 0:
             return []
         labels, ids = self.labels, self._taught[0]
+        bursts = self.stacks.bursts(ids)
         odds = self.catalog.space.cached(
-            ("odds", labels.key), lambda: one_against_rest.odds(self._space, labels)
+            ("odds", labels.key, hash(bursts.tobytes())),
+            lambda: one_against_rest.odds(self._space, labels, bursts),
         )
-        is_shown = self.catalog.present[self.catalog.positions(ids)]
+        is_shown = np.isin(ids, self.ids_at(np.flatnonzero(~self.follows)))
         is_shown &= odds.likeliest != labels.classes
         worst = np.argsort(-odds.discord, kind="stable")
         return [
@@ -191,8 +193,7 @@ class Classification(Fit):
         assert self.catalog is not None
         if len(self._scope) >= _SMALL_SHARE * len(self.catalog.ids):
             return None
-        needed = self.catalog.rows[np.concatenate([self._scope, self._jpegs[self._scope]])]
-        return np.union1d(needed, self.labels.rows)
+        return np.union1d(self.catalog.rows[self._scope], self.labels.rows)
 
     @lazy
     def _space(self) -> Space:
@@ -202,12 +203,20 @@ class Classification(Fit):
 
     @lazy
     def _taught(self) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of the answered images that have a vector, and the index of each one's class."""
+        """The ids of the images whose own answer holds, and the index of each one's class."""
+        assert self.catalog is not None
+        ids, indices, holders = self._given
+        positions = self.catalog.positions(ids)
+        holds = (positions != NO_ROW) & (holders[positions] == np.arange(len(ids)))
+        return ids[holds], indices[holds]
+
+    @lazy
+    def _given(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The answered ids, their classes' indices, and whose answer holds for each image."""
         assert self.catalog is not None
         real = [(id, self._indices[c]) for id, c in self.verdicts.items() if c is not None]
         ids, indices = np.array(real, int).reshape(-1, 2).T
-        usable = self.catalog.rows_of(ids) != NO_ROW
-        return ids[usable], indices[usable]
+        return ids, indices, identical.whose_answer(self.catalog, ids)
 
     @lazy
     def _indices(self) -> dict[int, int]:
@@ -215,28 +224,13 @@ class Classification(Fit):
 
     @lazy
     def _answered(self) -> np.ndarray:
-        """For each image of the catalog, the index of the class that it was given, if any."""
-        assert self.catalog is not None
-        ids, indices = self._taught
-        given = np.full(len(self.catalog.ids), _UNANSWERED)
-        given[self.catalog.positions(ids)] = indices
-        return np.where(given == _UNANSWERED, given[self._jpegs], given)
+        """For each image, the index of the class that it or an identical copy was given, if any."""
+        _, indices, holders = self._given
+        return np.append(indices, UNANSWERED)[holders]
 
     @lazy
     def _chosen(self) -> np.ndarray:
-        """For each image, its class's index. A copy of an answered picture has that one's class."""
+        """For each image, its class's index."""
         assert self.catalog is not None
-        by_row = self.guesses.best.copy()
-        by_row[self.labels.rows] = self.labels.classes
-        guessed = by_row[self.catalog.rows[self._jpegs]]
-        return np.where(self._answered == _UNANSWERED, guessed, self._answered)
-
-    @lazy
-    def _jpegs(self) -> np.ndarray:
-        """For a RAW file, the position of its JPEG, whose class it takes. Else an image's own."""
-        assert self.catalog is not None
-        own = np.arange(len(self.catalog.ids))
-        raw = own[self.catalog.companion_of > 0]
-        jpegs = self.catalog.positions(self.catalog.companion_of[raw])
-        own[raw] = np.where(jpegs == NO_ROW, raw, jpegs)
-        return own
+        guessed = self.guesses.best[self.catalog.rows]
+        return np.where(self._answered == UNANSWERED, guessed, self._answered)

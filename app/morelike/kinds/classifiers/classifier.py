@@ -6,32 +6,36 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from morelike.encoders.base import Words
 from morelike.errors import Conflict, TooLarge, Unavailable, UserError
 from morelike.kinds.classifiers.classification import Classification
 from morelike.kinds.classifiers.schemas import (
     NONE_OF_THESE,
+    ByClass,
     Class,
     ClassifierReply,
     ClassifierSettings,
 )
 from morelike.lazy import lazy
 from morelike.learning.classes.methods import DEFAULT_SELECTORS, SELECTORS
-from morelike.library.filters import Filters
 from morelike.library.status import reads_words
-from morelike.library.tables import Album, Collection, Image
+from morelike.library.tables import Collection, Image
 from morelike.library.vectors.catalog import Catalog
 from morelike.names import checked_name, folded
+from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.value import Selection
-from morelike.teaching.answers import PATH, Answer, Question, Shape
-from morelike.teaching.listing import Results, View, listed
-from morelike.teaching.subject import Changes, Subject
+from morelike.teaching.answers import PATH, Answer, Note, Shape
+from morelike.teaching.history import Deed
+from morelike.teaching.listing import View
+from morelike.teaching.settings import Changes
+from morelike.teaching.subject import Form, Subject
 from morelike.teaching.tables import next_number
 
 MOST_CLASSES = 1000
 SKIPPED = "(skipped)"  # How tables and links name a skip, since "skip" could be a class.
+CONFIRMS = Note[int]("confirms")  # The id of an earlier answer, which this one only repeats.
 _MOST_NAMED = 20
 
 
@@ -46,19 +50,32 @@ class UnreadableNames(Unavailable):
         self.cause = cause
 
 
+class ClassLabel(Form):
+    plural = "labels"
+
+    name: str | None = Field(alias="class", min_length=0, description="A name, or null for a skip")
+
+    def answer(self, subject: "Classifier", left_id: int, right_id: int) -> Answer:
+        return subject.label(left_id, self.name)
+
+    @classmethod
+    def fields_of(cls, subject: "Classifier", answer: Answer) -> dict[str, object]:
+        return {"class": None if answer.value is None else subject.shapes[0].written(answer.value)}
+
+
 class Classifier(Subject[ClassifierSettings, Classification]):
     kind, noun, Settings, Reply = "classifier", "classes", ClassifierSettings, ClassifierReply
     selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
-    scopes = ("all", "answered")
+    plural, forms, narrowing, scopes = "classes", (ClassLabel,), ByClass, ("all", "answered")
     defaults: ClassVar[Changes] = {
         "name": "",
         "batch_size": 10,
         "classes": [],
         "names_as_words": True,
         "merged": {},
-        **dict.fromkeys(["album_id", "check"]),
+        "check": None,
     }
-    premises, conclusions = frozenset({"album_id"}), frozenset({"check"})
+    premises, conclusions = frozenset({"filters"}), frozenset({"check"})
     setting_words: ClassVar[dict[str, str]] = {
         **dict.fromkeys(["classes", "merged"], "the classes"),
         "names_as_words": "the use of names as words",
@@ -73,7 +90,6 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         return changes | {"classes": _checked_classes(snapshot, changes["classes"])}
 
     def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
-        self.require_album(changes.get("album_id"))
         if "classes" not in changes:
             return changes, []
         # An id is never used again, so an undone class cannot pass its answers to a new one.
@@ -129,7 +145,7 @@ class Classifier(Subject[ClassifierSettings, Classification]):
             answer
             if answer.value is None or answer.value in self._by_id
             else replace(answer, value=self.settings.merged[answer.value])
-            for answer in sorted(answers, key=lambda each: each.note("confirms") or each.id)
+            for answer in sorted(answers, key=lambda each: each.note(CONFIRMS) or each.id)
             if answer.value is None or self.class_now(answer.value)
         ]
 
@@ -146,8 +162,26 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         return len(self.verdicts)
 
     @property
-    def album(self) -> Album | None:
-        return self.snapshot.album(self.settings.album_id)
+    def favourites(self) -> list[int]:
+        """One picture of each class."""
+        first = {class_id: id for id, class_id in reversed(self.verdicts.items())}
+        return [first[each.id] for each in self.settings.classes if each.id in first]
+
+    def deed_of(self, before: ClassifierSettings, after: ClassifierSettings) -> Deed | None:
+        if after.check != before.check:
+            return Deed("starting a check")
+        old, new = ({each.id: each for each in them.classes} for them in (before, after))
+        for id, each in old.items():
+            if id not in new and (into := after.merged.get(id)) is not None:
+                return Deed(f"merging “{each.name}” into “{new.get(into, NONE_OF_THESE).name}”")
+            if id not in new:
+                return Deed(f"removing the class “{each.name}”")
+            if new[id].name != each.name:
+                return Deed(f"renaming the class “{each.name}” to “{new[id].name}”")
+            if new[id].text != each.text:
+                return Deed(f"describing the class “{each.name}”")
+        added = [f"“{each.name}”" for id, each in new.items() if id not in old]
+        return Deed(f"adding the class {' and '.join(added)}") if added else None
 
     @property
     def uses_words(self) -> bool:
@@ -160,27 +194,17 @@ class Classifier(Subject[ClassifierSettings, Classification]):
     def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
         return self.fit.batch(self.settings, unasked)
 
-    def fresh_questions(self, taken: set[Question]) -> list[Question]:
-        return [(image.id, image.id) for image in self.batch([id for id, _ in taken])]
-
-    def list_of(self, scope: str) -> tuple[Classification, View]:
+    def list_of(self, scope: str, narrowing: ByClass) -> tuple[Classification, View]:
+        wanted = [self.class_named(name).id for name in narrowing.classes]
         if not self.fit.exists:
             raise Conflict(f"“{self.title}” has sorted nothing yet. Give a few pictures a class.")
-        return self.fit.part(answered=scope == "answered"), View(lists="files")
+        fit = self.fit.part(
+            *wanted, answered=scope == "answered", confidence=narrowing.min_confidence
+        )
+        return fit, View(lists="files")
 
-    def narrowed(self, scope: str, names: Sequence[str], min_confidence: float) -> Results:
-        """The list of an export or an album: of these classes, or of all if none is named."""
-        wanted = {self.class_named(name).id for name in names}
-        fit, view = self.list_of(scope)
-        fit = fit.part(confidence=min_confidence)
-        if wanted:
-            ids = listed(fit, view).ids
-            found = zip(ids, fit.assignments(ids), strict=True)
-            fit = fit.only([id for id, each in found if each.chosen.id in wanted])
-        return listed(fit, view)
-
-    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
-        found = self.fit.assignments(ids)
+    def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:
+        found = self.fit.assignments(pictures.ids)
         return {
             "class": [each.chosen.name for each in found],
             "confidence": [each.confidence for each in found],
@@ -190,36 +214,15 @@ class Classifier(Subject[ClassifierSettings, Classification]):
     def _derived(self) -> dict[str, Any]:
         return {"labels": self.answer_count, "uses_words": self.uses_words}
 
-    @property
-    def selection(self) -> Selection:
-        filters = Filters(album_id=self.settings.album_id)
-        return Selection(collection_id=self.collection.id, filters=filters)
-
-    def _fit(self) -> Classification:
-        catalog = self.catalog_within(self.selection.filters)
+    def fit_on(self, catalog: Catalog | None) -> Classification:
         return Classification(
             snapshot=self.snapshot,
             collection=self.collection,
             whole=catalog,
             classes=self.classes,
             words=self._words(catalog) if catalog and self.uses_words else None,
-            verdicts=self.verdicts | (self._following_jpegs(catalog) if catalog else {}),
+            verdicts=self.verdicts,
         )
-
-    def _following_jpegs(self, catalog: Catalog) -> dict[int, int | None]:
-        """Skips for the RAW files whose JPEGs are answered, so that they take the JPEGs' classes.
-
-        Subfolders and tables answer for both files, but a page shows and corrects only the JPEG.
-        """
-        is_raw = catalog.companion_of > 0
-        pairs = zip(
-            catalog.ids[is_raw].tolist(), catalog.companion_of[is_raw].tolist(), strict=True
-        )
-        return {
-            raw: None
-            for raw, jpeg in pairs
-            if raw in self.verdicts and self.verdicts.get(jpeg) is not None
-        }
 
     def _words(self, catalog: Catalog) -> np.ndarray:
         """They are cached here, since there can be more classes than the encoder remembers."""

@@ -9,7 +9,7 @@ from morelike.library import lookup
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
-from morelike.teaching.subject import Changes
+from morelike.teaching.settings import Changes
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,8 @@ def create(snapshot: Snapshot, collection_id: int, changes: Changes, start: Star
     collection = lookup.named_in_body(snapshot.db, collection_id)
     changes = Classifier.prepare(snapshot, collection, changes | {"classes": start.classes})
     with snapshot.writing() as current:
-        return store(current, collection_id, changes, start.answers)
-
-
-def store(
-    current: Snapshot, collection_id: int, changes: Changes, answers: Sequence[Answer]
-) -> Classifier:
-    """It needs a write transaction. The answers are a step of their own, which can be undone."""
-    classifier = editing.store_subject(current, Classifier, collection_id, changes)
-    ids = [each.id for each in (NONE_OF_THESE, *classifier.settings.classes)]
-    answers = [a if a.value is None else replace(a, value=ids[a.value]) for a in answers]
-    editing.store_answers(classifier, answers, None, "import")
-    return classifier
+        classifier = editing.store_subject(current, Classifier, collection_id, changes)
+        ids = [each.id for each in (NONE_OF_THESE, *classifier.settings.classes)]
+        answers = [a if a.value is None else replace(a, value=ids[a.value]) for a in start.answers]
+        editing.store_answers(classifier, answers, None, "import")  # A step that can be undone.
+        return classifier

@@ -53,21 +53,19 @@ class Excerpts:
     def _guesses(self) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the pictures that may be asked about, surest first, and each one's class.
 
-        Of identical pictures there is one, and a RAW file is left to its JPEG.
+        Of identical pictures there is one.
         """
         catalog, fit = self._catalog, self._fit
         rows = catalog.rows_without(list(fit.verdicts))
         ids = np.array(catalog.images_of(rows), int)
-        jpegs = catalog.companion_of[catalog.positions(ids)]
         order = np.argsort(-fit.scores[rows], kind="stable")
-        order = order[~np.isin(jpegs, catalog.ids[catalog.listed])[order]]
         return ids[order], fit.guesses.best[rows[order]]
 
     @lazy
     def _answered(self) -> dict[int | None, list[int]]:
         """By the id of a class, the listed images that were given it, the first answered first."""
-        catalog, verdicts = self._catalog, self._fit.verdicts
-        is_listed = np.isin(list(verdicts), catalog.ids[catalog.listed]).tolist()
+        fit, verdicts = self._fit, self._fit.verdicts
+        is_listed = np.isin(list(verdicts), fit.ids_at(np.flatnonzero(~fit.follows))).tolist()
         found: dict[int | None, list[int]] = {}
         for (id, class_id), counts in zip(verdicts.items(), is_listed, strict=True):
             if counts:

@@ -2,7 +2,7 @@
 
 from morelike.errors import Conflict
 from morelike.kinds.classifiers.classification import Contradiction
-from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.classifiers.classifier import CONFIRMS, Classifier
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.history import Step
@@ -25,7 +25,11 @@ def confirm(classifier: Classifier, image_id: int, class_id: int) -> None:
             raise Conflict("That picture's class has just been changed. Look at it again.")
         if image_id not in confirmed_ids(current):
             first = next(answer for answer in current.heeded if answer.left_id == image_id)
-            again = Answer(image_id, image_id, class_id, notes={"confirms": first.id})
+            again = Answer(
+                image_id,
+                image_id,
+                class_id,
+            ).noting(CONFIRMS, first.id)
             current.history.add([Step("decide", answers=[again])])
 
 
@@ -33,5 +37,5 @@ def confirmed_ids(classifier: Classifier) -> set[int]:
     return {
         answer.left_id
         for answer in classifier.heeded
-        if answer.note("confirms") and answer.value == classifier.verdicts[answer.left_id]
+        if answer.note(CONFIRMS) and answer.value == classifier.verdicts[answer.left_id]
     }

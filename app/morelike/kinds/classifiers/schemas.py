@@ -1,8 +1,12 @@
 """A classifier's settings, as the history stores them and as the API gives them."""
 
-from pydantic import BaseModel, Field
+from typing import Annotated, Self
 
-from morelike.teaching.subject import Description, Options
+from pydantic import BaseModel, BeforeValidator, Field, model_validator
+
+from morelike.errors import UserError
+from morelike.teaching.settings import Description, ImageId, Options, Stored
+from morelike.teaching.subject import Narrowing
 
 
 class Class(BaseModel):
@@ -26,17 +30,16 @@ class Sample(BaseModel):
 
     pictures: int
     unanswered: int
-    guesses: dict[int, int]  # The id of each image's class then, by the image's id.
+    guesses: dict[ImageId, int]  # The id of each image's class then, by the image's id.
 
 
 class _PublicSettings(Options):
     name: str
     classes: list[Class] = Field(description="There is always “none of these” besides")
     names_as_words: bool = Field(description="The classes' words count, if the encoder reads any")
-    album_id: int | None
 
 
-class ClassifierSettings(_PublicSettings):
+class ClassifierSettings(_PublicSettings, Stored):
     merged: dict[int, int]  # For the id of a class that was merged away, the id that it joined.
     check: Sample | None
 
@@ -44,3 +47,21 @@ class ClassifierSettings(_PublicSettings):
 class ClassifierReply(_PublicSettings, Description):
     labels: int = Field(description="How many images have been answered, skips included")
     uses_words: bool = Field(description="The classes' words are in use")
+
+
+_ONE_OR_MANY = BeforeValidator(
+    lambda names: [names] if isinstance(names, str) else names, str | list[str]
+)
+
+
+class ByClass(Narrowing):
+    classes: Annotated[list[str], _ONE_OR_MANY] = Field(
+        [], alias="class", fail_fast=True, description="Only this class. Repeatable"
+    )
+    min_confidence: float = Field(0, description="Only pictures at least so sure, from 0 to 1")
+
+    @model_validator(mode="after")
+    def _is_a_chance(self) -> Self:
+        if not 0 <= self.min_confidence <= 1:
+            raise UserError("The least confidence must lie between 0 and 1. Write 90% as 0.9.")
+        return self

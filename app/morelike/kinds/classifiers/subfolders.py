@@ -3,11 +3,13 @@
 from morelike.errors import Conflict, UserError
 from morelike.kinds.classifiers.creating import Start
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE
-from morelike.library import browsing, lookup
+from morelike.library import lookup
 from morelike.library.filters import Filters
 from morelike.library.tables import Image, listed_images
 from morelike.names import composed, folded, printable_name
+from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Selection
 from morelike.teaching.answers import Answer
 
 
@@ -22,7 +24,7 @@ def read(snapshot: Snapshot, collection_id: int, below: str, filters: Filters) -
             f"“{collection.name}” is still being indexed, so some folders would be left out. "
             "Try again when it has finished."
         )
-    among = set(browsing.ordered_ids(snapshot.db, collection_id, filters, "added"))
+    among = set(resolve(snapshot, Selection(collection_id=collection_id, filters=filters)).ids)
     names = _folder_names(snapshot, collection_id, below)
     names = {id: name for id, name in names.items() if id in among}
     distinct = {folded(name): name for name in sorted(set(names.values()), reverse=True)}

@@ -1,6 +1,7 @@
 """Adds and removes a session's constraints: more, less or as much of a quality as a picture."""
 
 from morelike.errors import NotFound, TooLarge
+from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.sessions.schemas import Constraint
 from morelike.kinds.sessions.session import Session
 from morelike.learning.relevance.constraints import Relation
@@ -11,7 +12,7 @@ from morelike.teaching.tables import next_number
 def add(session: Session, attribute_id: int, image_id: int, relation: Relation) -> Constraint:
     """A second constraint on one attribute and image replaces the first."""
     with editing.writable(session) as current:
-        current.required("attribute", attribute_id)
+        Attribute.required(current.snapshot, attribute_id, current.collection_id)
         current.images([image_id])
         known = {(each.attribute_id, each.image_id): each for each in current.constraints}
         earlier = known.get((attribute_id, image_id))

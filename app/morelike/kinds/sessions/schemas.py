@@ -3,15 +3,14 @@
 from pydantic import BaseModel, Field
 
 from morelike.learning.relevance.constraints import Relation
-from morelike.library.filters import Filters
-from morelike.teaching.subject import Description, Options
+from morelike.teaching.settings import Description, ImageId, ImageIds, Options, Stored
 
 MOST_JUDGED_WORDS = 100
 MOST_BOXES = 100
 
 
 class SearchQuery(BaseModel):
-    image_ids: list[int]
+    image_ids: ImageIds
     upload_ids: list[int]
     text: str | None
     not_text: str | None = Field(default=None, description="What the pictures should not show")
@@ -32,7 +31,7 @@ class Sorting(BaseModel):
 class Constraint(BaseModel):
     id: int
     attribute_id: int
-    image_id: int
+    image_id: ImageId
     relation: Relation
 
 
@@ -42,8 +41,8 @@ class Sample(BaseModel):
     matches: int
     open_above: int
     open_below: int
-    above: list[int]  # Image ids.
-    below: list[int]
+    above: list[ImageId]
+    below: list[ImageId]
     depths: list[int]  # How far below the cut-off each of `below` lay, among the unanswered.
 
 
@@ -51,7 +50,7 @@ class Crop(BaseModel):
     """Where an upload in the query was cut from, so that the cut can be corrected or removed."""
 
     part_id: int  # The upload.
-    image_id: int | None  # The whole picture is an image, or else another upload.
+    image_id: ImageId | None  # The whole picture is an image, or else another upload.
     upload_id: int | None
     box: list[float]  # Left, top, right and bottom, as shares of the sides.
 
@@ -64,7 +63,7 @@ class BroughtVector(BaseModel):
 class MarkedPart(BaseModel):
     """A box on a picture. It counts while the picture is in the query, or is a yes."""
 
-    image_id: int
+    image_id: ImageId
     box: list[float]  # Left, top, right and bottom, as shares of the sides.
     brought: BroughtVector | None = None  # By a saved model, whose pictures may be elsewhere.
 
@@ -72,15 +71,14 @@ class MarkedPart(BaseModel):
 class _PublicSettings(Options):
     query: SearchQuery
     sort: Sorting | None
-    filters: Filters
     fold: bool
     cutoff: int | None
 
 
-class SessionSettings(_PublicSettings):
+class SessionSettings(_PublicSettings, Stored):
     constraints: list[Constraint]
     check: Sample | None
-    kept_ids: list[int] | None  # The matches, as they were when the line was placed by hand.
+    kept_ids: ImageIds | None  # The matches, as they were when the line was placed by hand.
     crops: list[Crop]
     boxes: list[MarkedPart]
     words: dict[str, bool] | None  # Whether each suggestion that the user judged was accepted.

@@ -15,11 +15,12 @@ from morelike.learning.relevance.feedback import Feedback, Model, RegionLikeness
 from morelike.learning.relevance.gaussian_process import wanted_direction
 from morelike.learning.relevance.methods import LEARNERS, SELECTORS
 from morelike.library.regions import Box, Regions
+from morelike.library.stacks import exposures, identical
 from morelike.library.tables import Image
-from morelike.library.vectors.catalog import NO_ROW
+from morelike.library.vectors.catalog import NO_ROW, Catalog
 from morelike.teaching.fit import Fit
 from morelike.teaching.ranking import NOT_RELEVANT, OPEN, QUERY, RELEVANT, Ranking
-from morelike.teaching.subject import Options
+from morelike.teaching.settings import Options
 
 Verdict = Literal["relevant", "not_relevant", "skipped"]
 _LEAST_FITNESS = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
@@ -63,9 +64,17 @@ class Search(Fit):
         return [*self.query_ids, *self._voted(+1)]
 
     def label_of(self, image_id: int) -> Verdict | None:
-        if image_id in self.query_ids:
-            return "relevant"
-        return verdict(self.votes[image_id]) if image_id in self.votes else None
+        return self.labels_of([image_id])[0]
+
+    def labels_of(self, ids: Sequence[int]) -> list[Verdict | None]:
+        shared = np.zeros(len(ids))
+        if self.whole is not None:
+            positions = self.whole.positions(ids)
+            shared = np.where(positions == NO_ROW, 0, self._shared_votes[positions])
+        return [
+            verdict(vote) if vote else verdict(self.votes[id]) if id in self.votes else None
+            for id, vote in zip(ids, shared.tolist(), strict=True)
+        ]
 
     def batch(self, options: Options, unasked: Sequence[int]) -> list[Image]:
         if (catalog := self.catalog) is None:
@@ -158,15 +167,17 @@ class Search(Fit):
         behind others that meet the constraints better.
         """
         assert self.catalog is not None
-        catalog, groups, scores = self.catalog, self.groups, self.scores[self.listed_rows]
-        jpegs, has_line = catalog.companion_of[catalog.listed], self.model.has_boundary
+        groups, scores = self.groups, self.scores[self.listed_rows]
+        has_line = self.model.has_boundary
         if self._fitness is None:
-            ranking = Ranking(groups, scores, [jpegs > 0], 0.0 if has_line else None)
+            ranking = Ranking(groups, scores, [self.follows], 0.0 if has_line else None)
         else:
             chance = np.where(groups == OPEN, log_chance_of_relevance(scores), 0)
             chance = chance + self._fitness[self.listed_rows]
             line = _EVEN_CHANCE if has_line else None
-            ranking = Ranking(np.maximum(groups, OPEN), chance, [groups, -scores, jpegs > 0], line)
+            ranking = Ranking(
+                np.maximum(groups, OPEN), chance, [groups, -scores, self.follows], line
+            )
         if self._kept is not None:
             ranking = ranking.with_kept(self._kept)
         if self._tiles is not None:
@@ -176,15 +187,21 @@ class Search(Fit):
     @lazy
     def groups(self) -> np.ndarray:
         assert self.catalog is not None
-        groups = np.full(len(self.catalog.ids), OPEN, np.int8)
-        rejected = self.catalog.mask_of(self._voted(-1))
-        if (in_tiles := self.folds | (self.catalog.companion_of > 0)).any():
-            # A "no" to a tile holds for the files in it that have the very same vector.
-            rejected |= in_tiles & np.isin(self.catalog.rows, self.catalog.rows[rejected])
-        groups[rejected] = NOT_RELEVANT
-        groups[self.catalog.mask_of(self._voted(+1))] = RELEVANT
+        votes, groups = self._votes_in(self.catalog), np.full(len(self.catalog.ids), OPEN, np.int8)
+        groups[votes < 0], groups[votes > 0] = NOT_RELEVANT, RELEVANT
         groups[self.catalog.mask_of(self.query_ids)] = QUERY
         return groups[self.catalog.listed]
+
+    @lazy
+    def _shared_votes(self) -> np.ndarray:
+        assert self.whole is not None
+        return self._votes_in(self.whole)
+
+    def _votes_in(self, catalog: Catalog) -> np.ndarray:
+        """For each image its own vote or that of an identical copy, and 0 if there is none."""
+        query = dict.fromkeys(self.query_ids, 1.0)
+        cast = query | {id: vote for id, vote in self.votes.items() if vote is not None} | query
+        return np.array([*cast.values(), 0], np.float32)[identical.whose_answer(catalog, [*cast])]
 
     @lazy
     def _kept(self) -> np.ndarray | None:
@@ -195,19 +212,16 @@ class Search(Fit):
         accepted = self.groups < OPEN
         if self._fitness is not None:
             accepted &= self._fitness[self.listed_rows] > _EVEN_CHANCE
-        return accepted | self.catalog.mask_of(self.kept_ids)[self.catalog.listed]
+        is_kept = identical.whose_answer(self.catalog, self.kept_ids) != identical.UNANSWERED
+        return accepted | is_kept[self.catalog.listed]
 
     @lazy
     def _tiles(self) -> np.ndarray | None:
         """For each listed image, a number that it shares with those in its tile, if any share."""
         assert self.catalog is not None
         catalog = self.catalog
-        jpegs = catalog.companion_of[catalog.listed]
-        if self.folds:
-            alike = catalog.twins[catalog.listed]
-        elif jpegs.any():
-            alike = np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed])
-        else:
+        alike = catalog.twins[catalog.listed] if self.folds else exposures.tiles_in(catalog)
+        if alike is None:
             return None
         # A tile never joins what the user has parted, with a no or with the line.
         below, above, rejected = sides = range(3)

@@ -80,7 +80,7 @@ def as_second_looks(session: Session, answers: Sequence[Answer]) -> list[Answer]
                 f"Image {answer.left_id} has no yes or no of yours to look at again. "
                 "Give it an ordinary label."
             )
-        stored.append(answer.noting(**{SECOND_LOOK: True}))
+        stored.append(answer.noting(SECOND_LOOK, True))
         stored[-1].value = answer.value or earlier
     return stored
 

@@ -4,9 +4,14 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
+import numpy as np
+from pydantic import Field
+
 from morelike.encoders.vocabulary import vocabulary_of
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.indexing import uploads
+from morelike.kinds.attributes.attribute import Attribute
+from morelike.kinds.sessions import deeds
 from morelike.kinds.sessions.negation import read_words
 from morelike.kinds.sessions.parts import vectors_of_parts
 from morelike.kinds.sessions.schemas import (
@@ -24,14 +29,17 @@ from morelike.lazy import lazy
 from morelike.learning.geometry.vocabulary import Vocabulary
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.library import images, lookup
-from morelike.library.filters import Filters
 from morelike.library.status import reads_words
 from morelike.library.tables import Collection, Image
+from morelike.library.vectors.catalog import Catalog
+from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.value import Selection
+from morelike.selection.value import Source
 from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
+from morelike.teaching.history import Deed
 from morelike.teaching.listing import View
-from morelike.teaching.subject import AnySubject, Changes, Subject
+from morelike.teaching.settings import Changes
+from morelike.teaching.subject import AnySubject, Form, Narrowing, Subject
 
 LABEL = Shape(
     headings=(PATH, ("label", "relevant", "answer")),
@@ -43,6 +51,7 @@ LABEL = Shape(
     },
     written=lambda value: str(verdict(value)),
 )
+_BEST_RESULTS = "best results"
 UNKNOWN_MATCHES = (
     "It is not known yet which pictures match. Answer a few questions, with a yes and a no among "
     "them, or place the cut-off yourself."
@@ -57,14 +66,31 @@ def is_relevant(answer: Answer) -> bool | None:
     return None if answer.value is None else answer.value > 0
 
 
+def best_results(session_id: int) -> Source:
+    """Its matches or, while those are few or unknown, its first results."""
+    return Source(kind="session", id=session_id, scope=_BEST_RESULTS)
+
+
+class Label(Form):
+    plural = "labels"
+
+    relevant: bool | None = Field(description="Null is a skip")
+
+    def answer(self, subject: "Session", left_id: int, right_id: int) -> Answer:
+        return label(left_id, self.relevant)
+
+    @classmethod
+    def fields_of(cls, subject: "Session", answer: Answer) -> dict[str, object]:
+        return {"relevant": is_relevant(answer)}
+
+
 class Session(Subject[SessionSettings, Search]):
     kind, noun, Settings, Reply = "session", "search", SessionSettings, SessionReply
     selectors, default_selectors = SELECTORS, DEFAULT_SELECTORS
-    shapes, scopes = (LABEL,), ("matches", "all")
+    plural, shapes, forms, scopes = "searches", (LABEL,), (Label,), ("matches", "all")
     defaults: ClassVar[Changes] = {
         "batch_size": 10,
         "query": SearchQuery(image_ids=[], upload_ids=[], text=None, text_cut=False),
-        "filters": {},
         "fold": False,
         "constraints": [],
         "crops": [],
@@ -76,7 +102,6 @@ class Session(Subject[SessionSettings, Search]):
     setting_words: ClassVar[dict[str, str]] = {
         **dict.fromkeys(["query", "crops"], "the query"),
         **dict.fromkeys(["cutoff", "kept_ids"], "the cut-off"),
-        "filters": "the filter",
         "fold": "the folding",
         "constraints": "the constraints",
         "sort": "the sorting",
@@ -93,11 +118,7 @@ class Session(Subject[SessionSettings, Search]):
 
     def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
         if sort := changes.get("sort"):
-            self.required("attribute", sort["attribute_id"])
-        if "filters" in changes:
-            filters = Filters.model_validate(changes["filters"] or {}).stored()
-            changes = changes | {"filters": filters}
-            self.require_album(filters.get("album_id"))
+            Attribute.required(self.snapshot, sort["attribute_id"], self.collection_id)
         if "cutoff" in changes:
             changes = {"kept_ids": None} | changes
         if "query" not in changes:  # A new query retires the judged words, but a filter does not.
@@ -156,11 +177,27 @@ class Session(Subject[SessionSettings, Search]):
         return "Like a part of a picture" if self.crops else "Like an upload"
 
     @property
-    def scales(self) -> dict[int, AnySubject]:
+    def scales(self) -> dict[int, Attribute]:
         """The attributes that it sorts or constrains by and that still exist, by id."""
         users = [self.settings.sort, *self.settings.constraints]
         ids = sorted({each.attribute_id for each in users if each})
-        return {id: scale for id in ids if (scale := self.other("attribute", id))}
+        return {id: scale for id in ids if (scale := Attribute.find(self.snapshot, id))}
+
+    @property
+    def helpers(self) -> list[Attribute]:
+        return list(self.scales.values())
+
+    def when_used_by(self, subject: AnySubject) -> Changes:
+        sort = {"attribute_id": subject.id, "descending": True}
+        return {"sort": sort} if isinstance(subject, Attribute) else {}
+
+    @property
+    def favourites(self) -> list[int]:
+        yeses = [id for id, vote in self.votes.items() if (vote or 0) > 0]
+        return [*self.query.image_ids, *reversed(yeses)]
+
+    def deed_of(self, before: SessionSettings, after: SessionSettings) -> Deed | None:
+        return deeds.of_change(before, after, self.file_names)
 
     @property
     def sort(self) -> Sorting | None:
@@ -224,13 +261,9 @@ class Session(Subject[SessionSettings, Search]):
             "text_unused": self.text_unused,
         }
 
-    @property
-    def selection(self) -> Selection:
-        return Selection(collection_id=self.collection.id, filters=self.settings.filters)
-
-    def _fit(self) -> Search:
+    def fit_on(self, catalog: Catalog | None) -> Search:
         library, collection, settings = self.snapshot.library, self.collection, self.settings
-        catalog = self.catalog_within(settings.filters)
+        orders = {id: scale.fit_on(catalog) for id, scale in self.scales.items()}
         words, outside = None, []
         boxed, cropped = dict[int, Any](), dict[int, Any]()
         if catalog is not None:
@@ -254,7 +287,7 @@ class Session(Subject[SessionSettings, Search]):
             exact=settings.kept_ids is not None,  # A working set might leave kept pictures out.
             kept_ids=settings.kept_ids,
             cutoff=settings.cutoff if settings.kept_ids is None else None,
-            sorter=self.scales[self.sort.attribute_id].fit if self.sort else None,
+            sorter=orders[self.sort.attribute_id] if self.sort else None,
             descending=not self.sort or self.sort.descending,
             learner=settings.learner,
             query_ids=self.query.image_ids,
@@ -265,14 +298,14 @@ class Session(Subject[SessionSettings, Search]):
             vocabulary=self.vocabulary,
             judged_words=self.judged_words,
             votes=self.votes,
-            constraints=[(each, self.scales[each.attribute_id].fit) for each in self.constraints],
+            constraints=[(each, orders[each.attribute_id]) for each in self.constraints],
         )
 
     def answers_to(self, ids: Sequence[int]) -> list[Answer]:
         return [answer for id in ids for answer in self.answers_by_image.get(id, [])]
 
     def labels_of(self, ids: Sequence[int]) -> list[Verdict | None]:
-        return [*map(self.fit.label_of, ids)]
+        return self.fit.labels_of(ids)
 
     def tile_of(self, image_id: int) -> list[int]:
         """The images that an answer on this one's tile covers, its own id first."""
@@ -287,9 +320,6 @@ class Session(Subject[SessionSettings, Search]):
     def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
         return self.fit.batch(self.settings, unasked)
 
-    def fresh_questions(self, taken: set[Question]) -> list[Question]:
-        return [(image.id, image.id) for image in self.batch([id for id, _ in taken])]
-
     @property
     def brief(self) -> Brief:
         query = self.query
@@ -298,13 +328,27 @@ class Session(Subject[SessionSettings, Search]):
     def askable(self, questions: set[Question]) -> set[Question]:
         return super().askable(questions) - {(id, id) for id in self.query.image_ids}
 
-    def list_of(self, scope: str) -> tuple[Search, View]:
+    def pictures_of(self, source: Source) -> Pictures:
+        if source.scope != _BEST_RESULTS:
+            return super().pictures_of(source)
+        if (search := self.fit).catalog is None:
+            return Pictures()
+        best = search.ranking.first(search.ranking.best)
+        leaders = (
+            np.arange(len(search.groups))
+            if search.ranking.leaders is None
+            else search.ranking.leaders
+        )
+        files = search.ranking.first(among=np.isin(leaders, leaders[best]))  # A tile is never cut.
+        return Pictures.of(search.ids_at(files).tolist(), search.ids_at(leaders[files]).tolist())
+
+    def list_of(self, scope: str, narrowing: Narrowing) -> tuple[Search, View]:
         if scope == "matches" and self.fit.exactly().ranking.matching is None:
             raise Conflict(f"{UNKNOWN_MATCHES} Or export all the scores.")
         return self.fit, View(matches_only=scope == "matches", lists="files")
 
-    def result_columns(self, ids: Sequence[int]) -> dict[str, Sequence[Any]]:
-        return {"label": self.labels_of(ids)}
+    def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:
+        return {"score": pictures.scores, "label": self.labels_of(pictures.ids)}
 
 
 def _checked_query(

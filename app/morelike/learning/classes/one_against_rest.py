@@ -39,13 +39,13 @@ class _Model:
     names: Names | None
     weights: np.ndarray  # (basis, k + 1)
     weights_without_names: np.ndarray
-    left_out: np.ndarray  # (m, k + 1): the scores that the other answers give each answer.
+    left_out: np.ndarray  # (m, k + 1): the scores that the other groups' answers give each.
     handicaps: np.ndarray  # (k + 1,)
 
 
 def learn(space: Space, labels: Labels) -> Guesses:
     labels = labels[fitted_answers(labels)]
-    model = _fit(space, labels)
+    model = _fit(space, labels, np.arange(len(labels.rows)))
     names, basis = model.names, model.regression.basis
     calibration = calibrate(labels, model.left_out, names)
     best, second = np.zeros((2, len(space)), np.int32)
@@ -64,9 +64,10 @@ def learn(space: Space, labels: Labels) -> Guesses:
     return Guesses(best, second, gap, confidence, basis, model.regression.factor.astype(np.float32))
 
 
-def odds(space: Space, labels: Labels) -> Odds:
+def odds(space: Space, labels: Labels, groups: np.ndarray) -> Odds:
+    """Answers with the same number in `groups`, shape (m,), do not vouch for each other."""
     fitted = fitted_answers(labels)
-    model, count = _fit(space, labels[fitted]), len(labels.rows)
+    model, count = _fit(space, labels[fitted], groups[fitted]), len(labels.rows)
     found = Odds(np.empty(count, int), np.empty(count))
 
     def judge(answers: np.ndarray, scores: np.ndarray) -> None:
@@ -84,7 +85,7 @@ def odds(space: Space, labels: Labels) -> Odds:
     return found
 
 
-def _fit(space: Space, labels: Labels) -> _Model:
+def _fit(space: Space, labels: Labels, groups: np.ndarray) -> _Model:
     examples, targets = space.rows(labels.rows), np.eye(labels.count + 1)[labels.classes]
     regression, names, residuals = regression_on(space, examples, labels), None, targets
     if labels.words is not None:
@@ -98,7 +99,7 @@ def _fit(space: Space, labels: Labels) -> _Model:
         names,
         regression.weights(residuals).astype(np.float32),
         regression.weights(targets).astype(np.float32),
-        targets - regression.solved(residuals) / regression.precisions()[:, None],
+        targets - regression.misses(residuals, groups),
         np.where(can_be_guessed, 0, _HANDICAP).astype(np.float32),
     )
 

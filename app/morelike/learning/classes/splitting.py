@@ -15,6 +15,7 @@ _Makeup = tuple[tuple[int, int], ...]  # Each class in a group, with its number 
 class Group(NamedTuple):
     classes: Sequence[int]  # One for each of its pictures.
     lot: float  # Its random draw, from 0 up to 1.
+    part: int | None = None  # If it has been dealt before, it stays there.
 
 
 class _Move(NamedTuple):
@@ -35,12 +36,15 @@ class _Misfit(NamedTuple):
 def deal(groups: Sequence[Group], shares: Sequence[int]) -> list[int]:
     """Each group's part, as an index into `shares`. The order of the groups makes no difference."""
     parts = _Parts(groups, shares)
-    for at in sorted(range(len(groups)), key=lambda at: (-len(groups[at].classes), groups[at].lot)):
-        parts.place(at, groups[at])
+    for at, group in sorted(
+        enumerate(groups),
+        key=lambda each: (each[1].part is None, -len(each[1].classes), each[1].lot),
+    ):
+        parts.place(at, group)
     while sum(parts.improve(each) for each in sorted(parts.sizes)):
         pass
     part_of = {at: part for (_, part), held in parts.held.items() for at in held}
-    return [part_of[at] for at in range(len(groups))]
+    return [part_of[at] if each.part is None else each.part for at, each in enumerate(groups)]
 
 
 class _Parts:
@@ -60,6 +64,9 @@ class _Parts:
     def place(self, at: int, group: Group) -> None:
         """Its lot decides while that part has room, so few groups move when others are added."""
         makeup = tuple((each, len([*n])) for each, n in itertools.groupby(sorted(group.classes)))
+        if group.part is not None:
+            self._count(makeup, group.part, +1)
+            return
 
         def overflow(part: int) -> int:
             return max(self._surplus(each, part) + n * self._whole for each, n in makeup)

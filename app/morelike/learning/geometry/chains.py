@@ -22,17 +22,18 @@ def chains_of(space: Space, rows: np.ndarray, twins: np.ndarray, threshold: floa
     `twins` has the first near-duplicate of each of the `rows`. Two rows that are near each other
     and have no other near-duplicate are twins already, so only rows that have a twin look further.
     """
-    chains = _joined(np.arange(len(space)), rows, twins)
+    chains = joined(np.arange(len(space)), rows, twins)
     seekers = space.live[np.bincount(chains)[chains[space.live]] > 1]
     for some, others in _places_to_look(space, seekers):
         cosines = space.rows(some).points.unit @ space.rows(others).points.unit.T
         left, right = np.nonzero((cosines >= threshold) & (chains[some, None] != chains[others]))
         if len(left):
-            chains = _joined(chains, some[left], others[right])
+            chains = joined(chains, some[left], others[right])
     return chains
 
 
-def _joined(chains: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+def joined(chains: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """New numbers, with the chain of each `left` row joined to that of its `right` row."""
     ends, shape = (chains[left], chains[right]), (len(chains), len(chains))
     links = scipy.sparse.coo_array((np.ones(len(left), bool), ends), shape=shape)
     return scipy.sparse.csgraph.connected_components(links, directed=False)[1][chains]

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from morelike.learning.geometry.neighbours import members_of
 from morelike.learning.geometry.space import OUTSIDE, Examples, Measure, Space
 
 RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
@@ -38,6 +39,18 @@ class Regression:
         """
         return np.square(self.factor).sum(axis=0)
 
+    def misses(self, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        """How far each of the (m, t) targets lies from what the other groups' examples predict."""
+        solved = self.solved(targets)
+        found = solved / self.precisions()[:, None]
+        together = np.flatnonzero(np.bincount(groups)[groups] > 1)
+        for members in (together[each] for each in members_of(groups[together])):
+            found[members] = np.linalg.solve(self._precision_among(members), solved[members])
+        return found
+
+    def _precision_among(self, members: np.ndarray) -> np.ndarray:
+        return self.factor[:, members].T @ self.factor[:, members]
+
 
 @dataclass(frozen=True)
 class _ThroughBasis(Regression):
@@ -54,6 +67,10 @@ class _ThroughBasis(Regression):
 
     def precisions(self) -> np.ndarray:
         return (1 - np.square(self.root @ self.across).sum(axis=0)) / RIDGE
+
+    def _precision_among(self, members: np.ndarray) -> np.ndarray:
+        projected = self.root @ self.across[:, members]
+        return (np.eye(len(members)) - projected.T @ projected) / RIDGE
 
 
 def regress(space: Space, examples: Examples, groups: np.ndarray) -> Regression:

@@ -19,17 +19,18 @@ def share_reordered(before: np.ndarray, after: np.ndarray) -> float:
     return float(abs(old - new).sum() / max(2 * len(some) * (len(some) - 1), 1))
 
 
-def discord(space: Space, judgements: Judgements) -> np.ndarray:
+def discord(space: Space, judgements: Judgements, groups: np.ndarray) -> np.ndarray:
     """For each answer, how far a fit without it disagrees, in standard deviations of the score.
 
     A value of 0 or less means that the answer agrees with the others. Cross-validation is needed
-    because a ranker can fit almost any answer that it is trained on.
+    because a ranker can fit almost any answer that it is trained on. Answers with the same number
+    in `groups`, which count from 0, are left out together.
     """
     found = np.zeros(len(judgements))
     fits = min(len(judgements), _MOST_FITS, max(3, _FITTED_ANSWERS // max(len(judgements), 1)))
     ranker = None
     for fold in range(fits):
-        held_out = np.arange(len(judgements)) % fits == fold
+        held_out = groups % fits == fold
         others = judgements[~held_out]
         if not others.has_order:
             continue

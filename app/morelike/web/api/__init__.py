@@ -1,14 +1,14 @@
 """The REST API, which is public."""
 
-from morelike.web.api import albums, collections, health, links, odd_ones, subjects, vectors
+from morelike.web.api import albums, collections, exchange, health, links, odd_ones, vectors
 
 ROUTERS = (
     health.router,
     collections.router,
     albums.router,
     odd_ones.router,
-    subjects.downloads,
-    subjects.exchange,
+    exchange.downloads,
+    exchange.router,
     vectors.router,
     links.router,
 )

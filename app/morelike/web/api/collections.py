@@ -9,10 +9,12 @@ from pydantic import BaseModel, Field
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError, check_choice
 from morelike.indexing import cropping, folders, regions, roots, upkeep, uploads
-from morelike.library import browsing, filters, images, lookup, pictures
+from morelike.library import filters, images, lookup, pictures, unlisted
 from morelike.library.status import CollectionReply, collection_now, describe_collection
 from morelike.library.tables import Image
 from morelike.names import checked_name
+from morelike.selection import resolving
+from morelike.selection.value import PlainSort, Selection
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.filtering import Filtered
 from morelike.web.missing import MissingListing, describe_missing
@@ -63,6 +65,12 @@ class SkippedReply(BaseModel):
 
 class ClearedReply(BaseModel):
     cleared: int
+
+
+class StacksReply(BaseModel):
+    exposure: list[int] = Field(description="A RAW file and its JPEG")
+    copies: list[int] = Field(description="Identical, resized, compressed or turned")
+    burst: list[int] = Field(description="Frames of one scene moments apart, and near-duplicates")
 
 
 class UploadReply(BaseModel):
@@ -147,33 +155,36 @@ def stop_scan(collection_id: int, library: TheLibrary) -> CollectionReply:
 @router.get("/collections/{collection_id}/images")
 def list_images(
     collection_id: int,
-    db: TheDatabase,
+    snapshot: TheSnapshot,
     stretch: Stretch,
     chosen: Filtered,
-    sort: browsing.Sort = "added",
+    sort: PlainSort = "added",
     path: str | None = None,
 ) -> Listing[ImageReply]:
     """By default all, in order of id. `path` looks one up."""
     if path is None:
-        some = browsing.stretch(db, collection_id, chosen, sort, stretch.limit, stretch.offset)
+        selection = Selection(collection_id=collection_id, filters=chosen, sort=sort)
+        some = resolving.stretch(snapshot, selection, stretch.limit, stretch.offset)
         total, found = some.total, some.images
     elif chosen.stored():
         raise UserError("path looks up one image, so it takes no filters. Leave out either.")
     else:
-        total, found = images.listed(db, collection_id, stretch.limit, stretch.offset, path)
+        total, found = images.listed(
+            snapshot.db, collection_id, stretch.limit, stretch.offset, path
+        )
     return Listing(total=total, items=[describe_image(image) for image in found])
 
 
 @router.get("/collections/{collection_id}/skipped")
 def list_skipped(collection_id: int, db: TheDatabase, stretch: Stretch) -> Listing[SkippedReply]:
-    total, found = images.skipped(db, collection_id, stretch.limit, stretch.offset)
+    total, found = unlisted.skipped(db, collection_id, stretch.limit, stretch.offset)
     return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
 
 
 @router.get("/collections/{collection_id}/left-out")
 def list_left_out(collection_id: int, db: TheDatabase, stretch: Stretch) -> Listing[SkippedReply]:
     """The folders of other programs' caches, and the files that are only in the cloud."""
-    total, found = images.left_out(db, collection_id, stretch.limit, stretch.offset)
+    total, found = unlisted.left_out(db, collection_id, stretch.limit, stretch.offset)
     return Listing(total=total, items=[SkippedReply(path=f.path, reason=f.reason) for f in found])
 
 
@@ -198,6 +209,13 @@ def get_facets(collection_id: int, db: TheDatabase, chosen: Filtered) -> filters
 @router.get("/images/{image_id}")
 def get_image(image_id: int, library: TheLibrary) -> ImageReply:
     return describe_image(library.image(image_id))
+
+
+@router.get("/images/{image_id}/stacks")
+def get_stacks(image_id: int, snapshot: TheSnapshot) -> StacksReply:
+    """The ids of the images that it belongs with, its own among them. Each list holds the last."""
+    image = images.with_collection(snapshot.db, image_id)
+    return StacksReply(**snapshot.stacks(image.collection).around(image_id))
 
 
 @router.get("/images/{image_id}/thumbnail", **_A_PICTURE)

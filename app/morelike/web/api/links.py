@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query, Request, Response
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model
 
 from morelike.exchange import trials
 from morelike.judges import hands, judges, links
@@ -22,7 +22,7 @@ from morelike.web.prefix import prefixed
 from morelike.web.shapes import Body, Listing, Stretch, Text
 
 router = APIRouter(tags=["colleagues"])
-_ASKS = "pairs or grades for an attribute, labels for a session, classes for a classifier"
+_ASKS = "The form of its questions, such as pairs or grades"
 Asks = Annotated[str | None, Query(description=f"{_ASKS}. By default, the first")]
 _A_CSV: dict[int | str, dict[str, Any]] = {200: {"content": {"text/csv": {}}}}
 _KEY_LOST = (
@@ -52,11 +52,8 @@ class JudgeChange(Body):
     set_aside: bool
 
 
-class LinkReply(BaseModel):
+class _Link(BaseModel):
     id: int
-    session_id: int | None
-    attribute_id: int | None
-    classifier_id: int | None
     name: str
     instructions: str
     questions: int
@@ -71,6 +68,10 @@ class LinkReply(BaseModel):
     answered: int = Field(description="Its questions that were answered or skipped, by all judges")
     revoked: bool
     created_at: Moment
+
+
+_subject_ids: dict[str, Any] = {f"{kind}_id": (int | None, ...) for kind in KINDS}
+LinkReply: Any = create_model("LinkReply", __base__=_Link, **_subject_ids)
 
 
 def describe_links(request: Request, subject: AnySubject, made: Sequence[Link]) -> list[LinkReply]:
@@ -147,7 +148,7 @@ def _add_routes(name: str, kind: type[AnySubject]) -> None:
 
 
 for _name, _kind in KINDS.items():
-    _add_routes(_name, _kind)
+    _add_routes(_name, _kind.subject)
 
 
 @router.delete("/links/{link_id}", status_code=204)

@@ -3,10 +3,10 @@
 from fastapi import APIRouter
 from pydantic import Field
 
-from morelike.errors import UserError
 from morelike.library import images
 from morelike.library.tables import Album
-from morelike.selection import odd_ones
+from morelike.selection.resolving import resolve
+from morelike.selection.value import Selection
 from morelike.storage.database import fetch
 from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered
@@ -25,7 +25,8 @@ def list_odd_ones_out(
     collection_id: int, snapshot: TheSnapshot, stretch: Stretch, chosen: Filtered
 ) -> Listing[OddImageReply]:
     """All the images that meet the filters, the one that is least like the others first."""
-    ids, scores = odd_ones.ranked(snapshot.library, snapshot.db, collection_id, chosen)
+    selection = Selection(collection_id=collection_id, filters=chosen, sort="odd")
+    ids, scores = (pictures := resolve(snapshot, selection)).ids, pictures.scores
     found = images.with_ids(snapshot.db, collection_id, stretch.part_of(ids))
     items = [
         OddImageReply(**vars(describe_image(image)), oddness=score)
@@ -40,7 +41,4 @@ def list_odd_ones_out_of_album(
 ) -> Listing[OddImageReply]:
     """They are compared with the album's other images, and not with the whole collection."""
     album = fetch(snapshot.db, Album, id)
-    if chosen.album_id not in (None, id):
-        raise UserError("album_id names another album. Leave it out, or combine the two first.")
-    within = chosen.model_copy(update={"album_id": id})
-    return list_odd_ones_out(album.collection_id, snapshot, stretch, within)
+    return list_odd_ones_out(album.collection_id, snapshot, stretch, chosen.in_album(id))

@@ -7,7 +7,6 @@ from morelike.web.pages import (
     colleagues,
     collections,
     overview,
-    starting,
     subjects,
 )
 
@@ -17,7 +16,6 @@ ROUTERS = [
         overview,
         colleagues,
         answering,
-        starting,
         browsing,
         albums,
         collections,

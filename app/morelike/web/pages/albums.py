@@ -1,62 +1,53 @@
 """Page routes that make and change albums. browsing.py shows one."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BeforeValidator, Field, create_model
 
 from morelike.errors import UserError
-from morelike.kinds import keeping
-from morelike.kinds.registry import reading
-from morelike.library import albums, browsing
+from morelike.library import albums
 from morelike.library.tables import Album
-from morelike.selection import odd_ones
-from morelike.storage.database import LARGEST_ID, Transaction, fetch
-from morelike.web.api.albums import ImageList, ManyIds
+from morelike.storage.database import LARGEST_ID, fetch
+from morelike.teaching.albums import editing
+from morelike.teaching.subject import Narrowing, subjects_in
 from morelike.web.context import TheDatabase, TheLibrary, TheSnapshot
-from morelike.web.filtering import Filtered
-from morelike.web.pages.browsing import ThePlace, show_album
+from morelike.web.keeping import OF_SUBJECTS, SUBJECT_IDS, ImageList, ManyIds
+from morelike.web.pages.browsing import ThePlace
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_to, reload, render
 
 router = APIRouter()
-_EMPTY_IS_NONE = BeforeValidator(lambda text: text or None)
-
 
 # One field holds them all, with spaces between, since a form may have only so many fields.
 _Numbers = Annotated[ManyIds, BeforeValidator(lambda texts: " ".join(texts).split())]
 
 
-class Selection(BaseModel):
+class Ticked(Narrowing):
     selected: _Numbers = Field(default_factory=list)
 
-    def files(self, db: Transaction, collection_id: int) -> list[int]:
+    @property
+    def ids(self) -> list[int]:
         if not self.selected:
             raise UserError("No picture is selected. Tick one first.")
-        return browsing.files_of_tiles(db, collection_id, self.selected)
+        return self.selected
 
 
-class Taken(BaseModel):
-    image_ids: _Numbers
-    places: _Numbers
+class Moving(Ticked):
+    before_id: Id | None = None
 
 
-class Moving(Selection):
-    before_id: Annotated[Id | None, _EMPTY_IS_NONE] = None
-
-
-class Keeping(Selection):
+class _Keeping(Ticked):
     """With no selection and no subject, the list is the place in the address."""
 
     name: str = ""
-    into: Annotated[Id | None, _EMPTY_IS_NONE] = None  # An album to add to, and not a new one.
-    first: Annotated[Annotated[int, Field(ge=1, le=LARGEST_ID)] | None, _EMPTY_IS_NONE] = None
-    session_id: Id | None = None
-    attribute_id: Id | None = None
-    classifier_id: Id | None = None
-    class_name: Annotated[str | None, _EMPTY_IS_NONE] = None
+    into: Id | None = None  # An album to add to, and not a new one.
+    first: int | None = Field(None, ge=1, le=LARGEST_ID)
     scope: str | None = None
     reverse: bool = False
+
+
+Keeping: Any = create_model("Keeping", __base__=_Keeping, **OF_SUBJECTS)
 
 
 @router.get("/collections/{collection_id}/albums/choices")
@@ -69,68 +60,66 @@ def keep(
     request: Request, place: ThePlace, form: Annotated[Keeping, Form()], snapshot: TheSnapshot
 ) -> Response:
     collection_id = snapshot.collection(place.collection_id).id
-    source = form.model_dump(exclude={"name", "into", "selected"})
+    source = form.model_dump(
+        exclude={"name", "into", "selected"}, exclude_defaults=True, by_alias=True
+    )
     if form.selected:
-        source["image_ids"] = form.files(snapshot.db, collection_id)
-    elif form.session_id is form.attribute_id is form.classifier_id is None:
+        source["image_ids"] = form.selected
+    elif not source.keys() & SUBJECT_IDS:
         source |= {"filters": place.filters, "sort": place.sort}
-    if not (ids := ImageList.model_construct(**source).ids(snapshot, collection_id)):
+    if not (ids := ImageList.model_validate(source).ids(snapshot, collection_id)):
         raise UserError("This list has no pictures yet, so there is nothing to keep.")
-    with snapshot.writing() as current:
-        if form.into is None:
+    if (album_id := form.into) is None:
+        with snapshot.writing() as current:
             albums.refuse_taken_name(current.db, collection_id, form.name)
-            album = albums.create(current.db, collection_id, form.name, ids)
-        else:
-            albums.add(album := albums.of_collection(current.db, collection_id, form.into), ids)
-    return go_to(request, f"/albums/{album.id}")
-
-
-@router.post("/albums/{album_id}/rename")
-def rename(request: Request, album_id: int, library: TheLibrary, name: FormText = "") -> Response:
-    with library.database.write() as db:
-        album = fetch(db, Album, album_id)
-        albums.refuse_taken_name(db, album.collection_id, name, album_id)
-        albums.rename(album, name)
+            album_id = albums.create(current.db, collection_id, form.name, ids).id
+    else:
+        with editing(
+            snapshot, albums.of_collection(snapshot.db, collection_id, album_id).id
+        ) as album:
+            album.add(ids)
     return go_to(request, f"/albums/{album_id}")
 
 
-@router.post("/albums/{id}/take-out")
-def take_out(
-    id: int,
-    form: Annotated[Selection, Form()],
-    library: TheLibrary,
-    filters: Filtered,
-    sort: odd_ones.Sort = "added",
-) -> Response:
-    """The page takes its counts, and the offer to undo, from the reply."""
-    with library.database.write() as db:
-        album = fetch(db, Album, id)
-        taken = albums.take_out(album, form.files(db, album.collection_id))
-    with reading(library) as snapshot:
-        reply = show_album(snapshot, id, filters, sort, taken)
-    reply.headers["HX-Trigger"] = "moved"
-    return reply
+@router.post("/albums/{album_id}/rename")
+def rename(request: Request, album_id: int, snapshot: TheSnapshot, name: FormText = "") -> Response:
+    with editing(snapshot, album_id) as album:
+        albums.refuse_taken_name(snapshot.db, album.album.collection_id, name, album_id)
+        album.rename(name)
+    return go_to(request, f"/albums/{album_id}")
 
 
-@router.post("/albums/{album_id}/put-back")
-def put_back(album_id: int, form: Annotated[Taken, Form()], library: TheLibrary) -> Response:
-    if len(form.image_ids) != len(form.places):
-        raise UserError("The page sent pictures without their places. Reload it.")
-    with library.database.write() as db:
-        album = fetch(db, Album, album_id)
-        albums.checked_ids(db, album.collection_id, form.image_ids)
-        albums.put_back(album, dict(zip(form.image_ids, form.places, strict=True)))
-    return reload()
+@router.post("/albums/{album_id}/take-out")
+def take_out(album_id: int, form: Annotated[Ticked, Form()], snapshot: TheSnapshot) -> Response:
+    with editing(snapshot, album_id) as album:
+        album.take_out(form.ids)
+    return _changed()
 
 
 @router.post("/albums/{album_id}/move")
-def move(album_id: int, form: Annotated[Moving, Form()], library: TheLibrary) -> Response:
-    with library.database.write() as db:
-        album = fetch(db, Album, album_id)
-        members = set(album.ids.tolist())  # A tile's RAW file need not be among them.
-        files = [id for id in form.files(db, album.collection_id) if id in members]
-        albums.move(album, files, form.before_id)
-    return Response(status_code=204, headers={"HX-Trigger": "moved"})
+def move(album_id: int, form: Annotated[Moving, Form()], snapshot: TheSnapshot) -> Response:
+    with editing(snapshot, album_id) as album:
+        album.move(form.ids, form.before_id)
+    return _changed()
+
+
+@router.post("/albums/{album_id}/undo")
+def undo(album_id: int, snapshot: TheSnapshot) -> Response:
+    with editing(snapshot, album_id) as album:
+        album.undo()
+    return reload()
+
+
+@router.post("/albums/{album_id}/redo")
+def redo(album_id: int, snapshot: TheSnapshot) -> Response:
+    with editing(snapshot, album_id) as album:
+        album.redo()
+    return reload()
+
+
+def _changed() -> Response:
+    """The page then renews its grid and its counts, and stays where it was scrolled to."""
+    return Response(status_code=204, headers={"HX-Trigger": "album-changed"})
 
 
 @router.post("/albums/{album_id}/combine")
@@ -156,13 +145,14 @@ def before_removing(album_id: int, snapshot: TheSnapshot) -> Response:
         "remove_album.html",
         album=album,
         collection=snapshot.collection(album.collection_id),
-        subjects=keeping.confined_to(snapshot, album),
-        links=keeping.links_into(snapshot, album),
+        subjects=[
+            each for each in subjects_in(snapshot, album.collection_id) if each.album == album
+        ],
     )
 
 
 @router.post("/albums/{album_id}/remove")
 def remove(request: Request, album_id: int, snapshot: TheSnapshot) -> Response:
-    collection_id = fetch(snapshot.db, Album, album_id).collection_id
-    keeping.remove_album(snapshot, album_id)
-    return go_to(request, f"/collections/{collection_id}")
+    with editing(snapshot, album_id) as album:
+        album.remove()
+    return go_to(request, f"/collections/{album.album.collection_id}")

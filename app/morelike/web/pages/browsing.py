@@ -7,22 +7,23 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 
 from morelike.encoders import ENCODERS
 from morelike.indexing.folders import index_first
-from morelike.kinds.attributes.attribute import Attribute
-from morelike.kinds.classifiers.classifier import Classifier
+from morelike.kinds.registry import KINDS
 from morelike.library import albums, browsing
 from morelike.library.browsing import Period
 from morelike.library.filters import Filters, facets
 from morelike.library.status import describe_collection
 from morelike.library.tables import Album, Image
-from morelike.selection import odd_ones
-from morelike.selection.odd_ones import Sort
+from morelike.selection import resolving
 from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Selection, Sort
 from morelike.storage.database import fetch
 from morelike.teaching.subject import AnySubject
+from morelike.web.api.albums import describe_album
 from morelike.web.context import TheDatabase, TheSnapshot
 from morelike.web.filtering import Filtered, FilterForm, as_query
 from morelike.web.pages.collections import status_values
-from morelike.web.pages.covers import album_card, subject_card
+from morelike.web.pages.covers import album_card
+from morelike.web.pages.recap import recap_of_album
 from morelike.web.prefix import prefixed
 from morelike.web.shapes import LONGEST_LIST, Id
 from morelike.web.templating import go_to, render
@@ -39,6 +40,10 @@ class Place:
     collection_id: int
     filters: Filters
     sort: Sort
+
+    @property
+    def selection(self) -> Selection:
+        return Selection(collection_id=self.collection_id, filters=self.filters, sort=self.sort)
 
     @property
     def narrowing(self) -> Filters:
@@ -115,21 +120,17 @@ def collection_page(request: Request, place: ThePlace, snapshot: TheSnapshot) ->
 
 @router.get("/albums/{id}")
 def album_page(id: int, filters: Filtered, snapshot: TheSnapshot, sort: Sort = "added") -> Response:
-    return show_album(snapshot, id, filters, sort)
-
-
-def show_album(
-    snapshot: Snapshot, id: int, filters: Filters, sort: Sort, taken: dict[int, int] | None = None
-) -> Response:
-    """`taken` has those that were just taken out, with their places."""
     album = fetch(snapshot.db, Album, id)
     place = Place(album.collection_id, filters.model_copy(update={"album_id": id}), sort)
-    values = _page(snapshot, place)
-    is_whole = not place.narrowing.stored()
-    listed = values["stretch"].total if is_whole else len(albums.listed_ids(snapshot.db, album))
-    others = [each for each in albums.recent(snapshot.db, album.collection_id)[1] if each != album]
-    counts = {"listed": listed, "missing": len(album.ids) - listed}
-    return render("album.html", **values, **counts, album=album, others=others, taken=taken)
+    return render(
+        "album.html",
+        **_page(snapshot, place),
+        album=describe_album(snapshot, album),
+        others=[
+            each for each in albums.recent(snapshot.db, album.collection_id)[1] if each != album
+        ],
+        recap=recap_of_album(snapshot, id),
+    )
 
 
 @router.get("/collections/{collection_id}/tiles")
@@ -182,40 +183,22 @@ def albums_menu(collection_id: Id, snapshot: TheSnapshot) -> Response:
     return render("parts/collection_albums.html", cards=cards, total=total)
 
 
-@router.get("/collections/{collection_id}/classifiers")
-def classifiers_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
-    cards = [*map(subject_card, _within(place, Classifier, snapshot))]
-    return render("parts/collection_classifiers.html", cards=cards)
-
-
-@router.get("/collections/{collection_id}/classifiers/folders")
-def folders_as_classes(place: ThePlace, snapshot: TheSnapshot) -> Response:
-    collection = snapshot.collection(place.collection_id)
-    folders = browsing.subfolders(snapshot.db, collection.id, place.filters)
-    return render("parts/classifier_folders.html", folders=folders)
-
-
 def _page(snapshot: Snapshot, place: Place) -> dict[str, Any]:
-    return _tiles(snapshot, place) | {
-        "scales": _within(place, Attribute, snapshot),
-        "has_classifiers": bool(_within(place, Classifier, snapshot)),
-    }
+    subjects = {name: within(place, kind.subject, snapshot) for name, kind in KINDS.items()}
+    return _tiles(snapshot, place) | {"subjects": subjects}
 
 
-def _within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[AnySubject]:
+def within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[AnySubject]:
     """An album's page offers only those that are confined to it."""
-    found = kind.recent(snapshot, place.collection_id)[1]
-    return [each for each in found if place.filters.album_id in (None, each.settings.album_id)]
+    found, album_id = kind.recent(snapshot, place.collection_id)[1], place.filters.album_id
+    return [
+        each for each in found if album_id is None or album_id == each.settings.filters.album_id
+    ]
 
 
 def _tiles(
     snapshot: Snapshot, place: Place, number: int = _TILES, offset: int = 0, under: str = ""
 ) -> dict[str, Any]:
-    db, id, filters = snapshot.db, place.collection_id, place.filters
-    if place.sort == "odd":
-        ids, _ = odd_ones.ranked(snapshot.library, db, id, filters)
-        stretch = browsing.stretch_of_ids(db, id, ids, number, offset, as_tiles=True)
-    else:
-        stretch = browsing.stretch(db, id, filters, place.sort, number, offset, as_tiles=True)
-    collection = describe_collection(db, id)
+    stretch = resolving.stretch(snapshot, place.selection, number, offset, as_tiles=True)
+    collection = describe_collection(snapshot.db, place.collection_id)
     return {"collection": collection, "place": place, "stretch": stretch, "under": under}

@@ -37,7 +37,7 @@ class LinkForm(BaseModel):
 
 @router.get("/colleagues/{kind}s/{id}")
 def colleagues_page(request: Request, kind: Kind, id: int, library: TheLibrary) -> Response:
-    with opened(library, KINDS[kind], id) as subject:
+    with opened(library, KINDS[kind].subject, id) as subject:
         panels = [(shape, judges.judges_of(subject, shape)) for shape in subject.shapes]
         return render(
             "colleagues.html",
@@ -57,7 +57,7 @@ def colleagues_page(request: Request, kind: Kind, id: int, library: TheLibrary) 
 def make_link(
     request: Request, kind: Kind, id: int, library: TheLibrary, form: Annotated[LinkForm, Form()]
 ) -> Response:
-    with opened(library, KINDS[kind], id) as subject:
+    with opened(library, KINDS[kind].subject, id) as subject:
         links.make(subject, form.terms())
     return go_to(request, f"/colleagues{subject.path}")
 
@@ -70,7 +70,7 @@ def vet_judge(
     set_aside: Annotated[bool, Form()],
     name: FormText = "",
 ) -> Response:
-    with opened(library, KINDS[kind], id) as subject:
+    with opened(library, KINDS[kind].subject, id) as subject:
         judges.vet(subject, name, set_aside=set_aside)
     return reload()
 

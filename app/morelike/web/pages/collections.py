@@ -9,7 +9,7 @@ from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
 from morelike.indexing import demo, folders, regions, roots, upkeep
 from morelike.indexing.scanning import WHEN_AWAY
-from morelike.library import images
+from morelike.library import unlisted
 from morelike.library.status import describe_collection
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import escape
@@ -76,14 +76,14 @@ def stop_work(request: Request, collection_id: int, library: TheLibrary) -> Resp
 
 @router.get("/collections/{collection_id}/left-out")
 def left_out_page(collection_id: int, db: TheDatabase, offset: Id = 0) -> Response:
-    total, files = images.left_out(db, collection_id, _FILES, offset)
+    total, files = unlisted.left_out(db, collection_id, _FILES, offset)
     collection = fetch(db, Collection, collection_id)
     return render("left_out.html", collection=collection, files=files, total=total, offset=offset)
 
 
 @router.get("/collections/{collection_id}/skipped")
 def skipped_page(collection_id: int, db: TheDatabase, offset: Id = 0) -> Response:
-    total, files = images.skipped(db, collection_id, _FILES, offset)
+    total, files = unlisted.skipped(db, collection_id, _FILES, offset)
     collection = fetch(db, Collection, collection_id)
     return render("skipped.html", collection=collection, files=files, total=total, offset=offset)
 

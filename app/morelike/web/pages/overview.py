@@ -6,23 +6,19 @@ from fastapi import APIRouter, Request, Response
 
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.judges import links
-from morelike.kinds.registry import KINDS, subjects_in
+from morelike.kinds.registry import KINDS
 from morelike.library import albums, images, lookup
 from morelike.library.status import describe_collection
 from morelike.library.tables import UNFINISHED
 from morelike.selection.snapshot import Snapshot
+from morelike.teaching.subject import subjects_in
 from morelike.web.context import TheSnapshot
 from morelike.web.pages.covers import COVER_PICTURES, album_card, subject_card
 from morelike.web.shapes import Id
 from morelike.web.templating import is_partial, render
 
 router = APIRouter()
-_PLURALS = {
-    "album": "albums",
-    "session": "searches",
-    "attribute": "scales",
-    "classifier": "classes",
-}
+_PLURALS = {"album": "albums"} | {name: kind.subject.plural for name, kind in KINDS.items()}
 _RECENT = 10
 _PAGE = 60
 
@@ -62,13 +58,13 @@ def before_removing(collection_id: int, snapshot: TheSnapshot) -> Response:
     )
 
 
-@router.get("/albums")
-@router.get("/sessions")
-@router.get("/attributes")
-@router.get("/classifiers")
 def all_of_a_kind(request: Request, snapshot: TheSnapshot, offset: Id = 0) -> Response:
     kind = request.url.path.rpartition("/")[2].removesuffix("s")
     return render("cards.html", section=_section(snapshot, kind, _PAGE, offset), offset=offset)
+
+
+for _kind in _PLURALS:
+    router.get(f"/{_kind}s")(all_of_a_kind)
 
 
 @router.get("/docs")
@@ -82,6 +78,6 @@ def _section(snapshot: Snapshot, kind: str, limit: int, offset: int = 0) -> dict
         total, found = albums.recent(snapshot.db, None, limit, offset)
         cards = [album_card(snapshot, album) for album in found]
     else:
-        total, subjects = KINDS[kind].recent(snapshot, None, limit, offset)
+        total, subjects = KINDS[kind].subject.recent(snapshot, None, limit, offset)
         cards = [*map(subject_card, subjects)]
     return {"kind": kind, "plural": _PLURALS[kind], "total": total, "cards": cards}

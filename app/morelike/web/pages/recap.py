@@ -3,12 +3,16 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from morelike.library import images
 from morelike.library.tables import Image
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching import sentences
+from morelike.teaching.albums import AlbumHistory
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
 
 _PICTURES = 4
+_VERBS = {"undo": "Undid", "redo": "Redid"}
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class Recap:
     can_undo: bool
     can_redo: bool
     sentence: str | None = None
-    images: Sequence[Image] = ()  # Some of those whose answers were undone or redone.
+    images: Sequence[Image] = ()  # Some of those that the sentence is about.
 
 
 def recap(
@@ -30,14 +34,27 @@ def recap(
     subject = _latest(subjects, lambda each: each.history.last_by(None))
     if remark or subject is None or (last := subject.history.last_by(None)) is None:
         return Recap(can_undo, can_redo, remark)
-    if last.action not in ("undo", "redo"):
+    if last.action not in _VERBS:
         return Recap(can_undo, can_redo, sentences.side_effects(subject, last))
-    step = subject.history.substance_of(last)
-    sentence = (sentences.undone if last.action == "undo" else sentences.redone)(subject, step)
+    deed = sentences.deed_of(subject, subject.history.substance_of(last))
+    sentence = f"{_VERBS[last.action]}: {deed.words}"
     if len(subjects) > 1:
         sentence += f" for “{subject.title}”"
-    ids = dict.fromkeys(id for a in step.answers[:_PICTURES] for id in (a.left_id, a.right_id))
-    return Recap(can_undo, can_redo, sentence, subject.images([*ids][:_PICTURES]))
+    return Recap(can_undo, can_redo, sentence, subject.images(deed.image_ids[:_PICTURES]))
+
+
+def recap_of_album(snapshot: Snapshot, album_id: int) -> Recap:
+    """An album's page has no questions, so it names any last step."""
+    album = AlbumHistory(snapshot, album_id)
+    if (last := (history := album.history).last_by(None)) is None:
+        return Recap(can_undo=False, can_redo=False)
+    deed = album.deed_of(history.substance_of(last))
+    return Recap(
+        next(history.undoable(None), None) is not None,
+        history.to_redo(None) is not None,
+        f"{_VERBS.get(last.action, 'Last change')}: {deed.words}",
+        images.with_ids(snapshot.db, album.album.collection_id, deed.image_ids[:_PICTURES]),
+    )
 
 
 def last_to_undo(

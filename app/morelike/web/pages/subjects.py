@@ -4,26 +4,30 @@ from types import ModuleType
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
+from pydantic import create_model
 
 from morelike.errors import Conflict
-from morelike.exchange import model_file, saved_models
-from morelike.exchange.answer_import import import_answers
-from morelike.kinds.registry import afresh
-from morelike.kinds.sessions.session import Session
+from morelike.exchange import saved_models
+from morelike.kinds.registry import KINDS, MODELS
+from morelike.library import albums
+from morelike.library.filters import facets
 from morelike.names import with_determiner
+from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Selection
 from morelike.teaching import editing
+from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import content_and_name
+from morelike.web.filtering import FilterForm
 from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.recap import recap
 from morelike.web.pages.workspace import TILES, Screen
 from morelike.web.shapes import FormText, Id
-from morelike.web.templating import go_to, render
+from morelike.web.templating import go_to, reload, render
 
 router = APIRouter()
-Ticked = Annotated[bool, Form()]
 
 
 def add_shared_routes(
@@ -34,6 +38,8 @@ def add_shared_routes(
     TheSubject: Any = Annotated[kind, in_path(kind, "id")]
     TheTabs: Any = Annotated[shown.Tabs, Depends()]
     TheAction: Any = Annotated[Action, Form()]
+    table = create_model("TableForm", __base__=KINDS[kind.kind].table, file=(UploadFile, ...))
+    TheTable: Any = Annotated[table, Form()]
 
     @router.get(one)
     def page(subject: TheSubject, view: TheTabs) -> Response:
@@ -55,22 +61,32 @@ def add_shared_routes(
     @router.post(f"{one}/remove")
     def remove(request: Request, subject: TheSubject) -> Response:
         editing.remove(subject)
-        collection = f"/collections/{subject.record.collection_id}"
-        return go_to(request, "/" if kind is Session else collection)  # Home lists the searches.
+        return go_to(request, f"/collections/{subject.collection_id}")
+
+    @router.get(f"{one}/filters")
+    def filter_form(subject: TheSubject) -> Response:
+        db, collection_id = subject.snapshot.db, subject.collection_id
+        values = {
+            "facets": facets(db, collection_id),
+            "albums": albums.recent(db, collection_id)[1],
+        }
+        return render("parts/subject_filters.html", subject=subject, **values)
+
+    @router.post(f"{one}/filters")
+    def set_filters(subject: TheSubject, form: Annotated[FilterForm, Form()]) -> Response:
+        editing.change(subject, {"filters": form.filters()})
+        return reload()
+
+    if check := KINDS[kind.kind].check:
+
+        @router.post(f"{one}/check")
+        def start_check(request: Request, subject: TheSubject) -> Response:
+            check(subject).begin()
+            return go_to(request, f"{subject.path}?mode=check")
 
     @router.post(f"{one}/import")
-    def import_table(
-        subject: TheSubject,
-        file: UploadFile,
-        skip_unmatched: Ticked = False,
-        encoding: FormText = "",
-        add_classes: Ticked = False,
-        with_guesses: Ticked = False,
-    ) -> Response:
-        table = (*content_and_name(file), skip_unmatched, encoding)
-        outcome = import_answers(
-            subject, *table, add_classes=add_classes, with_guesses=with_guesses
-        )
+    def import_table(subject: TheSubject, table: TheTable) -> Response:
+        outcome = table.into(subject, *content_and_name(table.file))
         response = render("parts/imported.html", outcome=outcome)
         response.headers["HX-Trigger"] = "imported"  # The page then brings itself up to date.
         return response
@@ -79,10 +95,32 @@ def add_shared_routes(
     def act(subject: TheSubject, verb: str, view: TheTabs, action: TheAction) -> Response:
         """The reply is the whole workspace, which the page morphs in."""
         action.perform(verb, subject)
-        with afresh(subject) as current:
+        with subject.afresh() as current:
             values = shown.workspace(current, action.view_after(view), action.keep, action.in_sight)
-            values |= {"recap": recap([current], action.remark), **action.for_the_page}
+            values |= {"recap": recap([current], action.remark), "marks": action.marks}
             return render(f"parts/{kind.kind}_workspace.html", **values)
+
+
+def start(
+    request: Request,
+    snapshot: Snapshot,
+    kind: type[AnySubject],
+    collection_id: int,
+    changes: Changes,
+) -> Response:
+    """Make a subject, and go to its page."""
+    refuse_start(snapshot, kind, collection_id, changes)
+    return go_to(request, editing.create(snapshot, kind, collection_id, changes).path)
+
+
+def refuse_start(
+    snapshot: Snapshot, kind: type[AnySubject], collection_id: int, changes: Changes
+) -> None:
+    """A name that is taken, or filters that leave nothing to ask about."""
+    refuse_taken_name(kind, snapshot, collection_id, changes["name"])
+    selection = Selection(collection_id=collection_id, filters=changes["filters"])
+    if selection.filters.without_album().stored() and not resolve(snapshot, selection).ids:
+        raise Conflict("No picture meets the filters. Remove one.")
 
 
 def refuse_taken_name(
@@ -102,5 +140,5 @@ def refuse_taken_name(
 def open_model(
     request: Request, collection_id: int, file: UploadFile, snapshot: TheSnapshot
 ) -> Response:
-    model = model_file.read(*content_and_name(file))
+    model = MODELS.read(*content_and_name(file))
     return go_to(request, saved_models.load(snapshot, collection_id, model)[0].path)

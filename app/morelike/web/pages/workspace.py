@@ -1,6 +1,6 @@
 """What the pages that ask questions have in common."""
 
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, ClassVar
 from urllib.parse import urlencode
@@ -8,11 +8,12 @@ from urllib.parse import urlencode
 from pydantic import BaseModel
 
 from morelike.errors import check_choice
+from morelike.library.stacks import exposures
 from morelike.library.status import describe_progress, reads_words
 from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer
+from morelike.teaching.answers import IMPLIED, Answer, Question
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
 from morelike.web.shapes import Id
@@ -61,12 +62,13 @@ class Screen(BaseModel):
     shown: Id = 0  # How many after them lie on it or near it.
     step_id: Id = LARGEST_ID  # The last step that the page knew of.
     method: str = ""
+    image_id: Id = 0
     annotator: str = ""  # The colleague whose vote is being ruled on.
     set_aside: bool = False
     # What an action has to tell the reply.
     _remark: str | None = None
     _mode: str | None = None
-    _marked_yes: Sequence[int] = ()
+    _marks: dict[int, int | None] = {}  # Those of an undone grid: the value for each image.
 
     def perform(self, verb: str, subject: AnySubject) -> None:
         verbs = [name.removeprefix("on_") for name in dir(type(self)) if name.startswith("on_")]
@@ -80,6 +82,13 @@ class Screen(BaseModel):
         editing.change(subject, {"learner": learner, "selector": selector})
         self.keep = self.marked
 
+    def on_rule(self, subject: AnySubject) -> None:
+        editing.rule_on(subject, self.ruled_on, self.annotator, set_aside=self.set_aside)
+
+    @property
+    def ruled_on(self) -> Question:
+        return self.image_id, self.image_id
+
     def on_undo(self, subject: AnySubject) -> None:
         self.undo(subject)
 
@@ -91,16 +100,15 @@ class Screen(BaseModel):
         step = editing.undo(subject, wanted=wanted)
         given = step.answers if step and step.action == "answer" else []
         if given := [answer for answer in given if not answer.withdrawn]:
+            self._marks = {a.left_id: a.value for a in given if not a.note(IMPLIED)}
             self.ask_again(subject, given)
 
     def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
         """Bring the questions of undone answers back to the screen."""
         raise NotImplementedError
 
-    def reply(
-        self, subject: AnySubject, answers: Sequence[Answer], implied: Container[int] = ()
-    ) -> None:
-        if yielded := editing.reply(subject, answers, implied):
+    def reply(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
+        if yielded := editing.reply(subject, answers):
             self._remark = (
                 f"{counted(yielded, 'question')} had been answered elsewhere in the meantime. "
                 "Those answers stand."
@@ -114,13 +122,17 @@ class Screen(BaseModel):
         return self._remark
 
     @property
-    def for_the_page(self) -> dict[str, Any]:
-        """The marks of an undone grid, for its template."""
-        return {"marked_yes": self._marked_yes}
+    def marks(self) -> dict[int, int | None]:
+        return self._marks
 
     @property
     def in_sight(self) -> InSight:
         return InSight(self.skipped, min(max(self.shown, TILES), _MOST_TILES))
+
+
+def implied(answers: Sequence[Answer]) -> list[Answer]:
+    """As the answers of pictures that were sent without a mark of their own."""
+    return [answer.noting(IMPLIED, True) for answer in answers]
 
 
 def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:
@@ -131,6 +143,9 @@ def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:
         "reads_words": reads_words(subject.collection),
         "methods": methods,
         "step_id": subject.history.last_id,
-        "marked_yes": (),
+        "marks": {},
+        "subject": subject,
+        "pictures": exposures.count(subject.catalog),
+        "unfiltered": exposures.count(subject.snapshot.catalog(subject.collection)),
         "method": next((key for key, method in methods.items() if method[1:] == chosen), None),
     }

@@ -1,44 +1,36 @@
 """REST routes of attributes."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from morelike.errors import NotFound
 from morelike.kinds.attributes import questions
 from morelike.kinds.attributes.attribute import (
-    COMPARISON,
-    GRADE,
-    HIGHEST_LEVEL,
     MOST_PICKS,
-    SIDES,
     Attribute,
-    Side,
-    comparison,
-    grade,
+    Comparison,
+    Grade,
 )
-from morelike.kinds.attributes.schemas import AttributeReply
 from morelike.kinds.attributes.settling import SettlingReply, settling
 from morelike.kinds.attributes.study import USUAL_PRECISION
+from morelike.kinds.sessions.session import best_results
 from morelike.names import checked_annotator
-from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.listing import Results, View, listed
-from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
-from morelike.web.context import TheAttribute, TheSnapshot
+from morelike.web.api.answers import describe_answer, reply_of
+from morelike.web.api.subjects import add_shared_routes
+from morelike.web.context import TheSnapshot
+from morelike.web.kinds.attributes import TheAttribute
 from morelike.web.kinds.attributes import scores_api as scores
-from morelike.web.kinds.attributes.scores_api import Precision
+from morelike.web.kinds.attributes.scores_api import Precision, Scope
 from morelike.web.replies import ImageReply, RankedReply, describe_image
 from morelike.web.shapes import (
-    ANSWER_LIMIT,
-    Answers,
-    AnswersBody,
     Body,
     Id,
     Ids,
     Listing,
-    NewAnswer,
+    NewSubject,
     OptionsBody,
     Stretch,
     Text,
@@ -58,6 +50,8 @@ class Study(Body):
 
 
 class AttributeChange(OptionsBody):
+    can_be_empty = ("filters", "hint", "best", "study")
+
     hint: Hint | None = Field(None, description="Null takes the hint away")
     best: int | None = Field(
         None, ge=1, le=MOST_PICKS, description="Questions aim at this many. Null: the whole order"
@@ -69,38 +63,17 @@ class AttributeChange(OptionsBody):
     pinned: Ids | None = Field(None, description="Images that are picked whatever they score")
     thrown_out: Ids | None = Field(None, description="Images that are never picked")
 
-    def changes(self) -> dict[str, Any]:
-        can_be_empty = self.model_fields_set & {"best", "study"}
-        return super().changes() | self.model_dump(include=can_be_empty)
 
-
-class NewAttribute(AttributeChange):
-    collection_id: Id
+class NewAttribute(NewSubject, AttributeChange):
     name: Text
-    session_id: Id | None = None
-    album_id: Id | None = Field(None, description="Confines questions, the order and exports")
+    session_id: Id | None = Field(
+        None, description="It works on that session's best results, and sorts them"
+    )
 
-
-class NewComparison(NewAnswer):
-    left_id: Id
-    right_id: Id
-    answer: Side
-    annotator: Text | None = None
-    check: bool = Field(False, description="The pair came from `pairs?check=true`")
-
-
-class NewComparisons(AnswersBody):
-    comparisons: Answers[NewComparison]
-
-
-class NewGrade(NewAnswer):
-    image_id: Id
-    level: int | None = Field(ge=1, le=HIGHEST_LEVEL, description="Null skips the image")
-    annotator: Text | None = None
-
-
-class NewGrades(AnswersBody):
-    grades: Answers[NewGrade]
+    def changes(self) -> dict[str, Any]:
+        changes = super().changes()
+        id = changes.pop("session_id", None)
+        return changes if id is None else changes | {"source": best_results(id)}
 
 
 class PairReply(BaseModel):
@@ -108,15 +81,12 @@ class PairReply(BaseModel):
     right: ImageReply
 
 
-class ComparisonReply(AnswerReply):
-    left_id: int
-    right_id: int
-    answer: Side
+class JointPairReply(PairReply):
+    attribute_ids: list[int] = Field(description="Those that it is to be answered for")
 
 
-class GradeReply(AnswerReply):
-    image_id: int
-    level: int | None
+ComparisonReply: Any = reply_of(Comparison)
+GradeReply: Any = reply_of(Grade)
 
 
 class AtOddsReply(BaseModel):
@@ -125,26 +95,16 @@ class AtOddsReply(BaseModel):
     discord: float = Field(description="How far the other answers disagree, in deviations")
 
 
-@router.post("", status_code=201)
-def create_attribute(body: NewAttribute, snapshot: TheSnapshot) -> AttributeReply:
-    """With `session_id`, questions come from that session's best results, which it then sorts."""
-    return described(editing.create(snapshot, Attribute, body.collection_id, body.changes()))
-
-
 @router.get("/pairs")
 def get_joint_pairs(
     attribute_id: Annotated[list[Id], Query()], snapshot: TheSnapshot, stretch: Stretch
-) -> Listing[PairReply]:
-    """Pairs to be answered for each of several attributes. Repeat `attribute_id`."""
+) -> Listing[JointPairReply]:
+    """Pairs for several attributes. Those that work on the same pictures share their pairs."""
     orders = [attribute.fit for attribute in Attribute.together(snapshot, attribute_id)]
-    return stretch.of(questions.joint_pairs(orders), _pair)
-
-
-@router.patch("/{attribute_id}")
-def change_attribute(attribute: TheAttribute, body: AttributeChange) -> AttributeReply:
-    """The answers are kept."""
-    editing.change(attribute, body.changes())
-    return described(attribute)
+    return stretch.of(
+        questions.joint_pairs(orders),
+        lambda found: JointPairReply(**dict(_pair(found[0])), attribute_ids=found[1]),
+    )
 
 
 @router.get("/{attribute_id}/pairs")
@@ -157,71 +117,24 @@ def get_pairs(
     ] = None,
 ) -> Listing[PairReply]:
     """Unanswered pairs, the most useful first; with `check`, random ones. This changes nothing."""
-    pool, judge = attribute.pool, checked_annotator(annotator)
-    pairs = questions.check_pairs(pool) if check else questions.pairs(pool, judge=judge)
+    order, judge = attribute.fit, checked_annotator(annotator)
+    pairs = questions.check_pairs(order) if check else questions.pairs(order, judge=judge)
     return stretch.of(pairs, _pair)
-
-
-@router.post("/{attribute_id}/comparisons", dependencies=ANSWER_LIMIT)
-def give_comparisons(attribute: TheAttribute, body: NewComparisons) -> AttributeReply:
-    """All or nothing. A second answer for two pictures, in either order, replaces the first."""
-    answers = [each.made_by(comparison) for each in body.comparisons]
-    editing.give(attribute, *body.signed(answers))
-    return described(attribute)
-
-
-@router.get("/{attribute_id}/comparisons")
-def list_comparisons(attribute: TheAttribute, stretch: Stretch) -> Listing[ComparisonReply]:
-    """The oldest first."""
-    return stretch.of(COMPARISON.among(attribute.answers), _comparison)
-
-
-@router.delete("/{attribute_id}/comparisons/{left_id}/{right_id}", status_code=204)
-def take_back_comparison(
-    attribute: TheAttribute,
-    left_id: int,
-    right_id: int,
-    annotator: str | None = None,
-) -> None:
-    if left_id == right_id:
-        raise NotFound(f"There is no comparison of image {left_id} with itself.")
-    editing.take_back(attribute, left_id, right_id, annotator)
-
-
-@router.get("/{attribute_id}/batch")
-def get_batch_to_grade(attribute: TheAttribute, stretch: Stretch) -> Listing[ImageReply]:
-    """Ungraded images, the most useful first. This changes nothing."""
-    return stretch.of(questions.to_grade(attribute.pool), describe_image)
-
-
-@router.post("/{attribute_id}/grades", dependencies=ANSWER_LIMIT)
-def give_grades(attribute: TheAttribute, body: NewGrades) -> AttributeReply:
-    """All or nothing. A second grade for an image replaces the first."""
-    editing.give(attribute, *body.signed([each.made_by(grade) for each in body.grades]))
-    return described(attribute)
-
-
-@router.get("/{attribute_id}/grades")
-def list_grades(attribute: TheAttribute, stretch: Stretch) -> Listing[GradeReply]:
-    """The oldest first."""
-    return stretch.of(GRADE.among(attribute.answers), _grade)
-
-
-@router.delete("/{attribute_id}/grades/{image_id}", status_code=204)
-def take_back_grade(attribute: TheAttribute, image_id: int, annotator: str | None = None) -> None:
-    editing.take_back(attribute, image_id, image_id, annotator)
 
 
 @router.get("/{attribute_id}/ranking")
 def get_ranking(
     attribute: TheAttribute,
     stretch: Stretch,
-    scope: Literal["ranking", "pool", "best"] = "ranking",
+    scope: Scope = "pool",
     reverse: bool = False,
 ) -> Listing[RankedReply]:
-    """The whole collection, strongest first. `pool` is only the pictures that it asks about."""
-    order = attribute.order_of(scope)
-    return _ranked(listed(order, View(reverse=reverse), stretch.limit, stretch.offset))
+    """The pictures that it works on, strongest first."""
+    order, view = (
+        attribute.order_of(scope),
+        View(lists="tiles" if scope == "best" else "files", reverse=reverse),
+    )
+    return _ranked(listed(order, view, stretch.limit, stretch.offset))
 
 
 @router.get("/{attribute_id}/best")
@@ -237,13 +150,13 @@ def get_best(
 @router.get("/{attribute_id}/settling")
 def get_settling(attribute: TheAttribute) -> SettlingReply:
     """When to stop: how much the order still moves, and how it does on random pairs."""
-    return settling(attribute.pool)
+    return settling(attribute.fit)
 
 
 @router.get("/{attribute_id}/at-odds")
 def list_at_odds(attribute: TheAttribute, stretch: Stretch) -> Listing[AtOddsReply]:
     """The answers that the others contradict, the worst first."""
-    return stretch.of(attribute.fit.at_odds(), lambda found: _at_odds(*found))
+    return stretch.of(attribute.fit.at_odds(), lambda found: _at_odds(attribute, *found))
 
 
 def _ranked(results: Results) -> Listing[RankedReply]:
@@ -255,20 +168,12 @@ def _pair(pair: questions.Pair) -> PairReply:
     return PairReply(left=describe_image(pair[0]), right=describe_image(pair[1]))
 
 
-def _comparison(answer: Answer) -> ComparisonReply:
-    return ComparisonReply.of(answer, answer=SIDES[answer.value])
-
-
-def _grade(answer: Answer) -> GradeReply:
-    return GradeReply.of(answer, image_id=answer.left_id, level=answer.value)
-
-
-def _at_odds(answer: Answer, discord: float) -> AtOddsReply:
-    if answer.is_pair:
-        return AtOddsReply(comparison=_comparison(answer), grade=None, discord=discord)
-    return AtOddsReply(comparison=None, grade=_grade(answer), discord=discord)
+def _at_odds(attribute: Attribute, answer: Answer, discord: float) -> AtOddsReply:
+    given = describe_answer(attribute, Comparison if answer.is_pair else Grade, answer)
+    comparison, grade = (given, None) if answer.is_pair else (None, given)
+    return AtOddsReply(comparison=comparison, grade=grade, discord=discord)
 
 
 router.include_router(scores.router)
 router.include_router(scores.downloads)
-add_shared_routes(router, Attribute, "answers")  # Last, or "pairs" would be taken for an id.
+add_shared_routes(router, Attribute, NewAttribute, AttributeChange)

@@ -7,18 +7,28 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import Field
 
 from morelike.errors import UserError
-from morelike.kinds.attributes.attribute import Attribute, Side, comparison, grade, is_check
+from morelike.kinds.attributes.attribute import (
+    USUAL_VARIETY,
+    Attribute,
+    Side,
+    comparison,
+    grade,
+    is_check,
+)
 from morelike.kinds.registry import reading
+from morelike.kinds.sessions.session import best_results
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer
+from morelike.teaching.answers import Answer, Question
 from morelike.teaching.history import Step
+from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
-from morelike.web.context import TheAttribute, TheSnapshot
-from morelike.web.kinds.attributes import studies
+from morelike.web.context import TheSnapshot
+from morelike.web.filtering import Filtered
+from morelike.web.kinds.attributes import TheAttribute, studies
 from morelike.web.kinds.attributes import workspace as shown
 from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.recap import last_to_redo, last_to_undo, recap
-from morelike.web.pages.subjects import add_shared_routes
+from morelike.web.pages.subjects import add_shared_routes, start
 from morelike.web.pages.workspace import Screen
 from morelike.web.shapes import FormText, Id
 from morelike.web.templating import go_there, go_to, is_partial, render
@@ -37,40 +47,46 @@ class Action(Screen):
     stacked: bool = False
     best: int | None = None
     variety: float = Field(0, ge=0, le=1)
-    image_id: Id = 0
 
     def on_answer(self, attribute: Attribute) -> None:
         self.reply(attribute, [self._answer().as_seen(self.seconds, stacked=self.stacked)])
 
     def on_decide(self, attribute: Attribute) -> None:
-        editing.decide(attribute, [self._answer()])
+        """A judge's row shows their vote as pressed. To press that again is to change nothing."""
+        answer, judge = self._answer(), self.annotator
+        theirs = (each.vote for each in attribute.answers if each.key == (answer.question, judge))
+        if answer.vote not in theirs:
+            editing.decide(attribute, [answer])
 
-    def on_rule(self, attribute: Attribute) -> None:
-        question = self._answer().question
-        editing.rule_on(attribute, question, self.annotator, set_aside=self.set_aside)
+    @property
+    def ruled_on(self) -> Question:
+        return self._answer().question
 
     def on_best(self, attribute: Attribute) -> None:
         if self.best is None:
             raise UserError("The number of pictures to pick is empty. Give one, such as 12.")
-        editing.change(attribute, {"best": self.best})
+        changes: Changes = {"best": self.best}
+        if not attribute.settings.best:  # A scale that only orders shows no variety to set.
+            changes["variety"] = attribute.settings.variety or USUAL_VARIETY
+        editing.change(attribute, changes)
 
     def on_order_all(self, attribute: Attribute) -> None:
         editing.change(attribute, {"best": None})
-
-    def on_leave_album(self, attribute: Attribute) -> None:
-        editing.change(attribute, {"album_id": None})
 
     def on_variety(self, attribute: Attribute) -> None:
         editing.change(attribute, {"variety": self.variety})
 
     def on_pin(self, attribute: Attribute) -> None:
-        attribute.judge(self.image_id, "pinned")
+        attribute.judge([self.image_id], "pinned")
 
     def on_throw_out(self, attribute: Attribute) -> None:
-        attribute.judge(self.image_id, "thrown_out")
+        attribute.judge([self.image_id], "thrown_out")
+
+    def on_throw_out_burst(self, attribute: Attribute) -> None:
+        attribute.judge(attribute.burst_of(self.image_id), "thrown_out")
 
     def on_reopen(self, attribute: Attribute) -> None:
-        attribute.judge(self.image_id, "open")
+        attribute.judge([self.image_id], "open")
 
     def on_bring_back(self, attribute: Attribute) -> None:
         editing.change(attribute, {"thrown_out": []})
@@ -87,6 +103,29 @@ class Action(Screen):
         if left_id != right_id and self.choice in ("left", "right", "same", "skip"):
             return comparison(left_id, right_id, self.choice, check=self.check)
         return grade(left_id, int(self.choice) if self.choice.isdigit() else None)
+
+
+@router.post("/collections/{collection_id}/attributes")
+def start_scale(
+    request: Request,
+    collection_id: Id,
+    snapshot: TheSnapshot,
+    filters: Filtered,
+    name: FormText = "",
+    more: FormText = "",
+    less: FormText = "",
+    session_id: Annotated[Id | None, Form()] = None,
+    best: Annotated[int | None, Form()] = None,
+) -> Response:
+    source = None if session_id is None else best_results(session_id)
+    settings = {"name": name, "hint": {"more": more, "less": less}, "best": best}
+    return start(
+        request,
+        snapshot,
+        Attribute,
+        collection_id,
+        settings | {"source": source, "filters": filters},
+    )
 
 
 @router.get("/together")

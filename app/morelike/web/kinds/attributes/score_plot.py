@@ -69,9 +69,9 @@ def for_a_page(attribute: Attribute, table: Table, by: By) -> dict[str, str]:
     }
 
 
-def as_a_file(attribute: Attribute, by: By, limit: int, offset: int) -> Download:
+def as_a_file(attribute: Attribute, scope: str, by: By, limit: int, offset: int) -> Download:
     """It holds its thumbnails, its title and its legend."""
-    table = scores.table(attribute.fit, by, limit, offset)
+    table = scores.table(attribute.order_of(scope), by, limit, offset)
     images = attribute.images([line.image_id for line in table.lines])
     thumbnails = [_embedded(attribute.snapshot.library, image) for image in images]
     text = _drawn(attribute, table, by, images, thumbnails, WIDE, stands_alone=True)

@@ -1,6 +1,6 @@
 """REST routes of an attribute's scores and of studies. They lie below /attributes."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import Field
@@ -11,9 +11,8 @@ from morelike.kinds.attributes.scores import By, Estimate, Summary
 from morelike.kinds.attributes.study import FINEST_PRECISION, ROUGHEST_PRECISION, USUAL_PRECISION
 from morelike.learning.ordering.study.precision import USUAL_NOISE
 from morelike.storage.database import LARGEST_ID
-from morelike.web.context import TheAttribute
 from morelike.web.downloads import attachment, is_for_a_page
-from morelike.web.kinds.attributes import score_plot
+from morelike.web.kinds.attributes import TheAttribute, score_plot
 from morelike.web.kinds.attributes.score_plot import MOST_PLOTTED, PLOTTED
 from morelike.web.replies import ImageReply, describe_image
 from morelike.web.shapes import Id, Stretch
@@ -21,6 +20,15 @@ from morelike.web.shapes import Id, Stretch
 router = APIRouter()
 downloads = APIRouter()  # Pages link to these routes too.
 
+Scope = Annotated[
+    Literal["pool", "best", "ranking"],
+    Query(
+        description="`best` is only the picks. `ranking` looks beyond the search that it came from"
+    ),
+]
+ByOrUsual = Annotated[
+    By | None, Query(description="By default, `votes` for a study, else `learned`")
+]
 Precision = Annotated[
     float,
     Field(
@@ -68,9 +76,11 @@ def get_study_progress(attribute: TheAttribute) -> study.Progress:
 
 
 @router.get("/{attribute_id}/scores")
-def get_scores(attribute: TheAttribute, stretch: Stretch, by: By = "learned") -> ScoresReply:
+def get_scores(
+    attribute: TheAttribute, stretch: Stretch, by: By = "learned", scope: Scope = "pool"
+) -> ScoresReply:
     """Strongest first. The unit gives the images' true scores a mean of 0 and a deviation of 1."""
-    table = scores.table(attribute.fit, by, stretch.limit, stretch.offset)
+    table = scores.table(attribute.order_of(scope), by, stretch.limit, stretch.offset)
     images = attribute.images([line.image_id for line in table.lines])
     items = [
         ScoresOfImage.model_validate(vars(describe_image(image)) | vars(line) | vars(line.learned))
@@ -80,20 +90,28 @@ def get_scores(attribute: TheAttribute, stretch: Stretch, by: By = "learned") ->
 
 
 @downloads.get("/{attribute_id}/scores.csv", **_a_file("text/csv"))
-def export_scores(request: Request, attribute: TheAttribute, by: By = "learned") -> Response:
-    return attachment(request, score_files.table(attribute, by, for_excel=is_for_a_page(request)))
+def export_scores(
+    request: Request, attribute: TheAttribute, by: ByOrUsual = None, scope: Scope = "pool"
+) -> Response:
+    """`score`, `low`, `high` and `rank` are those of `by` or, in a study, of the votes alone."""
+    table = score_files.table(
+        attribute, scope, by or scores.usual(attribute.fit), for_excel=is_for_a_page(request)
+    )
+    return attachment(request, table)
 
 
 @downloads.get("/{attribute_id}/scores.svg", **_a_file("image/svg+xml"))
 def export_score_plot(
     request: Request,
     attribute: TheAttribute,
-    by: By = "learned",
+    by: ByOrUsual = None,
+    scope: Scope = "pool",
     limit: Annotated[int, Query(ge=1, le=MOST_PLOTTED)] = PLOTTED,
     offset: Id = 0,
 ) -> Response:
     """A stretch of the scores with error bars and thumbnails. It needs no other file."""
-    return attachment(request, score_plot.as_a_file(attribute, by, limit, offset))
+    by = by or scores.usual(attribute.fit)
+    return attachment(request, score_plot.as_a_file(attribute, scope, by, limit, offset))
 
 
 @downloads.get("/{attribute_id}/method.txt", **_a_file("text/plain"))

@@ -10,16 +10,18 @@ from morelike.errors import UserError
 from morelike.kinds.attributes import scores, study
 from morelike.kinds.attributes.attribute import COMPARISON, Attribute
 from morelike.kinds.attributes.scores import By
-from morelike.library import albums
+from morelike.library.filters import Filters
 from morelike.library.tables import Album
+from morelike.selection.resolving import resolve
+from morelike.selection.value import Selection
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.teaching import editing
-from morelike.web.context import TheAttribute, TheDatabase, TheSnapshot
-from morelike.web.kinds.attributes import score_plot
+from morelike.web.context import TheSnapshot
+from morelike.web.kinds.attributes import TheAttribute, score_plot
 from morelike.web.kinds.attributes.score_plot import PLOTTED
 from morelike.web.kinds.attributes.scores_api import Precision, downloads
 from morelike.web.pages.lost_vectors import page_if_lost
-from morelike.web.pages.subjects import refuse_taken_name
+from morelike.web.pages.subjects import start
 from morelike.web.pages.workspace import Address
 from morelike.web.shapes import Id
 from morelike.web.templating import go_to, render
@@ -45,9 +47,9 @@ class Place(Address):
 
 
 @router.get("/albums/{album_id}/study-plan")
-def show_plan(album_id: Id, design: Annotated[Design, Query()], db: TheDatabase) -> Response:
+def show_plan(album_id: Id, design: Annotated[Design, Query()], snapshot: TheSnapshot) -> Response:
     """A design that cannot be used is explained in the estimate's place, beside its fields."""
-    size = len(albums.listed_ids(db, fetch(db, Album, album_id)))
+    size = resolve(snapshot, Selection.of_album(fetch(snapshot.db, Album, album_id))).count
     try:
         plans = [study.plan(size, design.precision, n, all_pairs=design.all_pairs) for n in _NOISES]
     except UserError as error:
@@ -60,9 +62,14 @@ def start_study(
     request: Request, album_id: Id, form: Annotated[NewStudy, Form()], snapshot: TheSnapshot
 ) -> Response:
     collection_id = fetch(snapshot.db, Album, album_id).collection_id
-    refuse_taken_name(Attribute, snapshot, collection_id, form.name)
-    settings = {"name": form.name, "album_id": album_id, "study": form.model_dump(exclude={"name"})}
-    return go_to(request, editing.create(snapshot, Attribute, collection_id, settings).path)
+    design, filters = form.model_dump(exclude={"name"}), Filters(album_id=album_id)
+    return start(
+        request,
+        snapshot,
+        Attribute,
+        collection_id,
+        {"name": form.name, "filters": filters, "study": design},
+    )
 
 
 @router.post("/attributes/{attribute_id}/study")
@@ -84,7 +91,7 @@ def scores_page(attribute: TheAttribute, place: Annotated[Place, Depends()]) -> 
     if lost := page_if_lost([attribute]):
         return lost
     is_study = attribute.settings.study is not None
-    by = place.by or ("votes" if is_study else "learned")
+    by = place.by or scores.usual(attribute.fit)
     table = scores.table(attribute.fit, by, PLOTTED, place.start - 1)
     return render(
         "scores.html",

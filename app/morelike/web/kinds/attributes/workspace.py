@@ -59,16 +59,16 @@ def read_key(key: str) -> tuple[int, int, int]:
 def workspace(
     attribute: Attribute, view: Tabs, keep: Sequence[str] = (), in_sight: InSight = THE_TOP
 ) -> dict[str, Any]:
-    pool, is_study = attribute.pool, attribute.settings.study is not None
+    order, is_study = attribute.fit, attribute.settings.study is not None
     view = replace(view, mode="pairs") if is_study else view
     kept = [c for c in _kept([attribute], keep) if (c.left is c.right) == (view.mode == "grades")]
     if view.mode == "grades":
-        pairs = [(image, image) for image in questions.to_grade(pool)]
+        pairs = [(image, image) for image in questions.to_grade(order)]
     elif view.mode == "check":
-        pairs = questions.check_pairs(pool)
+        pairs = questions.check_pairs(order)
     else:  # A study keeps count of what it shows, so it must know of the pair on the screen.
         waiting = [question_about(card.left.id, card.right.id) for card in kept if is_study]
-        pairs = questions.pairs(pool, waiting)
+        pairs = questions.pairs(order, waiting)
     return {
         **common_values(attribute, METHODS),
         **in_sight.of(partial(tiles, attribute, view)),
@@ -84,7 +84,7 @@ def workspace(
 def together(attributes: Sequence[Attribute], keep: Sequence[str] = ()) -> dict[str, Any]:
     """One pair at a time, for each attribute in turn."""
     pairs = questions.joint_pairs([attribute.fit for attribute in attributes])
-    turns = [Card(attribute, *pair) for pair in pairs for attribute in attributes]
+    turns = [Card(each, *pair) for pair, ids in pairs for each in attributes if each.id in ids]
     return {
         **common_values(attributes[0], METHODS),
         "questions": _deck(_kept(attributes, keep), turns)[: 2 * len(attributes) + 2],
@@ -96,14 +96,14 @@ def together(attributes: Sequence[Attribute], keep: Sequence[str] = ()) -> dict[
 
 
 def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str, Any]:
-    pool, items, total = attribute.pool, list[Any](), 0
+    order, items, total = attribute.fit, list[Any](), 0
     if view.show in ("answers", "odds"):
-        given = [a for a, _ in pool.at_odds()] if view.show == "odds" else attribute.answers[::-1]
+        given = [a for a, _ in order.at_odds()] if view.show == "odds" else attribute.answers[::-1]
         total, some = len(given), given[offset:][:limit]
         shown = iter(attribute.images([id for a in some for id in (a.left_id, a.right_id)]))
         items = [(answer, Card(attribute, next(shown), next(shown))) for answer in some]
-    elif pool.exists:
-        results = listed(pool, View(lists="tiles", reverse=view.show == "least"), limit, offset)
+    elif order.exists:
+        results = listed(order, View(lists="tiles", reverse=view.show == "least"), limit, offset)
         total = results.total
         places = range(total)[:: -1 if view.show == "least" else 1][offset:]
         items = [(place, each.image) for place, each in zip(places, results.items, strict=False)]
@@ -113,13 +113,13 @@ def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str
 
 def _outcome(attribute: Attribute) -> dict[str, Any]:
     """What stands beside the questions: a study's progress, the picks, or the order so far."""
-    pool = attribute.pool
+    order = attribute.fit
     if attribute.settings.study:
-        return {"standing": study.progress(pool)}
+        return {"standing": study.progress(order)}
     if count := attribute.settings.best:
-        return _picks(attribute, count) | {"settling": settling(pool)}
-    strip, has_settled = pool.strip(_STRIP), _has_settled(pool)
-    return {"strip": strip, "has_settled": has_settled, "settling": settling(pool)}
+        return _picks(attribute, count) | {"settling": settling(order)}
+    strip, has_settled = order.strip(_STRIP), _has_settled(order)
+    return {"strip": strip, "has_settled": has_settled, "settling": settling(order)}
 
 
 def _has_settled(order: Order) -> bool:
@@ -129,17 +129,18 @@ def _has_settled(order: Order) -> bool:
 def _picks(attribute: Attribute, count: int) -> dict[str, Any]:
     picks, changed = [], None
     if attribute.fit.exists:
-        results = listed(attribute.order_of("best"), View())
+        results = listed(attribute.order_of("best"), View(lists="tiles"))
         picks = [result.image for result in results.items]
-        changed = best.changes(attribute.pool, count, results.ids)
+        changed = best.changes(attribute.fit, count, results.ids)
     is_still = changed is not None and changed <= _SETTLED_SHARE_CHANGED * len(picks)
     return {
         "picks": picks,
+        "bursts": best.bursts_of(attribute.fit, [image.id for image in picks]) if picks else {},
         "has_order": attribute.fit.exists,
         "changed": changed,
         "changes_over": best.CHANGES_OVER,
         "most_picks": MOST_PICKS,
-        "has_settled": is_still and len(attribute.pool.judgements) >= _ANSWERS_A_PICK * len(picks),
+        "has_settled": is_still and len(attribute.fit.judgements) >= _ANSWERS_A_PICK * len(picks),
     }
 
 
@@ -150,9 +151,11 @@ def _kept(attributes: Sequence[Attribute], keep: Sequence[str]) -> list[Card]:
     attribute_id, *ids = read_key(keep[0])
     shown = attributes[0].images(list(dict.fromkeys(ids)))
     start = next((at for at, each in enumerate(attributes) if each.id == attribute_id), 0)
+    alike = questions.alike([attribute.fit for attribute in attributes[start:]])[0]
     return [
         Card(attribute, shown[0], shown[-1])
         for attribute in attributes[start:]
+        if attribute.id in (order.attribute_id for order in alike)
         if question_about(*ids) not in (answer.question for answer in attribute.heeded)
     ]
 

@@ -3,39 +3,40 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from morelike.errors import NotFound, UserError
-from morelike.kinds.classifiers import check, classes, creating, odds, subfolders
+from morelike.kinds.classifiers import classes, creating, odds, subfolders
+from morelike.kinds.classifiers.class_import import ClassTable, ImportedClasses
 from morelike.kinds.classifiers.classification import Assignment
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import Class, ClassifierReply
-from morelike.kinds.registry import afresh
-from morelike.library import albums
 from morelike.library.filters import Filters
 from morelike.library.tables import Image
-from morelike.teaching import editing
-from morelike.teaching.answers import Answer
+from morelike.selection.snapshot import Snapshot
+from morelike.storage.database import LARGEST_ID
 from morelike.teaching.listing import View, listed
-from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
-from morelike.web.context import TheClassifier, TheSnapshot
+from morelike.teaching.subject import AnySubject
+from morelike.web.api.answers import described
+from morelike.web.api.subjects import add_shared_routes
+from morelike.web.context import TheSnapshot
+from morelike.web.downloads import content_and_name
+from morelike.web.kinds.classifiers import TheClassifier
 from morelike.web.replies import ImageReply, describe_image
 from morelike.web.shapes import (
-    ANSWER_LIMIT,
     LONGEST_LIST,
-    Answers,
-    AnswersBody,
     Body,
     Id,
     Listing,
-    NewAnswer,
+    NewSubject,
     OptionsBody,
     Stretch,
     Text,
 )
 
-router = APIRouter(prefix="/classifiers", tags=["classifiers"])
+router = APIRouter()
+own = APIRouter(prefix="/classifiers", tags=["classifiers"])
 _BY_NAME = ConfigDict(validate_by_name=True)  # Python cannot call a field "class".
 
 
@@ -58,29 +59,31 @@ class ClassifierChange(OptionsBody):
     names_as_words: bool | None = Field(None, description="False learns from the answers alone")
 
 
-class NewClassifier(ClassifierChange):
-    collection_id: Id
+class NewClassifier(NewSubject, ClassifierChange):
+    """Give either `classes` or `from_folders`."""
+
     name: Text
     classes: Annotated[list[NewClass], Field(fail_fast=True)] | None = None
     from_folders: bool = Field(False, description="Top folders are classes, and answers too")
     below: Text = Field("", description="With `from_folders`: use this folder's subfolders")
-    album_id: Id | None = Field(None, description="Confines questions, results and exports")
+
+    def create(self, snapshot: Snapshot, kind: type[AnySubject]) -> AnySubject:
+        if (self.classes is None) != self.from_folders or (self.below and not self.from_folders):
+            raise UserError("Give either `classes`, or `from_folders`: true and perhaps `below`.")
+        changes = {k: v for k, v in self.changes().items() if k not in ("from_folders", "below")}
+        start = creating.Start(changes.get("classes", []))
+        if self.from_folders:
+            start = subfolders.read(snapshot, self.collection_id, self.below, self.within)
+        return creating.create(snapshot, self.collection_id, changes, start)
 
 
-class NewClassLabel(NewAnswer):
-    image_id: Id
-    name: Text | None = Field(alias="class", description="A name, or null to skip the image")
-    annotator: Text | None = None
+class NewFromTable(ClassTable):
+    name: str | None = Field(None, description="By default, the file's")
+    album_id: Annotated[int, Field(ge=1, le=LARGEST_ID)] | None = None
 
 
-class NewClassLabels(AnswersBody):
-    labels: Answers[NewClassLabel]
-
-
-class ClassLabelReply(AnswerReply):
-    model_config = _BY_NAME
-    image_id: int
-    name: str | None = Field(alias="class")
+class ClassifierFromTable(ImportedClasses, ClassifierReply):
+    """The classifier, and what became of the table's rows."""
 
 
 class ClassifiedReply(ImageReply):
@@ -98,6 +101,7 @@ class ContradictedReply(ClassifiedReply):
 
 class ClassReply(Class):
     pictures: int
+    files: int = Field(description="More than `pictures` if some have RAW files")
     answered: int
 
 
@@ -106,96 +110,62 @@ class ConfusionReply(BaseModel):
     pictures: int = Field(description="About how many are in the one, and belong in the other")
 
 
-class CheckOfClasses(check.AccuracyReport):
-    questions: list[ImageReply] = Field(description="Those that are still to be answered")
+@router.post(
+    "/collections/{collection_id}/classifiers", status_code=201, tags=["export and import"]
+)
+def create_classifier_from_table(
+    collection_id: int,
+    file: UploadFile,
+    snapshot: TheSnapshot,
+    table: Annotated[NewFromTable, Query()],
+) -> ClassifierFromTable:
+    """A table with the columns `path` and `class` supplies the classes and the answers."""
+    changes = table.model_dump(include={"name"}, exclude_none=True) | {
+        "filters": Filters(album_id=table.album_id)
+    }
+    classifier, outcome = table.new_classifier(
+        snapshot, snapshot.collection(collection_id).id, changes, *content_and_name(file)
+    )
+    return ClassifierFromTable(**dict(described(classifier)), **dict(outcome))
 
 
-@router.post("", status_code=201)
-def create_classifier(body: NewClassifier, snapshot: TheSnapshot) -> ClassifierReply:
-    """Give either `classes` or `from_folders`."""
-    if (body.classes is None) != body.from_folders or (body.below and not body.from_folders):
-        raise UserError("Give either `classes`, or `from_folders`: true and perhaps `below`.")
-    changes = {k: v for k, v in body.changes().items() if k not in ("from_folders", "below")}
-    if not body.from_folders:
-        return described(editing.create(snapshot, Classifier, body.collection_id, changes))
-    if body.album_id is not None:
-        albums.of_collection(snapshot.db, body.collection_id, body.album_id)  # Or it refuses.
-    within = Filters(album_id=body.album_id)
-    start = subfolders.read(snapshot, body.collection_id, body.below, within)
-    return described(creating.create(snapshot, body.collection_id, changes, start))
-
-
-@router.patch("/{classifier_id}")
-def change_classifier(classifier: TheClassifier, body: ClassifierChange) -> ClassifierReply:
-    """The answers are kept."""
-    editing.change(classifier, body.changes())
-    return described(classifier)
-
-
-@router.get("/{classifier_id}/classes")
+@own.get("/{classifier_id}/classes")
 def list_classes(classifier: TheClassifier, stretch: Stretch) -> Listing[ClassReply]:
     """Each with its counts. The last is “none of these”."""
     return stretch.of(
         classifier.fit.tallies(),
-        lambda t: ClassReply(**dict(t.chosen), pictures=t.pictures, answered=t.answered),
+        lambda t: ClassReply(
+            **dict(t.chosen), pictures=t.pictures, files=t.files, answered=t.answered
+        ),
     )
 
 
-@router.post("/{classifier_id}/classes", status_code=201)
+@own.post("/{classifier_id}/classes", status_code=201)
 def add_class(classifier: TheClassifier, body: NewClass) -> ClassifierReply:
     classes.add(classifier, [body.model_dump()])
     return described(classifier)
 
 
-@router.patch("/{classifier_id}/classes/{class_id}")
+@own.patch("/{classifier_id}/classes/{class_id}")
 def change_class(classifier: TheClassifier, class_id: int, body: ClassChange) -> ClassifierReply:
     given = body.model_fields_set - ({"name"} if body.name is None else set())
     classes.change(classifier, class_id, body.model_dump(include=given))
     return described(classifier)
 
 
-@router.post("/{classifier_id}/classes/{class_id}/merge")
+@own.post("/{classifier_id}/classes/{class_id}/merge")
 def merge_class(classifier: TheClassifier, class_id: int, body: Merger) -> ClassifierReply:
     classes.merge(classifier, class_id, body.into)
     return described(classifier)
 
 
-@router.delete("/{classifier_id}/classes/{class_id}", status_code=204)
+@own.delete("/{classifier_id}/classes/{class_id}", status_code=204)
 def remove_class(classifier: TheClassifier, class_id: int) -> None:
     """Its pictures count as unanswered again. An undo with `any` brings their answers back."""
     classes.remove(classifier, class_id)
 
 
-@router.get("/{classifier_id}/batch")
-def get_batch_to_classify(classifier: TheClassifier, stretch: Stretch) -> Listing[ClassifiedReply]:
-    """Unanswered images with their likeliest class, the most useful first. It changes nothing."""
-    return stretch.of(_classified(classifier, classifier.batch()), lambda reply: reply)
-
-
-@router.post("/{classifier_id}/labels", dependencies=ANSWER_LIMIT)
-def give_classes(classifier: TheClassifier, body: NewClassLabels) -> ClassifierReply:
-    """All or nothing. A second label for an image replaces the first."""
-    editing.give(classifier, *body.signed([e.made_by(classifier.label) for e in body.labels]))
-    return described(classifier)
-
-
-@router.get("/{classifier_id}/labels")
-def list_class_labels(classifier: TheClassifier, stretch: Stretch) -> Listing[ClassLabelReply]:
-    """The oldest first."""
-
-    def describe(answer: Answer) -> ClassLabelReply:
-        name = None if answer.value is None else classifier.shapes[0].written(answer.value)
-        return ClassLabelReply.of(answer, image_id=answer.left_id, name=name)
-
-    return stretch.of(classifier.answers, describe)
-
-
-@router.delete("/{classifier_id}/labels/{image_id}", status_code=204)
-def take_back_class(classifier: TheClassifier, image_id: int, annotator: str | None = None) -> None:
-    editing.take_back(classifier, image_id, image_id, annotator)
-
-
-@router.post("/{classifier_id}/labels/{image_id}/confirm", status_code=204)
+@own.post("/{classifier_id}/labels/{image_id}/confirm", status_code=204)
 def confirm_class(classifier: TheClassifier, image_id: int) -> None:
     """Its class is right, whatever the other answers say, so it leaves the list `at-odds`."""
     if (class_id := classifier.verdicts.get(image_id)) is None:
@@ -203,7 +173,7 @@ def confirm_class(classifier: TheClassifier, image_id: int) -> None:
     odds.confirm(classifier, image_id, class_id)
 
 
-@router.get("/{classifier_id}/results")
+@own.get("/{classifier_id}/results")
 def get_classified(
     classifier: TheClassifier,
     stretch: Stretch,
@@ -212,13 +182,13 @@ def get_classified(
     reverse: Annotated[bool, Query(description="The least sure first")] = False,
 ) -> Listing[ClassifiedReply]:
     """The answered pictures first, and then the surest."""
-    fit = classifier.fit.part(None if name is None else classifier.class_named(name).id)
+    fit = classifier.fit if name is None else classifier.fit.part(classifier.class_named(name).id)
     view = View(hide_answered=hide_answered, reverse=reverse)
     results = listed(fit, view, stretch.limit, stretch.offset)
     return Listing(total=results.total, items=_classified(classifier, fit.images(results.ids)))
 
 
-@router.get("/{classifier_id}/at-odds")
+@own.get("/{classifier_id}/at-odds")
 def get_contradicted(classifier: TheClassifier, stretch: Stretch) -> Listing[ContradictedReply]:
     """Answered images whose class the other answers contradict, the worst first.
 
@@ -233,31 +203,13 @@ def get_contradicted(classifier: TheClassifier, stretch: Stretch) -> Listing[Con
     return Listing(total=len(every), items=items)
 
 
-@router.get("/{classifier_id}/confusions")
+@own.get("/{classifier_id}/confusions")
 def get_confusions(classifier: TheClassifier, stretch: Stretch) -> Listing[ConfusionReply]:
     """The pairs of classes between which the most pictures are in doubt."""
     return stretch.of(
         classifier.fit.confusions(LONGEST_LIST),
         lambda pair: ConfusionReply(classes=[c.name for c in pair.classes], pictures=pair.pictures),
     )
-
-
-@router.post("/{classifier_id}/check", status_code=201)
-def begin_check_of_classes(
-    classifier: TheClassifier, size: Annotated[int, Query(ge=1, le=check.LARGEST_SIZE)] = check.SIZE
-) -> CheckOfClasses:
-    """Draws unanswered pictures at random. Answer them with ordinary labels."""
-    check.begin(classifier, size)
-    with afresh(classifier) as current:
-        return get_check_of_classes(current)
-
-
-@router.get("/{classifier_id}/check")
-def get_check_of_classes(classifier: TheClassifier) -> CheckOfClasses:
-    if (report := check.report(classifier)) is None:
-        raise NotFound(f"Classifier {classifier.id} has no check. Begin one with POST.")
-    questions = [*map(describe_image, check.questions(classifier))]
-    return CheckOfClasses(**vars(report), questions=questions)
 
 
 def _classified(classifier: Classifier, images: Sequence[Image]) -> list[ClassifiedReply]:
@@ -269,4 +221,5 @@ def _classified(classifier: Classifier, images: Sequence[Image]) -> list[Classif
     return [*map(describe, images, classifier.fit.assignments(ids))] if ids else []
 
 
-add_shared_routes(router, Classifier, "class_labels")
+add_shared_routes(own, Classifier, NewClassifier, ClassifierChange, ClassifiedReply, _classified)
+router.include_router(own)

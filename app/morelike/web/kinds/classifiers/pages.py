@@ -1,29 +1,37 @@
 """Page routes of classifiers."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import model_validator
 
 from morelike.errors import UserError
-from morelike.kinds.classifiers import check, classes, odds
+from morelike.kinds.classifiers import classes, creating, odds, subfolders
+from morelike.kinds.classifiers.class_import import ClassTable, name_after_file
 from morelike.kinds.classifiers.classifier import Classifier
-from morelike.names import counted
+from morelike.library import browsing
+from morelike.names import counted, printable_name
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer
+from morelike.teaching.answers import IMPLIED, Answer
+from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
-from morelike.web.context import TheClassifier
-from morelike.web.kinds.classifiers import questions
+from morelike.web.context import TheSnapshot
+from morelike.web.downloads import content_and_name
+from morelike.web.filtering import Filtered
+from morelike.web.kinds.classifiers import TheClassifier, questions
 from morelike.web.kinds.classifiers import workspace as shown
 from morelike.web.kinds.classifiers.questions import read_key
-from morelike.web.pages.subjects import add_shared_routes
-from morelike.web.pages.workspace import Screen
+from morelike.web.pages.browsing import ThePlace, within
+from morelike.web.pages.covers import subject_card
+from morelike.web.pages.subjects import add_shared_routes, refuse_start
+from morelike.web.pages.workspace import Screen, implied
 from morelike.web.shapes import Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
 _CLASS_FIELD = "class-"
+_CLASSES_IN_A_NAME = 3
 
 
 class Action(Screen, extra="allow"):
@@ -35,14 +43,13 @@ class Action(Screen, extra="allow"):
     given: list[str] = []  # Each is the key of a picture and its class.
     unmarked: list[str] = []  # These get the class that was guessed, since the grid was confirmed.
     skip: list[str] = []
+    unmarked_skip: list[str] = []
     forget: list[Id] = []
-    image_id: Id = 0
     class_id: Id = 0
     into: Id = 0
     name: str = ""
     text: str = ""
     names_as_words: bool = False
-    _marks: dict[int, int | None] = {}
 
     @model_validator(mode="after")
     def _read_class_fields(self) -> "Action":
@@ -54,13 +61,16 @@ class Action(Screen, extra="allow"):
         return self
 
     def on_answer(self, classifier: Classifier) -> None:
-        implied = _answers(classifier, self.unmarked)
-        skips = [classifier.label(read_key(key)[0], None) for key in self.skip]
-        answers = [*skips, *implied, *_answers(classifier, self.given)]
+        skips, rest = (
+            [classifier.label(read_key(key)[0], None) for key in keys]
+            for keys in (self.skip, self.unmarked_skip)
+        )
+        rest += _answers(classifier, self.unmarked)
+        answers = [*skips, *implied(rest), *_answers(classifier, self.given)]
         # They are stored in the grid's order, so that Undo brings the grid back as it was.
         places = {read_key(key)[0]: place for place, key in enumerate(self.keep)}
         answers.sort(key=lambda answer: places.get(answer.left_id, 0))
-        self.reply(classifier, answers, {answer.left_id for answer in implied})
+        self.reply(classifier, answers)
 
     def on_decide(self, classifier: Classifier) -> None:
         """Giving a picture the class that it has been given before confirms that answer."""
@@ -70,10 +80,6 @@ class Action(Screen, extra="allow"):
             case answers:
                 withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
                 editing.decide(classifier, [*answers, *withdrawn])
-
-    def on_rule(self, classifier: Classifier) -> None:
-        question = (self.image_id, self.image_id)
-        editing.rule_on(classifier, question, self.annotator, set_aside=self.set_aside)
 
     def on_add_class(self, classifier: Classifier) -> None:
         classes.add(classifier, [{"name": self.name, "text": self.text}])
@@ -100,16 +106,19 @@ class Action(Screen, extra="allow"):
     def on_words(self, classifier: Classifier) -> None:
         editing.change(classifier, {"names_as_words": self.names_as_words})
 
-    def on_leave_album(self, classifier: Classifier) -> None:
-        editing.change(classifier, {"album_id": None})
-
     def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
-        self.keep = [str(answer.left_id) for answer in answers] + self.keep
-        self._marks = {answer.left_id: answer.value for answer in answers}
+        """A grid comes back under the class that it was confirmed as."""
+        guess = next(
+            (f"-{a.value}" for a in answers if a.note(IMPLIED) and a.value is not None), ""
+        )
+        self.keep = [f"{answer.left_id}{guess}" for answer in answers] + self.keep
 
-    @property
-    def for_the_page(self) -> dict[str, Any]:
-        return {"marks": self._marks}
+
+class NewClasses(ClassTable):
+    source: Literal["names", "folders", "table"] = "names"
+    names: str = ""
+    name: str = ""
+    file: UploadFile | None = None
 
 
 def _answers(classifier: Classifier, keys: Sequence[str]) -> list[Answer]:
@@ -123,10 +132,51 @@ def _answers(classifier: Classifier, keys: Sequence[str]) -> list[Answer]:
     return answers
 
 
-@router.post("/classifiers/{classifier_id}/check")
-def start_check(request: Request, classifier: TheClassifier) -> Response:
-    check.begin(classifier)
-    return go_to(request, f"{classifier.path}?mode=check")
+@router.post("/collections/{collection_id}/classifiers")
+def start_classes(
+    request: Request,
+    collection_id: Id,
+    snapshot: TheSnapshot,
+    filters: Filtered,
+    form: Annotated[NewClasses, Form()],
+) -> Response:
+    name, outcome = form.name.strip(), None
+    if form.source == "names":
+        start = creating.Start(classes.typed(form.names))
+    elif form.source == "folders":
+        start = subfolders.read(snapshot, collection_id, filters.folder or "", filters)
+    elif form.file and form.file.filename:
+        start, outcome = form.start(snapshot, collection_id, *content_and_name(form.file))
+        name = name or name_after_file(form.file.filename)
+    else:
+        raise UserError("No table has been chosen. Choose a CSV or .xlsx file.")
+    changes = {"name": name or _name_for(start.classes), "filters": filters}
+    refuse_start(snapshot, Classifier, collection_id, changes)
+    classifier = creating.create(snapshot, collection_id, changes, start)
+    # Pictures that come sorted need no questions, but some may have the wrong class.
+    path = classifier.path + ("?show=odds" if start.answers else "")
+    if outcome and (outcome.unmatched or outcome.guesses):  # Say what was left out, first.
+        return render("parts/classifier_from_table.html", outcome=outcome, path=path)
+    return go_to(request, path)
+
+
+def _name_for(named: list[Changes]) -> str:
+    first, more = named[:_CLASSES_IN_A_NAME], len(named) - _CLASSES_IN_A_NAME
+    names = ", ".join(each["name"].strip() for each in first)
+    return printable_name(f"{names} and {more:,} more" if more > 0 else names)
+
+
+@router.get("/collections/{collection_id}/classifiers")
+def classifiers_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
+    cards = [*map(subject_card, within(place, Classifier, snapshot))]
+    return render("parts/collection_classifiers.html", cards=cards)
+
+
+@router.get("/collections/{collection_id}/classifiers/folders")
+def folders_as_classes(place: ThePlace, snapshot: TheSnapshot) -> Response:
+    collection = snapshot.collection(place.collection_id)
+    folders = browsing.subfolders(snapshot.db, collection.id, place.filters)
+    return render("parts/classifier_folders.html", folders=folders)
 
 
 @router.get("/classifiers/{classifier_id}/pictures/{image_id}")

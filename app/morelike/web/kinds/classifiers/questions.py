@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from morelike.errors import UserError
-from morelike.kinds.classifiers import check
+from morelike.kinds.classifiers.check import AccuracyCheck
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.excerpts import Excerpts
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, Class
@@ -57,7 +57,7 @@ def deck(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
 
 def check_deck(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
     """It shows no guess, since that would sway the answers that judge it."""
-    drawn = {image.id: image for image in check.questions(classifier)}
+    drawn = {image.id: image for image in AccuracyCheck(classifier).questions()}
     ids = dict.fromkeys([*(read_key(key)[0] for key in keep), *drawn])
     return [Card(drawn[id]) for id in ids if id in drawn][:_DECK]
 

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
-from morelike.kinds.classifiers import check, odds
+from morelike.kinds.classifiers import odds
+from morelike.kinds.classifiers.check import AccuracyCheck
 from morelike.kinds.classifiers.classification import Tally
 from morelike.kinds.classifiers.classifier import Classifier, UnreadableNames
 from morelike.kinds.classifiers.excerpts import Excerpts
@@ -76,12 +77,10 @@ def workspace(
         "words_problem": None,
         "questions": cards,
         "confirming": confirming,
-        "marks": {},
         "buttons": questions.buttons(classifier),
         "tallies": {tally.chosen.id: tally for tally in tallies},
-        "pictures": len(fit.catalog.listed) if fit.catalog else 0,
         "confusions": fit.confusions(_CONFUSIONS),
-        "check": check.report(classifier),
+        "check": AccuracyCheck(classifier).report(),
     }
 
 

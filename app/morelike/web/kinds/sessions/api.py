@@ -1,41 +1,38 @@
 """REST routes of sessions."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from morelike.errors import NotFound
-from morelike.kinds.registry import afresh
-from morelike.kinds.sessions import boxes, check, constraints, second_looks, suggestions
+from morelike.kinds.sessions import boxes, constraints, second_looks, suggestions
 from morelike.kinds.sessions.schemas import Constraint, SessionReply
-from morelike.kinds.sessions.session import Session, is_relevant, label
+from morelike.kinds.sessions.session import Label, Session
 from morelike.kinds.sessions.settling import Settling, settling
 from morelike.learning.relevance.constraints import Relation
 from morelike.library import images
-from morelike.library.filters import Filters
 from morelike.names import checked_annotator
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer
 from morelike.teaching.listing import View, listed
-from morelike.web.api.subjects import AnswerReply, add_shared_routes, described
-from morelike.web.context import TheSession, TheSnapshot
+from morelike.web.api.answers import body_of, described, signed
+from morelike.web.api.subjects import add_shared_routes
+from morelike.web.kinds.sessions import TheSession
 from morelike.web.replies import ImageReply, ResultsReply, describe_image, describe_results
 from morelike.web.shapes import (
     ANSWER_LIMIT,
-    Answers,
-    AnswersBody,
     Body,
     Id,
     Ids,
     Listing,
-    NewAnswer,
+    NewSubject,
     OptionsBody,
     Stretch,
     Text,
 )
 
 router = APIRouter(prefix="/sessions", tags=["sessions"])
+NewLabels: Any = body_of(Label)
+
 _BOX = "Left, top, right and bottom of the upright picture, from 0 to 1"
 
 
@@ -51,30 +48,20 @@ class Sort(Body):
     descending: bool = True
 
 
-class Narrowing(OptionsBody):
-    filters: Filters | None = Field(None, description="Replaces them all")
+class _Options(OptionsBody):
+    can_be_empty = ("filters", "cutoff", "sort")
+
     fold: bool | None = Field(None, description="Near-duplicates share one item of the results")
 
 
-class SessionChange(Narrowing):
+class SessionChange(_Options):
     query: Query | None = None
     cutoff: Id | None = Field(None, description="How many files match. Null leaves it to the model")
     sort: Sort | None = Field(None, description="Sorts the matches. Null sorts by relevance again")
 
 
-class NewSession(Narrowing):
-    collection_id: Id
+class NewSession(NewSubject, _Options):
     query: Query
-
-
-class NewLabel(NewAnswer):
-    image_id: Id
-    relevant: bool | None = Field(description="Null skips the image")
-    annotator: Text | None = None
-
-
-class NewLabels(AnswersBody):
-    labels: Answers[NewLabel]
 
 
 class WordVerdict(Body):
@@ -111,51 +98,6 @@ class NewConstraint(Body):
     relation: Relation
 
 
-class CheckOfMatches(check.Report):
-    questions: list[ImageReply] = Field(description="Those that are still to be answered")
-
-
-class LabelReply(AnswerReply):
-    image_id: int
-    relevant: bool | None
-
-
-@router.post("", status_code=201)
-def start_session(body: NewSession, snapshot: TheSnapshot) -> SessionReply:
-    return described(editing.create(snapshot, Session, body.collection_id, body.changes()))
-
-
-@router.patch("/{session_id}")
-def change_session(session: TheSession, body: SessionChange) -> SessionReply:
-    """The answers are kept."""
-    editing.change(session, body.changes())
-    return described(session)
-
-
-@router.get("/{session_id}/batch")
-def get_batch(session: TheSession, stretch: Stretch) -> Listing[ImageReply]:
-    """Unanswered images, the most useful first. This changes nothing."""
-    return stretch.of(session.batch(), describe_image)
-
-
-@router.post("/{session_id}/labels", dependencies=ANSWER_LIMIT)
-def give_labels(session: TheSession, body: NewLabels) -> SessionReply:
-    """All or nothing. A second label for an image replaces the first."""
-    editing.give(session, *body.signed([each.made_by(label) for each in body.labels]))
-    return described(session)
-
-
-@router.get("/{session_id}/labels")
-def list_labels(session: TheSession, stretch: Stretch) -> Listing[LabelReply]:
-    """The oldest first."""
-    return stretch.of(session.answers, _label)
-
-
-@router.delete("/{session_id}/labels/{image_id}", status_code=204)
-def take_back_label(session: TheSession, image_id: int, annotator: str | None = None) -> None:
-    editing.take_back(session, image_id, image_id, annotator)
-
-
 @router.get("/{session_id}/suggestions")
 def list_suggestions(session: TheSession, stretch: Stretch) -> Listing[Suggestion]:
     """Words that fit the answers so far, the best first. This changes nothing."""
@@ -186,7 +128,7 @@ def list_second_looks(
 @router.post("/{session_id}/second-looks", dependencies=ANSWER_LIMIT)
 def give_second_looks(session: TheSession, body: NewLabels) -> SessionReply:
     """Each replaces the first answer, or keeps it if null. The image is not asked about again."""
-    answers, actor = body.signed([each.made_by(label) for each in body.labels])
+    answers, actor = signed(session, Label, body)
     answers = editing.prepare_answers(session, answers)
     editing.give(session, second_looks.as_second_looks(session, answers), actor)
     return described(session)
@@ -257,24 +199,4 @@ def get_session_settling(session: TheSession) -> Settling:
     return settling(session.fit)
 
 
-@router.post("/{session_id}/check", status_code=201)
-def begin_check(session: TheSession) -> CheckOfMatches:
-    """Draws a sample from both sides of the line. Answer it with ordinary labels."""
-    check.begin(session)
-    with afresh(session) as current:
-        return get_check(current)
-
-
-@router.get("/{session_id}/check")
-def get_check(session: TheSession) -> CheckOfMatches:
-    if (report := check.report(session)) is None:
-        raise NotFound(f"Session {session.id} has no check. Begin one with POST.")
-    questions = [*map(describe_image, check.questions(session))]
-    return CheckOfMatches(**vars(report), questions=questions)
-
-
-def _label(answer: Answer) -> LabelReply:
-    return LabelReply.of(answer, image_id=answer.left_id, relevant=is_relevant(answer))
-
-
-add_shared_routes(router, Session, "labels")
+add_shared_routes(router, Session, NewSession, SessionChange)

@@ -5,25 +5,29 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, File, Form, Request, Response, UploadFile
 from pydantic import Field
 
 from morelike.errors import NotFound, UserError
-from morelike.kinds.sessions import boxes, check, constraints, cutoff, second_looks, suggestions
+from morelike.indexing import uploads
+from morelike.kinds.registry import reading
+from morelike.kinds.sessions import boxes, constraints, cutoff, second_looks, suggestions
+from morelike.kinds.sessions.negation import split_negation
 from morelike.kinds.sessions.second_looks import own_answer, own_vote
-from morelike.kinds.sessions.session import LABEL, Session, is_relevant, label
+from morelike.kinds.sessions.session import LABEL, Session, label
 from morelike.learning.relevance.constraints import Relation
 from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.subject import AnySubject
-from morelike.web.context import TheSession
-from morelike.web.kinds.sessions import narrowing
+from morelike.web.context import TheLibrary
+from morelike.web.filtering import Filtered
+from morelike.web.kinds.sessions import TheSession, cropping
 from morelike.web.kinds.sessions import workspace as shown
 from morelike.web.pages.subjects import add_shared_routes
-from morelike.web.pages.workspace import TILES, Screen
-from morelike.web.shapes import Id, Text
+from morelike.web.pages.workspace import TILES, Screen, implied
+from morelike.web.shapes import FormText, Id, Text
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
@@ -43,7 +47,6 @@ class Action(Screen):
     sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = 0
     constraint_id: Id = 0
     attribute_id: Id = 0
-    image_id: Id = 0
     relation: Relation = "more"
     cutoff: str = ""
     line_after: Id = 0
@@ -52,16 +55,16 @@ class Action(Screen):
     percent: Annotated[list[float], Field(min_length=4, max_length=4)] = [0, 0, 0, 0]  # A box.
 
     def on_answer(self, session: Session) -> None:
-        given = _labels(self.skip, None) + _labels(self.unmarked + self.no, False)
-        given += _labels(self.unmarked_yes + self.yes, True)
+        given = _labels(self.skip, None) + implied(_labels(self.unmarked, False))
+        given += _labels(self.no, False) + implied(_labels(self.unmarked_yes, True))
+        given += _labels(self.yes, True)
         # They are stored in the grid's order, so that Undo brings the grid back as it was.
         places = {id: place for place, id in enumerate(self.keep)}
         given.sort(key=lambda answer: places.get(answer.left_id, 0))
         again = self._second_looks(session, given)
         twins = _for_twins(session, [answer for answer in given if answer.left_id not in again])
-        implied = {*self.unmarked, *self.unmarked_yes, *(twin.left_id for twin in twins)}
-        answers = {answer.left_id: answer for answer in (*given, *twins)} | again
-        self.reply(session, [*answers.values()], implied - again.keys())
+        answers = {answer.left_id: answer for answer in (*given, *implied(twins))} | again
+        self.reply(session, [*answers.values()])
         self.keep = [id for id in self.keep if id not in answers]
 
     def _second_looks(self, session: Session, given: Sequence[Answer]) -> dict[int, Answer]:
@@ -113,13 +116,8 @@ class Action(Screen):
             ids[:] = [each for id in ids for each in session.tile_of(id)]
         self.on_decide(session)
 
-    def on_rule(self, session: Session) -> None:
-        question = (self.image_id, self.image_id)
-        editing.rule_on(session, question, self.annotator, set_aside=self.set_aside)
-
     def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
         self.keep = [answer.left_id for answer in answers] + self.marked + self.keep
-        self._marked_yes = [answer.left_id for answer in answers if is_relevant(answer)]
 
     def on_sort(self, session: Session) -> None:
         sort = {"attribute_id": abs(self.sort), "descending": self.sort > 0}
@@ -164,10 +162,25 @@ def _for_twins(session: Session, answers: Sequence[Answer]) -> list[Answer]:
     return [Answer(id, id, answer.value) for id, answer in covered if id not in own]
 
 
-@router.post("/sessions/{session_id}/check")
-def start_check(request: Request, session: TheSession) -> Response:
-    check.begin(session)
-    return go_to(request, f"{session.path}?mode=check")
+@router.post("/collections/{collection_id}/search")
+def start_search(
+    request: Request,
+    collection_id: Id,
+    library: TheLibrary,
+    filters: Filtered,
+    text: FormText = "",
+    image_id: Annotated[list[Id] | None, Form()] = None,
+    files: Annotated[list[UploadFile] | None, File()] = None,
+) -> Response:
+    # A form with no file chosen still sends a part, with no name.
+    chosen = [file for file in files or [] if file.filename]
+    upload_ids = [uploads.add(library, file.file.read()).id for file in chosen]
+    text, not_text = split_negation(text)
+    query = {"image_ids": image_id, "upload_ids": upload_ids, "text": text, "not_text": not_text}
+    with reading(library) as snapshot:  # Only now, so that it sees the uploads.
+        settings = {"query": query, "filters": filters}
+        session = editing.create(snapshot, Session, collection_id, settings)
+    return go_to(request, session.path)
 
 
 @router.get("/sessions/{session_id}/after/{image_id}")
@@ -203,5 +216,5 @@ def large_view(session: TheSession, image_id: Id) -> Response:
     )
 
 
-router.include_router(narrowing.router)
+router.include_router(cropping.router)
 add_shared_routes(router, Session, Action, shown)

@@ -6,7 +6,8 @@ from functools import partial
 from typing import Any, Literal
 
 from morelike.kinds.attributes.attribute import Attribute
-from morelike.kinds.sessions import check, second_looks
+from morelike.kinds.sessions import second_looks
+from morelike.kinds.sessions.check import MatchCheck
 from morelike.kinds.sessions.session import Session
 from morelike.kinds.sessions.settling import settling
 from morelike.kinds.sessions.suggestions import ON_A_PAGE, suggestions
@@ -38,13 +39,10 @@ def workspace(
         **in_sight.of(partial(tiles, session, view), start),
         "start": start,
         "counts": counts,
-        "unfiltered": len(whole.listed)
-        if (whole := session.snapshot.catalog(session.collection))
-        else 0,
         "questions": (questions := _questions(session, view, keep)),
         "upright_ids": {image.id for image in questions if _is_upright(image)},
         "suggestions": suggestions(session, ON_A_PAGE),
-        "check": check.report(session),
+        "check": MatchCheck(session).report(),
         "settling": settling(session.fit),
         "unused_answers": session.fit.unused_answers(),
         "scales": scales_for(session),
@@ -74,12 +72,14 @@ def next_questions(session: Session) -> list[Image]:
 
 def _questions(session: Session, view: Tabs, keep: Sequence[int]) -> list[Image]:
     size = session.settings.batch_size
-    again = second_looks.doubted(session, shown=keep) if view.mode != "check" else []
+    if view.mode == "check":  # An undone check's questions must not stay on the screen.
+        drawn = {image.id: image for image in MatchCheck(session).questions()}
+        return _apart(session, [drawn[id] for id in (*keep, *drawn) if id in drawn])[:size]
+    again = second_looks.doubted(session, shown=keep)
     askable = session.askable({(id, id) for id in keep if id not in session.votes or id in again})
     questions = _apart(session, session.images([id for id in keep if (id, id) in askable]))
     if len(questions) < size:
-        fresh = check.questions(session) if view.mode == "check" else next_questions(session)
-        questions = _apart(session, questions + fresh)
+        questions = _apart(session, questions + next_questions(session))
     # Upright pictures pack best at the end of the grid.
     return sorted(questions[:size], key=lambda image: view.mode == "grid" and _is_upright(image))
 

@@ -1,4 +1,4 @@
-"""Page routes that narrow a search down: filters, and a part of the query's picture."""
+"""Page routes that search with a part of a picture."""
 
 from dataclasses import dataclass
 from typing import Annotated
@@ -10,13 +10,14 @@ from morelike.kinds.registry import reading
 from morelike.kinds.sessions import crops
 from morelike.kinds.sessions.schemas import Crop
 from morelike.kinds.sessions.session import Session
-from morelike.library import albums, filters, images
+from morelike.library import images
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
-from morelike.web.context import TheSession, TheSnapshot
-from morelike.web.filtering import Filtered, FilterForm, as_query
+from morelike.web.context import TheSnapshot
+from morelike.web.filtering import Filtered, as_query
+from morelike.web.kinds.sessions import TheSession
 from morelike.web.shapes import Id
-from morelike.web.templating import go_to, reload, render
+from morelike.web.templating import go_to, render
 
 router = APIRouter()
 
@@ -29,24 +30,6 @@ class _Cropped:
 
 
 Cropped = Annotated[_Cropped, Depends()]
-
-
-@router.get("/sessions/{session_id}/filters")
-def filter_form(session: TheSession) -> Response:
-    db, collection_id = session.snapshot.db, session.collection.id
-    return render(
-        "parts/session_filters.html",
-        session=session,
-        facets=filters.facets(db, collection_id),
-        albums=albums.recent(db, collection_id)[1],
-        chosen=session.settings.filters,
-    )
-
-
-@router.post("/sessions/{session_id}/filters")
-def set_filters(session: TheSession, form: Annotated[FilterForm, Form()]) -> Response:
-    editing.change(session, {"filters": form.filters()})
-    return reload()
 
 
 @router.get("/collections/{collection_id}/crop")

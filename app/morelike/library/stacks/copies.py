@@ -1,0 +1,131 @@
+"""Finds resized, compressed and turned copies, by the signatures of their thumbnails.
+
+One file has a record for each row of the vector file: its signature, and the row of a copy. It can
+be rebuilt at any time, and that needs no encoder.
+"""
+
+from pathlib import Path
+
+import numpy as np
+import sqlalchemy as sa
+from filelock import FileLock
+from sqlalchemy.orm import joinedload
+
+from morelike.encoders.base import Report, report_nothing
+from morelike.errors import UserError
+from morelike.learning.geometry.structure import in_chunks
+from morelike.library import images, pictures, thumbnails
+from morelike.library.library import Library
+from morelike.library.stacks import exposures
+from morelike.library.tables import Collection, Image, listed_images
+from morelike.media import placeholders, signature
+from morelike.storage.database import fetch
+
+_RECORD = np.dtype([("is_known", "?"), ("copy", "<i8"), ("signature", signature.SIGNATURE)])
+_ROWS_AT_ONCE = 500
+_CANDIDATES = 4  # In each turn of a picture.
+# Candidates share some 20 bits of a hash. That misses 2% of the least alike copies.
+_TABLES, _BITS_A_TABLE = 12, 20
+_MOST_PAIRS_WITHOUT_TABLES = 10**7
+
+
+def file_of(library: Library, collection: Collection) -> Path:
+    return library.home(collection.id) / f"signatures-{collection.store}.bin"
+
+
+def records(library: Library, collection: Collection) -> np.ndarray:
+    """One for each row. `copy` is the row itself if it has none, and means nothing until known."""
+    found = np.zeros(collection.rows, _RECORD)
+    if (path := file_of(library, collection)).exists():
+        with path.open("rb") as file:
+            file.readinto(found.view(np.uint8).data)
+    return found
+
+
+def find(library: Library, collection_id: int, report: Report = report_nothing) -> None:
+    """Give a record to each listed picture that lacks one, unless its file cannot be read."""
+    with FileLock(library.settings.data_dir / "locks" / f"{collection_id}.copies.lock"):
+        with library.database.read() as db:
+            collection = fetch(db, Collection, collection_id)
+            shown = listed_images(collection_id).where(exposures.IS_SHOWN)
+            query = shown.where(Image.media_type.is_not(None))
+            rows, ids = images.in_bulk(db, query.with_only_columns(Image.row, Image.id))
+        known = records(library, collection)
+        lacking = ~known["is_known"][rows]
+        rows, first = np.unique(rows[lacking], return_index=True)
+        ids, index = ids[lacking][first], None
+        for start in range(0, len(rows), _ROWS_AT_ONCE):
+            report("Looking for copies", start, len(rows))
+            part = slice(start, start + _ROWS_AT_ONCE)
+            if not (new := _signatures(library, rows[part], ids[part])):
+                continue
+            index = index or _Index(known, len(rows))
+            new_rows = np.array([*new])
+            known["signature"][new_rows], known["is_known"][new_rows] = [*new.values()], True
+            known["copy"][new_rows] = index.add(new_rows)
+            _store(file_of(library, collection), known, new_rows)
+
+
+def _signatures(library: Library, rows: np.ndarray, ids: np.ndarray) -> dict[int, np.ndarray]:
+    with library.database.read() as db:
+        query = sa.select(Image).options(joinedload(Image.collection))
+        by_id = {image.id: image for image in db.scalars(query.where(Image.id.in_(ids.tolist())))}
+    found = ((row, _thumbnail(library, by_id[id])) for row, id in zip(rows, ids, strict=True))
+    return {row: signature.of_thumbnail(content) for row, content in found if content}
+
+
+def _thumbnail(library: Library, image: Image) -> bytes | None:
+    """A backup holds none, so it may have to be made, but never by a download from the cloud."""
+    if stored := thumbnails.load(library, image.collection_id, image.stamp):
+        return stored
+    try:
+        is_in_cloud = placeholders.is_placeholder(pictures.original(library, image).stat())
+        return None if is_in_cloud else pictures.thumbnail(library, image)
+    except (UserError, OSError):
+        return None
+
+
+def _store(path: Path, known: np.ndarray, rows: np.ndarray) -> None:
+    path.touch()
+    with path.open("r+b") as file:
+        for row in rows.tolist():
+            file.seek(row * _RECORD.itemsize)
+            file.write(known[row].tobytes())
+
+
+class _Index:
+    """The known signatures, hashed by random planes. Charikar, 2002."""
+
+    def __init__(self, known: np.ndarray, to_come: int) -> None:
+        import faiss  # Slow to import, and most scans find nothing new.
+
+        self._signatures, bits = known["signature"], _TABLES * _BITS_A_TABLE
+        dimensions = signature.SIGNATURE["shades"].itemsize
+        self._planes = np.random.default_rng(0).standard_normal((dimensions, bits), np.float32)
+        self._rows = np.zeros(0, int)
+        self._hashes = faiss.IndexBinaryFlat(bits)
+        if to_come * len(known) > _MOST_PAIRS_WITHOUT_TABLES:
+            self._hashes = faiss.IndexBinaryMultiHash(bits, _TABLES, _BITS_A_TABLE)
+        for rows in in_chunks(np.flatnonzero(known["is_known"])):
+            self._take_in(rows)
+
+    def add(self, rows: np.ndarray) -> np.ndarray:
+        """Return for each the lowest row among its copies, or its own if it has none."""
+        self._take_in(rows)
+        turned = signature.turned(self._signatures[rows])
+        places = self._hashes.search(self._hash(np.concatenate(turned)), _CANDIDATES + 1)[1]
+        seekers = np.resize(rows, len(places)).repeat(places.shape[1])
+        is_found = places.ravel() >= 0  # faiss pads short results with −1.
+        pairs = np.column_stack([seekers[is_found], self._rows[places.ravel()[is_found]]])
+        pairs = np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
+        pairs = pairs[signature.are_copies(*self._signatures[pairs.T])]
+        lowest = dict(pairs[::-1].tolist())
+        return np.array([lowest.get(row, row) for row in rows.tolist()])
+
+    def _take_in(self, rows: np.ndarray) -> None:
+        rows = rows[self._signatures["shades"][rows].any(axis=(1, 2))]
+        self._hashes.add(self._hash(signature.directions(self._signatures[rows])))
+        self._rows = np.append(self._rows, rows)
+
+    def _hash(self, directions: np.ndarray) -> np.ndarray:
+        return np.packbits(directions @ self._planes > 0, axis=1)

@@ -1,0 +1,107 @@
+"""A RAW file shares the row, the tile and the answers of the JPEG of the same exposure."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from morelike.library import images, thumbnails
+from morelike.library.library import Library
+from morelike.library.tables import Image, listed_images
+from morelike.library.vectors.catalog import Catalog
+from morelike.media.formats import raw
+from morelike.media.likeness import is_edit
+from morelike.names import composed
+from morelike.storage.database import Transaction
+
+# For a query of a whole collection: the file that is shown for its exposure.
+IS_SHOWN = Image.companion_of.is_(None)
+
+_LONGEST_GAP = timedelta(seconds=2)  # Some cameras date each file as they write it.
+_COLUMNS = (
+    *(Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of),
+    *(Image.taken_at, Image.camera, Image.content_hash),
+)
+
+
+def shown_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[int]:
+    """For each image, the id of the file that is shown for its exposure."""
+    query = sa.select(Image.id, Image.companion_of).where(images.among(collection_id, ids))
+    raws, jpegs = images.in_bulk(db, query.where(~IS_SHOWN))
+    jpeg_of = dict(zip(raws.tolist(), jpegs.tolist(), strict=True))
+    return [jpeg_of.get(id, id) for id in ids]
+
+
+def with_raw_files(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[int]:
+    """Each of these images once, and after each JPEG those of its RAW files that are lacking."""
+    lacking: dict[int, list[int]] = defaultdict(list)
+    given = dict.fromkeys(ids)
+    query = listed_images(collection_id).with_only_columns(Image.companion_of, Image.id)
+    for jpeg, id in zip(
+        *(c.tolist() for c in images.in_bulk(db, query.where(~IS_SHOWN))), strict=True
+    ):
+        lacking[jpeg] += [] if id in given else [id]
+    return [each for id in given for each in (id, *lacking.get(id, ()))]
+
+
+def tiles_in(catalog: Catalog) -> np.ndarray | None:
+    """For each listed image, a number that its exposure shares. None if each file is alone."""
+    if not (jpegs := catalog.companion_of[catalog.listed]).any():
+        return None
+    return np.where(jpegs > 0, jpegs, catalog.ids[catalog.listed])
+
+
+def follows(catalog: Catalog) -> np.ndarray:
+    """For each image, whether it is a RAW file whose JPEG is listed, and so stands for it."""
+    is_raw = catalog.companion_of > 0
+    is_raw[is_raw] = np.isin(catalog.companion_of[is_raw], catalog.ids[catalog.listed])
+    return is_raw
+
+
+def count(catalog: Catalog | None) -> int:
+    """How many pictures it lists."""
+    return 0 if catalog is None else int((catalog.present & ~follows(catalog)).sum())
+
+
+def new_pairs(library: Library, collection_id: int) -> list[dict[str, Any]]:
+    """New values for the RAW files that have found or lost a JPEG. The latter need a vector."""
+    listed = listed_images(collection_id).with_only_columns(*_COLUMNS).order_by(Image.id)
+    with library.database.read() as db:
+        raws = db.execute(listed.where((Image.media_type == raw.MEDIA_TYPE) | ~IS_SHOWN)).all()
+        if not raws:
+            return []
+        jpegs = defaultdict(list)
+        for jpeg in db.execute(listed.where(Image.media_type == "image/jpeg")):
+            jpegs[_stem(jpeg.path)].append(jpeg)
+
+    changes = []
+    for image in raws:
+        namesakes = (each for each in jpegs[_stem(image.path)] if each.id != image.id)
+        fitting = (each for each in namesakes if _are_one(library, collection_id, image, each))
+        if (partner := next(fitting, None)) is None:
+            if image.companion_of is not None:
+                changes.append(
+                    {"id": image.id, "row": None, "fingerprint": None, "companion_of": None}
+                )
+        elif (partner.row, partner.id) != (image.row, image.companion_of):
+            shared = {"row": partner.row, "fingerprint": partner.fingerprint}
+            changes.append({"id": image.id, "companion_of": partner.id, **shared})
+    return changes
+
+
+def _stem(path: str) -> str:
+    return composed(path.rpartition(".")[0]).lower()
+
+
+def _are_one(library: Library, collection_id: int, image: Any, jpeg: Any) -> bool:
+    """Cameras reuse names, so the camera and the time decide or, without a time, the pictures."""
+    if image.camera and jpeg.camera and image.camera.lower() != jpeg.camera.lower():
+        return False
+    if image.taken_at and jpeg.taken_at:
+        return abs(image.taken_at - jpeg.taken_at) <= _LONGEST_GAP
+    one, other = (thumbnails.load(library, collection_id, i.content_hash) for i in (image, jpeg))
+    # A backup holds no thumbnails. What was decided with them stands.
+    return is_edit(one, other) if one and other else image.companion_of == jpeg.id

@@ -1,0 +1,159 @@
+"""Says which pictures a selection holds. Every list, count, export, album and link asks `resolve`.
+
+`stretch` and `catalog_of` give the same pictures, in the forms that pages and learners need.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sqlalchemy as sa
+
+from morelike.errors import UserError
+from morelike.learning.geometry.outliers import oddness
+from morelike.library import albums, images
+from morelike.library.filters import Filters, ids_meeting
+from morelike.library.stacks import exposures, identical
+from morelike.library.tables import Collection, Image, listed_images
+from morelike.library.vectors.catalog import NO_ROW, Catalog
+from morelike.selection.pictures import Pictures
+from morelike.selection.snapshot import Snapshot
+from morelike.selection.tables import KeptList
+from morelike.selection.value import Selection, Sort, Source
+from morelike.storage.database import stretch_of
+
+# Trimming every character but the slash off a path's end leaves its folder.
+_FOLDER = sa.func.rtrim(Image.path, sa.func.replace(Image.path, "/", ""))
+_ORDERS: dict[Sort, tuple[Any, ...]] = {
+    "newest": (Image.taken_at.desc().nulls_last(), Image.id.desc()),
+    "oldest": (Image.taken_at.asc().nulls_last(), Image.id),
+    "name": (sa.func.lower(sa.func.substr(Image.path, sa.func.length(_FOLDER) + 1)), Image.id),
+}
+
+
+@dataclass(frozen=True)
+class Stretch:
+    total: int
+    images: Sequence[Image]
+    end: int  # The offset of the next stretch.
+
+
+def resolve(snapshot: Snapshot, selection: Selection) -> Pictures:
+    collection, source = snapshot.collection(selection.collection_id), selection.source
+    pictures = None if source is None else _of_source(snapshot, collection, source)
+    if pictures is None or selection.filters.stored() or selection.sort != "added":
+        ids = _meeting(snapshot, collection, selection.filters, selection.sort)
+        if pictures is not None:
+            first, second = (
+                (pictures.ids, ids) if selection.sort == "added" else (ids, pictures.ids)
+            )
+            ids = np.array(first, int)[np.isin(first, second)].tolist()
+        pictures = _with_tiles(snapshot, collection, ids)
+    if selection.sort == "odd":
+        pictures = _odd_ones_first(snapshot, collection, pictures)
+    return pictures.first(selection.first, reverse=selection.reverse)
+
+
+def stretch(
+    snapshot: Snapshot, selection: Selection, limit: int, offset: int = 0, *, as_tiles: bool = False
+) -> Stretch:
+    """A part of the list. `as_tiles` gives one file of each picture."""
+    collection, sort = snapshot.collection(selection.collection_id), selection.sort
+    if sort != "odd" and selection == Selection(collection_id=collection.id, sort=sort):
+        # The database can find this stretch without going through the whole list.
+        query = listed_images(collection.id).order_by(*_order(collection, sort))
+        query = query.where(exposures.IS_SHOWN) if as_tiles else query
+        total, found = stretch_of(snapshot.db, query, limit, offset)
+    else:
+        pictures = resolve(snapshot, selection)
+        ids = [pictures.ids[at] for at in pictures.shown] if as_tiles else pictures.ids
+        total, found = len(ids), images.with_ids(snapshot.db, collection.id, ids[offset:][:limit])
+    return Stretch(total, found, offset + len(found))
+
+
+def catalog_of(
+    snapshot: Snapshot, selection: Selection, also: Sequence[int] = ()
+) -> Catalog | None:
+    """With only a subject's or a link's pictures listed. `also` adds some to those of its source.
+
+    A request asks for this at every step, so each part is resolved apart, where it can be cached.
+    """
+    collection, filters = snapshot.collection(selection.collection_id), selection.filters
+    if (whole := snapshot.catalog(collection)) is None:
+        return None
+    catalog, plain = whole, Selection(collection_id=collection.id)
+    if (others := filters.without_album()).stored():
+        meeting = plain.model_copy(update={"filters": others})
+        key = ("filters", others.model_dump_json())
+        catalog = whole.space.cached(key, lambda: whole.only(resolve(snapshot, meeting).ids))
+    if filters.album_id is not None:
+        catalog = catalog.only(albums.members(snapshot.db, filters.album_id))
+    if selection.source is not None:
+        ids = resolve(snapshot, plain.model_copy(update={"source": selection.source})).ids
+        catalog = catalog.only(
+            [*ids, *(exposures.with_raw_files(snapshot.db, collection.id, also) if also else ())]
+        )
+    return catalog
+
+
+def kept_list(snapshot: Snapshot, collection_id: int, source: Source) -> KeptList:
+    """To be stored when its subject is removed, so that a selection of it keeps its pictures."""
+    ids = resolve(snapshot, Selection(collection_id=collection_id, source=source)).ids
+    packed = np.array(ids, "<i8").tobytes()
+    return KeptList(collection_id=collection_id, source=source.model_dump_json(), image_ids=packed)
+
+
+def _of_source(snapshot: Snapshot, collection: Collection, source: Source | list[int]) -> Pictures:
+    db = snapshot.db
+    if isinstance(source, Source):
+        subject = snapshot.kinds[source.kind].find(snapshot, source.id)
+        if subject is not None and subject.collection_id == collection.id:
+            return subject.pictures_of(source)
+        own = {"collection_id": collection.id, "source": source.model_dump_json()}
+        if (kept := db.scalar(sa.select(KeptList.image_ids).filter_by(**own))) is None:
+            raise UserError(
+                f"Collection {collection.id} has no {source.kind} {source.id}. Use one of its own."
+            )
+        source = np.frombuffer(kept, "<i8").tolist()
+    ids = albums.each_once(identical.with_stand_ins(db, collection.id, source)).tolist()
+    return _with_tiles(snapshot, collection, ids)
+
+
+def _meeting(snapshot: Snapshot, collection: Collection, filters: Filters, sort: Sort) -> list[int]:
+    db, album_id = snapshot.db, filters.album_id
+    if album_id is None or sort in _ORDERS:
+        return ids_meeting(db, collection.id, filters, _order(collection, sort))
+    ids = albums.listed_ids(db, collection.id, albums.of_collection(db, collection.id, album_id).id)
+    if not (others := filters.without_album()).stored():
+        return ids
+    meeting = set(ids_meeting(db, collection.id, others))
+    return [id for id in ids if id in meeting]
+
+
+def _order(collection: Collection, sort: Sort) -> tuple[Any, ...]:
+    """A scan fills in its ids in any order. Until it ends, its images are listed as they arrive."""
+    if sort not in _ORDERS and (first := collection.arriving_from):
+        return sa.case((Image.id >= first, Image.version), else_=0), Image.id
+    return _ORDERS.get(sort, (Image.id,))
+
+
+def _with_tiles(snapshot: Snapshot, collection: Collection, ids: Sequence[int]) -> Pictures:
+    return Pictures.of(ids, exposures.shown_ids(snapshot.db, collection.id, ids))
+
+
+def _odd_ones_first(snapshot: Snapshot, collection: Collection, pictures: Pictures) -> Pictures:
+    """The scores say how unlike the list's other pictures each one is."""
+    if (catalog := snapshot.catalog(collection)) is None:
+        return Pictures()
+    pictures = pictures.at(np.flatnonzero(catalog.positions(pictures.ids) != NO_ROW).tolist())
+    if len(ids := np.array(pictures.ids, int)) == 0:
+        return pictures
+    rows, which = np.unique(catalog.rows_of(ids), return_inverse=True)
+    space, tiles = (
+        catalog.space,
+        np.array(exposures.shown_ids(snapshot.db, collection.id, pictures.ids)),
+    )
+    scores = space.cached(("oddness", hash(rows.tobytes())), lambda: oddness(space, rows))[which]
+    order = np.lexsort([ids != tiles, tiles, -scores])
+    return Pictures.of(ids[order].tolist(), tiles[order].tolist(), scores[order].tolist())
