@@ -1,8 +1,10 @@
 """Every subject and link has a selection, which outlasts its source. Splits keep their sides."""
 
 from collections import defaultdict
+from datetime import UTC, datetime
 from typing import Any
 
+import numpy as np
 import sqlalchemy as sa
 from alembic import op
 
@@ -16,6 +18,17 @@ _STEPS = sa.table(
     sa.column("settings", sa.JSON(none_as_null=True)),
 )
 _LINKS = sa.table("links", sa.column("subject_id"), sa.column("selection", sa.JSON))
+_ALBUMS = sa.table(
+    "albums",
+    *map(sa.column, ("id", "collection_id", "name")),
+    sa.column("image_ids", sa.LargeBinary),
+    sa.column("removed", sa.Boolean),
+    *(sa.column(name, sa.DateTime) for name in ("created_at", "updated_at")),
+)
+_ANSWERED_BETWEEN = sa.text(
+    "SELECT left_id, right_id FROM answers JOIN steps ON steps.id = step_id "
+    "WHERE subject_id = :id AND step_id > :first AND step_id < :last"
+)
 _PICTURES_MET = sa.text(
     "SELECT left_id, right_id FROM answers JOIN steps ON steps.id = step_id WHERE subject_id = :id "
     "UNION SELECT left_id, right_id FROM questions JOIN links ON links.id = link_id "
@@ -39,6 +52,7 @@ def upgrade() -> None:
     op.add_column(
         "albums", sa.Column("removed", sa.Boolean(), nullable=False, server_default=sa.false())
     )
+    _restore_removed_albums(op.get_bind())
     op.create_index(None, "images", ["collection_id", "content_hash"])
     op.create_table(
         "split_sides",
@@ -68,6 +82,9 @@ def _confine_links(db: sa.Connection) -> None:
         filters = own.get("filters") or {"album_id": own.get("album_id")}
         if own.get("session_id") in searches:
             filters = searches[own["session_id"]].get("filters") or {}
+            if album_id := own.get("album_id"):  # Filters name one album, so this becomes a list.
+                held = db.scalar(sa.select(_ALBUMS.c.image_ids).where(_ALBUMS.c.id == album_id))
+                source = np.frombuffer(held or b"", "<i8").tolist()
         elif own.get("session_id"):  # The search is gone, and nothing says what it held.
             met = db.execute(_PICTURES_MET, {"id": subject.id})
             source = sorted({id for pair in met for id in pair})
@@ -91,6 +108,28 @@ def _rename_settings(db: sa.Connection) -> None:
         if (search := settings.pop("session_id", None)) in searches:
             settings["source"] = {"kind": "session", "id": search, "scope": "best results"}
         db.execute(_STEPS.update().where(_STEPS.c.id == step.id).values(settings=settings))
+
+
+def _restore_removed_albums(db: sa.Connection) -> None:
+    """An undo can return to one. All that is known of it are the pictures answered within it."""
+    known = set(db.scalars(sa.select(_ALBUMS.c.id)))
+    collections = dict(db.execute(sa.text("SELECT id, collection_id FROM subjects")).all())
+    found: dict[tuple[int, int], set[int]] = defaultdict(set)
+    next_change: dict[int, int] = {}
+    with_settings = _STEPS.select().where(_STEPS.c.settings.is_not(None))
+    for step in db.execute(with_settings.order_by(_STEPS.c.id.desc())).all():
+        if "filters" not in step.settings:
+            continue
+        if (album_id := step.settings["filters"].get("album_id")) and album_id not in known:
+            span = {"first": step.id, "last": next_change.get(step.subject_id, 2**62)}
+            pairs = db.execute(_ANSWERED_BETWEEN, {"id": step.subject_id, **span})
+            found[album_id, collections[step.subject_id]] |= {id for pair in pairs for id in pair}
+        next_change[step.subject_id] = step.id
+    times = dict.fromkeys(["created_at", "updated_at"], datetime.now(UTC).replace(tzinfo=None))
+    for (id, collection_id), ids in found.items():
+        held = np.array(sorted(ids), "<i8").tobytes()
+        own = {"id": id, "collection_id": collection_id, "name": f"Album {id}", "image_ids": held}
+        db.execute(_ALBUMS.insert().values(**own, **times, removed=True))
 
 
 def _present_settings(db: sa.Connection) -> dict[int, dict[str, Any]]:

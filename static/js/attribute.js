@@ -4,7 +4,7 @@ import { howSeen } from "./stopwatch.js";
 import { answerCard } from "./workspace.js";
 
 const workspace = () => document.getElementById("workspace");
-const purpose = () => ["picking", "studying"].find((name) => workspace().classList.contains(name));
+const purpose = () => workspace().className + Boolean(document.getElementById("source"));
 const firstPurpose = purpose();
 
 document.addEventListener("click", (event) => {

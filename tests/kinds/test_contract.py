@@ -265,3 +265,26 @@ def test_copies_take_the_place_of_deleted_originals(new, api, library, folder):
     assert api.get("/collections/1/missing")["total"] == api.get("/albums/1")["missing"] == 0
     assert json.loads(api.download(f"{subject.route}/model"))["pictures"]
     subject.check_that_nothing_fails()
+
+
+def test_an_answer_that_is_changed_on_a_stand_in_holds_when_the_file_returns(
+    new, api, library, folder
+):
+    files = [put(folder, f"{number % 4}/{number}.png", number) for number in range(8)]
+    copies = [put(file.parent, f"copies/{file.name}", file.read_bytes()) for file in files]
+    subject = new(index(library, folder).id)
+    id_of = {folder / image["path"]: image["id"] for image in api.images(1)}
+    answers = f"{subject.route}/{subject.script.answers}"
+    subject.answer({"id": id_of[file], "path": "0"} for file in files[1:3])
+    for file in files[1:3]:
+        file.unlink()
+    index(library, folder)
+    subject.answer([{"id": id_of[copies[1]], "path": "1"}])
+    api("DELETE", f"{answers}/{id_of[copies[2]]}")
+    assert api.post(f"{subject.route}/undo")["undone"].startswith("Undid: taking back 1 ")
+    api.post(f"{subject.route}/redo")
+    before = api.items(answers)
+    for file, copy in zip(files[1:3], copies[1:3], strict=True):
+        file.write_bytes(copy.read_bytes())
+    index(library, folder)
+    assert api.items(answers) == before and subject.answered() == [id_of[copies[1]]]

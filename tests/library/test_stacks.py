@@ -123,6 +123,8 @@ def test_a_misfiled_picture_and_its_copy_do_not_vouch_for_each_other(api, librar
     put(folder, "1/small.jpg", COPIES["halved"](stray))
     route = classifier(api, index(library, folder).id, from_folders=True)
     assert {image["path"] for image in api.items(f"{route}/at-odds")} == misfiled
+    api.post(f"{route}/labels/{by_path(api)['1/stray.png']}/confirm")
+    assert [image["path"] for image in api.items(f"{route}/at-odds")] == ["1/small.jpg"]
 
 
 def test_a_no_takes_an_identical_copy_out_of_the_matches_too(api, client, library, folder):
@@ -153,5 +155,35 @@ def test_raw_files_count_with_their_jpegs(api, client, library, folder):
     for route in (scale, "/albums/1"):
         assert "12 pictures" in api.get(f"{route}/export/count")["summary"]
         assert max(int(line["rank"]) for line in api.table(route)) == 12
+    id = by_path(api)
+    api.post("/albums/1/images/move", {"image_ids": [id["5.jpg"]], "before_id": id["0.dng"]})
+    assert "5.jpg 0.jpg 0.dng" in " ".join(line["path"] for line in api.table("/albums/1"))
     for page in ("/", scale, f"{scale}/scores", "/collections/1/albums"):
         assert not re.search(r"\b14 pictures", client.get(page).text), page
+
+
+@pytest.fixture
+def twice(library, folder):
+    """Twelve pictures with the ids 1 to 12, and an identical copy of each with an id 12 higher."""
+    files = [put(folder, f"a/{seed:02}.png", seed) for seed in range(12)]
+    for file in files:
+        put(folder, f"b/{file.name}", file.read_bytes())
+    index(library, folder)
+    return files
+
+
+def test_verdicts_on_a_file_outlast_it_whatever_its_copy_had(api, library, folder, twice):
+    search, scale = api.start(1, 1), api.attribute(1, best=3, pinned=[2], thrown_out=[14])
+    api.label(search, {2: True}), api.label(search, {14: None})
+    twice[1].unlink(), index(library, folder)
+    assert [(a["image_id"], a["relevant"]) for a in api.items(f"{search}/labels")] == [(14, True)]
+    api.client.post(f"{scale}/pin", data={"image_id": 3}).raise_for_status()
+    assert (api.get(scale)["pinned"], api.get(scale)["thrown_out"]) == ([14, 3], [])
+
+
+def test_a_check_asks_about_one_of_identical_files(api, twice):
+    search, classes = api.start(1, 1), classifier(api, 1, ["a", "b"])
+    api.label(search, {2: True, 3: False}), give(api, classes, {1: "a", 2: "a", 3: "b"})
+    for route in (search, classes):
+        asked = [image["id"] % 12 for image in api.post(f"{route}/check")["questions"]]
+        assert len(asked) == len(set(asked)) == 9

@@ -42,7 +42,7 @@ def of_collection(db: Transaction, collection_id: int, album_id: int) -> Album:
 
 
 def members(db: Transaction, album_id: int) -> np.ndarray:
-    """In order, the missing ones too. Earlier releases kept nothing of a removed album."""
+    """In order, the missing ones too. A removed album keeps them."""
     if (album := db.get(Album, album_id)) is None:
         return _array([])
     ids = identical.with_stand_ins(db, album.collection_id, album.ids)

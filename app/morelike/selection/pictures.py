@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from morelike.names import pictures_in_files
-
 
 @dataclass(frozen=True)
 class Pictures:
@@ -29,10 +27,6 @@ class Pictures:
     @property
     def count(self) -> int:
         return sum(self.is_shown)
-
-    @property
-    def in_words(self) -> str:
-        return pictures_in_files(self.count, len(self.ids))
 
     @property
     def shown(self) -> list[int]:

@@ -87,7 +87,10 @@ class AlbumHistory:
         went = self._places_of(files := self._with_files(ids))
         turn = {id: place for place, id in enumerate(files)}
         moved = self.album.ids[sorted(went.places, key=lambda at: turn[members[at]])].tolist()
-        end = len(members) if before_id is None else int((members == named[-1]).argmax())
+        end = len(members)
+        if before_id is not None:  # Before all the files of that picture.
+            shown = exposures.shown_ids(self._db, self.album.collection_id, [int(named[-1])])
+            end = self._places_of(self._with_files(shown)).places[0]
         start = end - int(np.searchsorted(went.places, end))
         if (came := _Members(ids=moved, places=[*range(start, start + len(moved))])) != went:
             self._do(_Change(verb="moving", went=went, came=came))

@@ -7,9 +7,11 @@ The answers are ordinary ones, so they teach too. The sample is therefore stored
 from collections.abc import Container, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
 from pydantic import BaseModel, Field
 
 from morelike.library.tables import Image
+from morelike.library.vectors.catalog import Ids
 from morelike.teaching import editing
 from morelike.teaching.subject import AnySubject
 
@@ -66,6 +68,11 @@ class Check(Generic[_Subject]):
         answered = sum(map(self._answered().__contains__, self.drawn(sample)))
         counts = {"asked": answered + len(self._still_to_ask()), "answered": answered}
         return self.reply.model_validate(self.figures(sample) | counts)
+
+    def once_each(self, ids: Ids) -> np.ndarray:
+        """The places in `ids` that leave out identical copies, which one answer would cover."""
+        assert self.subject.catalog is not None
+        return np.sort(np.unique(self.subject.catalog.rows_of(ids), return_index=True)[1])
 
     def _answered(self) -> Container[int]:
         return {answer.left_id for answer in self.subject.heeded}

@@ -235,7 +235,11 @@ def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
     copies = identical.others_like(subject.snapshot.db, subject.collection_id, ids)
     alike = (replace(a, left_id=id, right_id=id) for a in said for id in copies.get(a.left_id, ()))
     on_copies = {a.key: a for a in alike if (a.key, a.is_repeat) in known and a.key not in given}
-    return [*filter(is_news, (*on_copies.values(), *answers))]
+    news = [*filter(is_news, (*on_copies.values(), *answers))]
+    replaced = subject.history.on_files_that_have_gone(news)
+    return [
+        Answer(a.left_id, a.right_id, None, a.annotator, withdrawn=True) for a in replaced
+    ] + news
 
 
 def _add_answers(

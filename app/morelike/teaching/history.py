@@ -22,7 +22,7 @@ from morelike.teaching.tables import AnswerRecord, StepRecord, SubjectRecord
 # "vet" sets a judge aside, or brings them back. The step's `settings` say who, and which.
 Action = Literal["create", "change", "vet", "answer", "decide", "import", "undo", "redo"]
 _ANSWERING = ("answer", "decide", "import")
-_REVERSING = ("undo", "redo")
+_REVERSING = {"undo": "Undid", "redo": "Redid"}
 _ANSWER_COLUMNS = [each.name for each in fields(Answer) if each.init]
 _GIVEN_COLUMNS = [name for name in _ANSWER_COLUMNS if name != "id"]  # The database gives the id.
 _STEP_COLUMNS = ("action", "actor", "settings", "target_id", "id", "created_at")
@@ -46,6 +46,10 @@ class Deed:
 
     words: str
     image_ids: Sequence[int] = ()
+
+    def after(self, action: str) -> str:
+        """What to say once that step, or its undo or redo, has been taken."""
+        return f"{_REVERSING.get(action, 'Last change')}: {self.words}"
 
 
 class _Steps(Log[Step]):
@@ -131,8 +135,21 @@ class History:
 
     @lazy
     def _moved(self) -> list[Answer]:
-        stand_ins = self.stand_ins
-        return [answer.with_stand_ins(stand_ins) for answer in self._steps.given]
+        """A skip of one file does not replace a real answer on another, just as before the move."""
+        stand_ins, stood = self.stand_ins, self._steps.answers
+        real = {a.with_stand_ins(stand_ins).key for a in stood if a.value is not None}
+        skips = {
+            a.key for a in stood if a.value is None and a.with_stand_ins(stand_ins).key in real
+        }
+        return [a.with_stand_ins(stand_ins) for a in self._steps.given if a.key not in skips]
+
+    def on_files_that_have_gone(self, answers: Sequence[Answer]) -> list[Answer]:
+        """Those that the new `answers` replace, but that would stand if the files returned."""
+        if not (stand_ins := self.stand_ins):
+            return []
+        keys = {answer.key for answer in answers if not answer.is_repeat}
+        moved = ((answer, answer.with_stand_ins(stand_ins)) for answer in self._steps.answers)
+        return [was for was, is_now in moved if is_now is not was and is_now.key in keys]
 
     def undoable(self, actor: str | None) -> Iterator[Step]:
         """The actor's steps, and their votes in other people's steps, the latest first."""
@@ -199,7 +216,7 @@ class History:
     @lazy
     def _with_settings(self) -> list[Step]:
         """They are read apart, since a list of subjects needs their names but not their answers."""
-        wanted = StepRecord.settings.is_not(None) | StepRecord.action.in_(_REVERSING)
+        wanted = StepRecord.settings.is_not(None) | StepRecord.action.in_([*_REVERSING])
         return _Steps(self._read(wanted, with_answers=False)).in_effect
 
     def _read(self, wanted: sa.ColumnElement[bool], *, with_answers: bool = True) -> list[Step]:

@@ -12,6 +12,7 @@ _SHARED_WORDS = {
     "batch_size": "the batch size",
     "seed": "the seed",
     "filters": "the filter",
+    "source": "the list that it works on",
 }
 
 
@@ -20,8 +21,9 @@ def deed_of(subject: AnySubject, step: Step) -> Deed:
         return Deed(f"{_ruling(step.settings['set_aside'])} the judge “{step.settings['judge']}”")
     if step.settings and step.action != "import":
         return _of_change(subject, step)
-    ids = [*dict.fromkeys(id for each in step.answers for id in (each.left_id, each.right_id))]
-    votes = [answer for answer in step.answers if not answer.is_ruling]
+    given = [answer.with_stand_ins(subject.history.stand_ins) for answer in step.answers]
+    ids = [*dict.fromkeys(id for each in given for id in (each.left_id, each.right_id))]
+    votes = [*{answer.key: answer for answer in given if not answer.is_ruling}.values()]
     if not votes:
         ruling, whose = _ruling(step.answers[0].is_set_aside), step.answers[0].annotator
         return Deed(f"{ruling} the vote of {whose} on {subject.file_names(ids)}", ids)

@@ -177,6 +177,7 @@ def test_a_study_still_offers_grades_and_outlives_its_album(api, study, ten):
     api("DELETE", "/albums/1")
     assert api.get(study)["study"] and api.items(f"{study}/scores") == scores
     assert "a removed album" in api.client.get(study).text
+    assert "10 pictures" in api.client.get("/albums/1/study-plan?precision=0.5").text
 
 
 def test_a_judge_who_is_set_aside_is_still_checked_but_checks_no_one(api, library, study, ten):

@@ -45,6 +45,10 @@ def test_it_keeps_its_pictures_and_says_so_when_its_search_is_removed(api, scale
     api("DELETE", "/sessions/1")
     assert paths(api.table(scale)) == before and api.get(scale)["session_id"] is None
     assert "25 results of a removed search" in api.client.get(scale).text
+    api("PATCH", scale, {"session_id": None})
+    assert len(api.table(scale)) == 300
+    assert "the list that it works on" in api.post(f"{scale}/undo", any=True)["undone"]
+    assert paths(api.table(scale)) == before
 
 
 @pytest.mark.parametrize("order", [[1, 2], [2, 1]])

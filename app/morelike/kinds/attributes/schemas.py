@@ -1,6 +1,8 @@
 """An attribute's settings, as the history stores them and as the API gives them."""
 
-from pydantic import BaseModel, Field
+from typing import Self
+
+from pydantic import BaseModel, Field, model_validator
 
 from morelike.teaching.answers import Note
 from morelike.teaching.settings import Description, ImageIds, Options, Stored
@@ -36,7 +38,12 @@ class _PublicSettings(Options):
 
 
 class AttributeSettings(_PublicSettings, Stored):
-    pass
+    @model_validator(mode="after")
+    def _pins_come_first(self) -> Self:
+        """A copy that was thrown out may have taken the place of a pinned file."""
+        pinned = set(self.pinned)
+        self.thrown_out = [id for id in self.thrown_out if id not in pinned]
+        return self
 
 
 class AttributeReply(_PublicSettings, Description):

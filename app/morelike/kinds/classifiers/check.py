@@ -33,7 +33,8 @@ class AccuracyCheck(Check[Classifier]):
         if len(askable) == 0:
             raise Conflict("Every picture has an answer. To look for wrong ones, see “At odds”.")
         random = np.random.default_rng([classifier.settings.seed, len(classifier.verdicts)])
-        ids = random.choice(askable, min(size, len(askable)), replace=False).tolist()
+        drawn = random.choice(askable, min(size, len(askable)), replace=False)
+        ids = drawn[self.once_each(drawn)].tolist()
         guesses = {id: each.chosen.id for id, each in zip(ids, fit.assignments(ids), strict=True)}
         return Sample(pictures=(~fit.follows).sum(), unanswered=len(unanswered), guesses=guesses)
 

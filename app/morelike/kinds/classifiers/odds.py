@@ -3,6 +3,7 @@
 from morelike.errors import Conflict
 from morelike.kinds.classifiers.classification import Contradiction
 from morelike.kinds.classifiers.classifier import CONFIRMS, Classifier
+from morelike.library.stacks import identical
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.history import Step
@@ -25,17 +26,13 @@ def confirm(classifier: Classifier, image_id: int, class_id: int) -> None:
             raise Conflict("That picture's class has just been changed. Look at it again.")
         if image_id not in confirmed_ids(current):
             first = next(answer for answer in current.heeded if answer.left_id == image_id)
-            again = Answer(
-                image_id,
-                image_id,
-                class_id,
-            ).noting(CONFIRMS, first.id)
+            again = Answer(image_id, image_id, class_id).noting(CONFIRMS, first.id)
             current.history.add([Step("decide", answers=[again])])
 
 
 def confirmed_ids(classifier: Classifier) -> set[int]:
-    return {
-        answer.left_id
-        for answer in classifier.heeded
-        if answer.note(CONFIRMS) and answer.value == classifier.verdicts[answer.left_id]
-    }
+    """With their identical copies of the same class."""
+    verdicts, confirming = classifier.verdicts, (a for a in classifier.heeded if a.note(CONFIRMS))
+    ids = [answer.left_id for answer in confirming if answer.value == verdicts[answer.left_id]]
+    copies = identical.others_like(classifier.snapshot.db, classifier.collection_id, ids)
+    return {c for id in ids for c in (id, *copies.get(id, ())) if verdicts.get(c) == verdicts[id]}

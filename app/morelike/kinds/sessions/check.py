@@ -33,11 +33,13 @@ class MatchCheck(Check[Session]):
         )
         random = np.random.default_rng([self.subject.settings.seed, len(search.votes)])
         depths = sampling_check.draw_below(len(below), matches, size // 2, random)
+        depths = depths[self.once_each(below[depths])]
+        drawn = above[sampling_check.draw_above(len(above), size - size // 2, random)]
         return Sample(
             matches=matches,
             open_above=len(above),
             open_below=len(below),
-            above=above[sampling_check.draw_above(len(above), size - size // 2, random)].tolist(),
+            above=drawn[self.once_each(drawn)].tolist(),
             below=below[depths].tolist(),
             depths=depths.tolist(),
         )

@@ -152,7 +152,7 @@ def undo_album(album_id: int, snapshot: TheSnapshot) -> Any:
     """Reverse the last change of its pictures, their order or its name."""
     with editing(snapshot, album_id) as album:
         deed = album.undo()
-    return dict(_now(snapshot, album_id), undone=deed and f"Undid: {deed.words}")
+    return dict(_now(snapshot, album_id), undone=deed and deed.after("undo"))
 
 
 @router.post("/{album_id}/redo", response_model=saying(AlbumReply, "redone"))
@@ -160,7 +160,7 @@ def redo_album(album_id: int, snapshot: TheSnapshot) -> Any:
     """Reverse the last undo, if nothing has been done since."""
     with editing(snapshot, album_id) as album:
         deed = album.redo()
-    return dict(_now(snapshot, album_id), redone=deed and f"Redid: {deed.words}")
+    return dict(_now(snapshot, album_id), redone=deed and deed.after("redo"))
 
 
 @router.post("/{album_id}/combine", status_code=201)

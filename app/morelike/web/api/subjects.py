@@ -76,12 +76,12 @@ def add_shared_routes(
     ) -> Any:
         """Reverse the caller's last step that changed answers or, with `any`, of any kind."""
         step = editing.undo(subject, annotator, lambda step: any_kind or step.action != "change")
-        return _after(subject, "undone", "Undid", step)
+        return _after(subject, "undone", "undo", step)
 
     @router.post(f"{one}/redo", name=f"redo_{name}", response_model=saying(kind.Reply, "redone"))
     def redo(subject: TheSubject, annotator: str | None = None) -> Any:
         """Reverse the caller's last undo, if nothing has been done since."""
-        return _after(subject, "redone", "Redid", editing.redo(subject, annotator))
+        return _after(subject, "redone", "redo", editing.redo(subject, annotator))
 
     for form in kind.forms:
         add_answer_routes(router, kind, form)
@@ -95,9 +95,9 @@ def saying(reply: type[BaseModel], field: str) -> Any:
     return create_model(reply.__name__.replace("Reply", field.title()), __base__=reply, **words)
 
 
-def _after(subject: AnySubject, field: str, verb: str, step: Step | None) -> dict[str, Any]:
+def _after(subject: AnySubject, field: str, action: str, step: Step | None) -> dict[str, Any]:
     with subject.afresh() as current:
-        words = step and f"{verb}: {sentences.deed_of(current, step).words}"
+        words = step and sentences.deed_of(current, step).after(action)
         return dict(current.describe()) | {field: words}
 
 

@@ -12,7 +12,6 @@ from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
 
 _PICTURES = 4
-_VERBS = {"undo": "Undid", "redo": "Redid"}
 
 
 @dataclass(frozen=True)
@@ -34,10 +33,10 @@ def recap(
     subject = _latest(subjects, lambda each: each.history.last_by(None))
     if remark or subject is None or (last := subject.history.last_by(None)) is None:
         return Recap(can_undo, can_redo, remark)
-    if last.action not in _VERBS:
+    if last.action not in ("undo", "redo"):
         return Recap(can_undo, can_redo, sentences.side_effects(subject, last))
     deed = sentences.deed_of(subject, subject.history.substance_of(last))
-    sentence = f"{_VERBS[last.action]}: {deed.words}"
+    sentence = deed.after(last.action)
     if len(subjects) > 1:
         sentence += f" for “{subject.title}”"
     return Recap(can_undo, can_redo, sentence, subject.images(deed.image_ids[:_PICTURES]))
@@ -52,7 +51,7 @@ def recap_of_album(snapshot: Snapshot, album_id: int) -> Recap:
     return Recap(
         next(history.undoable(None), None) is not None,
         history.to_redo(None) is not None,
-        f"{_VERBS.get(last.action, 'Last change')}: {deed.words}",
+        deed.after(last.action),
         images.with_ids(snapshot.db, album.album.collection_id, deed.image_ids[:_PICTURES]),
     )
 

@@ -50,7 +50,7 @@ class Study(Body):
 
 
 class AttributeChange(OptionsBody):
-    can_be_empty = ("filters", "hint", "best", "study")
+    can_be_empty = ("filters", "hint", "best", "study", "session_id")
 
     hint: Hint | None = Field(None, description="Null takes the hint away")
     best: int | None = Field(
@@ -62,18 +62,19 @@ class AttributeChange(OptionsBody):
     variety: float | None = Field(None, ge=0, le=1, description="Of the picks. 0 is the plain top")
     pinned: Ids | None = Field(None, description="Images that are picked whatever they score")
     thrown_out: Ids | None = Field(None, description="Images that are never picked")
+    session_id: Id | None = Field(
+        None, description="It works on that session's best results, and sorts them. Null ends that"
+    )
+
+    def changes(self) -> dict[str, Any]:
+        if "session_id" in (changes := super().changes()):
+            id = changes.pop("session_id")
+            changes["source"] = None if id is None else best_results(id)
+        return changes
 
 
 class NewAttribute(NewSubject, AttributeChange):
     name: Text
-    session_id: Id | None = Field(
-        None, description="It works on that session's best results, and sorts them"
-    )
-
-    def changes(self) -> dict[str, Any]:
-        changes = super().changes()
-        id = changes.pop("session_id", None)
-        return changes if id is None else changes | {"source": best_results(id)}
 
 
 class PairReply(BaseModel):

@@ -73,6 +73,9 @@ class Action(Screen):
     def on_order_all(self, attribute: Attribute) -> None:
         editing.change(attribute, {"best": None})
 
+    def on_leave_source(self, attribute: Attribute) -> None:
+        editing.change(attribute, {"source": None})
+
     def on_variety(self, attribute: Attribute) -> None:
         editing.change(attribute, {"variety": self.variety})
 

@@ -11,8 +11,9 @@ from morelike.kinds.attributes import scores, study
 from morelike.kinds.attributes.attribute import COMPARISON, Attribute
 from morelike.kinds.attributes.scores import By
 from morelike.library.filters import Filters
+from morelike.library.stacks import exposures
 from morelike.library.tables import Album
-from morelike.selection.resolving import resolve
+from morelike.selection.resolving import catalog_of
 from morelike.selection.value import Selection
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.teaching import editing
@@ -49,7 +50,8 @@ class Place(Address):
 @router.get("/albums/{album_id}/study-plan")
 def show_plan(album_id: Id, design: Annotated[Design, Query()], snapshot: TheSnapshot) -> Response:
     """A design that cannot be used is explained in the estimate's place, beside its fields."""
-    size = resolve(snapshot, Selection.of_album(fetch(snapshot.db, Album, album_id))).count
+    album = snapshot.db.get(Album, album_id)  # A study outlasts its album.
+    size = exposures.count(catalog_of(snapshot, Selection.of_album(album)) if album else None)
     try:
         plans = [study.plan(size, design.precision, n, all_pairs=design.all_pairs) for n in _NOISES]
     except UserError as error:
