@@ -54,6 +54,7 @@ def upgrade() -> None:
     )
     _restore_removed_albums(op.get_bind())
     op.create_index(None, "images", ["collection_id", "content_hash"])
+    op.create_index(None, "images", ["collection_id", "companion_of"])
     op.create_table(
         "split_sides",
         sa.Column("id", _NUMBER, primary_key=True),
@@ -113,7 +114,8 @@ def _rename_settings(db: sa.Connection) -> None:
 def _restore_removed_albums(db: sa.Connection) -> None:
     """An undo can return to one. All that is known of it are the pictures answered within it."""
     known = set(db.scalars(sa.select(_ALBUMS.c.id)))
-    collections = dict(db.execute(sa.text("SELECT id, collection_id FROM subjects")).all())
+    subjects = db.execute(sa.text("SELECT id, collection_id FROM subjects"))
+    collections = {each.id: each.collection_id for each in subjects}
     found: dict[tuple[int, int], set[int]] = defaultdict(set)
     next_change: dict[int, int] = {}
     with_settings = _STEPS.select().where(_STEPS.c.settings.is_not(None))

@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field
 from morelike.encoders import ENCODERS, has_regions
 from morelike.library import unlisted
 from morelike.library.library import Library
+from morelike.library.stacks import exposures
 from morelike.library.tables import UNFINISHED, Collection, State
 from morelike.library.vectors.region_files import bytes_each
 from morelike.storage.database import Moment, Transaction, fetch
@@ -101,6 +102,7 @@ def collection_now(library: Library, collection_id: int) -> CollectionReply:
 def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
     collection = fetch(db, Collection, collection_id)
     is_changing = collection.next_encoder and collection.state in UNFINISHED
+    counts = unlisted.counts(db, collection.id)
     return CollectionReply(
         id=collection.id,
         name=collection.name,
@@ -117,5 +119,6 @@ def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
         progress=describe_progress(collection),
         regions=describe_regions(collection),
         created_at=collection.created_at,
-        **unlisted.counts(db, collection.id),
+        **counts,
+        pictures=counts["images"] - len(exposures.listed_pairs(db, collection.id)[1]),
     )

@@ -109,6 +109,7 @@ class Image(Table):
         sa.Index(None, "collection_id", "path"),
         sa.Index(None, "collection_id", "fingerprint"),
         sa.Index(None, "collection_id", "content_hash"),
+        sa.Index(None, "collection_id", "companion_of"),
         IDS_NEVER_REUSED,
     )
 

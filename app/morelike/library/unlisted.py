@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import sqlalchemy as sa
 
-from morelike.library.stacks import exposures, identical
+from morelike.library.stacks import identical
 from morelike.library.tables import Collection, Image, PassedOver, listed_images
 from morelike.storage.database import Transaction, count, fetch, stretch_of
 
@@ -37,7 +37,6 @@ def missing_ids(db: Transaction, collection_id: int) -> set[int]:
 def counts(db: Transaction, collection_id: int) -> dict[str, int]:
     queries: dict[str, sa.Select[Image] | sa.Select[PassedOver]] = {
         "images": listed_images(collection_id),
-        "pictures": listed_images(collection_id).where(exposures.IS_SHOWN),
         "missing": _missing(collection_id),
         "skipped": _skipped(collection_id),
         "left_out": _left_out(collection_id),

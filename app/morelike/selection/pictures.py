@@ -18,6 +18,8 @@ class Pictures:
         cls, ids: Sequence[int], tiles: Sequence[int], scores: Sequence[float] = ()
     ) -> "Pictures":
         """`tiles` has, for each file, the id of the one that is shown for it, if that is listed."""
+        if ids == tiles:  # The usual case, and far quicker.
+            return cls(ids, range(1, len(ids) + 1), [True] * len(ids), scores)
         shown = dict(zip(tiles[::-1], ids[::-1], strict=True))
         shown |= {id: id for id, tile in zip(ids, tiles, strict=True) if id == tile}
         rank_of = {tile: rank for rank, tile in enumerate(dict.fromkeys(tiles), 1)}

@@ -19,6 +19,7 @@ from morelike.storage.database import Transaction
 
 # For a query of a whole collection: the file that is shown for its exposure.
 IS_SHOWN = Image.companion_of.is_(None)
+_IS_PAIRED_RAW = Image.companion_of > 0  # Unlike ~IS_SHOWN, SQLite finds these by the index.
 
 _LONGEST_GAP = timedelta(seconds=2)  # Some cameras date each file as they write it.
 _COLUMNS = (
@@ -30,21 +31,30 @@ _COLUMNS = (
 def shown_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[int]:
     """For each image, the id of the file that is shown for its exposure."""
     query = sa.select(Image.id, Image.companion_of).where(images.among(collection_id, ids))
-    raws, jpegs = images.in_bulk(db, query.where(~IS_SHOWN))
+    raws, jpegs = images.in_bulk(db, query.where(_IS_PAIRED_RAW))
     jpeg_of = dict(zip(raws.tolist(), jpegs.tolist(), strict=True))
-    return [jpeg_of.get(id, id) for id in ids]
+    return [*map(jpeg_of.get, ids, ids)] if jpeg_of else list(ids)
 
 
 def with_raw_files(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[int]:
     """Each of these images once, and after each JPEG those of its RAW files that are lacking."""
     lacking: dict[int, list[int]] = defaultdict(list)
     given = dict.fromkeys(ids)
-    query = listed_images(collection_id).with_only_columns(Image.companion_of, Image.id)
-    for jpeg, id in zip(
-        *(c.tolist() for c in images.in_bulk(db, query.where(~IS_SHOWN))), strict=True
-    ):
+    for jpeg, id in zip(*(each.tolist() for each in listed_pairs(db, collection_id)), strict=True):
         lacking[jpeg] += [] if id in given else [id]
     return [each for id in given for each in (id, *lacking.get(id, ()))]
+
+
+def listed_pairs(db: Transaction, collection_id: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ids of the JPEGs, and of the listed RAW files that they are shown for."""
+    columns = (
+        Image.companion_of,
+        Image.id,
+        sa.cast(Image.missing | Image.row.is_(None), sa.Integer),
+    )
+    query = sa.select(*columns).where(Image.collection_id == collection_id, _IS_PAIRED_RAW)
+    jpegs, raws, unlisted = images.in_bulk(db, query)
+    return jpegs[unlisted == 0], raws[unlisted == 0]
 
 
 def tiles_in(catalog: Catalog) -> np.ndarray | None:
