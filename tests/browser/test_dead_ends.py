@@ -29,7 +29,8 @@ def test_refusals_are_sentences_on_the_page_that_asked(page, server):
         box.uncheck()
     page.click("#together .primary")
     notice(page).to_contain_text("No scale is chosen")
-    page.keyboard.press("Escape")
+    for _ in ("together", "scales"):
+        page.keyboard.press("Escape")
     page.click("#new-scale-button")
     page.keyboard.type(" glossy\n")
     notice(page).to_contain_text("has a scale named “Glossy” already")

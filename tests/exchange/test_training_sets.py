@@ -119,7 +119,7 @@ def test_options_that_cannot_be_met_are_refused(api, library, pets):
     blank = dict.fromkeys(["class", "min_confidence", "split", "seed"], "")  # As the menu sends it.
     assert api.client.get(f"{pets}/export/count", params=blank).json()["total"] == 12
     folders.request_scan(library, 1)
-    with pytest.raises(Conflict, match="could part near-duplicates"):
+    with pytest.raises(Conflict, match="could part a burst"):
         write_folders(library, "csv", None, "80,20")
 
 

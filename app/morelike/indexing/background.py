@@ -83,9 +83,9 @@ class Background:
                 raise Stopped
 
         give_way()
-        with suppress(Stopped, UserError, OSError):  # The next scan or split does the rest.
-            for collection in self._library.collections():
-                if not collection.imported:
+        for collection in self._library.collections():
+            if not collection.imported and not self._stop.is_set():
+                with suppress(Stopped, UserError, OSError):  # The next scan or split does the rest.
                     copies.find(self._library, collection.id, stop_if_asked)
 
     def _watch(self, collections: Sequence[Collection]) -> None:

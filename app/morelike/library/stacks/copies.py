@@ -69,8 +69,9 @@ def find(library: Library, collection_id: int, report: Report = report_nothing) 
 def _signatures(library: Library, rows: np.ndarray, ids: np.ndarray) -> dict[int, np.ndarray]:
     with library.database.read() as db:
         query = sa.select(Image).options(joinedload(Image.collection))
-        by_id = {image.id: image for image in db.scalars(query.where(Image.id.in_(ids.tolist())))}
-    found = ((row, _thumbnail(library, by_id[id])) for row, id in zip(rows, ids, strict=True))
+        still_there = db.scalars(query.where(Image.id.in_(ids.tolist()))).all()
+    row_of = dict(zip(ids.tolist(), rows.tolist(), strict=True))
+    found = ((row_of[image.id], _thumbnail(library, image)) for image in still_there)
     return {row: signature.of_thumbnail(content) for row, content in found if content}
 
 
