@@ -281,7 +281,7 @@ class Subject(Lister, Generic[_Settings, _Fit]):
     def catalog(self) -> Catalog | None:
         """With only those pictures listed. None while the collection has none at all."""
         catalog = catalog_of(self.snapshot, self.selection, self.held_ids)
-        if catalog is None or self.bounds is None:
+        if catalog is None or self.bounds is None or self.bounds == self.selection:
             return catalog
         allowed = catalog_of(self.snapshot, self.bounds)
         assert allowed is not None
