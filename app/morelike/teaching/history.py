@@ -94,6 +94,10 @@ class _Steps(Log[Step]):
     def given(self) -> list[Answer]:
         return [answer for step in self.in_effect for answer in step.answers]
 
+    @lazy
+    def image_ids(self) -> set[int]:
+        return {id for answer in self.given for id in answer.question}
+
 
 class History:
     """It is read once, when it is first needed, and does not see what is added afterwards."""
@@ -127,11 +131,16 @@ class History:
 
     @property
     def answers(self) -> list[Answer]:
-        return standing(self._moved) if self.stand_ins else self._steps.answers
+        return standing(self._moved) if self._has_moved else self._steps.answers
 
     @property
     def repeats(self) -> list[Answer]:
-        return standing(self._moved, repeats=True) if self.stand_ins else self._steps.repeats
+        return standing(self._moved, repeats=True) if self._has_moved else self._steps.repeats
+
+    @property
+    def _has_moved(self) -> bool:
+        """Whether a copy stands in for an answered image. If not, the cached replay holds."""
+        return bool(self.stand_ins) and not self._steps.image_ids.isdisjoint(self.stand_ins)
 
     @lazy
     def _moved(self) -> list[Answer]:
@@ -145,9 +154,9 @@ class History:
 
     def on_files_that_have_gone(self, answers: Sequence[Answer]) -> list[Answer]:
         """Those that the new `answers` replace, but that would stand if the files returned."""
-        if not (stand_ins := self.stand_ins):
+        if not self._has_moved:
             return []
-        keys = {answer.key for answer in answers if not answer.is_repeat}
+        stand_ins, keys = self.stand_ins, {answer.key for answer in answers if not answer.is_repeat}
         moved = ((answer, answer.with_stand_ins(stand_ins)) for answer in self._steps.answers)
         return [was for was, is_now in moved if is_now is not was and is_now.key in keys]
 
