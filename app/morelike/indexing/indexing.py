@@ -34,7 +34,7 @@ from morelike.indexing.surveying import survey
 from morelike.library.images import in_bulk
 from morelike.library.library import Library
 from morelike.library.stacks import copies, exposures
-from morelike.library.tables import STOPPED, Collection, Image
+from morelike.library.tables import IS_UNLISTED, STOPPED, Collection, Image
 from morelike.names import unescape
 from morelike.storage.database import in_parts
 
@@ -241,9 +241,7 @@ class Indexer:
         found = survey(self._library, collection, patient=collection.asked_by_watcher)
         # Most files are as they were. Only the rest need to be compared with care.
         columns = sa.select(*(getattr(Image, name) for name in Known._fields))
-        unlisted = (
-            (Image.collection_id == self._id) & ~Image.guest & (Image.missing | Image.row.is_(None))
-        )
+        unlisted = (Image.collection_id == self._id) & ~Image.guest & IS_UNLISTED
         with self._library.database.read() as db:
             known = [
                 Known(*image)

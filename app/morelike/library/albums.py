@@ -11,9 +11,10 @@ import numpy as np
 import sqlalchemy as sa
 
 from morelike.errors import Conflict, UserError
+from morelike.learning.geometry.sorting import first_of_each
 from morelike.library import images, lookup
 from morelike.library.stacks import identical
-from morelike.library.tables import Album, Image
+from morelike.library.tables import IS_UNLISTED, Album, Image
 from morelike.names import checked_name, composed
 from morelike.storage.database import LARGEST_ID, Transaction, in_parts, stretch_of
 
@@ -43,16 +44,15 @@ def of_collection(db: Transaction, collection_id: int, album_id: int) -> Album:
 
 def members(db: Transaction, album_id: int) -> np.ndarray:
     """In order, the missing ones too. A removed album keeps them."""
-    if (album := db.get(Album, album_id)) is None:
-        return _array([])
+    album = db.get_one(Album, album_id)
     ids = identical.with_stand_ins(db, album.collection_id, album.ids)
     return ids if np.array_equal(ids, album.ids) else each_once(ids)
 
 
 def listed_ids(db: Transaction, collection_id: int, album_id: int) -> list[int]:
     """In the album's order, without the members that are missing."""
-    ids, is_unlisted = members(db, album_id), Image.missing | Image.row.is_(None)
-    unlisted = sa.select(Image.id).where(images.among(collection_id, ids), is_unlisted)
+    ids = members(db, album_id)
+    unlisted = sa.select(Image.id).where(images.among(collection_id, ids), IS_UNLISTED)
     return ids[~np.isin(ids, images.in_bulk(db, unlisted)[0])].tolist()
 
 
@@ -97,7 +97,7 @@ def combine(db: Transaction, album: Album, other_id: int, how: Combination, name
 def each_once(ids: Ids) -> np.ndarray:
     """Where it first stood."""
     array = _array(ids)
-    return array[np.sort(np.unique(array, return_index=True)[1])]
+    return array[first_of_each(array)]
 
 
 def _array(ids: Ids) -> np.ndarray:

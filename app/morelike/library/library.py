@@ -9,6 +9,7 @@ from filelock import FileLock
 from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
 from morelike.errors import Conflict, UserError, explain
+from morelike.learning.geometry.sorting import first_of_each
 from morelike.library import images, lookup
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors.catalog import Catalog
@@ -118,7 +119,7 @@ class Library:
             query = listed_images(collection_id).with_only_columns(Image.id, Image.row)
             ids, rows = images.in_bulk(db, query)
         rows = rows[np.argsort(ids)]
-        return rows[np.sort(np.unique(rows, return_index=True)[1])]
+        return rows[first_of_each(rows)]
 
     def catalog(self, db: Transaction, collection: Collection) -> Catalog | None:
         """The catalog that matches what `db` sees, or None while there is no picture to search."""

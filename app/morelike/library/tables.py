@@ -158,6 +158,9 @@ class Image(Table):
         return self.stamp[:32] + ("c" if self.corrected else "")
 
 
+IS_UNLISTED = Image.missing | Image.row.is_(None)  # What `listed_images` leaves out.
+
+
 def listed_images(collection_id: int) -> sa.Select[Image]:
     """The images that can be shown and searched."""
     return sa.select(Image).where(

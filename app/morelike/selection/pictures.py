@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,10 @@ class Pictures:
     def shown(self) -> list[int]:
         """The place of one file of each picture."""
         return [place for place, is_shown in enumerate(self.is_shown) if is_shown]
+
+    @property
+    def shown_ids(self) -> list[int]:
+        return [*compress(self.ids, self.is_shown)]
 
     def at(self, places: Sequence[int]) -> "Pictures":
         return Pictures(

@@ -67,7 +67,7 @@ def stretch(
         total, found = stretch_of(snapshot.db, query, limit, offset)
     else:
         pictures = resolve(snapshot, selection)
-        ids = [pictures.ids[at] for at in pictures.shown] if as_tiles else pictures.ids
+        ids = pictures.shown_ids if as_tiles else pictures.ids
         total, found = len(ids), images.with_ids(snapshot.db, collection.id, ids[offset:][:limit])
     return Stretch(total, found, offset + len(found))
 

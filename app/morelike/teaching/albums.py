@@ -57,8 +57,7 @@ class AlbumHistory:
         if change.names:
             return Deed("renaming “{}” to “{}”".format(*change.names))
         ids = change.came.ids or change.went.ids
-        files = Pictures.of(ids, exposures.shown_ids(self._db, collection_id, ids))
-        shown = [ids[at] for at in files.shown]
+        shown = Pictures.of(ids, exposures.shown_ids(self._db, collection_id, ids)).shown_ids
         return Deed(f"{change.verb} {images.in_words(self._db, collection_id, shown)}", shown)
 
     def rename(self, name: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 import numpy as np
 from pydantic import BaseModel, Field
 
+from morelike.learning.geometry.sorting import first_of_each
 from morelike.library.tables import Image
 from morelike.library.vectors.catalog import Ids
 from morelike.teaching import editing
@@ -72,7 +73,7 @@ class Check(Generic[_Subject]):
     def once_each(self, ids: Ids) -> np.ndarray:
         """The places in `ids` that leave out identical copies, which one answer would cover."""
         assert self.subject.catalog is not None
-        return np.sort(np.unique(self.subject.catalog.rows_of(ids), return_index=True)[1])
+        return first_of_each(self.subject.catalog.rows_of(ids))
 
     def _answered(self) -> Container[int]:
         return {answer.left_id for answer in self.subject.heeded}

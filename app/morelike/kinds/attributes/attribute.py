@@ -269,14 +269,12 @@ class Attribute(Subject[AttributeSettings, Order]):
     def order_of(self, scope: str) -> Order:
         """With only the pictures of that list. "ranking" looks beyond its source."""
         if scope == "best":
-            return self.only(self.picks())
+            files = exposures.with_raw_files(self.snapshot.db, self.collection_id, self.picks())
+            return self.fit.only(files)
         if scope == "ranking":
             everything = self.selection.model_copy(update={"source": None})
             return self.fit_on(catalog_of(self.snapshot, everything))
         return self.fit
-
-    def only(self, ids: Sequence[int]) -> Order:
-        return self.fit.only(exposures.with_raw_files(self.snapshot.db, self.collection_id, ids))
 
     def list_of(self, scope: str, narrowing: Narrowing) -> tuple[Order, View]:
         if not self.fit.exists:

@@ -20,3 +20,8 @@ def first(keys: Sequence[np.ndarray], count: int | None = None) -> np.ndarray:
         tied = tied[values == cutoff]
     some = np.sort(np.concatenate([*chosen, tied[:count]]))
     return some[np.lexsort([key[some] for key in keys[::-1]])][:count]
+
+
+def first_of_each(values: np.ndarray) -> np.ndarray:
+    """The place at which each value first occurs, ascending."""
+    return np.sort(np.unique(values, return_index=True)[1])

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from morelike.learning.geometry.sorting import first_of_each
 from morelike.learning.geometry.structure import to_unit_length
 from morelike.learning.ordering.expected_gradient import gradients_of
 from morelike.learning.ordering.levels import levels_of
@@ -44,7 +45,7 @@ def choose(round: Round, candidates: np.ndarray, alpha: float = ALPHA, kappa: in
         kept = keep_balance(predicted, counts, kappa)  # Step 11
         batch, set_aside = np.append(batch, picks[kept]), np.append(set_aside, picks[~kept])
     rest = np.concatenate([set_aside, available, by_psi])
-    rest = rest[np.sort(np.unique(rest, return_index=True)[1])]
+    rest = rest[first_of_each(rest)]
     batch = np.append(batch, rest[~np.isin(rest, batch)])[:size]
     return Picks(candidates[batch], candidates[set_aside[~np.isin(set_aside, batch)]])  # Step 12
 

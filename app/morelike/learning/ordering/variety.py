@@ -7,7 +7,7 @@ near-repeat gives way long before a picture that merely shares the subject.
 
 import numpy as np
 
-from morelike.learning.geometry.sorting import first
+from morelike.learning.geometry.sorting import first, first_of_each
 
 _FULL_PENALTY = 6.0  # In standard deviations of the scores, for each unit of −log(1 − cosine²).
 _MOST_ALIKE = 0.9999
@@ -19,7 +19,7 @@ def shortlist(scores: np.ndarray, groups: np.ndarray, count: int) -> np.ndarray:
     size = wanted = 2 * count + _SPARE
     while True:
         ranked = first([-scores], size)
-        leaders = ranked[np.sort(np.unique(groups[ranked], return_index=True)[1])]
+        leaders = ranked[first_of_each(groups[ranked])]
         if len(leaders) >= wanted or size >= len(scores):
             return leaders[:wanted]
         size *= 4

@@ -6,6 +6,7 @@ cannot either, since one scene may follow another within a second. docs/benchmar
 
 import numpy as np
 
+from morelike.learning.geometry.sorting import first_of_each
 from morelike.learning.geometry.structure import in_chunks
 from morelike.library.stacks import exposures
 from morelike.library.tables import Collection, Image, listed_images
@@ -85,7 +86,7 @@ def _in_order_of_time(
     positions = catalog.positions([each.id for each in found])
     cameras = np.unique([each.camera or "" for each in found], return_inverse=True)[1]
     seconds = np.array([each.taken_at for each in found], "datetime64[s]").astype(int)
-    kept = np.sort(np.unique(catalog.rows[positions], return_index=True)[1])  # One of each copy.
+    kept = first_of_each(catalog.rows[positions])  # One of each copy.
     moments = seconds[kept] * (cameras.max(initial=0) + 1) + cameras[kept]
     _, which, counts = np.unique(moments, return_inverse=True, return_counts=True)
     # A date with no time is stored as midnight.

@@ -10,7 +10,7 @@ import sqlalchemy as sa
 
 from morelike.library import images, thumbnails
 from morelike.library.library import Library
-from morelike.library.tables import Image, listed_images
+from morelike.library.tables import IS_UNLISTED, Image, listed_images
 from morelike.library.vectors.catalog import Catalog
 from morelike.media.formats import raw
 from morelike.media.likeness import is_edit
@@ -47,11 +47,7 @@ def with_raw_files(db: Transaction, collection_id: int, ids: Sequence[int]) -> l
 
 def listed_pairs(db: Transaction, collection_id: int) -> tuple[np.ndarray, np.ndarray]:
     """The ids of the JPEGs, and of the listed RAW files that they are shown for."""
-    columns = (
-        Image.companion_of,
-        Image.id,
-        sa.cast(Image.missing | Image.row.is_(None), sa.Integer),
-    )
+    columns = (Image.companion_of, Image.id, sa.cast(IS_UNLISTED, sa.Integer))
     query = sa.select(*columns).where(Image.collection_id == collection_id, _IS_PAIRED_RAW)
     jpegs, raws, unlisted = images.in_bulk(db, query)
     return jpegs[unlisted == 0], raws[unlisted == 0]
