@@ -3,9 +3,9 @@
 import hashlib
 import http.server
 import threading
+import time
 from contextlib import contextmanager, suppress
 
-import huggingface_hub
 import numpy as np
 from huggingface_hub import constants
 
@@ -14,43 +14,44 @@ from morelike.encoders.base import report_nothing
 from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
 from tests.colours import Colours
 
-CONTENT = np.random.default_rng(0).bytes(4_000_000)
-CHECKPOINT = Checkpoint("fetched", "some/model", "a" * 40, hashlib.sha256(CONTENT).hexdigest())
+# The hub's client hands a file on in pieces of this size. The stand-in pauses after the first.
+FIRST_PIECE = constants.DOWNLOAD_CHUNK_SIZE
+CONTENT = np.random.default_rng(0).bytes(FIRST_PIECE + 2_000_000)
+SHA256 = hashlib.sha256(CONTENT).hexdigest()
+CHECKPOINT = Checkpoint("fetched", "some/model", "a" * 40, {WEIGHTS: SHA256})
 
 
 class Fetched(Colours):
     name = "fetched"
 
     def load(self, report=report_nothing):
-        CHECKPOINT.verify(CHECKPOINT.file(WEIGHTS, self._settings, report))
+        CHECKPOINT.verified(WEIGHTS, self._settings, report)
 
 
 class _Handler(http.server.BaseHTTPRequestHandler):
-    def do_GET(self):
-        if self.server.refuses:
-            self.server.refused = True
-            self.send_error(403)
-        elif self.path == f"/some/model/resolve/{CHECKPOINT.revision}/{WEIGHTS}":
-            self.send_response(302)  # As the hub sends large files on to its storage.
-            self.send_header("Location", "/storage")
-            self.end_headers()
-        elif self.path == "/storage":
-            self._send_model(self.server)
+    def do_HEAD(self):
+        if self.server.refusals:
+            self.send_error(self.server.refusals.pop(0))
+            return
+        self.send_response(200)
+        self.send_header("X-Repo-Commit", CHECKPOINT.revision)
+        self.send_header("ETag", SHA256)
+        self.send_header("Content-Length", str(len(self.server.content)))
+        self.end_headers()
 
-    def _send_model(self, hub):
-        asked = int(self.headers.get("Range", "bytes=0-")[6:-1])
-        hub.starts.append(asked)
-        start = asked if hub.takes_ranges else 0
+    def do_GET(self):
+        hub, start = self.server, int(self.headers.get("Range", "bytes=0-")[6:-1])
+        hub.starts.append(start)
         self.send_response(206 if start else 200)
-        self.send_header("Content-Length", str(len(CONTENT) - start))
+        self.send_header("Content-Length", str(len(hub.content) - start))
         self.end_headers()
         with suppress(ConnectionError):
-            middle = max(start, len(CONTENT) // 2)
-            self.wfile.write(CONTENT[start:middle])
-            if hub.breaks_off and not asked:
+            time.sleep(0.15)  # A progress bar shows nothing new any sooner.
+            self.wfile.write(hub.content[start:FIRST_PIECE])
+            if hub.breaks_off and not start:
                 return
             hub.may_finish.wait()
-            self.wfile.write(CONTENT[middle:])
+            self.wfile.write(hub.content[FIRST_PIECE:])
 
     def log_message(self, *_):
         pass
@@ -58,24 +59,22 @@ class _Handler(http.server.BaseHTTPRequestHandler):
 
 @contextmanager
 def standing_in(monkeypatch, cache):
-    """The hub sends half of the model, and the rest once `may_finish` is set."""
+    """The hub sends the model's first piece, and the rest once `may_finish` is set."""
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), _Handler) as hub:
         hub.starts, hub.may_finish = [], threading.Event()
-        hub.refuses, hub.breaks_off, hub.takes_ranges = False, False, True
+        hub.content, hub.refusals, hub.breaks_off = CONTENT, [], False
         hub.url = f"http://127.0.0.1:{hub.server_port}"
         monkeypatch.setitem(ENCODERS, Fetched.name, Fetched)
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", template)
-        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
-        assert huggingface_hub.hf_hub_url("a/b", "c").startswith(hub.url), "it would leave loopback"
+        # The child process reads the variables. This one has read them already.
+        monkeypatch.setenv("HF_ENDPOINT", hub.url)
+        monkeypatch.setenv("HF_HUB_CACHE", str(cache))
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(cache))
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.delenv("MORELIKE_MODELS_DIR", raising=False)
-        huggingface_hub.close_session()
+        monkeypatch.delenv("HF_HUB_OFFLINE", raising=False)
         threading.Thread(target=hub.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield hub
         finally:
             hub.may_finish.set()
             hub.shutdown()
-            huggingface_hub.close_session()

@@ -70,9 +70,8 @@ def tiny_tower(tmp_path, weight, sha256=None):
         output = graph.linear_int8(INPUT, *graph.layer("layer"), tokens=4)
         return graph.serialise((4, weight.shape[1]), output)
 
-    checkpoint = Checkpoint(
-        "tiny", "a/b", "1", sha256 or hashlib.sha256(file.read_bytes()).hexdigest()
-    )
+    sha256 = sha256 or hashlib.sha256(file.read_bytes()).hexdigest()
+    checkpoint = Checkpoint("tiny", "a/b", "1", {file.name: sha256})
     return Tower("tiny", checkpoint, build, Settings(models_dir=tmp_path, cache_dir=tmp_path))
 
 

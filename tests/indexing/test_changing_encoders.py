@@ -1,6 +1,5 @@
 """Downloading a model, and changing a collection's encoder, in the background."""
 
-import sys
 import threading
 
 import pytest
@@ -8,11 +7,11 @@ import pytest
 from morelike.encoders.base import report_nothing
 from morelike.encoders.checkpoint import WEIGHTS
 from morelike.encoders.pixels import Pixels
-from morelike.errors import Unavailable, UserError
+from morelike.errors import Unavailable
 from morelike.indexing import progress, readers, reencoding, upkeep
 from morelike.indexing.indexing import Indexer, Stopped
 from morelike.settings import Settings
-from tests.hub import CHECKPOINT, CONTENT, standing_in
+from tests.hub import CHECKPOINT, CONTENT, FIRST_PIECE, standing_in
 from tests.indexing.test_indexing import assert_vectors_belong_to_their_pictures, fill
 from tests.support import ids, index, put, until
 
@@ -29,19 +28,20 @@ def half_downloaded(api, id=1):
         found = api.get(f"/collections/{id}")["progress"]
         return found["activity"], found["done"], found["total"]
 
-    until(lambda: figures() == ("Downloading the fetched model (MB)", 2, 4), seconds=20)
+    until(lambda: figures() == ("Downloading the fetched model (MB)", 10, 13), seconds=30)
 
 
-def test_a_download_shows_its_progress_and_is_stopped_and_resumed(api, folder, hub):
+def test_a_download_shows_its_progress_and_is_stopped_and_started_again(api, folder, hub, tmp_path):
     fill(folder, 3)
     api.post("/collections", {"folder": str(folder), "encoder": "fetched"}, status=202)
     half_downloaded(api)
     assert api("DELETE", "/collections/1/scan")["stopped"]
     assert "Resume" in api.client.get("/collections/1").text
     with api.client.app.state.library.lock(1).acquire(timeout=20):  # The indexer has let go.
+        assert not [*tmp_path.glob("hub/**/*.incomplete")]
         hub.may_finish.set()
     api.post("/collections/1/scan")
-    assert api.settled(1)["images"] == 3 and hub.starts == [0, len(CONTENT) // 2]
+    assert api.settled(1)["images"] == 3
 
 
 def test_classic_can_be_chosen_while_the_download_hangs_even_by_a_second_collection(api, folder):
@@ -74,11 +74,11 @@ def test_a_change_that_failed_keeps_the_old_vectors_and_can_be_called_off(
     api, library, folder, hub
 ):
     fill(folder, 3)
-    store, hub.refuses = index(library, folder).store, True
+    store, hub.refusals = index(library, folder).store, [403]
     api("PATCH", "/collections/1", {"encoder": "fetched"})
     failed = api.settled(1)
     assert "403" in failed["failure"] and (failed["encoder"], failed["images"]) == ("pixels", 3)
-    assert hub.refused and "Keep pixels" in api.client.get("/collections/1").text
+    assert "Keep pixels" in api.client.get("/collections/1").text
     api("PATCH", "/collections/1", {"encoder": "pixels"})
     assert (api.settled(1)["state"], library.collection(1).store) == ("ready", store)
 
@@ -86,7 +86,7 @@ def test_a_change_that_failed_keeps_the_old_vectors_and_can_be_called_off(
 def test_a_command_whose_download_fails_changes_nothing(library, folder, hub):
     fill(folder, 2)
     index(library, folder)
-    before, hub.refuses = library.collection(1).values(), True
+    before, hub.refusals = library.collection(1).values(), [403]
     with pytest.raises(Unavailable):
         upkeep.change_encoder(library, 1, "fetched", fetch_first=report_nothing)
     assert library.collection(1).values() == before
@@ -132,28 +132,26 @@ def test_words_and_hints_survive_an_encoder_that_reads_none(api, stripes, colour
     assert "reads no words" not in api.client.get(session).text
 
 
-@pytest.mark.parametrize("takes_ranges", [True, False])
-def test_a_broken_connection_is_opened_again(hub, takes_ranges):
-    hub.breaks_off, hub.takes_ranges = True, takes_ranges
+def test_a_busy_hub_is_asked_again_and_a_broken_connection_goes_on(hub):
+    hub.refusals, hub.breaks_off = [429], True
     hub.may_finish.set()
     assert CHECKPOINT.file(WEIGHTS, Settings()).read_bytes() == CONTENT
-    assert CHECKPOINT.file(WEIGHTS, Settings()) and hub.starts == [0, len(CONTENT) // 2]
+    assert CHECKPOINT.file(WEIGHTS, Settings()) and hub.starts == [0, FIRST_PIECE]
 
 
-def test_deleting_the_file_that_is_named_mends_damaged_weights(hub, library, tmp_path):
+def test_an_error_page_in_place_of_the_weights_is_discarded(api, folder, hub):
+    fill(folder, 3)
+    hub.content = b"<html>Please sign in to the network</html>"
     hub.may_finish.set()
-    link, blob = CHECKPOINT.file(WEIGHTS, Settings()), put(tmp_path, "blob", b"damaged")
-    link.unlink(), link.symlink_to(blob)  # As the hub's own client lays out its cache.
-    with pytest.raises(UserError, match=f"{blob} is damaged"):
-        library.encoder("fetched").load()
-    blob.unlink()
-    library.encoder("fetched").load()
+    api.post("/collections", {"folder": str(folder), "encoder": "fetched"})
+    assert "is damaged" in api.settled(1)["failure"]
+    hub.content = CONTENT
+    api.post("/collections/1/scan")
+    assert api.settled(1)["images"] == 3
 
 
-@pytest.mark.parametrize("scheme", ["socks5", "socks"])
-def test_a_socks_proxy_is_named_as_the_cause(hub, monkeypatch, scheme):
-    monkeypatch.setitem(sys.modules, "socksio", None)
-    monkeypatch.setenv("all_proxy", hub.url.replace("http://", f"{scheme}://me:secret@"))
-    with pytest.raises(Unavailable, match=r"ALL_PROXY names a SOCKS proxy.*socksio") as refusal:
+def test_a_proxy_that_cannot_be_used_is_named_without_its_password(hub, monkeypatch):
+    monkeypatch.setenv("all_proxy", hub.url.replace("http://", "socks://me:secret@"))
+    with pytest.raises(Unavailable, match="proxy") as refusal:
         CHECKPOINT.file(WEIGHTS, Settings())
     assert "secret" not in str(refusal.value)

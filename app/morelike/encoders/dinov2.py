@@ -6,7 +6,7 @@ import numpy as np
 from PIL.Image import Image, Resampling
 
 from morelike.encoders.base import Encoder, Report, Vector, report_nothing
-from morelike.encoders.checkpoint import Checkpoint
+from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
 from morelike.encoders.graph import INPUT, Graph
 from morelike.encoders.tower import Tower, patches
 from morelike.settings import Settings
@@ -15,7 +15,7 @@ CHECKPOINT = Checkpoint(
     "dinov2",
     "facebook/dinov2-small",
     "ed25f3a31f01632728cabb09d1542f84ab7b0056",
-    "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1",
+    {WEIGHTS: "ae1e99fcefd534ed978cdeb8326f08030c96e28b7a81ffcbc98a857c84d14be1"},
 )
 _WIDTH = 384
 _LAYERS = 12

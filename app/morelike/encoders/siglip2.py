@@ -16,13 +16,16 @@ from morelike.encoders.tower import Tower, patches
 from morelike.lazy import lazy
 from morelike.settings import Settings
 
+_TOKENIZER = "tokenizer.json"
 CHECKPOINT = Checkpoint(
     "siglip2",
     "google/siglip2-base-patch16-224",
     "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
-    "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+    {
+        WEIGHTS: "612923381c76ec5a9bed335d1c48827e3f2e506ac31b044b63b2031fadee6a0b",
+        _TOKENIZER: "cb9140fae3ac5122c972d37adf83e1248471a38147ad76f8215c8872c6fd8322",
+    },
 )
-_TOKENIZER = "tokenizer.json"
 _WIDTH = 768
 _LAYERS = 12
 _HEADS = 12
@@ -52,7 +55,7 @@ class Siglip2(Encoder):
     def load(self, report: Report = report_nothing) -> None:
         self._vision.load(report)
         # Fetch and convert the text model now, so that the first search by words only loads it.
-        CHECKPOINT.file(_TOKENIZER, self._settings, report)
+        CHECKPOINT.verified(_TOKENIZER, self._settings, report)
         self._text.convert(report)
 
     def encode(self, picture: Image) -> Vector:

@@ -58,12 +58,11 @@ class Tower:
     def convert(self, report: Report) -> None:
         if self._path.exists():
             return
-        weights = self._checkpoint.file(WEIGHTS, self._settings, report)
+        weights = self._checkpoint.verified(WEIGHTS, self._settings, report)
         report(f"Setting up the {self._checkpoint.encoder} model", 0, 0)
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(self._path.with_suffix(".lock")):
             if not self._path.exists():
-                self._checkpoint.verify(weights)
                 write_whole(self._path, self._build(weights, self._gpu is not None))
 
 
