@@ -130,12 +130,12 @@ def test_the_vectors_of_two_encoders_or_revisions_are_never_mixed(
     assert "revision 1 of colours" in api.refusal(409, "POST", "/sessions", body)
 
 
-def test_one_long_path_swells_neither_the_memory_nor_the_file(library, monkeypatch):
+def test_one_long_path_swells_neither_the_export_nor_its_memory(library, monkeypatch):
     vectors = np.random.default_rng(0).random((2_100, 1), np.float32)
     collection = stored(library, vectors, paths := [*map(str, range(2_099)), "long" * 500])
-    monkeypatch.setattr(ALWAYS_ALLOWED, 2)
-    with within_megabytes(10):  # Padded, the paths take 17 MB, which is past an import's limit.
-        again = imported(library, file := exported(library, collection))
+    with within_megabytes(10):  # Padded, the paths take 17 MB.
+        file = exported(library, collection)
+    again = imported(library, file)
     assert file.stat().st_size < 100_000
     assert [image.path for image in images_of(library, again)] == paths
     monkeypatch.setattr(vector_export, "MOST_GB_OF_PATHS", 0.01)

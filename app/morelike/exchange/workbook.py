@@ -25,27 +25,20 @@ def sheets(content: bytes, name: str) -> dict[str, Iterator[list[str]]]:
 
     with _explaining_faults(name), warnings.catch_warnings():
         warnings.simplefilter("ignore")  # They are about formatting, which is not used.
-        book = openpyxl.load_workbook(
-            _unpacked(content, name), read_only=True, data_only=True, keep_links=False
-        )
+        _check_size(file := io.BytesIO(content), name)
+        book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
     shown = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
     return {sheet.title: _lines(sheet, name) for sheet in shown}
 
 
-def _unpacked(content: bytes, name: str) -> io.BytesIO:
-    """openpyxl reads some members in one go, so it is given a copy that is not compressed."""
-    copy, elements = io.BytesIO(), 0
-    with zipfile.ZipFile(io.BytesIO(content)) as packed, zipfile.ZipFile(copy, "w") as plain:
-        if archives.unpacked_size(packed) > MOST_UNPACKED_MB * 1e6:
+def _check_size(file: io.BytesIO, name: str) -> None:
+    """openpyxl takes far more memory for an XML element than the element's text does."""
+    with zipfile.ZipFile(file) as archive:
+        if archives.unpacked_size(archive) > MOST_UNPACKED_MB * 1e6:
             raise _too_large(name)
-        for member in packed.infolist():
-            with packed.open(member) as source, plain.open(member.filename, "w") as target:
-                while piece := source.read(2**16):
-                    target.write(piece)
-                    elements += piece.count(b"<") - piece.count(b"</")
-                    if elements > MOST_ELEMENTS:
-                        raise _too_large(name)
-    return copy
+        parts = (archive.open(member).read(member.file_size) for member in archive.infolist())
+        if sum(part.count(b"<") - part.count(b"</") for part in parts) > MOST_ELEMENTS:
+            raise _too_large(name)
 
 
 def _lines(sheet: Any, name: str) -> Iterator[list[str]]:

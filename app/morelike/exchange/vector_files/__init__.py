@@ -16,14 +16,14 @@ _CHUNK = 8192
 
 
 def read(file: Path, scratch: Path, column: str | None = None) -> Contents:
-    """`column` names the array or column of vectors. They are unpacked into `scratch`."""
+    """`column` names the array or column of vectors. Parquet's are unpacked into `scratch`."""
     try:
         with file.open("rb") as opened:
             signature = opened.read(4)
     except OSError as error:
         raise UserError(f"{file} cannot be read ({explain(error)}). Check its path.") from None
     if signature == archives.SIGNATURE:
-        contents = npz.read(file, scratch, column)
+        contents = npz.read(file, column)
     elif signature == parquet.SIGNATURE:
         contents = parquet.read(file, scratch, column)
     else:

@@ -34,7 +34,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Contents:
-    vectors: np.ndarray  # (n, d), memory-mapped
+    vectors: np.ndarray  # (n, d)
     columns: dict[str, list[str]] = field(default_factory=dict)  # n cells for each other name.
     pickled: list[str] = field(default_factory=list)  # The names of columns that cannot be read.
     origin: Origin | None = None  # With one, the vectors and paths are to be stored as they are.
