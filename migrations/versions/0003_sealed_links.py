@@ -3,7 +3,7 @@
 import sqlalchemy as sa
 from alembic import context, op
 
-from morelike.storage import sealing
+from morelike.storage import link_secrets
 
 revision = "0003"
 down_revision = "0002"
@@ -29,7 +29,11 @@ def _seal_links() -> None:
     for id, secret in db.execute(sa.text("SELECT id, secret FROM links")).all():
         db.execute(
             sa.text("UPDATE links SET digest = :digest, sealed = :sealed WHERE id = :id"),
-            {"digest": sealing.digest_of(secret), "sealed": sealing.seal(folder, secret), "id": id},
+            {
+                "digest": link_secrets.digest_of(secret),
+                "sealed": link_secrets.encrypt(folder, secret),
+                "id": id,
+            },
         )
     # SQLite rebuilds the table, and would forget the ids of links that have been removed.
     is_sqlite = db.dialect.name == "sqlite"

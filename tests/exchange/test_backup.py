@@ -63,7 +63,7 @@ def test_a_backup_that_fills_the_disk_leaves_nothing(library, digits, tmp_path, 
     def full(*_):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    monkeypatch.setattr(backup.sealing, "copy_key", full)
+    monkeypatch.setattr(backup.link_secrets, "copy_key", full)
     with pytest.raises(OSError, match="No space"):
         back_up(library, tmp_path / "copy")
     assert not (tmp_path / "copy").exists()
@@ -76,7 +76,7 @@ def test_an_unfinished_backup_is_not_restored(library, tmp_path, monkeypatch):
         tried.append(True)
 
     tried = []
-    monkeypatch.setattr(backup.sealing, "copy_key", restore_meanwhile)
+    monkeypatch.setattr(backup.link_secrets, "copy_key", restore_meanwhile)
     back_up(library, tmp_path / "copy")
     assert tried
 

@@ -1,5 +1,6 @@
 """The database alone reveals no link, yet links go on working and can be shown again."""
 
+import json
 import os
 import shutil
 
@@ -67,3 +68,17 @@ def test_links_survive_a_backup_and_one_from_before_they_were_sealed(
         assert api.items("/sessions/1/links")[0]["url"] == link
         assert api.client.get(link).status_code == 200
         assert files_with(link, restored) == []
+
+
+@pytest.mark.parametrize("stored", FORMATS, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("restored", [False, True])
+def test_every_link_of_an_earlier_format_is_shown_as_it_was(stored, tmp_path, restored):
+    (restore if restored else shutil.copytree)(stored / "data", tmp_path / "old")
+    said, api = json.loads((stored / "replies.json").read_text()), opened(tmp_path / "old")
+    routes = [route for route in said if route.endswith("/links")]
+    assert routes
+    for route in routes:
+        assert [each["url"] for each in api.items(route)] == [
+            e["url"] for e in said[route]["items"]
+        ]
+        assert all(each["asks"] for each in api.items(route))

@@ -1,14 +1,14 @@
 """Which vectors share a tile. tests/slow/test_lookalikes.py measures that on real pictures."""
 
-import json
-
 import numpy as np
 import pytest
+import sqlalchemy as sa
+from alembic import command
+from alembic.config import Config
 
-from morelike.indexing import folders
-from morelike.indexing.indexing import Indexer
 from morelike.learning.geometry.preparation import prepare
 from morelike.library.library import Library
+from morelike.resources import MIGRATIONS
 from tests.support import import_array
 
 
@@ -35,17 +35,18 @@ def test_a_pair_that_stands_apart_is_folded_and_a_class_that_is_as_alike_is_not(
     assert tiles(library, import_array(library, vectors)) == [0, 0, 2, 2, *range(4, 16)]
 
 
-def test_a_generation_of_the_first_release_is_corrected_at_once_and_renewed_by_a_scan(
-    library, vectors
-):
+def test_the_upgrade_parts_what_the_first_release_folded_too_loosely(library, vectors):
     id = import_array(library, vectors)
     old = library.home(id) / library.collection(id).generation
     loose = prepare(vectors, np.arange(len(vectors)), twin_threshold=0.9).twins
     assert len(set(loose[4:16])) < 3
     np.save(old / "twins.npy", loose)
-    summary = json.loads((old / "summary.json").read_text())
-    del summary["twin_threshold"]
-    (old / "summary.json").write_text(json.dumps(summary))
+    with library.database.write() as db:
+        db.execute(sa.text("UPDATE alembic_version SET version_num = '0009'"))
+        config = Config(
+            attributes={"connection": db.connection(), "folder": library.database.folder}
+        )
+        config.set_main_option("script_location", str(MIGRATIONS))
+        command.upgrade(config, "0010")
+        command.stamp(config, "head")
     assert tiles(library, id) == [0, 0, *range(2, 16)]
-    folders.request_scan(library, id), Indexer(library, id).run()
-    assert tiles(library, id) == [0, 0, 2, 2, *range(4, 16)]

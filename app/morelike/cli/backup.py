@@ -14,6 +14,7 @@ from morelike.exchange import backup as copies
 from morelike.library.library import DATABASE, Library
 from morelike.names import printable
 from morelike.settings import load_settings
+from morelike.storage import link_secrets
 
 
 def backup(
@@ -41,6 +42,7 @@ def restore(
     with tempfile.TemporaryDirectory(prefix="morelike-") as scratch:
         for file in source.glob(f"{DATABASE}*"):
             shutil.copyfile(file, Path(scratch, file.name))
+        link_secrets.copy_key(source, Path(scratch))
         saved = Library(settings.apart(Path(scratch)))
         saved.settings = settings.apart(source)
         missing = copies.copy_into(saved, Library(settings), from_backup=True)

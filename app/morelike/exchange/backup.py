@@ -16,7 +16,7 @@ from morelike.indexing import folders
 from morelike.library.library import DATABASE, Library
 from morelike.library.tables import Collection, Upload
 from morelike.names import counted
-from morelike.storage import sealing, whole_folder
+from morelike.storage import link_secrets, whole_folder
 from morelike.storage.copying import copy_tables
 from morelike.storage.files import flush, write_whole
 
@@ -47,10 +47,7 @@ def copy_into(source: Library, target: Library, *, from_backup: bool) -> list[st
                 missing.append(_about_lost_vectors(source, collection))
             collection.generation = None
             folders.mark_due(collection)
-        # A backup's database is opened in another folder. If it is from before links were sealed,
-        # its key has just been made there.
-        for folder in (source.settings.data_dir, source.database.folder):
-            sealing.copy_key(folder, target.database.folder)
+        link_secrets.copy_key(source.database.folder, target.database.folder)
         uploads = db.scalars(sa.select(Upload.content_hash).distinct())
         if lost := sum(not _copy_upload(source, target, name, from_backup) for name in uploads):
             missing.append(

@@ -19,7 +19,7 @@ def prepare(
     home, current = library.home(collection.id), library.collection(collection.id)
     if current.store != collection.store:
         raise Superseded
-    structure = generations.load(home, current) if generations.is_sound(home, current) else None
+    structure = generations.load(home, current)
     if structure is None or current.prepared_version != current.version:
         live, generation, extended = library.live_rows(collection.id), None, False
         if len(live):

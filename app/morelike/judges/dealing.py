@@ -15,8 +15,7 @@ class Dealer:
 
     def __init__(self, subject: AnySubject, link: Link, dealt: Dealt) -> None:
         self._subject, self._link, self._shape = subject, link, subject.shape_named(link.asks)
-        asks = {self._shape.name, None} if self._shape is subject.shapes[0] else {self._shape.name}
-        self._live = [each for each in links.live(subject) if each.asks in asks]
+        self._live = [each for each in links.live(subject) if each.asks == link.asks]
         self._hands = {each.id: dealt.firsts.get(each.id, []) for each in [link, *self._live]}
         # By name, the questions that someone has answered, or has been given.
         self._held: dict[str | None, set[Question]] = defaultdict(set)

@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from morelike.judges import links
 from morelike.judges.tables import Link
 from morelike.names import LONGEST_NAME
-from morelike.storage import sealing
+from morelike.storage import link_secrets
 from morelike.storage.database import count
 from morelike.teaching import editing
 from morelike.teaching.subject import AnySubject
@@ -27,7 +27,7 @@ _SHARED_TERMS = (
 
 def own_secret(open_secret: str, mark: str) -> str:
     """The secret of a judge's own link. `mark` is a random text that only their browser holds."""
-    return sealing.digest_of(f"{open_secret} {mark}")
+    return link_secrets.digest_of(f"{open_secret} {mark}")
 
 
 def has_room(subject: AnySubject, link: Link) -> bool:
@@ -42,8 +42,8 @@ def join(subject: AnySubject, link: Link, secret: str) -> None:
             return
         terms = {name: getattr(link, name) for name in _SHARED_TERMS}
         own = Link(**terms, parent_id=link.id, name=_new_name(current, link))
-        # It is not sealed, since it is never shown to the owner.
-        own.digest, own.sealed = sealing.digest_of(secret), ""
+        # Only its digest is stored, since it is never shown to the owner.
+        own.digest, own.sealed = link_secrets.digest_of(secret), ""
         current.snapshot.db.add(own)
 
 

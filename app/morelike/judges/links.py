@@ -10,7 +10,7 @@ from morelike.judges.tables import Link
 from morelike.names import checked_name
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection
-from morelike.storage import sealing
+from morelike.storage import link_secrets
 from morelike.storage.database import fetch
 from morelike.teaching import editing
 from morelike.teaching.subject import AnySubject, kinds_in
@@ -32,8 +32,10 @@ class Terms:
 
 
 def make(subject: AnySubject, terms: Terms) -> Link:
-    library, secret = subject.snapshot.library, sealing.new_secret()
-    link = Link(**asdict(terms), subject_id=subject.record.id, digest=sealing.digest_of(secret))
+    library, secret = subject.snapshot.library, link_secrets.new_secret()
+    link = Link(
+        **asdict(terms), subject_id=subject.record.id, digest=link_secrets.digest_of(secret)
+    )
     link.name, longest = checked_name(terms.name), library.settings.max_text_length
     if len(terms.instructions) > longest:
         raise TooLarge(f"The instructions have more than {longest:,} characters. Shorten them.")
@@ -56,7 +58,7 @@ def make(subject: AnySubject, terms: Terms) -> Link:
     with editing.writable(subject) as current:
         if any(other.name == link.name for other in live(current)):
             raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
-        link.sealed = sealing.seal(library.database.folder, secret)
+        link.sealed = link_secrets.encrypt(library.database.folder, secret)
         current.snapshot.db.add(link)
     return link
 
@@ -71,7 +73,7 @@ def _as_chosen(subject: AnySubject) -> Selection:
 
 def secret_of(subject: AnySubject, link: Link) -> str | None:
     """None if the data folder has lost its key. The link works all the same."""
-    return sealing.unseal(subject.snapshot.library.database.folder, link.sealed, link.digest)
+    return link_secrets.decrypt(subject.snapshot.library.database.folder, link.sealed)
 
 
 def every(subject: AnySubject) -> Sequence[Link]:
@@ -110,7 +112,7 @@ def opened_by(
 
 
 def with_secret(snapshot: Snapshot, secret: str) -> Link | None:
-    return snapshot.db.scalar(sa.select(Link).where(Link.digest == sealing.digest_of(secret)))
+    return snapshot.db.scalar(sa.select(Link).where(Link.digest == link_secrets.digest_of(secret)))
 
 
 def _subject(snapshot: Snapshot, link: Link) -> AnySubject:

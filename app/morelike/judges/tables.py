@@ -24,11 +24,11 @@ class Link(Table):
     selection: Mapped[dict[str, Any]] = mapped_column(sa.JSON, server_default="{}")
     questions: Mapped[int]  # How many it asks.
     overlap: Mapped[float]  # The share of them that someone else gets too.
-    asks: Mapped[str | None]  # The name of their shape. None is the subject's first.
+    asks: Mapped[str] = mapped_column(nullable=True)  # The name of their shape.
     repeats: Mapped[int] = mapped_column(server_default="0")  # How many it shows a second time.
     judges: Mapped[int | None]  # For an open link, how many may join.
     parent_id: Mapped[int | None]  # The open link that this one's judge joined.
-    # The secret in its address, in the two forms that storage/sealing.py describes.
+    # The secret in its address, in the two forms that storage/link_secrets.py describes.
     digest: Mapped[str] = mapped_column(unique=True)
     sealed: Mapped[str]
     revoked: Mapped[bool] = mapped_column(default=False)

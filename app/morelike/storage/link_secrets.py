@@ -4,18 +4,19 @@ The database holds the secret's digest, by which a link is found, and the secret
 key that lies in the data folder, so that the owner can be shown the link again.
 """
 
+import base64
 import hashlib
-import hmac
 import secrets
 from pathlib import Path
 
+from cryptography.fernet import Fernet, InvalidToken
+
 from morelike.storage.files import write_whole
 
-_KEY_FILE = "link-key"
+KEY_FILE = "link-key"
 
 
 def new_secret() -> str:
-    """32 characters, which is as many as `_masked` can hide."""
     return secrets.token_urlsafe(24)
 
 
@@ -23,32 +24,26 @@ def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
 
 
-def seal(folder: Path, secret: str) -> str:
+def encrypt(folder: Path, secret: str) -> str:
     """Call it in a write transaction, so that two processes cannot each make a key."""
-    if (key := _key_in(folder)) is None:
-        write_whole(folder / _KEY_FILE, key := secrets.token_bytes(32), private=True)
-    return _masked(secret.encode(), key, digest_of(secret)).hex()
+    if not (folder / KEY_FILE).exists():
+        write_whole(folder / KEY_FILE, secrets.token_bytes(32), private=True)
+    return _cipher(folder).encrypt(secret.encode()).decode()
 
 
-def unseal(folder: Path, sealed: str, digest: str) -> str | None:
-    """None if the folder no longer has the key that sealed it."""
-    if (key := _key_in(folder)) is None:
+def decrypt(folder: Path, encrypted: str) -> str | None:
+    """None if the folder no longer has the key that encrypted it."""
+    try:
+        return _cipher(folder).decrypt(encrypted).decode()
+    except (FileNotFoundError, InvalidToken):
         return None
-    secret = _masked(bytes.fromhex(sealed), key, digest).decode(errors="replace")
-    return secret if digest_of(secret) == digest else None
 
 
 def copy_key(source: Path, target: Path) -> None:
     """A folder in which no link has been made has no key, and needs none."""
-    if (key := _key_in(source)) is not None:
-        write_whole(target / _KEY_FILE, key, private=True)
+    if (source / KEY_FILE).exists():
+        write_whole(target / KEY_FILE, (source / KEY_FILE).read_bytes(), private=True)
 
 
-def _key_in(folder: Path) -> bytes | None:
-    return (folder / _KEY_FILE).read_bytes() if (folder / _KEY_FILE).exists() else None
-
-
-def _masked(content: bytes, key: bytes, digest: str) -> bytes:
-    """Exclusive or with HMAC-SHA-256 of the digest, so that each secret has a mask of its own."""
-    mask = hmac.digest(key, digest.encode(), "sha256")
-    return bytes(a ^ b for a, b in zip(content, mask, strict=True))
+def _cipher(folder: Path) -> Fernet:
+    return Fernet(base64.urlsafe_b64encode((folder / KEY_FILE).read_bytes()))

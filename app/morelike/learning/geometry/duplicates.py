@@ -6,7 +6,7 @@ nearer to each other than to their other neighbours may fall a little short.
 
 import numpy as np
 
-from morelike.learning.geometry.structure import Structure, in_chunks
+from morelike.learning.geometry.structure import Structure
 
 # docs/benchmarks.md says how these were chosen, and gives their error rates.
 _THRESHOLDS = {"siglip2": 0.94, "dinov2": 0.96, "classic": 0.98, "gist": 0.95, "pixels": 0.95}
@@ -43,15 +43,6 @@ def twins_of(
 def needed_cosine(farthest: np.ndarray, threshold: float) -> np.ndarray:
     """What a point's near-duplicate must reach, given the cosine of its farthest neighbour."""
     return np.clip(1 - (1 - farthest) / _APART, _with_allowance(threshold), threshold)
-
-
-def tightened(unit: np.ndarray, twins: np.ndarray, threshold: float) -> np.ndarray:
-    """The groups of a looser rule, without the points that are too far from their group's first."""
-    twins = twins.copy()
-    for points in in_chunks(np.flatnonzero(twins != np.arange(len(twins)))):
-        too_far = points[np.einsum("nd,nd->n", unit[points], unit[twins[points]]) < threshold]
-        twins[too_far] = too_far
-    return twins
 
 
 def are_near_duplicates(

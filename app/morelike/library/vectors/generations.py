@@ -23,10 +23,10 @@ from morelike.learning.geometry.structure import Cells, Points, Structure
 from morelike.library.tables import Collection
 from morelike.storage.files import flush, write_whole
 
-# Generations can be rebuilt, so one of another format is simply prepared again.
+# Generations can be rebuilt, so one of another format is simply prepared again. Raise it when
+# preparing gives another result, as with a new threshold for near-duplicates.
 _FORMAT = 2
 _SUMMARY = "summary.json"
-_THRESHOLD = "twin_threshold"  # The first release stored none, and used a looser one.
 _NUMBERS = ("scale", "width", "peak_density")
 _ARRAYS = ("mean", "landmarks", "places", "twins")
 _POINTS = ("unit", "smooth", "radius")
@@ -58,7 +58,7 @@ def make(
     try:
         threshold = duplicates.threshold_for(collection.encoder)
         structure = prepare(vectors, live, allocate, report, threshold)
-        _save(folder, structure, {_THRESHOLD: threshold})
+        _save(folder, structure)
     except BaseException:
         shutil.rmtree(folder, ignore_errors=True)
         raise
@@ -75,7 +75,7 @@ def load(home: Path, collection: Collection) -> Structure | None:
         return np.asarray(np.load(home / name / f"{array}.npy", mmap_mode="r"))
 
     try:
-        summary = _summary(home / name)
+        summary = json.loads((home / name / _SUMMARY).read_bytes())
         if summary["format"] != _FORMAT:
             return None
         cells = None
@@ -84,20 +84,9 @@ def load(home: Path, collection: Collection) -> Structure | None:
             cells = Cells(read("starts"), centres, read("homes"))
         parts: dict[str, Any] = {array: read(array) for array in _ARRAYS}
         parts |= {number: summary[number] for number in _NUMBERS}
-        if summary.get(_THRESHOLD) != (threshold := duplicates.threshold_for(collection.encoder)):
-            # This serves until the next scan, which prepares the collection again.
-            parts["twins"] = duplicates.tightened(read("unit"), parts["twins"], threshold)
         return Structure(points=Points(*map(read, _POINTS)), cells=cells, **parts)
     except (FileNotFoundError, ValueError, EOFError):
         return None
-
-
-def is_sound(home: Path, collection: Collection) -> bool:
-    """Whether the collection has a whole generation, prepared by today's rules."""
-    if collection.generation is None or load(home, collection) is None:
-        return False
-    threshold = _summary(home / collection.generation).get(_THRESHOLD)
-    return threshold == duplicates.threshold_for(collection.encoder)
 
 
 def still_serves(structure: Structure, rows: int, live: np.ndarray) -> bool:
@@ -132,11 +121,7 @@ def load_additions(home: Path, collection: Collection, structure: Structure) -> 
     return Additions.none(structure)
 
 
-def _summary(folder: Path) -> dict[str, Any]:
-    return json.loads((folder / _SUMMARY).read_bytes())
-
-
-def _save(folder: Path, structure: Structure, origin: dict[str, Any]) -> None:
+def _save(folder: Path, structure: Structure) -> None:
     arrays = {name: getattr(structure, name) for name in _ARRAYS}
     arrays["radius"] = structure.points.radius
     if cells := structure.cells:
@@ -147,5 +132,5 @@ def _save(folder: Path, structure: Structure, origin: dict[str, Any]) -> None:
     for path in folder.iterdir():
         flush(path)
     summary = {name: getattr(structure, name) for name in _NUMBERS}
-    summary |= {"format": _FORMAT, "cells": cells is not None} | origin
+    summary |= {"format": _FORMAT, "cells": cells is not None}
     write_whole(folder / _SUMMARY, json.dumps(summary).encode())

@@ -96,7 +96,6 @@ def _described(
         "url": url,
         "public_url": url and settings.public_url and settings.public_url + url,
         "warning": warning,
-        "asks": subject.shape_named(link.asks).name,
         "answered": answered,
         "joined": joined,
     }

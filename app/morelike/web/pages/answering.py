@@ -23,7 +23,7 @@ from morelike.judges.tables import Link
 from morelike.kinds.registry import reading
 from morelike.library import images, pictures
 from morelike.library.library import Library
-from morelike.storage import sealing
+from morelike.storage import link_secrets
 from morelike.teaching.answers import Shape
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheLibrary
@@ -50,7 +50,7 @@ def answer_page(request: Request, secret: str, library: TheLibrary) -> Response:
     own = secret
     with _opened_by(library, secret, is_open=None) as (subject, link):
         if link.is_open:
-            mark = request.cookies.get(_COOKIE) or sealing.new_secret()
+            mark = request.cookies.get(_COOKIE) or link_secrets.new_secret()
             own = joining.own_secret(secret, mark)
             if (judge := links.with_secret(subject.snapshot, own)) is None:
                 return _with_mark(_welcome(subject, link, secret), request, secret, mark)
@@ -74,7 +74,7 @@ def leave(request: Request, secret: str, library: TheLibrary) -> Response:
     """The next person at this computer is another judge."""
     with _opened_by(library, secret, is_open=True):
         return _with_mark(
-            go_to(request, f"/answer/{secret}"), request, secret, sealing.new_secret()
+            go_to(request, f"/answer/{secret}"), request, secret, link_secrets.new_secret()
         )
 
 
