@@ -4,9 +4,11 @@ A byte that is not UTF-8 is written `\xNN`. A real backslash that would read as 
 written `\x5c`. Every other name stays as it is.
 """
 
+import itertools
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
 from typing import Literal
 
 from morelike.errors import UserError
@@ -44,6 +46,13 @@ def checked_name(name: str, what: str = "name") -> str:
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise UserError(f"The {what} {name!r} holds a control character. Type it without one.")
     return name
+
+
+def unused_name(name: str, taken: Iterable[str]) -> str:
+    """The name itself or, if it is taken, the first free one such as "Best (2)"."""
+    taken = set(map(folded, taken))
+    numbered = (f"{name[: LONGEST_NAME - 10]} ({number})" for number in itertools.count(2))
+    return next(each for each in itertools.chain([name], numbered) if folded(each) not in taken)
 
 
 def printable_name(text: str) -> str:

@@ -1,7 +1,7 @@
 import json
 import shutil
 
-from tests.support import class_of, digit_of, ids, index, put
+from tests.support import class_of, digit_of, ids, index, printed, put
 
 
 def test_an_attribute_comes_back_from_its_answers_and_from_its_model(api, digits):
@@ -68,3 +68,28 @@ def test_a_placed_cut_off_keeps_its_pictures_in_an_opened_model(api, client, dig
     assert [line["path"] for line in api.table("/sessions/2")] == [i["path"] for i in before]
     api.label("/sessions/2", dict.fromkeys([before[-1]["id"], before[-2]["id"]], False))
     assert {line["path"] for line in api.table("/sessions/2")} == {i["path"] for i in before[:-2]}
+
+
+def test_a_filter_comes_along_only_to_the_folder_that_the_model_was_taught_in(
+    api, library, digits, folder, tmp_path
+):
+    session = api.taught(1, api.images(1)[0])
+    api("PATCH", session, {"filters": {"folder": "0"}})
+    model = put(tmp_path, "model.json", api.download(f"{session}/model"))
+    for seed in range(5):
+        put(folder, f"{seed % 2}/{seed}.png", seed)
+    index(library, folder)
+    at_home, elsewhere = (
+        api.send_file(f"/collections/{id}/models", model.read_bytes(), 201)["session"]["id"]
+        for id in (1, 2)
+    )
+    assert api.table(f"/sessions/{at_home}", scope="all") == api.table(session, scope="all")
+    assert api.get(f"/sessions/{elsewhere}/results")["total"] == 5
+
+    def applied(*arguments):
+        data_dir = library.settings.data_dir
+        return printed("apply", model, *arguments, "--scope", "all", data_dir=data_dir)["total"]
+
+    home = library.collection(1).name
+    assert (applied(folder), applied(home, "--unfiltered")) == (5, 300)
+    assert applied(home) == api.get(f"{session}/results")["total"] < 50

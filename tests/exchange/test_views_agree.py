@@ -28,11 +28,11 @@ def page_of(api, route, **view):
 def exported(api, library, tmp_path_factory):
     """The paths in an export, once it has shown that all formats hold the same ones."""
 
-    def paths_in_every_format(route, scope, reverse=False):
+    def paths_in_every_format(route, **view):
         root, (_, kind, id) = api.get("/collections/1")["folder"], route.split("/")
 
         def get(format):
-            return api.download(f"{route}/export", format=format, scope=scope, reverse=reverse)
+            return api.download(f"{route}/export", format=format, **view)
 
         paths = [line["path"] for line in csv.DictReader(io.StringIO(get("csv").decode()))]
         document = json.loads(get("json"))
@@ -45,7 +45,7 @@ def exported(api, library, tmp_path_factory):
         for format in ("copies", "links"):
             out = tmp_path_factory.mktemp(format) / "out"
             with opened(library, KINDS[kind[:-1]].subject, int(id)) as subject:
-                options = ExportOptions(scope=scope, reverse=reverse)
+                options = ExportOptions(**view)
                 exporting.write(options.of_subject(subject, is_final=True), format, out)
             assert {file.relative_to(out).as_posix() for file in out.rglob("*.png")} == set(paths)
         return paths
@@ -87,7 +87,7 @@ def test_a_search(api, digits, exported, view):
     text, shown, above = page_of(api, session)
     assert shown == [item["id"] for item in items] and above == shown[:matches]
     assert matches > 5 and re.search(rf'id="matches">(About )?{matches} matches', text)
-    assert exported(session, "matches") == [item["path"] for item in items[:matches]]
+    assert exported(session) == [item["path"] for item in items[:matches]]
     assert [line["path"] for line in api.table(session, scope="all")] == [i["path"] for i in items]
     unanswered = api.items(f"{session}/results", hide_answered=True)
     assert page_of(api, session, show="unanswered")[1] == [item["id"] for item in unanswered]
@@ -109,17 +109,17 @@ def test_a_folded_search(api, library, folder, exported):
     assert (listed["matches"], listed["matching_files"]) == (4, 8)
     assert re.search(r"4 matches <span class=\"quiet\">in 8 files", text)
     fronts = [item["path"][:2] for item in listed["items"][:4]]
-    assert [path[:2] for path in exported(session, "matches")] == [n for n in fronts for _ in "ab"]
-    assert len(exported(session, "all")) == listed["total_files"] == 40
+    assert [path[:2] for path in exported(session)] == [n for n in fronts for _ in "ab"]
+    assert len(exported(session, scope="all")) == listed["total_files"] == 40
 
 
 @pytest.mark.parametrize("show", ["most", "least"])
-@pytest.mark.parametrize(("scope", "total"), [("ranking", 300), ("pool", 25)])
-def test_a_scale(api, digits, exported, show, scope, total):
+@pytest.mark.parametrize(("session_id", "total"), [(None, 300), (1, 25)])
+def test_a_scale(api, digits, exported, show, session_id, total):
     api("PATCH", api.start(1, 1), {"cutoff": 25})
-    attribute = api.attribute(1, session_id=1 if scope == "pool" else None)
+    attribute = api.attribute(1, session_id=session_id)
     api.answer_pairs(attribute, lambda image: image["id"])
-    view = {"scope": scope, "reverse": show == "least"}
+    view = {"reverse": show == "least"}  # With no scope, each must default to what the page shows.
     items, (text, shown, _) = (
         api.items(f"{attribute}/ranking", **view),
         page_of(api, attribute, show=show),

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from morelike.judges import asking, links
-from morelike.judges.agreement import agreement
 from morelike.kinds.registry import reading
 from morelike.kinds.sessions.session import LABEL
+from morelike.teaching.agreement import overall
 from morelike.teaching.answers import Answer
 from tests.judges.support import link
 from tests.support import digit_of, import_array
@@ -92,7 +92,7 @@ def test_alpha_is_that_of_krippendorffs_formula():
         for u, unit in enumerate(units)
         for who, value in enumerate(unit)
     ]
-    found = agreement(LABEL, votes)
+    found = overall(LABEL, votes)
     assert found.shared == 3 and found.alpha == pytest.approx(1 - (7 - 1) * 1 / (3 * 4))
 
 

@@ -147,10 +147,19 @@ def test_a_page_keeps_a_list_as_a_new_album_or_adds_it_to_one(api, client, digit
     api.taught(digits, api.images(digits)[0])
     route, form = "/collections/1/albums", {"name": "Zeros", "into": "", "first": "3"}
     assert client.post(route, data=form | {"session_id": 1}).url.path == "/albums/1"
-    assert "already" in client.post(route, data=form | {"name": "zeros"}).text
     client.post(f"{route}?folder=7&sort=name", data={"into": 1, "first": 2, "selected": ""})
     client.post(route, data={"into": 1, "first": "", "selected": "300 299"})
     assert [*map(digit_of, api.items("/albums/1/images"))] == [0, 0, 0, 7, 7, 9, 9]
+
+
+def test_a_name_that_is_taken_gains_a_number_on_the_page_and_over_rest(api, client, digits):
+    body = {"collection_id": 1, "name": "Best", "image_ids": [1]}
+    names = [api.post("/albums", body)["name"] for _ in range(2)]
+    client.post("/collections/1/albums", data={"name": "best", "selected": "1"})
+    names.append(api.get("/albums/3")["name"])
+    assert names == ["Best", "Best (2)", "best (3)"]
+    assert api("PATCH", "/albums/1", {"name": "BEST"})["name"] == "BEST"
+    assert api("PATCH", "/albums/3", {"name": "Best"})["name"] == "Best (3)"
 
 
 def test_covers_show_what_was_chosen(api, client, digits):

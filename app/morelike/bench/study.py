@@ -13,7 +13,7 @@ from morelike.bench.orders import Scales
 from morelike.bench.report import Report, Run
 from morelike.bench.runner import Runner, User
 from morelike.errors import UserError
-from morelike.kinds.attributes import judge_agreement, questions, scores
+from morelike.kinds.attributes import questions, scores
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.study import USUAL_PRECISION
@@ -99,7 +99,7 @@ class Trial:
             held = [each.low <= truth[id] <= each.high for id, each in found.items()]
             figures[f"{name} held"] = float(np.mean(held))
         if self.careless:
-            shares = {k: v.share for k, v in judge_agreement.by_annotator(order).items()}
+            shares = {k: v.share for k, v in order.agreement_by_judge().items()}
             worst = [name for name, share in shares.items() if share == min(shares.values())]
             return figures | {"found": float(worst == [self.careless])}
         if self.pairs != "ordinary":

@@ -16,7 +16,7 @@ from morelike.exchange.spreadsheet import read_file
 from morelike.indexing import folders
 from morelike.kinds.registry import MODELS, reading
 from morelike.library.library import Library
-from morelike.names import composed, escape, printable_name
+from morelike.names import escape, printable_name, unused_name
 from morelike.teaching import editing
 
 
@@ -29,7 +29,9 @@ def apply(
     format: exporting.Format = None,
     out: exporting.Out = None,
     keep: Annotated[bool, Option("--keep", help="Keep it there, to go on teaching it.")] = False,
-    unfiltered: Annotated[bool, Option("--unfiltered", help="Drop the model's filters.")] = False,
+    unfiltered: Annotated[
+        bool, Option("--unfiltered", help="Drop its filter even in its own folder.")
+    ] = False,
     as_json: exporting.AsJson = False,
     data_dir: DataDir = None,
     **options: Any,
@@ -45,15 +47,12 @@ def apply(
     else:
         collection_id = library.collection_named(folder).id
         bring_up_to_date(library, collection_id)
-    if unfiltered:
-        saved = saved.unfiltered()
-    elif filters := saved.subjects[0].own_filters.stored():
-        say(f"The model keeps only pictures that meet {filters}. --unfiltered drops that.")
-
     with reading(library) as snapshot:
-        made = saved_models.load(snapshot, collection_id, saved)
+        made = saved_models.load(snapshot, collection_id, saved, unfiltered)
     try:
         with made[0].afresh() as subject:
+            if filters := subject.settings.filters.stored():
+                say(f"The model was taught here with the filter {filters}. --unfiltered drops it.")
             export = wanted.of_subject(subject, is_final=True)
         exporting.write(export, format, out)
     finally:
@@ -75,9 +74,7 @@ def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
             f"The model needs other vectors than {escape(folder)} has. {way_out} first."
         )
     else:
-        taken, name = {composed(c.name) for c in every}, printable_name(escape(folder.name))[:180]
-        names = (name, *(f"{name} ({number})" for number in range(2, len(taken) + 2)))
-        free = next(each for each in names if composed(each) not in taken)
+        free = unused_name(printable_name(escape(folder.name)), (c.name for c in every))
         id = folders.add_folder(library, folder, free, encoder).id
     index_with_progress(library, id)
     say(summary(library, id))

@@ -50,13 +50,6 @@ class Model(Saved):
         """The main one first."""
         return [value for _, value in self if isinstance(value, SavedSubject)] + self.helpers
 
-    def unfiltered(self) -> Self:
-        if not (main := self.subjects[0]).own_filters.stored():
-            return self
-        return self.model_copy(
-            update={main.field(): main.model_copy(update={"filters": Filters()})}
-        )
-
     @model_validator(mode="after")
     def _refers_to_what_it_holds(self) -> Self:
         subjects, helpers = self.subjects, self.helpers
@@ -115,7 +108,9 @@ class Models:
         return create_model("Model", __base__=Model, **fields)
 
 
-def load(snapshot: Snapshot, collection_id: int, model: Model) -> list[AnySubject]:
+def load(
+    snapshot: Snapshot, collection_id: int, model: Model, unfiltered: bool = False
+) -> list[AnySubject]:
     """All or nothing. Gives the subjects that it made, the main one first. Open them afresh."""
     collection, subjects = snapshot.collection(collection_id), model.subjects
     lookup.require_pictures(collection)
@@ -130,8 +125,11 @@ def load(snapshot: Snapshot, collection_id: int, model: Model) -> list[AnySubjec
 
     with snapshot.writing() as current:
         collection, dimensions = current.collection(collection_id), model.encoder.dimensions
-        ids = saved_pictures.ids_of(current.db, collection, model.pictures, dimensions)
-        loading = Loading(current, collection, ids, [], dimensions)
+        found = saved_pictures.images_of(current.db, collection, model.pictures, dimensions)
+        # A filter chose among the pictures of one folder. In another it would hide them by chance.
+        if unfiltered or not saved_pictures.are_in_place(model.pictures, found):
+            drafts = [(each, changes | {"filters": Filters()}) for each, changes in drafts]
+        loading = Loading(current, collection, [image.id for image in found], [], dimensions)
         helpers = [store(*draft, loading) for draft in drafts if draft[0].can_help]
         loading = replace(loading, helpers=helpers)
         made = [store(*draft, loading) for draft in drafts if not draft[0].can_help] + helpers

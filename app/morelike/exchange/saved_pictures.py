@@ -94,9 +94,9 @@ def check_encoder(saved: SavedEncoder, own: SavedEncoder, collection: Collection
     )
 
 
-def ids_of(
+def images_of(
     db: Transaction, collection: Collection, pictures: Sequence[SavedPicture], dimensions: int
-) -> list[int]:
+) -> list[Image]:
     """Each picture's image: one with its content or its vector, or else a new guest."""
     vectors = [from_text(picture.vector, picture.path, dimensions) for picture in pictures]
     marks = [fingerprint(vector) for vector in vectors]
@@ -111,13 +111,19 @@ def ids_of(
             for image in db.scalars(usable.where(column.in_(part))):
                 known.setdefault(getattr(image, column.key), []).append(image)
 
-    ids: list[int] = []
+    found = []
     for picture, vector, mark in zip(pictures, vectors, marks, strict=True):
         fitting = known.get(picture.content_hash, []) + known.get(mark, [])
         if not fitting:
             fitting = known[mark] = [_add_guest(db, collection, picture, vector)]
-        ids.append(min(fitting, key=lambda i: (i.missing, i.path != picture.path, i.id)).id)
-    return ids
+        found.append(min(fitting, key=lambda i: (i.missing, i.path != picture.path, i.id)))
+    return found
+
+
+def are_in_place(pictures: Sequence[SavedPicture], found: Sequence[Image]) -> bool:
+    """Whether most lie where they lay when the model was saved, so that this is its own folder."""
+    pairs = zip(pictures, found, strict=True)
+    return 2 * sum(not own.missing and own.path == saved.path for saved, own in pairs) > len(found)
 
 
 def _add_guest(

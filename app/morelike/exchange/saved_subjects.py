@@ -8,7 +8,6 @@ from typing import Annotated, Any, ClassVar, Self, TypeVar
 from pydantic import AwareDatetime, Field
 
 from morelike.exchange.saved_pictures import Examples, Saved, SavedText
-from morelike.library.filters import Filters
 from morelike.library.tables import Collection
 from morelike.names import printable_name
 from morelike.selection.snapshot import Snapshot
@@ -102,11 +101,6 @@ class SavedSubject(Saved):
     @property
     def helpers(self) -> list[int]:
         return []
-
-    @property
-    def own_filters(self) -> Filters:
-        """Those in its field `filters`, if it has one."""
-        return Filters()
 
     def placed(self, prepared: Changes, loading: Loading) -> Changes:
         """The settings, with those that name pictures or helpers."""

@@ -10,8 +10,8 @@ from morelike.errors import UserError
 from morelike.judges import links
 from morelike.names import checked_name
 from morelike.teaching import editing
+from morelike.teaching.agreement import JudgeAgreement
 from morelike.teaching.answers import Answer, Shape
-from morelike.teaching.backing import Backing
 from morelike.teaching.subject import AnySubject
 
 _UNLIKELY = 0.01  # It is strict, since every judge of a large panel is tested.
@@ -42,9 +42,9 @@ def judges_of(subject: AnySubject, shape: Shape) -> list[Judge]:
     given: dict[str | None, list[Answer]] = defaultdict(list)
     for answer in shape.among([*subject.answers, *subject.repeats]):
         given[answer.annotator].append(answer)
-    backing, aside = subject.backing(shape), subject.judges_set_aside
+    agreed, aside = subject.agreement_by_judge(shape), subject.judges_set_aside
     judges = [
-        _judge(name, shape, answers, backing.get(name), set_aside=name in aside)
+        _judge(name, shape, answers, agreed.get(name), set_aside=name in aside)
         for name, answers in given.items()
     ]
     return sorted(judges, key=lambda judge: (judge.agreement is not None, -(judge.agreement or 0)))
@@ -60,7 +60,12 @@ def vet(subject: AnySubject, name: str, *, set_aside: bool) -> None:
 
 
 def _judge(
-    name: str | None, shape: Shape, given: list[Answer], backing: Backing | None, *, set_aside: bool
+    name: str | None,
+    shape: Shape,
+    given: list[Answer],
+    agreed: JudgeAgreement | None,
+    *,
+    set_aside: bool,
 ) -> Judge:
     firsts = [answer for answer in given if not answer.is_repeat]
     votes = {a.question: vote for a in firsts if (vote := a.vote) is not None}
@@ -74,8 +79,8 @@ def _judge(
         name=name,
         answers=len(firsts),
         skipped=len(firsts) - len(votes),
-        compared=backing.votes if backing else 0,
-        agreement=backing.share if backing else None,
+        compared=agreed.votes if agreed else 0,
+        agreement=agreed.share if agreed else None,
         repeats=len(alike),
         consistency=sum(alike) / len(alike) if alike else None,
         sides=_sides(firsts) if shape.is_pair else None,

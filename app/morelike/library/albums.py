@@ -10,12 +10,12 @@ from typing import Literal
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.errors import Conflict, UserError
+from morelike.errors import UserError
 from morelike.learning.geometry.sorting import first_of_each
 from morelike.library import images, lookup
 from morelike.library.stacks import identical
 from morelike.library.tables import IS_UNLISTED, Album, Image
-from morelike.names import checked_name, composed
+from morelike.names import checked_name, unused_name
 from morelike.storage.database import LARGEST_ID, Transaction, in_parts, stretch_of
 
 Ids = Sequence[int] | np.ndarray
@@ -65,21 +65,16 @@ def checked_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> Sequ
     return ids
 
 
-def refuse_taken_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) -> None:
-    """People tell albums apart by name. Programs use ids, so the API lets a name repeat."""
-    wanted = composed(name.strip()).casefold()
-    for other in recent(db, collection_id)[1]:
-        if other.id != own_id and composed(other.name).casefold() == wanted:
-            raise Conflict(
-                f"This collection has an album named “{other.name}” already. Choose another name."
-            )
+def own_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) -> str:
+    """People tell albums apart by name, so one that is taken gains a number."""
+    others = (Album.collection_id == collection_id, Album.id != own_id, ~Album.removed)
+    return unused_name(checked_name(name), db.scalars(sa.select(Album.name).where(*others)))
 
 
 def create(db: Transaction, collection_id: int, name: str, ids: Ids) -> Album:
     lookup.named_in_body(db, collection_id)
-    album = Album(
-        collection_id=collection_id, name=checked_name(name), image_ids=each_once(ids).tobytes()
-    )
+    name = own_name(db, collection_id, name)
+    album = Album(collection_id=collection_id, name=name, image_ids=each_once(ids).tobytes())
     db.add(album)
     db.flush()
     return album

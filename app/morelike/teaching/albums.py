@@ -16,7 +16,6 @@ from morelike.errors import UserError
 from morelike.library import albums, images
 from morelike.library.stacks import exposures, identical
 from morelike.library.tables import Album
-from morelike.names import checked_name
 from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import fetch, now
@@ -61,7 +60,8 @@ class AlbumHistory:
         return Deed(f"{change.verb} {images.in_words(self._db, collection_id, shown)}", shown)
 
     def rename(self, name: str) -> None:
-        if (name := checked_name(name)) != self.album.name:
+        name = albums.own_name(self._db, self.album.collection_id, name, self.album.id)
+        if name != self.album.name:
             self._do(_Change(verb="renaming", names=(self.album.name, name)))
 
     def add(self, ids: Sequence[int]) -> None:

@@ -1,7 +1,6 @@
 """Turns a fit and a view into a list of images. Pages, the API, counts and exports all read it."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal
 
 import numpy as np
 
@@ -16,9 +15,8 @@ from morelike.teaching.ranking import NOT_RELEVANT, OPEN
 class View:
     matches_only: bool = False
     hide_answered: bool = False
-    # Pages list tiles, in which a RAW file joins its JPEG, and exports list files. The API lists
-    # tiles only if the subject folds near-duplicates.
-    lists: Literal["tiles", "files", "as the subject says"] = "as the subject says"
+    # Exports list every file. Other lists have tiles, in which a RAW file joins its JPEG.
+    files: bool = False
     reverse: bool = False
     exact: bool = False  # Score every row, and do not estimate the counts from a working set.
 
@@ -85,8 +83,7 @@ def listed(fit: Fit, view: View, limit: int | None = None, offset: int = 0) -> R
 
 def _leaders(fit: Fit, view: View) -> np.ndarray | None:
     """For each image, the one whose tile it shares. None if each has its own."""
-    as_tiles = view.lists == "tiles" or (fit.folds and view.lists != "files")
-    return fit.ranking.leaders if as_tiles else None
+    return None if view.files else fit.ranking.leaders
 
 
 def _shown(fit: Fit, view: View) -> np.ndarray:

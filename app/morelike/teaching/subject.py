@@ -17,6 +17,7 @@ from morelike.selection.resolving import catalog_of
 from morelike.selection.snapshot import Lister, Snapshot
 from morelike.selection.value import Selection, Source
 from morelike.storage.database import LARGEST_ID, stretch_of
+from morelike.teaching.agreement import Agreement, JudgeAgreement, on_shared_questions, overall
 from morelike.teaching.answers import (
     JUDGE_SET_ASIDE,
     Answer,
@@ -26,7 +27,6 @@ from morelike.teaching.answers import (
     Shape,
     standing_after,
 )
-from morelike.teaching.backing import Backing, on_shared_questions
 from morelike.teaching.fit import Fit
 from morelike.teaching.history import Deed, History
 from morelike.teaching.listing import View, listed
@@ -179,9 +179,14 @@ class Subject(Lister, Generic[_Settings, _Fit]):
         """
         return [(image.id, image.id) for image in self.batch(sorted(id for id, _ in draw.taken))]
 
-    def backing(self, shape: Shape) -> Mapping[str | None, Backing]:
+    def agreement_by_judge(self, shape: Shape) -> Mapping[str | None, JudgeAgreement]:
         """How well each annotator agrees with the rest, who are the judges not set aside."""
         return on_shared_questions(shape, self.answers, self.judges_set_aside)
+
+    def agreement(self, shape: Shape) -> Agreement:
+        """Among the judges who are not set aside."""
+        aside = self.judges_set_aside
+        return overall(shape, [a for a in shape.among(self.answers) if a.annotator not in aside])
 
     @property
     def brief(self) -> Brief:

@@ -8,7 +8,6 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from morelike.kinds.attributes import judge_agreement
 from morelike.kinds.attributes.attribute import COMPARISON, Attribute
 from morelike.kinds.registry import opened
 from morelike.learning.ordering.study.precision import answers_for
@@ -186,7 +185,7 @@ def test_a_judge_who_is_set_aside_is_still_checked_but_checks_no_one(api, librar
     with opened(library, Attribute, 1) as attribute:
         editing.rule_on(attribute, tuple(sorted(ten[:2])), "Cy", set_aside=True)
     with opened(library, Attribute, 1) as attribute:
-        found = judge_agreement.by_annotator(attribute.fit)
+        found = attribute.fit.agreement_by_judge()
     assert [(name, each.share, each.votes) for name, each in found.items()] == [("Cy", 0, 1)]
     assert api.get(f"{study}/scores")["votes"] == 45
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from morelike.errors import Conflict, TooLarge, UserError
-from morelike.kinds.attributes import best, judge_agreement, questions, study
+from morelike.kinds.attributes import best, questions, study
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.schemas import (
     BACKUP,
@@ -26,8 +26,8 @@ from morelike.selection.pictures import Pictures
 from morelike.selection.resolving import catalog_of
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
+from morelike.teaching.agreement import JudgeAgreement
 from morelike.teaching.answers import PATH, Answer, Draw, Question, Shape, question_about
-from morelike.teaching.backing import Backing
 from morelike.teaching.history import Deed
 from morelike.teaching.listing import View
 from morelike.teaching.settings import Changes
@@ -279,7 +279,7 @@ class Attribute(Subject[AttributeSettings, Order]):
     def list_of(self, scope: str, narrowing: Narrowing) -> tuple[Order, View]:
         if not self.fit.exists:
             raise Conflict(f"“{self.title}” has no order yet. Say of a pair which is more.")
-        return self.order_of(scope), View(lists="files")
+        return self.order_of(scope), View(files=True)
 
     def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
         return questions.to_grade(self.supposing([grade(id, None) for id in unasked]).fit)
@@ -290,10 +290,10 @@ class Attribute(Subject[AttributeSettings, Order]):
         pairs = questions.pairs(self.fit, sorted(draw.taken), draw.judge)
         return [question_about(left.id, right.id) for left, right in pairs]
 
-    def backing(self, shape: Shape) -> Mapping[str | None, Backing]:
+    def agreement_by_judge(self, shape: Shape) -> Mapping[str | None, JudgeAgreement]:
         if shape is GRADE:
-            return super().backing(shape)
-        return judge_agreement.by_annotator(self.fit)
+            return super().agreement_by_judge(shape)
+        return self.fit.agreement_by_judge()
 
     def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:
         return {"score": pictures.scores, "rank": pictures.ranks}

@@ -13,10 +13,11 @@ from morelike.learning.ordering import diagnosis, thurstone
 from morelike.learning.ordering.judgements import Judgements
 from morelike.learning.ordering.methods import LEARNERS
 from morelike.learning.ordering.ranker import Ranker, fit
-from morelike.learning.ordering.study import learned
+from morelike.learning.ordering.study import judges, learned
 from morelike.learning.ordering.study.votes import Votes
 from morelike.library.tables import Image
 from morelike.library.vectors.catalog import NO_ROW
+from morelike.teaching.agreement import JudgeAgreement
 from morelike.teaching.answers import Answer
 from morelike.teaching.fit import Fit
 
@@ -40,6 +41,29 @@ class Order(Fit):
     @property
     def exists(self) -> bool:
         return self.catalog is not None and (self.hint is not None or self.judgements.has_order)
+
+    def agreement_by_judge(self) -> dict[str | None, JudgeAgreement]:
+        """How far each judge agrees with the scores that the others give. None is the owner.
+
+        A judge is left out while none of their votes can be checked. Votes that are set aside are
+        checked too, but no one is checked against them.
+        """
+        if self.whole is None:
+            return {}
+        heeded = self.counted(grades=False)
+        given = heeded + [a for a in self.set_aside if a.is_pair and a.value is not None]
+        numbers = {name: at for at, name in enumerate(dict.fromkeys(a.annotator for a in given))}
+        whose = np.array([numbers[answer.annotator] for answer in given], int)
+        votes = votes_of(given)
+        found = self.whole.space.cached(
+            ("agreements", votes.key, whose.tobytes(), len(heeded)),
+            lambda: judges.agreements(votes, whose, np.arange(len(given)) < len(heeded)),
+        )
+        return {
+            name: JudgeAgreement(int(found.counted[at]), float(found.shares[at]))
+            for name, at in numbers.items()
+            if found.counted[at]
+        }
 
     def ranker(self, learner: str | None = None, answers: int | None = None) -> Ranker:
         """The model of all the answers, or of the first few."""

@@ -16,7 +16,6 @@ from morelike.library import lookup
 from morelike.teaching.listing import View, listed
 
 By = Literal["learned", "votes"]
-_PICTURES = View(lists="tiles")
 _MOST_FOR_THE_UNIT = 10_000  # Of more pictures than this, a sample sets the unit.
 _SPREAD_FROM_A_HINT = 0.3  # Before any answer, a hint still puts the pictures in an order.
 
@@ -78,9 +77,9 @@ def table(order: Order, by: By = "learned", limit: int | None = None, offset: in
 
 def _stretch(order: Order, by: By, limit: int | None, offset: int) -> tuple[int, np.ndarray]:
     if by == "learned":
-        results = listed(order, _PICTURES, limit, offset)
+        results = listed(order, View(), limit, offset)
         return results.total, np.array(results.ids, int)
-    ids = np.array(listed(order, _PICTURES).ids, int)
+    ids = np.array(listed(order, View()).ids, int)
     means, _ = votes_alone.fitted(order).marginals(ids)
     # Ids break ties, so that this order owes nothing to the learned one.
     return len(ids), ids[np.lexsort([ids, -means, order.votes.counts(ids) == 0])][offset:][:limit]

@@ -201,7 +201,7 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         fit = self.fit.part(
             *wanted, answered=scope == "answered", confidence=narrowing.min_confidence
         )
-        return fit, View(lists="files")
+        return fit, View(files=True)
 
     def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:
         found = self.fit.assignments(pictures.ids)

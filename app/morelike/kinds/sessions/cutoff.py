@@ -13,7 +13,7 @@ from morelike.kinds.sessions.session import Session
 from morelike.teaching import editing
 from morelike.teaching.listing import View, listed
 
-_FILES = View(lists="files")
+_FILES = View(files=True)
 
 
 def place_after_image(session: Session, image_id: int) -> None:

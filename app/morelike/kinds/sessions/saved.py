@@ -156,10 +156,6 @@ class SavedSession(SavedSubject):
             [] if self.sort is None else [self.sort]
         )
 
-    @property
-    def own_filters(self) -> Filters:
-        return self.filters
-
     def prepared(self, snapshot: Snapshot, collection: Collection) -> Changes:
         if len(self.constraints) > snapshot.library.settings.max_constraints:
             raise TooLarge("The model has too many constraints. Raise MORELIKE_MAX_CONSTRAINTS.")

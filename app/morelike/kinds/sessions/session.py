@@ -345,7 +345,7 @@ class Session(Subject[SessionSettings, Search]):
     def list_of(self, scope: str, narrowing: Narrowing) -> tuple[Search, View]:
         if scope == "matches" and self.fit.exactly().ranking.matching is None:
             raise Conflict(f"{UNKNOWN_MATCHES} Or export all the scores.")
-        return self.fit, View(matches_only=scope == "matches", lists="files")
+        return self.fit, View(matches_only=scope == "matches", files=True)
 
     def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:
         return {"score": pictures.scores, "label": self.labels_of(pictures.ids)}

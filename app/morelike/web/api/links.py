@@ -9,11 +9,11 @@ from pydantic import BaseModel, Field, create_model
 
 from morelike.exchange import trials
 from morelike.judges import hands, judges, links
-from morelike.judges.agreement import Agreement, agreement_on
 from morelike.judges.tables import Link
 from morelike.kinds.registry import KINDS
 from morelike.library.filters import Words
 from morelike.storage.database import Moment
+from morelike.teaching.agreement import Agreement
 from morelike.teaching.subject import AnySubject
 from morelike.web import public_address
 from morelike.web.context import TheSnapshot, in_path
@@ -121,7 +121,7 @@ def _add_routes(name: str, kind: type[AnySubject]) -> None:
     @router.get(f"/{name}s/{{id}}/agreement", name=f"get_agreement_on_{name}")
     def agreed(subject: TheSubject, asks: Asks = None) -> Agreement:
         """Among the judges who are not set aside."""
-        return agreement_on(subject, subject.shape_named(asks))
+        return subject.agreement(subject.shape_named(asks))
 
     @router.get(f"/{name}s/{{id}}/judges", name=f"list_judges_of_{name}")
     def list_judges(

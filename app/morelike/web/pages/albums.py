@@ -71,7 +71,6 @@ def keep(
         raise UserError("This list has no pictures yet, so there is nothing to keep.")
     if (album_id := form.into) is None:
         with snapshot.writing() as current:
-            albums.refuse_taken_name(current.db, collection_id, form.name)
             album_id = albums.create(current.db, collection_id, form.name, ids).id
     else:
         with editing(
@@ -84,7 +83,6 @@ def keep(
 @router.post("/albums/{album_id}/rename")
 def rename(request: Request, album_id: int, snapshot: TheSnapshot, name: FormText = "") -> Response:
     with editing(snapshot, album_id) as album:
-        albums.refuse_taken_name(snapshot.db, album.album.collection_id, name, album_id)
         album.rename(name)
     return go_to(request, f"/albums/{album_id}")
 
@@ -133,7 +131,6 @@ def combine(
 ) -> Response:
     with library.database.write() as db:
         album = fetch(db, Album, album_id)
-        albums.refuse_taken_name(db, album.collection_id, name)
         made = albums.combine(db, album, other_id, how, name)
     return go_to(request, f"/albums/{made.id}")
 

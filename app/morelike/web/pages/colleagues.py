@@ -6,7 +6,6 @@ from fastapi import APIRouter, Form, Request, Response
 from pydantic import BaseModel, Field
 
 from morelike.judges import judges, links
-from morelike.judges.agreement import agreement_on
 from morelike.kinds.registry import KINDS, opened
 from morelike.library.filters import Words
 from morelike.web import public_address
@@ -46,7 +45,7 @@ def colleagues_page(request: Request, kind: Kind, id: int, library: TheLibrary) 
             collection=subject.collection,
             links=describe_links(request, subject, links.listed(subject)),
             shapes=subject.shapes,
-            panels=[(s, found, agreement_on(subject, s)) for s, found in panels if found],
+            panels=[(s, found, subject.agreement(s)) for s, found in panels if found],
             defaults=links.Terms,
             most_judges=links.MOST_JUDGES,
             warning=public_address.warning(request, library.settings),

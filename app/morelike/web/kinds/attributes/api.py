@@ -131,10 +131,7 @@ def get_ranking(
     reverse: bool = False,
 ) -> Listing[RankedReply]:
     """The pictures that it works on, strongest first."""
-    order, view = (
-        attribute.order_of(scope),
-        View(lists="tiles" if scope == "best" else "files", reverse=reverse),
-    )
+    order, view = attribute.order_of(scope), View(reverse=reverse)
     return _ranked(listed(order, view, stretch.limit, stretch.offset))
 
 

@@ -103,7 +103,7 @@ def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str
         shown = iter(attribute.images([id for a in some for id in (a.left_id, a.right_id)]))
         items = [(answer, Card(attribute, next(shown), next(shown))) for answer in some]
     elif order.exists:
-        results = listed(order, View(lists="tiles", reverse=view.show == "least"), limit, offset)
+        results = listed(order, View(reverse=view.show == "least"), limit, offset)
         total = results.total
         places = range(total)[:: -1 if view.show == "least" else 1][offset:]
         items = [(place, each.image) for place, each in zip(places, results.items, strict=False)]
@@ -129,7 +129,7 @@ def _has_settled(order: Order) -> bool:
 def _picks(attribute: Attribute, count: int) -> dict[str, Any]:
     picks, changed = [], None
     if attribute.fit.exists:
-        results = listed(attribute.order_of("best"), View(lists="tiles"))
+        results = listed(attribute.order_of("best"), View())
         picks = [result.image for result in results.items]
         changed = best.changes(attribute.fit, count, results.ids)
     is_still = changed is not None and changed <= _SETTLED_SHARE_CHANGED * len(picks)

@@ -108,7 +108,7 @@ def tiles(
             some, wanted = fit.only(excerpts.between(chosen, other)), View(hide_answered=True)
         else:
             some, wanted = fit.part(chosen.id), View()
-        wanted = replace(wanted, lists="tiles", reverse=view.show != "sure")
+        wanted = replace(wanted, reverse=view.show != "sure")
         results = listed(some, wanted, limit, offset)
         total, items = results.total, _tiles(classifier, results.ids)
     values = {"classifier": classifier, "view": view, "chosen": chosen, "other": other}

@@ -32,7 +32,7 @@ class Tabs(Address):
 def workspace(
     session: Session, view: Tabs, keep: Sequence[int] = (), in_sight: InSight = THE_TOP
 ) -> dict[str, Any]:
-    counts = listed(session.fit, View(lists="tiles"), 0)
+    counts = listed(session.fit, View(), 0)
     start = max((counts.matches or 0) - _BEFORE_THE_LINE, 0) if view.show == "line" else 0
     return {
         **common_values(session, METHODS),
@@ -55,7 +55,7 @@ def tiles(session: Session, view: Tabs, limit: int, offset: int) -> dict[str, An
         ids = answered[offset:][:limit]
         results = Results(session.fit, len(answered), ids, [0] * len(ids), [1] * len(ids))
     else:
-        wanted = View(hide_answered=view.show == "unanswered", lists="tiles")
+        wanted = View(hide_answered=view.show == "unanswered")
         results = listed(session.fit, wanted, limit, offset)
     return {"session": session, "view": view, "results": results, "end": offset + len(results.ids)}
 
