@@ -10,7 +10,7 @@ from hypothesis import settings as hypothesis_settings
 from morelike.encoders import ENCODERS
 from morelike.library.library import Library
 from morelike.settings import Settings
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from tests.colours import Colours, draw_stripes
 from tests.postgres import running
 from tests.support import DATABASES, Api, draw_digits, index

@@ -22,9 +22,9 @@ from PIL import Image
 from sklearn.datasets import load_digits
 
 from morelike import Client, ClientError
-from morelike.exchange import vector_import
-from morelike.indexing import folders
-from morelike.indexing.indexing import Indexer
+from morelike.exchange.vectors import vector_import
+from morelike.indexing.indexer import Indexer
+from morelike.indexing.manage import folders
 from morelike.library import images
 from morelike.settings import Settings
 from tests import forked

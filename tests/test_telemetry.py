@@ -8,7 +8,7 @@ import pytest
 from fastapi.testclient import TestClient
 from opentelemetry import trace
 
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 
 # It stops the import of ONNX Runtime, so that a failing test sends nothing either.
 WATCHING_THE_IMPORTS = """
@@ -28,7 +28,7 @@ import onnxruntime
 """
 
 
-@pytest.mark.parametrize("module", ["morelike.cli", "morelike.indexing.cluster"])
+@pytest.mark.parametrize("module", ["morelike.cli", "morelike.indexing.read.cluster"])
 def test_commands_and_workers_turn_it_off_before_the_libraries_are_imported(module):
     turned_on = {"ORT_DISABLE_TELEMETRY": "0", "HF_HUB_DISABLE_TELEMETRY": "0"}
     turned_on |= {"DISABLE_TELEMETRY": "0", "DO_NOT_TRACK": "0"}

@@ -9,7 +9,7 @@ import uvicorn
 from PIL import Image
 from playwright.sync_api import expect
 
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from tests import quarters
 from tests.browser.support import act, press
 from tests.colours import give_vocabulary

@@ -59,7 +59,7 @@ def test_the_line_and_a_crop_are_undone_in_turn_and_no_answer_goes(page, server)
     page.click("#crop")
     page.click("text=Search with this part")
     route_of(page)
-    last_step(page).to_contain_text("Changing the query retired the cut-off")
+    last_step(page).to_contain_text("Changing the query cleared the cut-off")
     assert server.get(session)["cutoff"] is None
     press(page, "u")
     last_step(page).to_contain_text("Undid: a change of the query")

@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from morelike.exchange import local_files
+from morelike.exchange.export import local_files
 from tests.support import put, run
 
 

@@ -4,7 +4,7 @@ import re
 import subprocess
 import sys
 
-from morelike.indexing import folders
+from morelike.indexing.manage import folders
 from tests.support import ROOT, class_of, run, serving
 
 

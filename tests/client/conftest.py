@@ -7,7 +7,7 @@ import pytest
 import uvicorn
 
 from morelike import Client
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 
 TOKEN, PREFIX = "never-in-a-notebook", "/pictures"
 

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import morelike
-from morelike.indexing import folders
+from morelike.indexing.manage import folders
 from tests.client.conftest import TOKEN
 from tests.colours import draw_stripes
 from tests.support import ROOT, put

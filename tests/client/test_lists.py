@@ -11,7 +11,7 @@ from PIL import Image
 
 from morelike import ClientError, Listing
 from morelike.client._listing import Pages
-from morelike.web.shapes import LONGEST_LIST
+from morelike.web.schemas import LONGEST_LIST
 from tests.client.conftest import TOKEN
 from tests.support import ids, import_array, put
 

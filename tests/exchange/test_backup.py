@@ -11,7 +11,7 @@ from morelike.cli.backup import restore
 from morelike.errors import UserError
 from morelike.exchange import backup
 from morelike.exchange.backup import back_up
-from morelike.indexing.indexing import Indexer
+from morelike.indexing.indexer import Indexer
 from morelike.library.library import Library
 from morelike.settings import Settings
 from tests.support import digit_of, encoded, env_of, import_array, index, noise, put, run

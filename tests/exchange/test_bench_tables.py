@@ -3,7 +3,7 @@ import pytest
 
 from morelike.bench import data
 from morelike.errors import UserError
-from morelike.indexing.indexing import Indexer
+from morelike.indexing.indexer import Indexer
 from tests.exchange.support import workbook
 from tests.support import put
 

@@ -11,9 +11,9 @@ import pytest
 import sqlalchemy as sa
 
 from morelike.errors import Conflict
-from morelike.exchange import vector_import
-from morelike.indexing import drafts
-from morelike.indexing.indexing import Indexer
+from morelike.exchange.vectors import vector_import
+from morelike.indexing.indexer import Indexer
+from morelike.indexing.manage import import_drafts
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image
 from tests.support import images_of, import_array
@@ -24,7 +24,7 @@ GROWN = np.concatenate([NEW, -NEW[:2]])
 
 def between_batches(patch, act):
     """`act` is called with the number of batches that have been stored."""
-    turn, done = drafts._turn, []
+    turn, done = import_drafts._turn, []
 
     @contextmanager
     def turn_then_act(library):
@@ -33,8 +33,8 @@ def between_batches(patch, act):
         done.append(True)
         act(len(done))
 
-    patch(drafts, "RECORDS_AT_ONCE", 4)
-    patch(drafts, "_turn", turn_then_act)
+    patch(import_drafts, "RECORDS_AT_ONCE", 4)
+    patch(import_drafts, "_turn", turn_then_act)
 
 
 def import_and_die(settings, operation, file, batches):

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 from morelike.errors import TooLarge
-from morelike.exchange import vector_import
+from morelike.exchange.vectors import vector_import
 from tests.exchange.support import within_megabytes, workbook
 from tests.support import put
 

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from morelike.errors import UserError
-from morelike.exchange import vector_import
+from morelike.exchange.vectors import vector_import
 from tests.support import import_array, index, put, run
 
 VECTORS = np.random.default_rng(0).normal(size=(8, 4)).astype(np.float32)

@@ -2,7 +2,7 @@ import unicodedata
 
 import pytest
 
-from morelike.exchange.path_matching import match
+from morelike.exchange.tables.path_matching import match
 
 DECOMPOSED = unicodedata.normalize("NFD", "été/café au lait.jpg")
 KNOWN = [

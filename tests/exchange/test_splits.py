@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from morelike.errors import UserError
-from morelike.exchange.splits import Picture, read_shares, split
+from morelike.exchange.export.splits import Picture, read_shares, split
 from morelike.learning.geometry import preparation
 from morelike.learning.geometry.cache import Cache
 from morelike.learning.geometry.chains import chains_of

@@ -13,7 +13,7 @@ from PIL import Image
 
 from morelike.cli import exporting
 from morelike.errors import Conflict
-from morelike.indexing import folders
+from morelike.indexing.manage import folders
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.training_sets import TrainingSet
 from morelike.kinds.registry import opened

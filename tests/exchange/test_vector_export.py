@@ -11,12 +11,12 @@ from hypothesis.extra.numpy import arrays
 
 from morelike.encoders import ENCODERS
 from morelike.errors import Conflict, TooLarge, UserError
-from morelike.exchange import vector_export, vector_import
-from morelike.indexing.indexing import Indexer
+from morelike.exchange.vectors import vector_export, vector_import
+from morelike.indexing.indexer import Indexer
 from tests.exchange.support import within_megabytes
 from tests.support import ids, images_of, index, printed, put, run
 
-ALWAYS_ALLOWED = "morelike.exchange.vector_files.contents.ALWAYS_ALLOWED_MB"
+ALWAYS_ALLOWED = "morelike.exchange.vectors.files.contents.ALWAYS_ALLOWED_MB"
 NUMBERS = itertools.count()
 # Any text that a database holds, and the spellings that an import of other files would tidy up.
 PATHS = st.text(

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from morelike.errors import UserError
-from morelike.exchange import vector_import
+from morelike.exchange.vectors import vector_import
 from tests.exchange.support import workbook
 from tests.support import images_of, printed, put
 

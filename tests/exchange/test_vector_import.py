@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from morelike.errors import UserError
-from morelike.exchange import vector_import
+from morelike.exchange.vectors import vector_import
 from tests.media.support import xmp
 from tests.support import import_array, put
 

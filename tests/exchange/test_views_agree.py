@@ -10,7 +10,7 @@ import zipfile
 import pytest
 
 from morelike.cli import exporting
-from morelike.exchange.exports import ExportOptions
+from morelike.exchange.export.contents import ExportOptions
 from morelike.kinds.registry import KINDS, opened
 from tests.support import digit_of, encoded, index, noise, put
 

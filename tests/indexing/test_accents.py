@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from morelike.errors import Conflict
-from morelike.indexing import folders, upkeep
+from morelike.indexing.manage import folders, upkeep
 from tests.support import encoded, index, noise, put
 
 ONE, TWO = "caf\u00e9", "cafe\u0301"

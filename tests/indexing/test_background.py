@@ -2,8 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from morelike.indexing import folders, progress
+from morelike.indexing import progress
 from morelike.indexing.background import Background
+from morelike.indexing.manage import folders
 from tests.support import put
 
 

@@ -8,8 +8,11 @@ from morelike.encoders.base import report_nothing
 from morelike.encoders.checkpoint import WEIGHTS
 from morelike.encoders.pixels import Pixels
 from morelike.errors import Unavailable
-from morelike.indexing import progress, readers, reencoding, upkeep
-from morelike.indexing.indexing import Indexer, Stopped
+from morelike.indexing import progress
+from morelike.indexing.indexer import Indexer, Stopped
+from morelike.indexing.manage import upkeep
+from morelike.indexing.read import readers
+from morelike.indexing.steps import reencoding
 from morelike.settings import Settings
 from tests.hub import CHECKPOINT, CONTENT, FIRST_PIECE, standing_in
 from tests.indexing.test_indexing import assert_vectors_belong_to_their_pictures, fill

@@ -9,8 +9,8 @@ import distributed
 import pytest
 
 from morelike.errors import Unavailable
-from morelike.indexing import cluster
-from morelike.indexing.readers import Job
+from morelike.indexing.read import cluster
+from morelike.indexing.read.readers import Job
 from tests.support import draw_digits, images_of, index, put, run, started, until
 
 
@@ -83,7 +83,7 @@ def test_workers_with_too_little_memory_are_named_and_no_picture_is_blamed(
     library, folder, tmp_path, monkeypatch
 ):
     """Dask pauses a worker that is near its limit, and kills one that reaches it."""
-    dies = b"import os, morelike.indexing.cluster as c; c._loaded = lambda _: os._exit(1)"
+    dies = b"import os, morelike.indexing.read.cluster as c; c._loaded = lambda _: os._exit(1)"
     dying = ("--memory-limit", 0, "--preload", put(tmp_path, "dies.py", dies))
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     monkeypatch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0)

@@ -13,8 +13,9 @@ from hypothesis import strategies as st
 
 from morelike.encoders.pixels import Pixels
 from morelike.errors import Conflict, Unavailable
-from morelike.indexing import folders, indexing
-from morelike.indexing.indexing import Indexer, Stopped
+from morelike.indexing import indexer
+from morelike.indexing.indexer import Indexer, Stopped
+from morelike.indexing.manage import folders
 from morelike.library import unlisted
 from morelike.library.library import Library
 from morelike.media import decoding
@@ -192,9 +193,9 @@ def test_excludes_are_remembered(library, folder):
 
 def test_interrupted_indexing_is_searchable_and_resumes(library, api, folder, monkeypatch):
     fill(folder, 40)
-    stop, record = threading.Event(), indexing.record_results
-    monkeypatch.setattr(indexing, "_LARGEST_COMMIT", 10)
-    monkeypatch.setattr(indexing, "record_results", lambda *a: (record(*a), stop.set()))
+    stop, record = threading.Event(), indexer.record_results
+    monkeypatch.setattr(indexer, "_LARGEST_COMMIT", 10)
+    monkeypatch.setattr(indexer, "record_results", lambda *a: (record(*a), stop.set()))
     id = folders.add_folder(library, folder, encoder="pixels").id
     with pytest.raises(Stopped):
         Indexer(library, id, stop).run()

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from fastapi.testclient import TestClient
 
-from morelike.indexing import caches
+from morelike.indexing.scan import preview_folders
 from morelike.library.library import Library
 from morelike.media import placeholders
 from morelike.settings import Settings
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from tests.media.support import xmp
 from tests.support import Api, import_array, index, put
 
@@ -55,7 +55,7 @@ def test_previews_that_were_indexed_earlier_go_without_being_called_missing(
     api, library, with_caches, monkeypatch
 ):
     with monkeypatch.context() as earlier:
-        earlier.setattr(caches, "reason_to_leave_out", lambda *_: None)
+        earlier.setattr(preview_folders, "reason_to_leave_out", lambda *_: None)
         index(library, with_caches)
     (with_caches / "Cache/c.png").unlink()
     index(library, with_caches)

@@ -4,9 +4,11 @@ from collections import Counter
 import numpy as np
 import pytest
 
-from morelike.indexing import folders, indexing, order
+from morelike.indexing import indexer
 from morelike.indexing.background import Background
-from morelike.indexing.indexing import Indexer, Stopped
+from morelike.indexing.indexer import Indexer, Stopped
+from morelike.indexing.manage import folders
+from morelike.indexing.scan import reading_order
 from morelike.library.library import Library
 from tests.support import class_of, ids, images_of, index, put
 
@@ -15,7 +17,7 @@ from tests.support import class_of, ids, images_of, index, put
 def library(library, monkeypatch):
     """It commits every four pictures, and reads only four ahead. A server leaves scans alone."""
     monkeypatch.setattr(Background, "index", lambda *_: None)
-    monkeypatch.setattr(indexing, "_LARGEST_COMMIT", 4)
+    monkeypatch.setattr(indexer, "_LARGEST_COMMIT", 4)
     return Library(library.settings.model_copy(update={"workers": 1}))
 
 
@@ -27,7 +29,7 @@ def trips(folder):
 
 
 def interrupt(library, folder, monkeypatch, after_commit, commits=1):
-    stop, record, made = threading.Event(), indexing.record_results, []
+    stop, record, made = threading.Event(), indexer.record_results, []
 
     def record_and_count(*arguments):
         record(*arguments), made.append(1), after_commit()
@@ -35,15 +37,15 @@ def interrupt(library, folder, monkeypatch, after_commit, commits=1):
             stop.set()
 
     with monkeypatch.context() as patch, pytest.raises(Stopped):
-        patch.setattr(indexing, "record_results", record_and_count)
-        patch.setattr("morelike.indexing.readers._SECONDS_BETWEEN_COMMITS", 1000)
+        patch.setattr(indexer, "record_results", record_and_count)
+        patch.setattr("morelike.indexing.read.readers._SECONDS_BETWEEN_COMMITS", 1000)
         Indexer(library, folders.add_folder(library, folder, encoder="pixels").id, stop).run()
 
 
 def test_the_first_files_come_from_every_folder_and_from_all_through_each():
     sizes = {"2019": 600, "2020": 300, "2020/party": 3, "2021": 97}
     paths = [f"{name}/{at:03}.jpg" for name, size in sizes.items() for at in range(size)]
-    ordered = order.covering(paths)
+    ordered = reading_order.covering(paths)
     assert sorted(ordered) == sorted(paths)
     assert {path[:-8] for path in ordered[:4]} == set(sizes)
     counts = Counter(path[:-8] for path in ordered[:100])
@@ -57,7 +59,7 @@ def test_ids_and_searches_do_not_depend_on_the_order_of_reading(library, trips, 
     assert {image.path[0] for image in images_of(library, library.collection(1))} == set("abcd")
     (trips / "d/39.png").unlink()
     spread = index(library, trips)
-    monkeypatch.setattr(order, "covering", sorted)
+    monkeypatch.setattr(reading_order, "covering", sorted)
     points = []
     for collection in (spread, index(library, trips, "in order of paths")):
         paths = [image.path for image in images_of(library, collection)]

@@ -6,8 +6,8 @@ import shutil
 import numpy as np
 import pytest
 
-from morelike.exchange import vector_import
-from morelike.indexing.indexing import Indexer
+from morelike.exchange.vectors import vector_import
+from morelike.indexing.indexer import Indexer
 from morelike.learning.geometry import neighbours, preparation
 from tests.support import import_array, index, put
 

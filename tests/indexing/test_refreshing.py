@@ -13,8 +13,8 @@ from alembic import command
 from alembic.config import Config
 from PIL import ImageOps
 
-from morelike.exchange import vector_import
-from morelike.library import pictures
+from morelike.exchange.vectors import vector_import
+from morelike.library import picture_files
 from morelike.library.library import Library
 from morelike.media import decoding
 from morelike.resources import MIGRATIONS
@@ -64,7 +64,7 @@ def tiff(seed, **options):
 
 def imported_thumbnails(library):
     images = [library.image(image.id) for image in images_of(library, library.collection(2))]
-    return [pictures.thumbnail(library, image) for image in images]
+    return [picture_files.thumbnail(library, image) for image in images]
 
 
 @pytest.fixture

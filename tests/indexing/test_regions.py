@@ -6,9 +6,11 @@ import pytest
 
 from morelike.cli.index import index as index_command
 from morelike.exchange import backup
-from morelike.indexing import folders, readers, reencoding, regions, upkeep
-from morelike.indexing.indexing import Indexer, Stopped
-from morelike.indexing.regions import RegionAdder
+from morelike.indexing.indexer import Indexer, Stopped
+from morelike.indexing.manage import folders, upkeep
+from morelike.indexing.read import readers
+from morelike.indexing.steps import reencoding, regions
+from morelike.indexing.steps.regions import RegionAdder
 from morelike.library.library import Library
 from morelike.library.status import collection_now
 from morelike.library.vectors import region_files

@@ -9,11 +9,13 @@ import pytest
 import watchfiles
 
 from morelike.errors import Unavailable
-from morelike.indexing import background, folders, surveying, watching
+from morelike.indexing import background, watching
 from morelike.indexing.background import Background
-from morelike.indexing.indexing import Indexer
-from morelike.indexing.readers import on_this_machine
-from morelike.indexing.surveying import survey
+from morelike.indexing.indexer import Indexer
+from morelike.indexing.manage import folders
+from morelike.indexing.read.readers import on_this_machine
+from morelike.indexing.scan import surveying
+from morelike.indexing.scan.surveying import survey
 from morelike.library.library import Library
 from morelike.library.status import collection_now
 from tests.support import encoded, images_of, index, noise, put, until
@@ -119,7 +121,7 @@ def test_a_file_that_is_still_being_copied_waits(library, folder):
     for name in ("a.png", "b.png"):
         os.utime(put(folder, name, encoded(noise(2))[:99]), (0, time.time() + 1))
     found = survey(library, collection, patient=True)
-    assert found.is_waiting and not (found.has_news or found.unread or found.unmatched)
+    assert found.is_waiting and not (found.has_changes or found.unread or found.unmatched)
     assert len(survey(library, collection, patient=False).unread) == 2
 
 
@@ -130,9 +132,9 @@ def test_what_a_scan_has_dealt_with_is_no_news(library, tmp_path):
     (tmp_path / "link.png").symlink_to("nowhere")
     collection = index(library, tmp_path)
     found = survey(library, collection, patient=False)
-    assert not found.has_news and found.found.folders == [str(tmp_path)]
+    assert not found.has_changes and found.found.folders == [str(tmp_path)]
     (tmp_path / "b.png").unlink()
-    assert survey(library, collection, patient=False).has_news
+    assert survey(library, collection, patient=False).has_changes
 
 
 @pytest.mark.parametrize("moved", ["", "trip"])

@@ -77,7 +77,7 @@ def test_times_are_kept_unless_they_are_absurd(api, digits):
     assert api.items(f"{session}/labels")[0]["seconds"] == 0.8
 
 
-def vet(api, taught, name, set_aside=True, status=204):
+def set_judge_aside(api, taught, name, set_aside=True, status=204):
     return api("PATCH", f"{taught}/judges", {"name": name, "set_aside": set_aside}, status)
 
 
@@ -93,7 +93,7 @@ def test_a_judge_who_is_set_aside_is_still_measured_but_is_no_part_of_the_rest(a
     for name in ("odd", "ann", "ben"):
         api.label(session, dict.fromkeys((2, 3), name == "odd"), annotator=name)
     assert agreements() == [("ann", 0.5), ("ben", 0.5), ("odd", 0)]
-    vet(api, session, "odd")
+    set_judge_aside(api, session, "odd")
     assert agreements() == [("ann", 1), ("ben", 1), ("odd", 0)]
     assert api.get(f"{session}/agreement")["agreement"] == 1
 
@@ -106,14 +106,14 @@ def test_a_judge_who_is_set_aside_teaches_nothing_later_either_and_files_say_so(
         (alone, "ann", "left"),
     ):
         api.compare(scale, *((id, id + 100, side) for id in (1, 2, 3)), annotator=name)
-    vet(api, panel, "odd")
+    set_judge_aside(api, panel, "odd")
     api.compare(panel, (4, 104, "right"), annotator="odd")
     assert ids(api.items(f"{panel}/ranking")) == ids(api.items(f"{alone}/ranking"))
     loaded = api.send_file("/collections/1/models", api.download(f"{panel}/model"), 201)
     assert aside(api, panel) == aside(api, f"/attributes/{loaded['attributes'][0]['id']}")
     for table in (trials(api, panel), api.table(panel, scope="answers")):
         assert Counter(line["set_aside"] for line in table) == {"yes": 4, "no": 3}
-    assert "no judge" in vet(api, panel, "od", status=422)["error"]["message"]
+    assert "no judge" in set_judge_aside(api, panel, "od", status=422)["error"]["message"]
 
 
 def test_setting_aside_is_one_step_and_leaves_rulings_on_single_votes_alone(api, digits):
@@ -126,7 +126,7 @@ def test_setting_aside_is_one_step_and_leaves_rulings_on_single_votes_alone(api,
         form = {"image_id": image, "annotator": "odd", "set_aside": set_aside}
         return api.client.post(f"{session}/rule", data=form)
 
-    rule(5, True), vet(api, session, "odd"), vet(api, session, "odd")
+    rule(5, True), set_judge_aside(api, session, "odd"), set_judge_aside(api, session, "odd")
     assert flags() == [True, True] and "set aside as a judge" in rule(6, False).text
     assert api.post(f"{session}/undo")["undone"] == "Undid: setting aside the judge “odd”"
     assert flags() == [True, False]
@@ -138,7 +138,7 @@ def test_setting_aside_is_one_step_and_leaves_rulings_on_single_votes_alone(api,
 
 def test_a_judge_who_is_set_aside_goes_on_with_new_questions(api, digits):
     visitor = Visitor(api, link(api, session := api.start(1, 1, batch_size=2), "odd", questions=6))
-    vet(api, session, "odd")
+    set_judge_aside(api, session, "odd")
     assert visitor.answer(*["no"] * 6).is_done and "aside" not in visitor.page
     assert len({trial["path"] for trial in trials(api, session)}) == 6
 

@@ -11,7 +11,7 @@ from morelike.cli.backup import restore
 from morelike.exchange.backup import back_up
 from morelike.library.library import Library
 from morelike.settings import Settings
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from tests.promises.test_stored_data import FORMATS
 from tests.support import Api
 

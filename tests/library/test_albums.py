@@ -4,8 +4,8 @@ import re
 import pytest
 
 from morelike.exchange.backup import back_up
-from morelike.indexing import upkeep
-from morelike.indexing.indexing import Indexer
+from morelike.indexing.indexer import Indexer
+from morelike.indexing.manage import upkeep
 from morelike.library import albums, images
 from morelike.library.library import Library
 from morelike.settings import Settings

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from morelike.indexing import folders
+from morelike.indexing.manage import folders
 from morelike.library.library import Library
 from morelike.library.tables import Collection
 from tests.support import index, put, until
@@ -61,7 +61,7 @@ def test_a_removed_collection_is_closed(library, look, by_the_server):
 
 @ON_LINUX
 def test_open_files_do_not_pile_up_while_pictures_are_added(library, folder, look, monkeypatch):
-    monkeypatch.setattr("morelike.indexing.indexing.Indexer._prepare", lambda *_: None)
+    monkeypatch.setattr("morelike.indexing.indexer.Indexer._prepare", lambda *_: None)
     counts = []
     for seed in range(10, 15):
         put(folder, f"a/{seed}.png", seed)

@@ -6,8 +6,8 @@ import pytest
 from morelike.bench import data
 from morelike.encoders.siglip2 import Siglip2
 from morelike.errors import UserError
-from morelike.indexing import regions as adding
-from morelike.indexing.indexing import Indexer
+from morelike.indexing.indexer import Indexer
+from morelike.indexing.steps import regions as adding
 from morelike.learning.geometry import preparation
 from morelike.learning.geometry.space import likeness_to_words
 from morelike.library.library import Library

@@ -8,13 +8,13 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from morelike.indexing import reading
+from morelike.indexing.read import one_file
 from tests.media.support import box, jpeg, psd
 from tests.support import encoded, index, noise, put
 
 
 def outcome(library, path):
-    return reading.read(path, library.encoder("pixels"), (), 500)
+    return one_file.read(path, library.encoder("pixels"), (), 500)
 
 
 @pytest.mark.parametrize(
@@ -53,7 +53,7 @@ def test_a_picture_that_cannot_be_read_has_its_reason(library, tmp_path, name, c
     ids=lambda content: repr(content[:6]),
 )
 def test_a_file_that_only_begins_like_a_picture_is_an_other_file(library, tmp_path, content):
-    assert outcome(library, put(tmp_path, "notes.txt", content)) == reading.NoPicture(None)
+    assert outcome(library, put(tmp_path, "notes.txt", content)) == one_file.NoPicture(None)
 
 
 def test_a_video_is_not_even_opened(library, tmp_path, monkeypatch):
@@ -61,8 +61,8 @@ def test_a_video_is_not_even_opened(library, tmp_path, monkeypatch):
     encoder = library.encoder("pixels")
     with monkeypatch.context() as patch:
         patch.setattr(Path, "open", None)
-        outcomes = [reading.read(video, encoder, (), 500) for video in videos]
-    assert outcomes == [reading.NoPicture(None)] * 3
+        outcomes = [one_file.read(video, encoder, (), 500) for video in videos]
+    assert outcomes == [one_file.NoPicture(None)] * 3
 
 
 def test_a_jpeg_with_the_suffix_of_another_format_is_read(library, tmp_path):

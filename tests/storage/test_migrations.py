@@ -16,7 +16,7 @@ from morelike.resources import MIGRATIONS
 from morelike.settings import Settings
 from morelike.storage.copying import copy_tables
 from morelike.storage.database import Table, Transaction
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from tests.judges.test_link_secrets import RELEASED_LINK, files_with
 from tests.promises.test_stored_data import FORMATS, holds
 from tests.support import Api

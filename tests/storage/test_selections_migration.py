@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 
 from morelike.library.library import Library
 from morelike.settings import Settings
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from tests.judges.support import Visitor, trials
 from tests.promises.test_stored_data import FORMATS
 from tests.support import Api, ids

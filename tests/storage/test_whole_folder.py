@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from morelike.errors import Conflict
-from morelike.storage.whole_folder import filling, is_unfinished
+from morelike.storage.atomic_folder import filling, is_unfinished
 from tests.support import put
 
 NAMES = ("a", "seal", "sub/b", "z")

@@ -5,7 +5,7 @@ from fastapi.testclient import TestClient
 
 from morelike.library.library import Library
 from morelike.settings import Settings
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 
 
 @pytest.mark.parametrize(

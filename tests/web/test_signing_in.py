@@ -8,7 +8,7 @@ from fastapi.testclient import TestClient
 from morelike.exchange.backup import back_up
 from morelike.library.library import Library
 from morelike.storage.database import now
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from tests.support import Api, encoded, noise, serving
 
 TOKEN = "a-token-for-the-tests"
@@ -139,7 +139,7 @@ def test_signing_in_again_ends_the_cookie_that_it_replaces(app):
 
 def test_an_address_gets_ten_guesses_a_minute_by_form_and_header_together(app, monkeypatch):
     clock = [0]
-    monkeypatch.setattr("morelike.web.guessing.monotonic", lambda: clock[0])
+    monkeypatch.setattr("morelike.web.guards.rate_limit.monotonic", lambda: clock[0])
     cookie, guesser = signed_in(app), stranger(app)
     for number in range(5):
         assert bearing(guesser, f"header {number}").status_code == 401

@@ -9,7 +9,7 @@ from fastapi.testclient import TestClient
 from morelike.library.library import Library
 from morelike.resources import STATIC
 from morelike.web import static_files
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 
 
 def addresses_on(client, *pages):

@@ -10,10 +10,10 @@ import numpy as np
 
 from morelike.encoders import DEFAULT_ENCODER, has_regions
 from morelike.errors import UserError
-from morelike.exchange import row_paths, vector_import
-from morelike.indexing import demo, folders
-from morelike.indexing.drafts import Columns
-from morelike.indexing.recording import store_regions
+from morelike.exchange.vectors import row_paths, vector_import
+from morelike.indexing.manage import demo, folders
+from morelike.indexing.manage.import_drafts import Columns
+from morelike.indexing.steps.recording import store_regions
 from morelike.learning.geometry.structure import in_chunks
 from morelike.library import lookup
 from morelike.library.library import Library

@@ -11,8 +11,8 @@ from PIL.Image import Image
 
 from morelike.bench.data import Source
 from morelike.errors import UserError, check_choice
-from morelike.indexing import folders
-from morelike.indexing.scanning import scan
+from morelike.indexing.manage import folders
+from morelike.indexing.scan.files import scan
 from morelike.media import decoding
 from morelike.names import unescape
 from morelike.settings import Settings

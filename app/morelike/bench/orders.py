@@ -11,7 +11,7 @@ from morelike.bench.report import Report
 from morelike.bench.runner import Runner, User
 from morelike.bench.searcher import Habits
 from morelike.errors import UserError
-from morelike.exchange.spreadsheet import read_table
+from morelike.exchange.tables.spreadsheet import read_table
 
 Scales = Mapping[str, dict[int, float]]  # For each attribute, each image's level.
 DEGAL_METHODS = (

@@ -16,7 +16,7 @@ from morelike.kinds.sessions import second_looks, suggestions
 from morelike.kinds.sessions.check import MatchCheck
 from morelike.kinds.sessions.search import Search
 from morelike.kinds.sessions.session import Session, label
-from morelike.kinds.sessions.settling import FEWEST_ANSWERS, settling
+from morelike.kinds.sessions.when_to_stop import FEWEST_ANSWERS, settling
 from morelike.library.library import Library
 from morelike.teaching import editing
 from morelike.teaching.listing import View, listed

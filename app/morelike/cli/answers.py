@@ -8,8 +8,8 @@ from typer import Argument, Option
 from morelike.cli.options import DataDir, Json, checked, one_of, open_library, with_options
 from morelike.cli.output import say
 from morelike.errors import UserError
-from morelike.exchange.answer_import import Imported
-from morelike.exchange.spreadsheet import read_file
+from morelike.exchange.tables.answer_import import Imported
+from morelike.exchange.tables.spreadsheet import read_file
 from morelike.kinds.classifiers.class_import import ClassTable
 from morelike.kinds.registry import KINDS, opened, reading
 

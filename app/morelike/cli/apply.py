@@ -11,9 +11,9 @@ from morelike.cli.options import DataDir, checked, open_library, with_options
 from morelike.cli.output import bring_up_to_date, index_with_progress, say, summary
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError
-from morelike.exchange import saved_models
-from morelike.exchange.spreadsheet import read_file
-from morelike.indexing import folders
+from morelike.exchange.models import saved_models
+from morelike.exchange.tables.spreadsheet import read_file
+from morelike.indexing.manage import folders
 from morelike.kinds.registry import MODELS, reading
 from morelike.library.library import Library
 from morelike.names import escape, printable_name, unused_name

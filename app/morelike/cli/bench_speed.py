@@ -26,8 +26,8 @@ from morelike.bench.speed.bench import Bench
 from morelike.cli.options import DataDir, Json
 from morelike.cli.output import index_with_progress, say
 from morelike.errors import UserError, check_choice
-from morelike.indexing import folders
-from morelike.indexing.scanning import scan
+from morelike.indexing.manage import folders
+from morelike.indexing.scan.files import scan
 from morelike.library import images
 from morelike.media.formats import has_picture_suffix
 from morelike.names import unescape

@@ -8,7 +8,8 @@ from typer import Argument, Option
 
 from morelike.cli.options import DataDir, Json, check_ending, open_library
 from morelike.cli.output import bring_up_to_date, say
-from morelike.exchange import local_files, vector_export
+from morelike.exchange.export import local_files
+from morelike.exchange.vectors import vector_export
 from morelike.library.tables import Collection, listed_images
 from morelike.names import counted, escape
 from morelike.storage.database import count, fetch

@@ -10,9 +10,11 @@ from morelike import suffixes
 from morelike.cli.options import DataDir, check_ending, checked, one_of, open_library, with_options
 from morelike.cli.output import bring_up_to_date, say
 from morelike.errors import UserError, check_choice
-from morelike.exchange import exports, formats, local_files, lost_vectors, saved_models
-from morelike.exchange.exports import Export, ListOptions
-from morelike.exchange.formats import Count, Download
+from morelike.exchange.export import contents, formats, local_files
+from morelike.exchange.export.contents import Export, ListOptions
+from morelike.exchange.export.formats import Count, Download
+from morelike.exchange.models import saved_models
+from morelike.exchange.vectors import lost_vectors
 from morelike.kinds.registry import KINDS, MODELS, opened, reading
 from morelike.library.library import Library
 from morelike.library.tables import Album
@@ -29,7 +31,7 @@ Out = Annotated[Path | None, Option(help="A new file or folder. By default, stan
 Scope = Annotated[
     str | None,
     Option(
-        help="; ".join(f"{n}: {', '.join(exports.scopes_of(k.subject))}" for n, k in KINDS.items())
+        help="; ".join(f"{n}: {', '.join(contents.scopes_of(k.subject))}" for n, k in KINDS.items())
     ),
 ]
 Format = Annotated[

@@ -8,7 +8,7 @@ from typer import Argument, Option
 from morelike.cli.options import DataDir, Encoding, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, say
 from morelike.encoders import ENCODERS
-from morelike.exchange import lost_vectors, vector_import
+from morelike.exchange.vectors import lost_vectors, vector_import
 
 _FEWEST_FOR_DIRECTIONS = 4
 

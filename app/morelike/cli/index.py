@@ -8,8 +8,9 @@ from typer import Argument, Option
 
 from morelike.cli.options import DataDir, EncoderName, Json, Name, Regions, open_library
 from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
-from morelike.indexing import cluster, folders
-from morelike.indexing.readers import on_this_machine
+from morelike.indexing.manage import folders
+from morelike.indexing.read import cluster
+from morelike.indexing.read.readers import on_this_machine
 
 
 def index(

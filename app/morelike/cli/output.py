@@ -12,10 +12,10 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TextColumn
 
 from morelike.errors import UserError
-from morelike.indexing.indexing import Indexer
+from morelike.indexing.indexer import Indexer
 from morelike.indexing.progress import time_left
-from morelike.indexing.readers import Reader, on_this_machine
-from morelike.indexing.regions import RegionAdder
+from morelike.indexing.read.readers import Reader, on_this_machine
+from morelike.indexing.steps.regions import RegionAdder
 from morelike.library import unlisted
 from morelike.library.library import Library
 from morelike.library.stacks import copies

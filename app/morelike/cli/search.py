@@ -18,7 +18,7 @@ from morelike.media import decoding
 from morelike.names import printable
 from morelike.teaching.listing import View, listed
 from morelike.web.replies import describe_results
-from morelike.web.shapes import LONGEST_LIST
+from morelike.web.schemas import LONGEST_LIST
 
 
 def search(

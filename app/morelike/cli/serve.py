@@ -15,10 +15,10 @@ from typer import Argument, Option
 from morelike.cli.options import DataDir, EncoderName, Name, Regions
 from morelike.cli.output import say, say_if_moved, summary, watch
 from morelike.errors import UserError, explain
-from morelike.indexing import folders
+from morelike.indexing.manage import folders
 from morelike.library.library import Library
 from morelike.settings import Settings, load_settings
-from morelike.web.access import is_loopback
+from morelike.web.guards.access import is_loopback
 from morelike.web.serving import serve_until_interrupted
 
 

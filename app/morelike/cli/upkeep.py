@@ -11,9 +11,9 @@ from morelike.cli.export_vectors import export_vectors
 from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
 from morelike.errors import UserError
-from morelike.exchange import saved_pictures
-from morelike.indexing import folders as stored
-from morelike.indexing import upkeep
+from morelike.exchange.models import saved_pictures
+from morelike.indexing.manage import folders as stored
+from morelike.indexing.manage import upkeep
 from morelike.judges import links
 from morelike.kinds.registry import reading
 from morelike.library.library import Library

@@ -1,6 +1,6 @@
 """Encoders turn pictures, and in some cases words, into vectors."""
 
-from morelike.encoders import hub
+from morelike.encoders import transformers_models
 from morelike.encoders.base import Encoder
 from morelike.encoders.classic import Classic
 from morelike.encoders.dinov2 import Dinov2
@@ -16,8 +16,8 @@ DEFAULT_ENCODER = Siglip2.name
 
 
 def encoder_named(name: str) -> type[Encoder]:
-    if name.startswith(hub.PREFIX):
-        return hub.encoder_of(name)
+    if name.startswith(transformers_models.PREFIX):
+        return transformers_models.encoder_of(name)
     return ENCODERS[check_choice("encoder", name, ENCODERS)]
 
 

@@ -12,25 +12,25 @@ from pathlib import Path
 import sqlalchemy as sa
 
 from morelike.errors import Conflict
-from morelike.indexing import folders
+from morelike.indexing.manage import folders
 from morelike.library.library import DATABASE, Library
 from morelike.library.tables import Collection, Upload
 from morelike.names import counted
-from morelike.storage import link_secrets, whole_folder
+from morelike.storage import atomic_folder, link_secrets
 from morelike.storage.copying import copy_tables
 from morelike.storage.files import flush, write_whole
 
 
 def back_up(library: Library, destination: Path) -> list[str]:
     """Consistent while others write. The folder gets its database only once it is whole."""
-    with whole_folder.filling(Path(os.path.realpath(destination)), seal=DATABASE) as draft:
+    with atomic_folder.filling(Path(os.path.realpath(destination)), seal=DATABASE) as draft:
         copy = Library(library.settings.apart(draft))
         with closing(copy.database):
             return copy_into(library, copy, from_backup=False)
 
 
 def was_interrupted(backup: Path) -> bool:
-    return whole_folder.is_unfinished(backup, seal=DATABASE)
+    return atomic_folder.is_unfinished(backup, seal=DATABASE)
 
 
 def copy_into(source: Library, target: Library, *, from_backup: bool) -> list[str]:

@@ -9,9 +9,9 @@ from datetime import timedelta
 from filelock import Timeout
 
 from morelike.errors import UserError
-from morelike.indexing import regions
-from morelike.indexing.indexing import Indexer, Stopped
-from morelike.indexing.readers import give_way
+from morelike.indexing.indexer import Indexer, Stopped
+from morelike.indexing.read.readers import lower_priority
+from morelike.indexing.steps import regions
 from morelike.indexing.watching import Watcher
 from morelike.library.library import Library
 from morelike.library.stacks import copies
@@ -71,7 +71,7 @@ class Background:
                 for collection in collections:
                     if collection.state in UNFINISHED and collection.requested_at <= asked_before:
                         self.index(collection.id)
-                self._see_to_regions(collections)
+                self._schedule_regions(collections)
             self._stop.wait(_PATROL_SECONDS)
             asked_before = now() - _HEAD_START
 
@@ -82,7 +82,7 @@ class Background:
             if self._stop.is_set():
                 raise Stopped
 
-        give_way()
+        lower_priority()
         for collection in self._library.collections():
             if not collection.imported and not self._stop.is_set():
                 with suppress(Stopped, UserError, OSError):  # The next scan or split does the rest.
@@ -100,18 +100,18 @@ class Background:
                     self._watchers[id].thread.start()
 
     def _work(self, collection_id: int) -> None:
-        give_way()
+        lower_priority()
         while self._take_request(collection_id):
             try:
                 # The indexer stores a UserError's message in the collection, for the user to see.
                 with suppress(Timeout, Stopped, UserError):
                     if self._library.collection(collection_id).state in UNFINISHED:
                         Indexer(self._library, collection_id, self._stop).run(wait=False)
-                    self._see_to_regions(self._library.collections())
+                    self._schedule_regions(self._library.collections())
             except Exception:
                 _log.exception("Indexing collection %d failed", collection_id)
 
-    def _see_to_regions(self, collections: Sequence[Collection]) -> None:
+    def _schedule_regions(self, collections: Sequence[Collection]) -> None:
         if unsettled := [c.id for c in collections if not regions.is_settled(self._library, c)]:
             for id in unsettled:
                 regions.settle(self._library, id)
@@ -129,7 +129,7 @@ class Background:
         def must_stop() -> bool:
             return self._must_wait(self._library.collections())
 
-        give_way()
+        lower_priority()
         for id in collection_ids:
             with suppress(UserError):  # The collection has been removed, or the database is away.
                 regions.RegionAdder(self._library, id, must_stop=must_stop).run()

@@ -8,7 +8,7 @@ from PIL.Image import Image as Picture
 
 from morelike.errors import NotFound, UserError
 from morelike.indexing import uploads
-from morelike.library import pictures
+from morelike.library import picture_files
 from morelike.library.library import Library
 from morelike.library.tables import Upload
 
@@ -18,7 +18,7 @@ _SHORTEST_SIDE = 1e-6  # Less than a pixel. The area of a far smaller box would 
 def source(library: Library, image_id: int | None, upload_id: int | None) -> Picture:
     try:
         if image_id is not None and upload_id is None:
-            return pictures.large(library, library.image(image_id))
+            return picture_files.large(library, library.image(image_id))
         if upload_id is not None and image_id is None:
             return uploads.large(library, upload_id)
     except NotFound as error:

@@ -16,9 +16,10 @@ import watchfiles
 from filelock import FileLock, Timeout
 
 from morelike.errors import NotFound, UserError
-from morelike.indexing import folders, surveying
-from morelike.indexing.readers import give_way
-from morelike.indexing.scanning import WHEN_AWAY, is_hidden
+from morelike.indexing.manage import folders
+from morelike.indexing.read.readers import lower_priority
+from morelike.indexing.scan import surveying
+from morelike.indexing.scan.files import WHEN_AWAY, is_hidden
 from morelike.library.library import Library
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import escape
@@ -52,7 +53,7 @@ class Watcher:
         self._deafness: str | None = None  # Why no events come.
 
     def _run(self) -> None:
-        give_way()
+        lower_priority()
         lock = FileLock(self._library.settings.data_dir / "locks" / f"{self._id}.watch.lock")
         while not self.stop.is_set():
             try:
@@ -132,7 +133,7 @@ class Watcher:
             self._note(_AWAY)
             return _SECONDS_BETWEEN_TRIES
         self._look_took = time.monotonic() - began
-        is_due = found.has_news or _was_away(collection)
+        is_due = found.has_changes or _was_away(collection)
         if is_due and folders.request_by_watcher(self._library, collection):
             self._index(self._id)
         if found.found.folders != self._folders:

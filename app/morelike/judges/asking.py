@@ -5,9 +5,9 @@ from dataclasses import replace
 import sqlalchemy as sa
 
 from morelike.errors import NotFound, check_choice
-from morelike.judges import showing
-from morelike.judges.dealing import Dealer
-from morelike.judges.hands import Dealt, Hand, Shown
+from morelike.judges import sides_and_repeats
+from morelike.judges.assignment import Assigner
+from morelike.judges.link_questions import AskedQuestions, LinkQuestions, Shown
 from morelike.judges.tables import Asked, Link
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
@@ -49,8 +49,8 @@ def answer(
 
 def take_back_last(subject: AnySubject, link: Link) -> str | None:
     """Gives the choice that was taken back, or None if the link has no answer."""
-    hand, shape = Hand.of(subject, link), subject.shape_named(link.asks)
-    if not (given := [(a, shown) for shown in hand.shown if (a := hand.answer_to(shown))]):
+    own, shape = LinkQuestions.of(subject, link), subject.shape_named(link.asks)
+    if not (given := [(a, shown) for shown in own.shown if (a := own.answer_to(shown))]):
         return None
     last, sides = max(given, key=lambda each: each[0].id)
     withdrawal = Answer(*last.question, None, link.name, withdrawn=True)
@@ -65,29 +65,29 @@ def advance(subject: AnySubject, link: Link, given: Answer | None = None) -> boo
     Says whether an answer was accepted.
     """
     answers = editing.prepare_answers(subject, [given] if given else [])
-    name, afterwards, dealt = link.name, subject.supposing(answers), Dealt.of(subject)
-    drawn = _draw(afterwards, link, dealt)
+    name, afterwards, so_far = link.name, subject.supposing(answers), AskedQuestions.of(subject)
+    drawn = _draw(afterwards, link, so_far)
     if not answers and not drawn:
         return False
     with editing.writable(subject) as current:
         if given:
             earlier = current.repeats if given.is_repeat else current.answers
-            answers = editing.giving_way(answers, (a for a in earlier if a.annotator == name))
+            answers = editing.without_outdated(answers, (a for a in earlier if a.annotator == name))
             editing.store_answers(current, answers, name)
         # Another colleague or tab may have drawn, and perhaps the same ones.
-        if len((dealt_now := Dealt.of(current)).entries) != len(dealt.entries):
-            drawn = _draw(afterwards, link, dealt_now)
+        if len((asked_now := AskedQuestions.of(current)).entries) != len(so_far.entries):
+            drawn = _draw(afterwards, link, asked_now)
         current.snapshot.db.add_all(Asked(link_id=link.id, **each._asdict()) for each in drawn)
     return bool(answers)
 
 
-def _draw(subject: AnySubject, link: Link, dealt: Dealt) -> list[Shown]:
+def _draw(subject: AnySubject, link: Link, so_far: AskedQuestions) -> list[Shown]:
     """The repeats are spread evenly among the link's questions."""
-    hand = Hand(subject, link, dealt.to(link))
-    room = _AHEAD - len(hand.waiting)
-    drawn = showing.repeats(hand, link.repeats * hand.firsts // link.questions, room)
-    if (wanted := min(room - len(drawn), link.questions - hand.firsts)) > 0:
-        questions = Dealer(subject, link, dealt).deal(wanted)
-        drawn += showing.with_sides(hand, questions, dealt, hand.next_number + len(drawn))
+    own = LinkQuestions(subject, link, so_far.to(link))
+    room = _AHEAD - len(own.waiting)
+    drawn = sides_and_repeats.repeats(own, link.repeats * own.firsts // link.questions, room)
+    if (wanted := min(room - len(drawn), link.questions - own.firsts)) > 0:
+        questions = Assigner(subject, link, so_far).assign(wanted)
+        drawn += sides_and_repeats.with_sides(own, questions, so_far, own.next_number + len(drawn))
     # When the subject runs out of questions early, the repeats that are left come at once.
-    return drawn if drawn or hand.waiting else showing.repeats(hand, link.repeats, room)
+    return drawn if drawn or own.waiting else sides_and_repeats.repeats(own, link.repeats, room)

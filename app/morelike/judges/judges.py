@@ -50,13 +50,13 @@ def judges_of(subject: AnySubject, shape: Shape) -> list[Judge]:
     return sorted(judges, key=lambda judge: (judge.agreement is not None, -(judge.agreement or 0)))
 
 
-def vet(subject: AnySubject, name: str, *, set_aside: bool) -> None:
+def set_judge_aside(subject: AnySubject, name: str, *, set_aside: bool) -> None:
     """Set a judge aside or bring them back. A mistyped name is refused, or it would do nothing."""
     name = checked_name(name, "judge's name")
     known = {link.name for link in links.every(subject) if not link.is_open}
     if name not in known | subject.judges_set_aside | {a.annotator for a in subject.answers}:
         raise UserError(f"There is no judge “{name}” here. Use a name from the list of judges.")
-    editing.vet(subject, name, set_aside=set_aside)
+    editing.set_judge_aside(subject, name, set_aside=set_aside)
 
 
 def _judge(

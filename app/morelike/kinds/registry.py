@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from morelike.exchange.answer_import import ImportOptions
-from morelike.exchange.exports import ExportOptions
-from morelike.exchange.saved_models import Models
-from morelike.exchange.saved_subjects import SavedSubject
+from morelike.exchange.export.contents import ExportOptions
+from morelike.exchange.models.saved_models import Models
+from morelike.exchange.models.saved_subjects import SavedSubject
+from morelike.exchange.tables.answer_import import ImportOptions
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.attributes.saved import SavedAttribute
 from morelike.kinds.classifiers.check import AccuracyCheck

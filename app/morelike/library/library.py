@@ -13,7 +13,7 @@ from morelike.learning.geometry.sorting import first_of_each
 from morelike.library import images, lookup
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors.catalog import Catalog
-from morelike.library.vectors.cataloguing import Catalogs
+from morelike.library.vectors.catalog_cache import Catalogs
 from morelike.library.vectors.file import VectorFile
 from morelike.library.vectors.region_files import RegionFiles
 from morelike.names import escape
@@ -53,7 +53,7 @@ class Library:
             return lookup.every(db)
 
     def image(self, image_id: int) -> Image:
-        """With its collection, as pictures.py needs it."""
+        """With its collection, as picture_files.py needs it."""
         with self.database.read() as db:
             return images.with_collection(db, image_id)
 

@@ -36,7 +36,7 @@ class Collection(Table):
     name: Mapped[str] = mapped_column(unique=True)
     folder: Mapped[str | None]  # Escaped; None for imported vectors with no pictures.
     moved_from: Mapped[str | None]  # Its earlier folder, until another scan is asked for.
-    # Of a sample of its files, by path. None until a scan has noted them. See indexing/moves.py.
+    # Of a sample of its files, by path. None until a scan has noted them. See moved_folder.py.
     inodes: Mapped[dict[str, int] | None] = mapped_column(sa.JSON(none_as_null=True))
     imported: Mapped[bool] = mapped_column(default=False)
     encoder: Mapped[str | None]
@@ -70,7 +70,7 @@ class Collection(Table):
     # That name, while only the setting has them off. They took hours, so they are kept.
     unused_regions_store: Mapped[str | None]
     regions_held: Mapped[int] = mapped_column(default=0, server_default="0")  # Committed records.
-    # How many live rows had none when they were last counted. See indexing/regions.py.
+    # How many live rows had none when they were last counted. See indexing/steps/regions.py.
     regions_lacking: Mapped[int] = mapped_column(default=0, server_default="0")
     # The `requested_at` of the last scan after which all that could be added was added.
     regions_checked_for: Mapped[datetime | None]
@@ -84,7 +84,7 @@ class Collection(Table):
 
     @property
     def is_hidden(self) -> bool:
-        return self.imported and self.rows == 0  # See indexing/drafts.py.
+        return self.imported and self.rows == 0  # See import_drafts.py.
 
     @property
     def encoding(self) -> str:
@@ -134,7 +134,7 @@ class Image(Table):
     rating: Mapped[int | None]  # Stars from a photo editor, 0 to 5. A rejected picture has −1.
     keywords: Mapped[list[str] | None] = mapped_column(sa.JSON(none_as_null=True))
     pages: Mapped[int] = mapped_column(default=1, server_default="1")
-    # What the next scan reads again, though the file has not changed. See indexing/refreshing.py.
+    # What the next scan reads again, though the file has not changed. See stale_metadata.py.
     stale: Mapped[Literal["tags", "pixels"] | None] = mapped_column(sa.String)
     corrected: Mapped[bool] = _flag()  # An earlier release showed other pixels for this content.
     # The other columns of an imported table.

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from morelike.errors import Conflict, Unavailable, UserError
 from morelike.resources import MIGRATIONS
-from morelike.storage import pairing
+from morelike.storage import database_id
 from morelike.storage.database import Transaction
 from morelike.storage.postgres import Postgres
 
@@ -56,10 +56,10 @@ class Database:
         with self._explaining_faults(), FileLock(path.with_suffix(".lock")):
             self._migrate()
             with self.read() as db:
-                is_paired = pairing.holds(db, self.folder)
+                is_paired = database_id.holds(db, self.folder)
             if not is_paired:
                 with self.write() as db:
-                    pairing.make(db, self.folder, self._kind.name, lies_in_folder=url is None)
+                    database_id.make(db, self.folder, self._kind.name, lies_in_folder=url is None)
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
@@ -106,7 +106,7 @@ class Database:
             current, tables = None, set(sa.inspect(connection).get_table_names())
             if "alembic_version" in tables:
                 current = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-            if current is not None and pairing.Pairing.__tablename__ not in tables:
+            if current is not None and database_id.Pairing.__tablename__ not in tables:
                 raise Conflict(
                     f"The database {self._kind.name} belongs to another program. Leave it to that "
                     f"one, and {self._kind.choose_another}."

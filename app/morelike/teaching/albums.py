@@ -19,7 +19,7 @@ from morelike.library.tables import Album
 from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import fetch, now
-from morelike.teaching.history import Deed, History, Step
+from morelike.teaching.history import History, Step, StepSummary
 from morelike.teaching.tables import SubjectRecord
 
 _KIND = "album"  # Steps belong to a record of the subjects' table, so its first change adds one.
@@ -51,13 +51,15 @@ class AlbumHistory:
         self._record = stored or SubjectRecord(**own)
         self.history = History(snapshot, self._record)
 
-    def deed_of(self, step: Step) -> Deed:
+    def summary_of(self, step: Step) -> StepSummary:
         change, collection_id = _Change.model_validate(step.settings), self.album.collection_id
         if change.names:
-            return Deed("renaming “{}” to “{}”".format(*change.names))
+            return StepSummary("renaming “{}” to “{}”".format(*change.names))
         ids = change.came.ids or change.went.ids
         shown = Pictures.of(ids, exposures.shown_ids(self._db, collection_id, ids)).shown_ids
-        return Deed(f"{change.verb} {images.in_words(self._db, collection_id, shown)}", shown)
+        return StepSummary(
+            f"{change.verb} {images.in_words(self._db, collection_id, shown)}", shown
+        )
 
     def rename(self, name: str) -> None:
         name = albums.own_name(self._db, self.album.collection_id, name, self.album.id)
@@ -94,21 +96,21 @@ class AlbumHistory:
         if (came := _Members(ids=moved, places=[*range(start, start + len(moved))])) != went:
             self._do(_Change(verb="moving", went=went, came=came))
 
-    def undo(self) -> Deed | None:
+    def undo(self) -> StepSummary | None:
         """Returns what it reversed."""
         if (step := next(self.history.undoable(None), None)) is None:
             return None
         self._apply(
             _Change.model_validate(step.settings).reversed(), Step("undo", target_id=step.id)
         )
-        return self.deed_of(step)
+        return self.summary_of(step)
 
-    def redo(self) -> Deed | None:
+    def redo(self) -> StepSummary | None:
         if (undo := self.history.to_redo(None)) is None:
             return None
         step = self.history.substance_of(undo)
         self._apply(_Change.model_validate(step.settings), Step("redo", target_id=undo.id))
-        return self.deed_of(step)
+        return self.summary_of(step)
 
     def remove(self) -> None:
         """Whatever works on it keeps the pictures that it has now."""

@@ -5,7 +5,7 @@ the present state, and added to the history, in one write transaction.
 
 Programs and imports `give` answers and `take_back` one. On a page, the owner can `reply` to the
 questions, `decide` about a picture or a pair among the results, `rule_on` a colleague's vote, and
-`vet` a judge.
+`set_judge_aside` a judge.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -66,16 +66,16 @@ def reply(subject: AnySubject, answers: Sequence[Answer]) -> int:
     """The owner's reply to questions, which someone may have answered since they were shown.
 
     Skips and implied answers never contradict a real answer.
-    Returns how many of them gave way to one.
+    Returns how many of them were left out for that reason.
     """
     answers = prepare_answers(subject, answers)
     with writable(subject) as current:
-        kept = giving_way(answers, current.heeded)
+        kept = without_outdated(answers, current.heeded)
         store_answers(current, kept, None)
     return len(answers) - len(kept)
 
 
-def giving_way(answers: Sequence[Answer], earlier: Iterable[Answer]) -> list[Answer]:
+def without_outdated(answers: Sequence[Answer], earlier: Iterable[Answer]) -> list[Answer]:
     """The answers, without the skips and implied ones that contradict a real, earlier answer.
 
     A page shows only unanswered questions, so those come from one that is out of date.
@@ -83,8 +83,8 @@ def giving_way(answers: Sequence[Answer], earlier: Iterable[Answer]) -> list[Ans
     given = (answer for answer in answers if not answer.withdrawn)
     weak = {a.question: a.vote for a in given if a.value is None or a.note(IMPLIED)}
     real = (answer for answer in earlier if answer.value is not None)
-    yielded = {a.question for a in real if weak.get(a.question, a.vote) != a.vote}
-    return [answer for answer in answers if answer.question not in yielded]
+    outdated = {a.question for a in real if weak.get(a.question, a.vote) != a.vote}
+    return [answer for answer in answers if answer.question not in outdated]
 
 
 def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
@@ -98,7 +98,7 @@ def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
             if vote.annotator and vote.value is not None
             if decided.get(vote.question, vote.vote) != vote.vote
         ]
-        _add_answers(current, [*_news(current, answers), *overruled], None, "decide")
+        _add_answers(current, [*_changed_answers(current, answers), *overruled], None, "decide")
 
 
 def rule_on(subject: AnySubject, question: Question, annotator: str, *, set_aside: bool) -> None:
@@ -117,7 +117,7 @@ def rule_on(subject: AnySubject, question: Question, annotator: str, *, set_asid
         _add_answers(current, rulings, None, "decide")
 
 
-def vet(subject: AnySubject, judge: str, *, set_aside: bool) -> None:
+def set_judge_aside(subject: AnySubject, judge: str, *, set_aside: bool) -> None:
     """Set a judge aside, with their later votes too, or bring them back. Rulings on votes stay."""
     with writable(subject) as current:
         if (judge in current.judges_set_aside) != set_aside:
@@ -170,7 +170,9 @@ def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answ
     for answer in answers:
         if answer.seconds is not None and not 0 < answer.seconds <= MOST_SECONDS:
             answer.seconds = None  # The answer is good, even if its time cannot be believed.
-    subject.images(sorted({id for answer in answers for id in answer.question}))  # Or it refuses.
+    subject.images(
+        sorted({id for answer in answers for id in answer.question})
+    )  # Raises UserError if an id is unknown.
     answers = [answer.with_stand_ins(subject.history.stand_ins) for answer in answers]
     return subject.annotated([*{(each.key, each.is_repeat): each for each in answers}.values()])
 
@@ -199,9 +201,9 @@ def store_changes(subject: AnySubject, changes: Changes, action: Action = "chang
     # The first step holds every setting, so that a later release can have other defaults.
     if action != "create":
         after = {name: value for name, value in after.items() if value != before[name]}
-    if after.keys() & subject.premises:
-        retired = sorted(subject.conclusions - changes.keys())
-        after |= {name: None for name in retired if before[name] is not None}
+    if after.keys() & subject.clearing_settings:
+        cleared = sorted(subject.cleared_settings - changes.keys())
+        after |= {name: None for name in cleared if before[name] is not None}
     if after:
         subject.history.add([Step(action, settings=after, answers=withdrawn)])
 
@@ -209,16 +211,16 @@ def store_changes(subject: AnySubject, changes: Changes, action: Action = "chang
 def store_answers(
     subject: AnySubject, answers: Sequence[Answer], actor: str | None, action: Action = "answer"
 ) -> None:
-    _add_answers(subject, _news(subject, answers), actor, action)
+    _add_answers(subject, _changed_answers(subject, answers), actor, action)
 
 
-def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
+def _changed_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
     """An answer that changes nothing is left out, so a request can safely be sent twice."""
     names = {answer.annotator for answer in answers}
     theirs = (a for a in (*subject.answers, *subject.repeats) if a.annotator in names)
     known = {(answer.key, answer.is_repeat): answer for answer in theirs}
 
-    def is_news(answer: Answer) -> bool:
+    def is_a_change(answer: Answer) -> bool:
         earlier = known.get((answer.key, answer.is_repeat))
         if answer.withdrawn:
             return earlier is not None
@@ -235,11 +237,11 @@ def _news(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
     copies = identical.others_like(subject.snapshot.db, subject.collection_id, ids)
     alike = (replace(a, left_id=id, right_id=id) for a in said for id in copies.get(a.left_id, ()))
     on_copies = {a.key: a for a in alike if (a.key, a.is_repeat) in known and a.key not in given}
-    news = [*filter(is_news, (*on_copies.values(), *answers))]
-    replaced = subject.history.on_files_that_have_gone(news)
+    changed = [*filter(is_a_change, (*on_copies.values(), *answers))]
+    replaced = subject.history.on_files_that_have_gone(changed)
     return [
         Answer(a.left_id, a.right_id, None, a.annotator, withdrawn=True) for a in replaced
-    ] + news
+    ] + changed
 
 
 def _add_answers(
@@ -254,7 +256,9 @@ def store_import(subject: AnySubject, changes: Changes, answers: Sequence[Answer
     changed = type(subject)(subject.snapshot, subject.record)
     changed.settings = subject.Settings.model_validate(dict(subject.settings) | changes)
     settings = changed.settings.model_dump(mode="json", include=set(changes))
-    subject.history.add([Step("import", settings=settings, answers=_news(changed, answers))])
+    subject.history.add(
+        [Step("import", settings=settings, answers=_changed_answers(changed, answers))]
+    )
 
 
 def _with_checked_selection(subject: AnySubject, changes: Changes) -> Changes:
@@ -266,7 +270,9 @@ def _with_checked_selection(subject: AnySubject, changes: Changes) -> Changes:
         return changes
     filters = Filters.model_validate(changes["filters"] or {})
     if filters.album_id not in (None, subject.settings.filters.album_id):
-        albums.of_collection(snapshot.db, collection_id, filters.album_id or 0)  # Or it refuses.
+        albums.of_collection(
+            snapshot.db, collection_id, filters.album_id or 0
+        )  # Raises if it is unknown.
     return changes | {"filters": filters}
 
 

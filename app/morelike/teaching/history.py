@@ -41,7 +41,7 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Deed:
+class StepSummary:
     """A step in words, such as "pinning a.jpg", and the pictures that it is about."""
 
     words: str

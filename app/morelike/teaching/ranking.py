@@ -19,14 +19,14 @@ class Ranking:
     """Each array has one value for each listed image. An index is a place in these arrays."""
 
     tiers: np.ndarray  # The lowest tier comes first. The line lies within the tier OPEN.
-    merits: np.ndarray  # Within a tier, the highest first.
+    scores: np.ndarray  # Within a tier, the highest first.
     ties: list[np.ndarray]  # Further sort keys, each ascending. After them, ids decide.
-    line: float | None  # The merit that a match must pass, or None while that is unknown.
+    line: float | None  # The score that a match must pass, or None while that is unknown.
     leaders: np.ndarray | None = None  # The image whose tile each one shares, if any do.
 
     def first(self, count: int | None = None, among: np.ndarray | None = None) -> np.ndarray:
         """The indices of the first `count` images, of those that the mask `among` lets in."""
-        keys = [self.tiers, -self.merits, *self.ties]
+        keys = [self.tiers, -self.scores, *self.ties]
         if among is None:
             return first(keys, count)
         return np.flatnonzero(among)[first([key[among] for key in keys], count)]
@@ -35,7 +35,7 @@ class Ranking:
     def matching(self) -> np.ndarray | None:
         if self.line is None:
             return None
-        return (self.tiers < OPEN) | (self.tiers == OPEN) & (self.merits > self.line)
+        return (self.tiers < OPEN) | (self.tiers == OPEN) & (self.scores > self.line)
 
     @property
     def best(self) -> int:
@@ -48,15 +48,15 @@ class Ranking:
 
     def with_matches(self, count: int) -> "Ranking":
         """With the line after `count` images. It never parts equals, nor overrules an answer."""
-        merits, count = self.merits[self.tiers == OPEN], count - int((self.tiers < OPEN).sum())
-        if count <= 0 or len(merits) == 0:
-            return replace(self, line=float(merits.max(initial=0)) + 1)
-        last = -np.partition(-merits, min(count, len(merits)) - 1)[min(count, len(merits)) - 1]
-        below = merits[merits < last]
+        scores, count = self.scores[self.tiers == OPEN], count - int((self.tiers < OPEN).sum())
+        if count <= 0 or len(scores) == 0:
+            return replace(self, line=float(scores.max(initial=0)) + 1)
+        last = -np.partition(-scores, min(count, len(scores)) - 1)[min(count, len(scores)) - 1]
+        below = scores[scores < last]
         return replace(self, line=float((last + below.max()) / 2 if len(below) else last - 1))
 
     def with_kept(self, kept: np.ndarray) -> "Ranking":
-        """With the line after the images in the mask `kept`, whatever their merits have become."""
+        """With the line after the images in the mask `kept`, whatever their scores have become."""
         tiers = np.where(kept & (self.tiers == OPEN), KEPT, self.tiers)
         return replace(self, tiers=tiers, line=np.inf)
 
@@ -67,4 +67,4 @@ class Ranking:
         leaders, places = np.arange(len(numbers)), np.zeros(len(numbers), int)
         leaders[members], places[members] = members[best][which], np.arange(len(members))
         ties = [*(key[leaders] for key in self.ties), leaders, places]
-        return Ranking(self.tiers[leaders], self.merits[leaders], ties, self.line, leaders)
+        return Ranking(self.tiers[leaders], self.scores[leaders], ties, self.line, leaders)

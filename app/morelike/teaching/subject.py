@@ -28,7 +28,7 @@ from morelike.teaching.answers import (
     standing_after,
 )
 from morelike.teaching.fit import Fit
-from morelike.teaching.history import Deed, History
+from morelike.teaching.history import History, StepSummary
 from morelike.teaching.listing import View, listed
 from morelike.teaching.settings import Changes, Description, Stored
 from morelike.teaching.tables import SubjectRecord
@@ -86,9 +86,9 @@ class Subject(Lister, Generic[_Settings, _Fit]):
     selectors: ClassVar[Mapping[str, object]]
     default_selectors: ClassVar[Mapping[str, str]]  # By learner.
     scopes: ClassVar[Sequence[str]]  # The names of its lists.
-    # A change of one of its premises, such as the filters, clears its conclusions, such as a check.
-    premises: ClassVar[frozenset[str]] = frozenset()
-    conclusions: ClassVar[frozenset[str]] = frozenset()
+    # Changing one of the first, such as the filters, clears all of the second, such as a check.
+    clearing_settings: ClassVar[frozenset[str]] = frozenset()
+    cleared_settings: ClassVar[frozenset[str]] = frozenset()
     setting_words: ClassVar[Mapping[str, str]]  # What sentences call the kind's own settings.
 
     # What a kind must supply.
@@ -156,7 +156,7 @@ class Subject(Lister, Generic[_Settings, _Fit]):
         """How its own settings change when another subject is started from its list."""
         return {}
 
-    def deed_of(self, before: _Settings, after: _Settings) -> Deed | None:
+    def summary_of(self, before: _Settings, after: _Settings) -> StepSummary | None:
         """A change of its settings in words, where there is more to say than `setting_words`."""
         return None
 

@@ -6,9 +6,9 @@ from urllib.parse import quote
 from fastapi import Request, UploadFile
 from fastapi.responses import Response, StreamingResponse
 
-from morelike.exchange.formats import FORMATS, Download
+from morelike.exchange.export.formats import FORMATS, Download
 from morelike.web.prefix import own_path
-from morelike.web.shapes import API
+from morelike.web.schemas import API
 from morelike.web.templating import go_there, is_partial
 
 A_DOWNLOAD: dict[str, Any] = {

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from morelike.library.tables import Image
 from morelike.teaching.listing import Result, Results
 from morelike.web.prefix import prefixed
-from morelike.web.shapes import API, Listing
+from morelike.web.schemas import API, Listing
 
 
 class ImageReply(BaseModel):

@@ -8,7 +8,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from morelike.library.library import Library
-from morelike.web.factory import create_app
+from morelike.web.application import create_app
 from morelike.web.request_log import RequestLog
 from morelike.web.templating import compile_templates
 

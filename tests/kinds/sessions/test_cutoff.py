@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from morelike.indexing import folders
+from morelike.indexing.manage import folders
 from tests.support import class_of, ids, import_array
 
 
@@ -110,11 +110,11 @@ def test_a_line_placed_by_hand_can_be_moved_again_in_the_order_that_is_shown(api
     ("change", "words"),
     [({"query": {"image_ids": [200]}}, "the query"), ({"filters": {"folder": "3"}}, "the filter")],
 )
-def test_a_new_query_or_filter_retires_the_line_and_the_check_until_undo(api, zeros, change, words):
+def test_a_new_query_or_filter_clears_the_line_and_the_check_until_undo(api, zeros, change, words):
     kept, check = place_by_hand(api, zeros, 60), api.post(f"{zeros}/check")
     assert api("PATCH", zeros, change)["cutoff"] is None
     api.refusal(404, "GET", f"{zeros}/check")
-    assert f"Changing {words} retired the check and the cut-off" in api.client.get(zeros).text
+    assert f"Changing {words} cleared the check and the cut-off" in api.client.get(zeros).text
     api.post(f"{zeros}/undo", any=True)
     assert matching(api, zeros) == kept and api.get(f"{zeros}/check") == check
 

@@ -6,7 +6,7 @@ import pytest
 
 from morelike.bench import data, negations
 from morelike.cli.search import search
-from morelike.indexing.indexing import Indexer
+from morelike.indexing.indexer import Indexer
 from morelike.kinds.sessions.negation import split_negation
 from tests.colours import COLOURS, stripes_of
 from tests.support import env_of, put

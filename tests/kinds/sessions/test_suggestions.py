@@ -90,12 +90,12 @@ def test_a_refused_word_and_its_synonym_lose_their_weight(api, pictures, session
     assert score_of_red() == before
 
 
-def test_a_new_query_retires_the_words_and_a_filter_does_not(api, pictures, session):
+def test_a_new_query_clears_the_words_and_a_filter_does_not(api, pictures, session):
     judge(api, session, "red", True)
     assert api("PATCH", session, {"filters": {"file_name": "3-"}})["accepted_words"] == ["red"]
     changed = api("PATCH", session, {"query": {"image_ids": [pictures["3-0-3"]]}})
     assert changed["accepted_words"] == []
-    assert "Changing the query retired the words" in api.client.get(session).text
+    assert "Changing the query cleared the words" in api.client.get(session).text
 
 
 def test_a_saved_model_keeps_the_words(api, session):

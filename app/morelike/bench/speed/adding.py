@@ -7,8 +7,8 @@ import numpy as np
 from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.synthetic import synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of
-from morelike.exchange import vector_import
-from morelike.indexing.indexing import Indexer
+from morelike.exchange.vectors import vector_import
+from morelike.indexing.indexer import Indexer
 from morelike.library.library import Library
 
 _TIMES = 3

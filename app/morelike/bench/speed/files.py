@@ -17,8 +17,8 @@ from morelike.bench.speed.bench import Bench
 from morelike.bench.speed.timing import COMMAND, Comparison, run, seconds_of
 from morelike.encoders.siglip2 import CHECKPOINT, Siglip2
 from morelike.errors import UserError
-from morelike.indexing import folders
-from morelike.indexing.indexing import Indexer
+from morelike.indexing.indexer import Indexer
+from morelike.indexing.manage import folders
 from morelike.library import images
 from morelike.library.library import Library
 from morelike.media import decoding

@@ -10,8 +10,8 @@ from morelike.bench.speed.memory import watching
 from morelike.bench.speed.timing import seconds_of
 from morelike.client import Client
 from morelike.encoders.siglip2 import Siglip2
-from morelike.exchange import vector_import
-from morelike.indexing.indexing import Indexer
+from morelike.exchange.vectors import vector_import
+from morelike.indexing.indexer import Indexer
 from morelike.learning.geometry.structure import in_chunks, to_unit_length
 from morelike.library.library import Library
 

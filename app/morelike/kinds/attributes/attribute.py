@@ -28,7 +28,7 @@ from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
 from morelike.teaching.agreement import JudgeAgreement
 from morelike.teaching.answers import PATH, Answer, Draw, Question, Shape, question_about
-from morelike.teaching.history import Deed
+from morelike.teaching.history import StepSummary
 from morelike.teaching.listing import View
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import Form, Narrowing, Subject
@@ -174,7 +174,7 @@ class Attribute(Subject[AttributeSettings, Order]):
         if both := set(pinned) & set(thrown_out):
             raise UserError(f"Image {min(both)} is both pinned and thrown out. Choose one.")
         given = {*pinned, *thrown_out}
-        self.images(sorted(given))  # Or it refuses.
+        self.images(sorted(given))  # Raises UserError if an id is unknown.
         return {
             name: list(dict.fromkeys(changes[name]))
             if name in changes
@@ -196,7 +196,7 @@ class Attribute(Subject[AttributeSettings, Order]):
         """That picture, and then the other frames of its burst that it could pick."""
         return best.bursts_of(self.fit, [image_id]).get(image_id, [image_id])
 
-    def deed_of(self, before: AttributeSettings, after: AttributeSettings) -> Deed | None:
+    def summary_of(self, before: AttributeSettings, after: AttributeSettings) -> StepSummary | None:
         for verb, these, those in (
             ("pinning", after.pinned, before.pinned),
             ("throwing out", after.thrown_out, before.thrown_out),
@@ -205,9 +205,11 @@ class Attribute(Subject[AttributeSettings, Order]):
         ):
             known = set(those)
             if ids := [id for id in these if id not in known]:
-                return Deed(f"{verb} {self.file_names(ids)}", ids)
+                return StepSummary(f"{verb} {self.file_names(ids)}", ids)
         if after.best != before.best and not (after.best and before.best):
-            return Deed(f"picking the best {after.best:,}" if after.best else "ordering them all")
+            return StepSummary(
+                f"picking the best {after.best:,}" if after.best else "ordering them all"
+            )
         return None
 
     @property

@@ -5,8 +5,13 @@ from typing import Annotated, Self
 
 from pydantic import Field
 
-from morelike.exchange.saved_pictures import Examples, Index, SavedText
-from morelike.exchange.saved_subjects import SavedAnswer, SavedList, SavedOptions, SavedSubject
+from morelike.exchange.models.saved_pictures import Examples, Index, SavedText
+from morelike.exchange.models.saved_subjects import (
+    SavedAnswer,
+    SavedList,
+    SavedOptions,
+    SavedSubject,
+)
 from morelike.kinds.attributes.attribute import (
     HIGHEST_LEVEL,
     MOST_PICKS,

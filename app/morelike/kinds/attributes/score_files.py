@@ -6,9 +6,9 @@ from statistics import median
 
 from morelike import __version__
 from morelike.errors import Conflict
-from morelike.exchange import formats
-from morelike.exchange.exports import Export
-from morelike.exchange.formats import Download
+from morelike.exchange.export import formats
+from morelike.exchange.export.contents import Export
+from morelike.exchange.export.formats import Download
 from morelike.judges.judges import Judge, judges_of
 from morelike.kinds.attributes import scores, votes_alone
 from morelike.kinds.attributes.attribute import COMPARISON, Attribute

@@ -8,8 +8,14 @@ from pathlib import PurePath
 from pydantic import Field
 
 from morelike.errors import TooLarge, UserError
-from morelike.exchange.answer_import import ANSWERED, Imported, ImportOptions, answers_in, read_rows
-from morelike.exchange.spreadsheet import Record
+from morelike.exchange.tables.answer_import import (
+    ANSWERED,
+    Imported,
+    ImportOptions,
+    answers_in,
+    read_rows,
+)
+from morelike.exchange.tables.spreadsheet import Record
 from morelike.kinds.classifiers import creating
 from morelike.kinds.classifiers.classifier import MOST_CLASSES, Classifier
 from morelike.kinds.classifiers.creating import Start

@@ -27,7 +27,7 @@ from morelike.names import checked_name, folded
 from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching.answers import PATH, Answer, Note, Shape
-from morelike.teaching.history import Deed
+from morelike.teaching.history import StepSummary
 from morelike.teaching.listing import View
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import Form, Subject
@@ -75,7 +75,7 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         "merged": {},
         "check": None,
     }
-    premises, conclusions = frozenset({"filters"}), frozenset({"check"})
+    clearing_settings, cleared_settings = frozenset({"filters"}), frozenset({"check"})
     setting_words: ClassVar[dict[str, str]] = {
         **dict.fromkeys(["classes", "merged"], "the classes"),
         "names_as_words": "the use of names as words",
@@ -167,21 +167,25 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         first = {class_id: id for id, class_id in reversed(self.verdicts.items())}
         return [first[each.id] for each in self.settings.classes if each.id in first]
 
-    def deed_of(self, before: ClassifierSettings, after: ClassifierSettings) -> Deed | None:
+    def summary_of(
+        self, before: ClassifierSettings, after: ClassifierSettings
+    ) -> StepSummary | None:
         if after.check != before.check:
-            return Deed("starting a check")
+            return StepSummary("starting a check")
         old, new = ({each.id: each for each in them.classes} for them in (before, after))
         for id, each in old.items():
             if id not in new and (into := after.merged.get(id)) is not None:
-                return Deed(f"merging “{each.name}” into “{new.get(into, NONE_OF_THESE).name}”")
+                return StepSummary(
+                    f"merging “{each.name}” into “{new.get(into, NONE_OF_THESE).name}”"
+                )
             if id not in new:
-                return Deed(f"removing the class “{each.name}”")
+                return StepSummary(f"removing the class “{each.name}”")
             if new[id].name != each.name:
-                return Deed(f"renaming the class “{each.name}” to “{new[id].name}”")
+                return StepSummary(f"renaming the class “{each.name}” to “{new[id].name}”")
             if new[id].text != each.text:
-                return Deed(f"describing the class “{each.name}”")
+                return StepSummary(f"describing the class “{each.name}”")
         added = [f"“{each.name}”" for id, each in new.items() if id not in old]
-        return Deed(f"adding the class {' and '.join(added)}") if added else None
+        return StepSummary(f"adding the class {' and '.join(added)}") if added else None
 
     @property
     def uses_words(self) -> bool:

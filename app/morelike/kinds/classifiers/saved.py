@@ -3,8 +3,13 @@
 from collections.abc import Sequence
 from typing import Self
 
-from morelike.exchange.saved_pictures import Examples, Index, Saved, SavedText
-from morelike.exchange.saved_subjects import SavedAnswer, SavedList, SavedOptions, SavedSubject
+from morelike.exchange.models.saved_pictures import Examples, Index, Saved, SavedText
+from morelike.exchange.models.saved_subjects import (
+    SavedAnswer,
+    SavedList,
+    SavedOptions,
+    SavedSubject,
+)
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.library.tables import Collection
 from morelike.selection.snapshot import Snapshot

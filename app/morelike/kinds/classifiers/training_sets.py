@@ -10,9 +10,9 @@ import sqlalchemy as sa
 from pydantic import Field, model_validator
 
 from morelike.errors import UserError
-from morelike.exchange import class_folders, splits
-from morelike.exchange.class_folders import Picture, Tree
-from morelike.exchange.exports import Export, ExportOptions
+from morelike.exchange.export import class_folders, splits
+from morelike.exchange.export.class_folders import Picture, Tree
+from morelike.exchange.export.contents import Export, ExportOptions
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, ByClass
 from morelike.library.tables import Collection

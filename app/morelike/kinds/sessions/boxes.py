@@ -40,7 +40,7 @@ def remove(session: Session, image_id: int) -> None:
 
 def obstacle_to_a_box(session: Session, image_id: int) -> str | None:
     """Why the picture cannot take a box now, and the way out."""
-    session.images([image_id])  # Or it refuses.
+    session.images([image_id])  # Raises UserError if an id is unknown.
     search, status = session.fit, describe_regions(session.collection)
     if status is None:
         return "Boxes need a collection that was indexed with siglip2. Crop the query instead."

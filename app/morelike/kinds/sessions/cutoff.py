@@ -31,15 +31,15 @@ def place_after_count(session: Session, files: int) -> int:
     return _place(session, replace(search, kept_ids=first, cutoff=None))
 
 
-def place_at_merit(session: Session, merit: float) -> None:
+def place_at_score(session: Session, score: float) -> None:
     """For a saved model, whose cut-off was placed among other pictures."""
     search = session.fit.exactly()
-    matching = replace(search.ranking, line=merit).matching if search.catalog else None
+    matching = replace(search.ranking, line=score).matching if search.catalog else None
     ids = [] if matching is None else search.ids_at(np.flatnonzero(matching)).tolist()
     _place(session, replace(search, kept_ids=ids))
 
 
-def merit_at_the_line(session: Session) -> float | None:
+def score_at_the_line(session: Session) -> float | None:
     """None unless the user has placed the cut-off."""
     if session.settings.cutoff is None:
         return None

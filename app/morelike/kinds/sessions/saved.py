@@ -6,8 +6,15 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from morelike.errors import TooLarge
-from morelike.exchange.saved_pictures import Examples, Index, Saved, SavedText, as_text, from_text
-from morelike.exchange.saved_subjects import (
+from morelike.exchange.models.saved_pictures import (
+    Examples,
+    Index,
+    Saved,
+    SavedText,
+    as_text,
+    from_text,
+)
+from morelike.exchange.models.saved_subjects import (
     Loading,
     SavedAnswer,
     SavedList,
@@ -138,7 +145,7 @@ class SavedSession(SavedSubject):
             descending=search.descending,
             filters=subject.settings.filters.without_album(),
             fold=subject.settings.fold,
-            line=cutoff.merit_at_the_line(subject),
+            line=cutoff.score_at_the_line(subject),
         )
 
     @property
@@ -193,7 +200,7 @@ class SavedSession(SavedSubject):
     def finish(self, subject: Session) -> None:
         if self.line is not None:
             with subject.afresh() as session:
-                cutoff.place_at_merit(session, self.line)
+                cutoff.place_at_score(session, self.line)
 
 
 def _parts_of(session: Session, held: Examples, uploaded: Sequence[int]) -> list[SavedPart]:

@@ -11,9 +11,9 @@ from morelike.encoders.vocabulary import vocabulary_of
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.indexing import uploads
 from morelike.kinds.attributes.attribute import Attribute
-from morelike.kinds.sessions import deeds
+from morelike.kinds.sessions import step_summaries
 from morelike.kinds.sessions.negation import read_words
-from morelike.kinds.sessions.parts import vectors_of_parts
+from morelike.kinds.sessions.part_vectors import vectors_of_parts
 from morelike.kinds.sessions.schemas import (
     Constraint,
     Crop,
@@ -36,7 +36,7 @@ from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Source
 from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
-from morelike.teaching.history import Deed
+from morelike.teaching.history import StepSummary
 from morelike.teaching.listing import View
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject, Form, Narrowing, Subject
@@ -97,8 +97,8 @@ class Session(Subject[SessionSettings, Search]):
         "boxes": [],
         **dict.fromkeys(["sort", "cutoff", "kept_ids", "check", "words"]),
     }
-    premises = frozenset({"query", "filters"})
-    conclusions = frozenset({"cutoff", "kept_ids", "check", "words"})
+    clearing_settings = frozenset({"query", "filters"})
+    cleared_settings = frozenset({"cutoff", "kept_ids", "check", "words"})
     setting_words: ClassVar[dict[str, str]] = {
         **dict.fromkeys(["query", "crops"], "the query"),
         **dict.fromkeys(["cutoff", "kept_ids"], "the cut-off"),
@@ -121,7 +121,7 @@ class Session(Subject[SessionSettings, Search]):
             Attribute.required(self.snapshot, sort["attribute_id"], self.collection_id)
         if "cutoff" in changes:
             changes = {"kept_ids": None} | changes
-        if "query" not in changes:  # A new query retires the judged words, but a filter does not.
+        if "query" not in changes:  # A new query clears the judged words, but a filter does not.
             changes = {"words": self.settings.words} | changes
         # The query's pictures count as relevant, whatever was answered about them.
         in_query = changes["query"].image_ids if "query" in changes else []
@@ -196,8 +196,8 @@ class Session(Subject[SessionSettings, Search]):
         yeses = [id for id, vote in self.votes.items() if (vote or 0) > 0]
         return [*self.query.image_ids, *reversed(yeses)]
 
-    def deed_of(self, before: SessionSettings, after: SessionSettings) -> Deed | None:
-        return deeds.of_change(before, after, self.file_names)
+    def summary_of(self, before: SessionSettings, after: SessionSettings) -> StepSummary | None:
+        return step_summaries.of_change(before, after, self.file_names)
 
     @property
     def sort(self) -> Sorting | None:

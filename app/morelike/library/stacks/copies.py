@@ -14,7 +14,7 @@ from sqlalchemy.orm import joinedload
 from morelike.encoders.base import Report, report_nothing
 from morelike.errors import UserError
 from morelike.learning.geometry.structure import in_chunks
-from morelike.library import images, pictures, thumbnails
+from morelike.library import images, picture_files, thumbnails
 from morelike.library.library import Library
 from morelike.library.stacks import exposures
 from morelike.library.tables import Collection, Image, listed_images
@@ -80,8 +80,8 @@ def _thumbnail(library: Library, image: Image) -> bytes | None:
     if stored := thumbnails.load(library, image.collection_id, image.stamp):
         return stored
     try:
-        is_in_cloud = placeholders.is_placeholder(pictures.original(library, image).stat())
-        return None if is_in_cloud else pictures.thumbnail(library, image)
+        is_in_cloud = placeholders.is_placeholder(picture_files.original(library, image).stat())
+        return None if is_in_cloud else picture_files.thumbnail(library, image)
     except (UserError, OSError):
         return None
 

@@ -13,11 +13,11 @@ from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection
 from morelike.storage.database import Moment, fetch
 from morelike.teaching.albums import editing
+from morelike.web.album_sources import ImageList, ManyIds
 from morelike.web.api.subjects import saying
 from morelike.web.context import TheSnapshot
-from morelike.web.keeping import ImageList, ManyIds
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.shapes import Body, Id, Listing, Stretch, Text
+from morelike.web.schemas import Body, Id, Listing, Stretch, Text
 
 router = APIRouter(prefix="/albums", tags=["albums"])
 
@@ -151,16 +151,16 @@ def move_in_album(album_id: int, body: Move, snapshot: TheSnapshot) -> AlbumRepl
 def undo_album(album_id: int, snapshot: TheSnapshot) -> Any:
     """Reverse the last change of its pictures, their order or its name."""
     with editing(snapshot, album_id) as album:
-        deed = album.undo()
-    return dict(_now(snapshot, album_id), undone=deed and deed.after("undo"))
+        summary = album.undo()
+    return dict(_now(snapshot, album_id), undone=summary and summary.after("undo"))
 
 
 @router.post("/{album_id}/redo", response_model=saying(AlbumReply, "redone"))
 def redo_album(album_id: int, snapshot: TheSnapshot) -> Any:
     """Reverse the last undo, if nothing has been done since."""
     with editing(snapshot, album_id) as album:
-        deed = album.redo()
-    return dict(_now(snapshot, album_id), redone=deed and deed.after("redo"))
+        summary = album.redo()
+    return dict(_now(snapshot, album_id), redone=summary and summary.after("redo"))
 
 
 @router.post("/{album_id}/combine", status_code=201)

@@ -13,7 +13,7 @@ from morelike.teaching import editing
 from morelike.teaching.answers import MOST_SECONDS, Answer
 from morelike.teaching.subject import AnySubject, Form
 from morelike.web.context import in_path
-from morelike.web.shapes import ANSWER_LIMIT, Body, Id, Listing, Stretch, Text
+from morelike.web.schemas import ANSWER_LIMIT, Body, Id, Listing, Stretch, Text
 
 
 class _NewAnswer(Body):

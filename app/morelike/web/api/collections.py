@@ -8,8 +8,10 @@ from pydantic import BaseModel, Field
 
 from morelike.encoders import ENCODERS
 from morelike.errors import UserError, check_choice
-from morelike.indexing import cropping, folders, regions, roots, upkeep, uploads
-from morelike.library import filters, images, lookup, pictures, unlisted
+from morelike.indexing import cropping, uploads
+from morelike.indexing.manage import folders, roots, upkeep
+from morelike.indexing.steps import regions
+from morelike.library import filters, images, lookup, picture_files, unlisted
 from morelike.library.status import CollectionReply, collection_now, describe_collection
 from morelike.library.tables import Image
 from morelike.names import checked_name
@@ -17,9 +19,9 @@ from morelike.selection import resolving
 from morelike.selection.value import PlainSort, Selection
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.filtering import Filtered
-from morelike.web.missing import MissingListing, describe_missing
+from morelike.web.missing_images import MissingListing, describe_missing
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.shapes import Body, Id, Listing, Stretch, Text
+from morelike.web.schemas import Body, Id, Listing, Stretch, Text
 
 router = APIRouter(tags=["collections"])
 _A_PICTURE: dict[str, Any] = {
@@ -222,14 +224,14 @@ def get_stacks(image_id: int, snapshot: TheSnapshot) -> StacksReply:
 def get_thumbnail(image_id: int, library: TheLibrary, v: str = "") -> Response:
     """An upright sRGB JPEG of at most 400 pixels a side."""
     image = library.image(image_id)
-    return _jpeg(pictures.thumbnail(library, image), image, v)
+    return _jpeg(picture_files.thumbnail(library, image), image, v)
 
 
 @router.get("/images/{image_id}/preview", **_A_PICTURE)
 def get_preview(image_id: int, library: TheLibrary, v: str = "") -> Response:
     """An upright sRGB JPEG of up to 2,000 pixels, or longer to keep 720 on its short side."""
     image = library.image(image_id)
-    return _jpeg(pictures.preview(library, image), image, v)
+    return _jpeg(picture_files.preview(library, image), image, v)
 
 
 @router.get("/images/{image_id}/file", **_A_PICTURE)
@@ -237,7 +239,7 @@ def get_file(image_id: int, library: TheLibrary) -> Response:
     """The original's bytes."""
     image = library.image(image_id)
     return FileResponse(
-        pictures.original(library, image),
+        picture_files.original(library, image),
         media_type=image.media_type,
         filename=image.path.rpartition("/")[2],
         content_disposition_type="inline",

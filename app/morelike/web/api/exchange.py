@@ -6,8 +6,9 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Query, Request, Response, UploadFile
 from pydantic import Field, create_model
 
-from morelike.exchange import exports, formats, saved_models
-from morelike.exchange.exports import Export, ListOptions
+from morelike.exchange.export import contents, formats
+from morelike.exchange.export.contents import Export, ListOptions
+from morelike.exchange.models import saved_models
 from morelike.kinds.registry import KINDS, MODELS, Kind
 from morelike.library.tables import Album
 from morelike.selection.value import Selection, Sort
@@ -64,7 +65,7 @@ def _sent(request: Request, export: Export, format: str) -> Response:
 
 def _add_routes(kind: Kind) -> None:
     name, one = kind.name, f"/{kind.name}s/{{{kind.name}_id}}"
-    Scope: Any = Literal[exports.scopes_of(kind.subject)]
+    Scope: Any = Literal[contents.scopes_of(kind.subject)]
     scope = (Scope | None, kind.export.model_fields["scope"])
     known = create_model(
         f"{name.title()}Export", __base__=kind.export, format=(_Format, "csv"), scope=scope

@@ -7,19 +7,19 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
-from morelike.exchange import trials
-from morelike.judges import hands, judges, links
+from morelike.exchange.export import trials
+from morelike.judges import judges, link_questions, links
 from morelike.judges.tables import Link
 from morelike.kinds.registry import KINDS
 from morelike.library.filters import Words
 from morelike.storage.database import Moment
 from morelike.teaching.agreement import Agreement
 from morelike.teaching.subject import AnySubject
-from morelike.web import public_address
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import attachment
+from morelike.web.guards import public_address
 from morelike.web.prefix import prefixed
-from morelike.web.shapes import Body, Listing, Stretch, Text
+from morelike.web.schemas import Body, Listing, Stretch, Text
 
 router = APIRouter(tags=["colleagues"])
 _ASKS = "The form of its questions, such as pairs or grades"
@@ -76,7 +76,7 @@ LinkReply: Any = create_model("LinkReply", __base__=_Link, **_subject_ids)
 
 def describe_links(request: Request, subject: AnySubject, made: Sequence[Link]) -> list[LinkReply]:
     below = [link for link in links.every(subject) if link.parent_id]
-    answered, joined = hands.answered(subject, [*made, *below]), Counter[int | None]()
+    answered, joined = link_questions.answered(subject, [*made, *below]), Counter[int | None]()
     for link in below:
         answered[link.parent_id or 0] += answered[link.id]
         joined[link.parent_id] += 1
@@ -133,7 +133,7 @@ def _add_routes(name: str, kind: type[AnySubject]) -> None:
     @router.patch(f"/{name}s/{{id}}/judges", status_code=204, name=f"change_judge_of_{name}")
     def change_judge(subject: TheSubject, body: JudgeChange) -> None:
         """Set a judge aside, with their later votes too, or bring them back. It can be undone."""
-        judges.vet(subject, body.name, set_aside=body.set_aside)
+        judges.set_judge_aside(subject, body.name, set_aside=body.set_aside)
 
     @router.get(
         f"/{name}s/{{id}}/trials",

@@ -11,7 +11,7 @@ from morelike.storage.database import fetch
 from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.shapes import Listing, Stretch
+from morelike.web.schemas import Listing, Stretch
 
 router = APIRouter()
 

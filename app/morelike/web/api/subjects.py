@@ -9,13 +9,13 @@ from pydantic import BaseModel, Field, create_model
 from morelike.errors import NotFound
 from morelike.kinds.registry import KINDS
 from morelike.library.tables import Image
-from morelike.teaching import checks, editing, sentences
+from morelike.teaching import checks, editing, step_summaries
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.answers import add_answer_routes, described
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.shapes import Id, Listing, NewSubject, OptionsBody, Stretch
+from morelike.web.schemas import Id, Listing, NewSubject, OptionsBody, Stretch
 
 _listing: Any = Listing
 
@@ -97,7 +97,7 @@ def saying(reply: type[BaseModel], field: str) -> Any:
 
 def _after(subject: AnySubject, field: str, action: str, step: Step | None) -> dict[str, Any]:
     with subject.afresh() as current:
-        words = step and sentences.deed_of(current, step).after(action)
+        words = step and step_summaries.summary_of(current, step).after(action)
         return dict(current.describe()) | {field: words}
 
 

@@ -2,7 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 
-from morelike.exchange import vector_export
+from morelike.exchange.vectors import vector_export
 from morelike.web.context import TheSnapshot
 from morelike.web.downloads import attachment
 

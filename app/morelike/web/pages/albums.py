@@ -11,10 +11,10 @@ from morelike.library.tables import Album
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.teaching.albums import editing
 from morelike.teaching.subject import Narrowing, subjects_in
+from morelike.web.album_sources import OF_SUBJECTS, SUBJECT_IDS, ImageList, ManyIds
 from morelike.web.context import TheDatabase, TheLibrary, TheSnapshot
-from morelike.web.keeping import OF_SUBJECTS, SUBJECT_IDS, ImageList, ManyIds
 from morelike.web.pages.browsing import ThePlace
-from morelike.web.shapes import FormText, Id
+from morelike.web.schemas import FormText, Id
 from morelike.web.templating import go_to, reload, render
 
 router = APIRouter()

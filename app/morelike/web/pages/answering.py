@@ -17,18 +17,18 @@ from pydantic import BaseModel
 
 from morelike.errors import Conflict, NotFound, Unavailable, UserError
 from morelike.indexing import uploads
-from morelike.judges import asking, joining, links
-from morelike.judges.hands import Hand
+from morelike.judges import asking, links, open_links
+from morelike.judges.link_questions import LinkQuestions
 from morelike.judges.tables import Link
 from morelike.kinds.registry import reading
-from morelike.library import images, pictures
+from morelike.library import images, picture_files
 from morelike.library.library import Library
 from morelike.storage import link_secrets
 from morelike.teaching.answers import Shape
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheLibrary
 from morelike.web.prefix import prefixed
-from morelike.web.shapes import Id
+from morelike.web.schemas import Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
@@ -51,7 +51,7 @@ def answer_page(request: Request, secret: str, library: TheLibrary) -> Response:
     with _opened_by(library, secret, is_open=None) as (subject, link):
         if link.is_open:
             mark = request.cookies.get(_COOKIE) or link_secrets.new_secret()
-            own = joining.own_secret(secret, mark)
+            own = open_links.own_secret(secret, mark)
             if (judge := links.with_secret(subject.snapshot, own)) is None:
                 return _with_mark(_welcome(subject, link, secret), request, secret, mark)
             link = judge
@@ -64,7 +64,7 @@ def join(request: Request, secret: str, library: TheLibrary) -> Response:
     """If the link has filled up meanwhile, the page that follows says so."""
     with _opened_by(library, secret, is_open=True) as (subject, link):
         if mark := request.cookies.get(_COOKIE):
-            joining.join(subject, link, joining.own_secret(secret, mark))
+            open_links.join(subject, link, open_links.own_secret(secret, mark))
             return _with_mark(go_to(request, f"/answer/{secret}"), request, secret, mark)
     raise Conflict("This page keeps your place with a cookie. Allow it, and open the link again.")
 
@@ -136,7 +136,7 @@ def _opened_by(
 
 def _welcome(subject: AnySubject, link: Link, secret: str) -> Response:
     return render(
-        "answer_welcome.html", secret=secret, link=link, has_room=joining.has_room(subject, link)
+        "answer_welcome.html", secret=secret, link=link, has_room=open_links.has_room(subject, link)
     )
 
 
@@ -176,7 +176,7 @@ def _show_turn(template: str, library: Library, secret: str, **outcome: object) 
             **outcome,
             secret=secret,
             link=link,
-            hand=Hand.of(subject, link),
+            own=LinkQuestions.of(subject, link),
             shape=shape,
             menu=_menu(shape),
             brief=subject.brief,
@@ -192,7 +192,7 @@ def _examples(subject: AnySubject) -> list[tuple[int, bool]]:
 
 def _picture(subject: AnySubject, image_id: int) -> Response:
     image = images.with_collection(subject.snapshot.db, image_id)
-    return _jpeg(pictures.preview(subject.snapshot.library, image))
+    return _jpeg(picture_files.preview(subject.snapshot.library, image))
 
 
 def _jpeg(content: bytes) -> Response:

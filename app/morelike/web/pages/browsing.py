@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from morelike.encoders import ENCODERS
-from morelike.indexing.folders import index_first
+from morelike.indexing.manage.folders import index_first
 from morelike.kinds.registry import KINDS
 from morelike.library import albums, browsing
 from morelike.library.browsing import Period
@@ -23,9 +23,9 @@ from morelike.web.context import TheDatabase, TheSnapshot
 from morelike.web.filtering import Filtered, FilterForm, as_query
 from morelike.web.pages.collections import status_values
 from morelike.web.pages.covers import album_card
-from morelike.web.pages.recap import recap_of_album
+from morelike.web.pages.last_step import recap_of_album
 from morelike.web.prefix import prefixed
-from morelike.web.shapes import LONGEST_LIST, Id
+from morelike.web.schemas import LONGEST_LIST, Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()

@@ -8,10 +8,10 @@ from pydantic import BaseModel, Field
 from morelike.judges import judges, links
 from morelike.kinds.registry import KINDS, opened
 from morelike.library.filters import Words
-from morelike.web import public_address
 from morelike.web.api.links import describe_links
 from morelike.web.context import TheLibrary, TheSnapshot
-from morelike.web.shapes import FormText
+from morelike.web.guards import public_address
+from morelike.web.schemas import FormText
 from morelike.web.templating import go_to, reload, render
 
 router = APIRouter()
@@ -70,7 +70,7 @@ def vet_judge(
     name: FormText = "",
 ) -> Response:
     with opened(library, KINDS[kind].subject, id) as subject:
-        judges.vet(subject, name, set_aside=set_aside)
+        judges.set_judge_aside(subject, name, set_aside=set_aside)
     return reload()
 
 

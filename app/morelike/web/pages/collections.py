@@ -7,16 +7,17 @@ from fastapi import APIRouter, Form, Request, Response
 
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
-from morelike.indexing import demo, folders, regions, roots, upkeep
-from morelike.indexing.scanning import WHEN_AWAY
+from morelike.indexing.manage import demo, folders, roots, upkeep
+from morelike.indexing.scan.files import WHEN_AWAY
+from morelike.indexing.steps import regions
 from morelike.library import unlisted
 from morelike.library.status import describe_collection
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import escape
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
-from morelike.web.missing import describe_missing
-from morelike.web.shapes import FormText, Id
+from morelike.web.missing_images import describe_missing
+from morelike.web.schemas import FormText, Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from fastapi import Response
 
 from morelike.errors import Unavailable
-from morelike.exchange.lost_vectors import what_is_missing
+from morelike.exchange.vectors.lost_vectors import what_is_missing
 from morelike.teaching.subject import AnySubject
 from morelike.web.templating import render
 

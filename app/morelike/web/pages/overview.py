@@ -14,7 +14,7 @@ from morelike.selection.snapshot import Snapshot
 from morelike.teaching.subject import subjects_in
 from morelike.web.context import TheSnapshot
 from morelike.web.pages.covers import COVER_PICTURES, album_card, subject_card
-from morelike.web.shapes import Id
+from morelike.web.schemas import Id
 from morelike.web.templating import is_partial, render
 
 router = APIRouter()

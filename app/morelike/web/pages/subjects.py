@@ -7,7 +7,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response, UploadFile
 from pydantic import create_model
 
 from morelike.errors import Conflict
-from morelike.exchange import saved_models
+from morelike.exchange.models import saved_models
 from morelike.kinds.registry import KINDS, MODELS
 from morelike.library import albums
 from morelike.library.filters import facets
@@ -21,10 +21,10 @@ from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import content_and_name
 from morelike.web.filtering import FilterForm
+from morelike.web.pages.last_step import recap
 from morelike.web.pages.lost_vectors import page_if_lost
-from morelike.web.pages.recap import recap
 from morelike.web.pages.workspace import TILES, Screen
-from morelike.web.shapes import FormText, Id
+from morelike.web.schemas import FormText, Id
 from morelike.web.templating import go_to, reload, render
 
 router = APIRouter()

@@ -16,7 +16,7 @@ from morelike.teaching import editing
 from morelike.teaching.answers import IMPLIED, Answer, Question
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
-from morelike.web.shapes import Id
+from morelike.web.schemas import Id
 
 TILES = 60
 _MOST_TILES = 600

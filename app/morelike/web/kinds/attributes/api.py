@@ -12,8 +12,8 @@ from morelike.kinds.attributes.attribute import (
     Comparison,
     Grade,
 )
-from morelike.kinds.attributes.settling import SettlingReply, settling
 from morelike.kinds.attributes.study import USUAL_PRECISION
+from morelike.kinds.attributes.when_to_stop import SettlingReply, settling
 from morelike.kinds.sessions.session import best_results
 from morelike.names import checked_annotator
 from morelike.teaching.answers import Answer
@@ -25,7 +25,7 @@ from morelike.web.kinds.attributes import TheAttribute
 from morelike.web.kinds.attributes import scores_api as scores
 from morelike.web.kinds.attributes.scores_api import Precision, Scope
 from morelike.web.replies import ImageReply, RankedReply, describe_image
-from morelike.web.shapes import (
+from morelike.web.schemas import (
     Body,
     Id,
     Ids,

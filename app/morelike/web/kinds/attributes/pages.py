@@ -26,11 +26,11 @@ from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered
 from morelike.web.kinds.attributes import TheAttribute, studies
 from morelike.web.kinds.attributes import workspace as shown
+from morelike.web.pages.last_step import last_to_redo, last_to_undo, recap
 from morelike.web.pages.lost_vectors import page_if_lost
-from morelike.web.pages.recap import last_to_redo, last_to_undo, recap
 from morelike.web.pages.subjects import add_shared_routes, start
 from morelike.web.pages.workspace import Screen
-from morelike.web.shapes import FormText, Id
+from morelike.web.schemas import FormText, Id
 from morelike.web.templating import go_there, go_to, is_partial, render
 
 router = APIRouter()

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 
 import PIL.Image
 
-from morelike.exchange.formats import Download, file_stem
+from morelike.exchange.export.formats import Download, file_stem
 from morelike.kinds.attributes import scores
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.attributes.scores import By, Line, Table
-from morelike.library import pictures
+from morelike.library import picture_files
 from morelike.library.library import Library
 from morelike.library.tables import Image
 from morelike.media.decoding import as_jpeg
@@ -82,7 +82,9 @@ def as_a_file(attribute: Attribute, scope: str, by: By, limit: int, offset: int)
 def _embedded(library: Library, image: Image) -> str | None:
     if not image.has_picture:
         return None
-    thumbnail = PIL.Image.open(io.BytesIO(pictures.thumbnail(library, image)), formats=["JPEG"])
+    thumbnail = PIL.Image.open(
+        io.BytesIO(picture_files.thumbnail(library, image)), formats=["JPEG"]
+    )
     return f"data:image/jpeg;base64,{base64.b64encode(as_jpeg(thumbnail, _EMBEDDED_SIDE)).decode()}"
 
 

@@ -15,7 +15,7 @@ from morelike.web.downloads import attachment, is_for_a_page
 from morelike.web.kinds.attributes import TheAttribute, score_plot
 from morelike.web.kinds.attributes.score_plot import MOST_PLOTTED, PLOTTED
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.shapes import Id, Stretch
+from morelike.web.schemas import Id, Stretch
 
 router = APIRouter()
 downloads = APIRouter()  # Pages link to these routes too.

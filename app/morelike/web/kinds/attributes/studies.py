@@ -24,7 +24,7 @@ from morelike.web.kinds.attributes.scores_api import Precision, downloads
 from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.subjects import start
 from morelike.web.pages.workspace import Address
-from morelike.web.shapes import Id
+from morelike.web.schemas import Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()

@@ -9,7 +9,7 @@ from morelike.errors import UserError
 from morelike.kinds.attributes import best, questions, study
 from morelike.kinds.attributes.attribute import GRADE, MOST_PICKS, SIDES, Attribute
 from morelike.kinds.attributes.order import Order
-from morelike.kinds.attributes.settling import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
+from morelike.kinds.attributes.when_to_stop import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
 from morelike.library.tables import Image
 from morelike.teaching.answers import question_about
 from morelike.teaching.listing import View, listed

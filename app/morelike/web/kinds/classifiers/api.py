@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from morelike.errors import NotFound, UserError
-from morelike.kinds.classifiers import classes, creating, odds, subfolders
+from morelike.kinds.classifiers import at_odds, classes, creating, subfolders
 from morelike.kinds.classifiers.class_import import ClassTable, ImportedClasses
 from morelike.kinds.classifiers.classification import Assignment
 from morelike.kinds.classifiers.classifier import Classifier
@@ -24,7 +24,7 @@ from morelike.web.context import TheSnapshot
 from morelike.web.downloads import content_and_name
 from morelike.web.kinds.classifiers import TheClassifier
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.shapes import (
+from morelike.web.schemas import (
     LONGEST_LIST,
     Body,
     Id,
@@ -170,7 +170,7 @@ def confirm_class(classifier: TheClassifier, image_id: int) -> None:
     """Its class is right, whatever the other answers say, so it leaves the list `at-odds`."""
     if (class_id := classifier.verdicts.get(image_id)) is None:
         raise NotFound(f"Image {image_id} has not been given a class here. Give it one.")
-    odds.confirm(classifier, image_id, class_id)
+    at_odds.confirm(classifier, image_id, class_id)
 
 
 @own.get("/{classifier_id}/results")
@@ -194,7 +194,7 @@ def get_contradicted(classifier: TheClassifier, stretch: Stretch) -> Listing[Con
 
     One that has been confirmed is left out.
     """
-    found = stretch.part_of(every := odds.unconfirmed(classifier))
+    found = stretch.part_of(every := at_odds.unconfirmed(classifier))
     replies = _classified(classifier, classifier.images([each.image_id for each in found]))
     items = [
         ContradictedReply(**dict(reply), likeliest=each.likeliest.name, discord=each.discord)

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from pydantic import model_validator
 
 from morelike.errors import UserError
-from morelike.kinds.classifiers import classes, creating, odds, subfolders
+from morelike.kinds.classifiers import at_odds, classes, creating, subfolders
 from morelike.kinds.classifiers.class_import import ClassTable, name_after_file
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.library import browsing
@@ -26,7 +26,7 @@ from morelike.web.pages.browsing import ThePlace, within
 from morelike.web.pages.covers import subject_card
 from morelike.web.pages.subjects import add_shared_routes, refuse_start
 from morelike.web.pages.workspace import Screen, implied
-from morelike.web.shapes import Id
+from morelike.web.schemas import Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
@@ -76,7 +76,7 @@ class Action(Screen, extra="allow"):
         """Giving a picture the class that it has been given before confirms that answer."""
         match _answers(classifier, self.given):
             case [Answer(id, _, int(class_id))] if classifier.verdicts.get(id) == class_id:
-                odds.confirm(classifier, id, class_id)
+                at_odds.confirm(classifier, id, class_id)
             case answers:
                 withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
                 editing.decide(classifier, [*answers, *withdrawn])
@@ -190,7 +190,7 @@ def large_view(classifier: TheClassifier, image_id: Id) -> Response:
         classifier=classifier,
         assignment=fit.assignments([image_id])[0] if is_sorted else None,
         is_being_checked=image_id in (sample.guesses if sample else ()),
-        is_confirmed=image_id in odds.confirmed_ids(classifier),
+        is_confirmed=image_id in at_odds.confirmed_ids(classifier),
         votes=[answer for answer in classifier.answers if answer.left_id == image_id],
         buttons=questions.buttons(classifier),
     )

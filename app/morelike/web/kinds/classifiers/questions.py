@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from morelike.errors import UserError
 from morelike.kinds.classifiers.check import AccuracyCheck
+from morelike.kinds.classifiers.class_samples import Excerpts
 from morelike.kinds.classifiers.classifier import Classifier
-from morelike.kinds.classifiers.excerpts import Excerpts
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, Class
 from morelike.library.tables import Image
 

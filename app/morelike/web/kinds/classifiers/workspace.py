@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Literal
 
-from morelike.kinds.classifiers import odds
+from morelike.kinds.classifiers import at_odds
 from morelike.kinds.classifiers.check import AccuracyCheck
+from morelike.kinds.classifiers.class_samples import Excerpts
 from morelike.kinds.classifiers.classification import Tally
 from morelike.kinds.classifiers.classifier import Classifier, UnreadableNames
-from morelike.kinds.classifiers.excerpts import Excerpts
 from morelike.kinds.classifiers.schemas import Class
 from morelike.library.tables import Image
 from morelike.teaching.listing import View, listed
 from morelike.teaching.ranking import OPEN
 from morelike.web.kinds.classifiers import questions
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, Methods, common_values
-from morelike.web.shapes import Id
+from morelike.web.schemas import Id
 
 METHODS: Methods = {"fewest": ("Fewest answers", "auto", "auto")}
 _AT_EACH_END = 4
@@ -150,7 +150,7 @@ def _answers(classifier: Classifier, part: slice) -> list[Tile]:
 
 
 def _at_odds(classifier: Classifier, part: slice) -> tuple[int, list[Tile]]:
-    every = odds.unconfirmed(classifier)
+    every = at_odds.unconfirmed(classifier)
     found = _tiles(classifier, [each.image_id for each in every[part]])
     return len(every), [
         replace(tile, rival=each.likeliest) for tile, each in zip(found, every[part], strict=True)

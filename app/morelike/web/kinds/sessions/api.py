@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field
 from morelike.kinds.sessions import boxes, constraints, second_looks, suggestions
 from morelike.kinds.sessions.schemas import Constraint, SessionReply
 from morelike.kinds.sessions.session import Label, Session
-from morelike.kinds.sessions.settling import Settling, settling
+from morelike.kinds.sessions.when_to_stop import Settling, settling
 from morelike.learning.relevance.constraints import Relation
 from morelike.library import images
 from morelike.names import checked_annotator
@@ -18,7 +18,7 @@ from morelike.web.api.answers import body_of, described, signed
 from morelike.web.api.subjects import add_shared_routes
 from morelike.web.kinds.sessions import TheSession
 from morelike.web.replies import ImageReply, ResultsReply, describe_image, describe_results
-from morelike.web.shapes import (
+from morelike.web.schemas import (
     ANSWER_LIMIT,
     Body,
     Id,

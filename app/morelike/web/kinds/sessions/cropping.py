@@ -16,7 +16,7 @@ from morelike.teaching import editing
 from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered, as_query
 from morelike.web.kinds.sessions import TheSession
-from morelike.web.shapes import Id
+from morelike.web.schemas import Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()

@@ -27,7 +27,7 @@ from morelike.web.kinds.sessions import TheSession, cropping
 from morelike.web.kinds.sessions import workspace as shown
 from morelike.web.pages.subjects import add_shared_routes
 from morelike.web.pages.workspace import TILES, Screen, implied
-from morelike.web.shapes import FormText, Id, Text
+from morelike.web.schemas import FormText, Id, Text
 from morelike.web.templating import go_to, render
 
 router = APIRouter()

@@ -9,8 +9,8 @@ from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.sessions import second_looks
 from morelike.kinds.sessions.check import MatchCheck
 from morelike.kinds.sessions.session import Session
-from morelike.kinds.sessions.settling import settling
 from morelike.kinds.sessions.suggestions import ON_A_PAGE, suggestions
+from morelike.kinds.sessions.when_to_stop import settling
 from morelike.library.tables import Image
 from morelike.teaching.listing import Results, View, listed
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values

@@ -1,0 +1,1 @@
+"""Saved models: what a subject has been taught, as one file."""

@@ -1,0 +1,153 @@
+"""A saved model: one JSON document, with a subject's answers and no fitted weights."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ValidationError, create_model, model_validator
+
+from morelike.errors import Conflict, UserError
+from morelike.exchange.export.formats import Download, file_stem
+from morelike.exchange.models import saved_pictures
+from morelike.exchange.models.saved_pictures import Examples, Saved, SavedEncoder, SavedPicture
+from morelike.exchange.models.saved_subjects import Loading, SavedList, SavedSubject
+from morelike.lazy import lazy
+from morelike.library import lookup
+from morelike.library.filters import Filters
+from morelike.names import checked_annotator
+from morelike.selection.snapshot import Snapshot
+from morelike.teaching import editing
+from morelike.teaching.answers import SET_ASIDE
+from morelike.teaching.history import Step
+from morelike.teaching.settings import Changes
+from morelike.teaching.subject import AnySubject
+
+VERSION = 2  # A new kind needs the next, so that earlier releases ask for an upgrade.
+SUFFIX = ".morelike.json"
+
+
+class _Heading(BaseModel):
+    format: Literal["morelike-model"]
+    version: int
+
+
+class Model(Saved):
+    """One subject, and the helpers that it uses. `Models` adds a field for each kind."""
+
+    format: Literal["morelike-model"] = "morelike-model"
+    version: int = VERSION
+    encoder: SavedEncoder
+    pictures: SavedList[SavedPicture]
+
+    @property
+    def helpers(self) -> list[SavedSubject]:
+        lists = (value for name, value in self if isinstance(value, list) and name != "pictures")
+        return [each for saved in lists for each in saved]
+
+    @property
+    def subjects(self) -> list[SavedSubject]:
+        """The main one first."""
+        return [value for _, value in self if isinstance(value, SavedSubject)] + self.helpers
+
+    @model_validator(mode="after")
+    def _refers_to_what_it_holds(self) -> Self:
+        subjects, helpers = self.subjects, self.helpers
+        if not subjects or len(subjects) > len(helpers) + 1:
+            raise ValueError("it does not hold exactly one subject")
+        for each in subjects:
+            for indices, held in ((each.pictures, self.pictures), (each.helpers, helpers)):
+                if max(indices, default=-1) >= len(held):
+                    raise ValueError("it refers to a picture or a subject that it does not hold")
+        return self
+
+
+class Models:
+    """Saves and reads the models of some kinds."""
+
+    def __init__(self, forms: Sequence[type[SavedSubject]]) -> None:
+        self.forms = {form.kind.kind: form for form in forms}
+
+    def save(self, subject: AnySubject) -> Download:
+        lookup.require_pictures(subject.collection)
+        held, fields = Examples(subject.snapshot, subject.collection), dict[str, Any]()
+        for each in (subject, *subject.helpers):
+            saved = (form := self.forms[each.kind]).of(each, held)
+            fields[form.field()] = (
+                [*fields.get(form.field(), []), saved] if form.can_help else saved
+            )
+        model = self._Model(encoder=held.encoder, pictures=held.pictures, **fields)
+        name = file_stem(model.subjects[0].options.name) + SUFFIX
+        return Download(name, "application/json", iter([model.model_dump_json().encode()]))
+
+    def read(self, content: bytes, name: str) -> Model:
+        try:
+            version = _Heading.model_validate_json(content).version
+        except ValidationError:
+            raise UserError(
+                f"{name} is not a whole morelike model. Give a {SUFFIX} file that morelike saved."
+            ) from None
+        if version > VERSION:
+            raise Conflict(f"{name} was saved by a newer morelike. Upgrade morelike.")
+        try:
+            return self._Model.model_validate_json(content)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            place = ".".join(map(str, fault["loc"]))[:100]
+            raise UserError(
+                f"{name} is damaged ({place}: {fault['msg']}). Save it again."
+            ) from None
+
+    @lazy
+    def _Model(self) -> type[Model]:
+        many: Any = SavedList
+        fields: dict[str, Any] = {
+            form.field(): (many[form], []) if form.can_help else (form | None, None)
+            for form in self.forms.values()
+        }
+        return create_model("Model", __base__=Model, **fields)
+
+
+def load(
+    snapshot: Snapshot, collection_id: int, model: Model, unfiltered: bool = False
+) -> list[AnySubject]:
+    """All or nothing. Gives the subjects that it made, the main one first. Open them afresh."""
+    collection, subjects = snapshot.collection(collection_id), model.subjects
+    lookup.require_pictures(collection)
+    saved_pictures.check_encoder(model.encoder, Examples(snapshot, collection).encoder, collection)
+    drafts = [(each, each.prepared(snapshot, collection)) for each in subjects]
+
+    def store(saved: SavedSubject, prepared: Changes, loading: Loading) -> AnySubject:
+        changes = dict(saved.options) | saved.placed(prepared, loading)
+        subject = editing.store_subject(loading.snapshot, saved.kind, collection_id, changes)
+        _store_answers(subject, saved, loading.image_ids)
+        return subject
+
+    with snapshot.writing() as current:
+        collection, dimensions = current.collection(collection_id), model.encoder.dimensions
+        found = saved_pictures.images_of(current.db, collection, model.pictures, dimensions)
+        # A filter chose among the pictures of one folder. In another it would hide them by chance.
+        if unfiltered or not saved_pictures.are_in_place(model.pictures, found):
+            drafts = [(each, changes | {"filters": Filters()}) for each, changes in drafts]
+        loading = Loading(current, collection, [image.id for image in found], [], dimensions)
+        helpers = [store(*draft, loading) for draft in drafts if draft[0].can_help]
+        loading = replace(loading, helpers=helpers)
+        made = [store(*draft, loading) for draft in drafts if not draft[0].can_help] + helpers
+    for saved, subject in zip(subjects, made, strict=True):
+        saved.finish(subject)
+    return made
+
+
+def _store_answers(subject: AnySubject, saved: SavedSubject, ids: Sequence[int]) -> None:
+    """Each is a step of its own, since the file does not say which were given together."""
+    steps = []
+    for each in saved.saved_answers:
+        own = [ids[index] for index in each.pictures]
+        # Two pictures of a pair may be copies of one picture here.
+        if len(set(own)) == len(own) and (answer := each.answer(subject, *own)):
+            time = each.time.astimezone(UTC).replace(tzinfo=None)
+            answer = replace(answer, annotator=checked_annotator(each.annotator), created_at=time)
+            if each.set_aside and answer.annotator:
+                answer = answer.noting(SET_ASIDE, True)
+            steps.append(Step("answer", answer.annotator, answers=[answer]))
+    subject.history.add(steps)

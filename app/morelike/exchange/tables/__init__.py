@@ -1,0 +1,1 @@
+"""Tables that come in: CSV files and workbooks, and the answers in them."""

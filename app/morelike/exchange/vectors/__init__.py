@@ -1,0 +1,1 @@
+"""A collection's vectors, imported from a file or exported to one."""

@@ -1,0 +1,1 @@
+"""What users do to a whole collection: add it, move it, change its encoder, remove it."""

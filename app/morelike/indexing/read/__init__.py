@@ -1,0 +1,1 @@
+"""Reads and encodes files, on this machine or on a cluster."""
