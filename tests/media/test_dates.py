@@ -7,6 +7,7 @@ import imagecodecs
 import numpy as np
 import pillow_heif
 import pytest
+import tifffile
 from PIL import ExifTags, Image, ImageFile
 
 from morelike.library.tables import Image as ImageRecord
@@ -96,9 +97,19 @@ def test_the_date_and_camera_are_read_from_every_format_with_nothing_decoded(
     assert date_and_camera(path) == (TAKEN, "Acme One")
 
 
+IPTC = b"\x1c\x02\x37\0\x0820110309\x1c\x02\x3c\0\x0b143005+0200"
+
+
+def iptc_as_numbers():
+    """As Photoshop writes it in a TIFF."""
+    numbers = np.frombuffer(IPTC + bytes(-len(IPTC) % 4), "<u4").tolist()
+    tag = (ExifTags.Base.IPTCNAA, "I", len(numbers), numbers)
+    tifffile.imwrite(content := io.BytesIO(), np.zeros((4, 4), "u1"), extratags=[tag])
+    return content.getvalue()
+
+
 def iptc():
-    records = b"\x1c\x02\x37\0\x0820110309\x1c\x02\x3c\0\x0b143005+0200"
-    segment = b"Photoshop 3.0\08BIM\4\4\0\0" + len(records).to_bytes(4) + records
+    segment = b"Photoshop 3.0\08BIM\4\4\0\0" + len(IPTC).to_bytes(4) + IPTC
     return jpeg(extra=b"\xff\xed" + (len(segment) + 2).to_bytes(2) + segment)
 
 
@@ -130,6 +141,7 @@ PLACES = {
         + zlib.compress(xmp(elements=" " * 2**22 + f"<xap:CreateDate>{ISO}</xap:CreateDate>")),
     ),
     "IPTC": iptc(),
+    "IPTC as numbers": iptc_as_numbers(),
     "GPS": gps(),
     "PNG text": png(b"tEXt", b"Creation Time\0Wed, 09 Mar 2011 14:30:05 +0200"),
     "ImageMagick": png(b"tEXt", b"exif:DateTimeOriginal\0" + TEXT.encode(), at_end=True),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, BinaryIO
 
+from PIL import TiffTags
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 Directory = ImageFileDirectory_v2
@@ -49,7 +50,8 @@ def value(directory: Directory, tag: int) -> Any:
 
 def content(directory: Directory, tag: int) -> bytes | None:
     """The tag's bytes, whatever type it claims. Photoshop calls its IPTC a list of numbers."""
-    return directory._tagdata.get(tag)
+    directory.tagtype[tag] = TiffTags.BYTE
+    return value(directory, tag)
 
 
 def _directory_at(file: BinaryIO, offset: int) -> Directory:
