@@ -97,6 +97,21 @@ def test_a_jpeg_may_lack_its_last_bytes_but_not_most_of_itself(mode, options):
             shown(whole[: int(share * len(whole))])
 
 
+@pytest.mark.parametrize("subsampling", [0, 2])
+def test_a_jpeg_may_lack_a_tenth_of_its_rows(subsampling):
+    values = np.random.default_rng(0).integers(0, 256, (800, 64, 3), "u1")  # Rows of equal weight.
+    whole = encoded(Image.fromarray(values), "JPEG", subsampling=subsampling)
+    assert (shown(whole[: int(0.92 * len(whole))])[:700] == shown(whole)[:700]).all()
+    with pytest.raises(Unreadable, match="cut short"):
+        shown(whole[: int(0.87 * len(whole))])
+
+
+@pytest.mark.parametrize("size", [(1, 1), (16, 16), (33, 17), (64, 48)])
+def test_a_tiny_jpeg_may_lack_its_end_marker(size):
+    whole = encoded(noise(1).resize(size), "JPEG")
+    assert (shown(whole[:-2]) == shown(whole)).all()
+
+
 @pytest.mark.parametrize("colour", ["black", "gray", "white"])
 def test_a_plain_ground_is_not_taken_for_the_missing_part_of_a_jpeg(colour):
     picture = Image.new("RGB", (400, 300), colour)
@@ -111,9 +126,17 @@ def test_odd_text_does_not_spoil_a_png(at_end):
         png(b"zTXt", b"Comment\0\0" + packet, at_end),
         png(b"zTXt", b"Creation Time\0\7not compressed", at_end),
         png(b"tEXt", b"Comment\0words", at_end, checksum=1),
+        png(b"tEXt", b"gamma\0words", at_end),
         png(b"tIME", bytes(7), at_end, checksum=1),
     ):
         assert gap(content, noise(1)) == 0
+
+
+def test_a_png_may_lack_its_last_chunk_but_none_of_its_pixels():
+    whole = encoded(noise(1))
+    assert gap(whole[:-12], noise(1)) == 0
+    with pytest.raises(Unreadable, match="cut short"):
+        shown(whole[: len(whole) // 2])
 
 
 @pytest.mark.parametrize("at_end", [False, True])

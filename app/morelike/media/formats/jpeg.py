@@ -1,22 +1,24 @@
 """JPEG, also where the file ends a little early."""
 
 import io
+import math
 import re
-from contextlib import suppress
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import BinaryIO
 
-import numpy as np
 from PIL import Image
 
 from morelike.media.source import Source, from_pillow, open_with_pillow
 
 _END_MARKER = b"\xff\xd9"
-_MAX_MISSING_ROWS = 0.1
+_MIN_ROWS = 0.9  # The share of its rows that a JPEG of one scan must have.
 # A progressive JPEG sharpens scan by scan. This share of its coefficients must have reached their
 # last scan, which in the usual order of scans leaves only the finest bit of brightness to come.
 _MIN_FINISHED_COEFFICIENTS = 0.6
 _IPTC_RESOURCE = 0x0404
+_START_OF_SCAN = 0xDA
+_STARTS_OF_FRAME = set(range(0xC0, 0xD0)) - {0xC4, 0xC8, 0xCC}
 _SEGMENT = re.compile(rb"\xff([\xc0-\xcf\xda-\xfe])(..)", re.DOTALL)
 
 
@@ -44,33 +46,31 @@ def _opened(content: bytes) -> Image.Image:
 
 
 def _is_nearly_whole(content: bytes) -> bool:
-    if _opened(content).info.get("progressive"):
-        return _finished_coefficients(content) >= _MIN_FINISHED_COEFFICIENTS
-    # Where the data has run out, libjpeg fills rows with grey if it meets an end marker, and
-    # leaves them black if it does not.
-    closed, cut = _small(content + _END_MARKER), _small(content)
-    missing = ((closed == closed[-1, -1]) & (closed != cut)).reshape(len(cut), -1).all(axis=1)
-    return bool(missing.mean() <= _MAX_MISSING_ROWS)
+    segments = list(_segments(content))
+    at, frame = next((at, body) for marker, at, body in segments if marker in _STARTS_OF_FRAME)
+    scans = [body for marker, _, body in segments if marker == _START_OF_SCAN]
+    if len(scans) > 1:
+        # A scan's header has its number of components first, and ends with its first and last
+        # coefficients and the lowest bit that it gives of them.
+        finished = sum(scan[0] * (scan[-2] - scan[-3] + 1) for scan in scans if scan[-1] % 16 == 0)
+        return finished / (64 * frame[5]) >= _MIN_FINISHED_COEFFICIENTS
+    # Give the picture a smaller height, in whole blocks. Pillow raises if it lacks even those rows.
+    height, block = int.from_bytes(frame[1:3]), 8 * max(sampling % 16 for sampling in frame[7::3])
+    rows = math.ceil(_MIN_ROWS * height) // block * block or height
+    padding = bytes(8)  # libjpeg reads this far ahead.
+    top = _opened(content[: at + 1] + rows.to_bytes(2) + content[at + 3 :] + padding)
+    top.draft(None, (1, 1))
+    try:
+        top.load()
+    except OSError:
+        return False
+    return True
 
 
-def _small(content: bytes) -> np.ndarray:
-    picture = _opened(content)
-    picture.draft(None, (1, 1))
-    with suppress(OSError):
-        picture.load()
-    return np.asarray(Image.Image()._new(picture.im))  # The picture itself would load again.
-
-
-def _finished_coefficients(content: bytes) -> float:
-    """The share of coefficients, over all components, whose last scan has begun."""
-    finished, position = 0, 0
-    while segment := _SEGMENT.search(content, position):
-        position = segment.start(2) + max(2, int.from_bytes(segment[2]))
-        if segment[1] == b"\xda" and position <= len(content):  # The start of a scan.
-            components, (first, last, bits) = (
-                content[segment.end()],
-                content[position - 3 : position],
-            )
-            if bits % 16 == 0:  # No lower bit is left for a later scan.
-                finished += components * (last - first + 1)
-    return finished / (64 * len(_opened(content).getbands()))
+def _segments(content: bytes) -> Iterator[tuple[int, int, bytes]]:
+    """The marker of each whole segment, where its body starts, and the body."""
+    end = 0
+    while segment := _SEGMENT.search(content, end):
+        end = segment.start(2) + max(2, int.from_bytes(segment[2]))
+        if end <= len(content):
+            yield segment[1][0], segment.end(), content[segment.end() : end]

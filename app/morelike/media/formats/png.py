@@ -1,20 +1,26 @@
-"""PNG. Pillow refuses a whole file for one odd text chunk, so the text is read here."""
+"""PNG. Pillow gets a copy of the file without its text and its damaged optional chunks.
 
-import bisect
+Pillow would refuse the whole picture for one such chunk, and finds the text that follows the pixels
+only by decoding those. So the text is read here.
+"""
+
 import io
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import accumulate
-from typing import Any, BinaryIO, NamedTuple
+from dataclasses import replace
+from itertools import takewhile
+from typing import BinaryIO, NamedTuple
 
-from PIL import PngImagePlugin
+from PIL import Image, PngImagePlugin
 
 from morelike.media import xmp
 from morelike.media.source import Source, from_pillow, open_with_pillow
 
 PngImagePlugin.MAX_TEXT_CHUNK = 16 * 2**20  # It limits colour profiles too.
 
+SIGNATURE = b"\x89PNG\r\n\x1a\n"
+_PIXEL_CHUNKS = (b"IDAT", b"fdAT")
 _TEXT_CHUNKS = (b"tEXt", b"zTXt", b"iTXt")
 XMP_KEY = "XML:com.adobe.xmp"
 # ImageMagick and GIMP write a block in hexadecimal, and ImageMagick each EXIF tag by its name too.
@@ -41,29 +47,35 @@ class _Chunk(NamedTuple):
 
 def read(file: BinaryIO) -> Source:
     wanted: dict[str, _Chunk] = {}
-    left_out = []
     for chunk in chunks(file):
         if chunk.kind == b"eXIf":
             wanted["exif"] = chunk
         elif chunk.kind in _TEXT_CHUNKS and (key := _key(file, chunk)) in _WANTED_KEYS:
             wanted[key] = chunk
-        if chunk.kind in _TEXT_CHUNKS or _is_optional_and_damaged(file, chunk):
-            left_out.append(chunk)
     texts = {key: _text(file, chunk) for key, chunk in wanted.items()}
     blocks = {_HEX_KEYS[key]: _from_hex(text) for key, text in texts.items() if key in _HEX_KEYS}
 
-    picture = open_with_pillow(io.BufferedReader(_Without(file, left_out)), "PNG")
+    def load(shorter_side: int) -> Image.Image:
+        with _clean_copy(file, chunks(file)) as whole:
+            picture = open_with_pillow(whole, "PNG")
+            picture.load()
+        return picture
+
+    before_pixels = takewhile(lambda chunk: chunk.kind not in _PIXEL_CHUNKS, chunks(file))
+    start = _clean_copy(file, before_pixels)
+    start.write(b"\0\0\0\0IEND")  # Pillow stops here, and has the size.
+    header = open_with_pillow(start, "PNG")
     if block := texts.get("exif") or blocks.get("exif"):
-        picture.info["exif"] = block
+        header.info["exif"] = block
     if packet := texts.get(XMP_KEY):
-        picture.info["xmp"] = packet
-    source = from_pillow(picture, "image/png")
+        header.info["xmp"] = packet
+    source = from_pillow(header, "image/png")
     source.tags.add_exif(blocks.get("APP1"))
     source.tags.add_xmp(blocks.get("xmp"))
     source.tags.add_iptc(blocks.get("iptc"))
     for key, name in _TAG_KEYS.items():
         source.tags.add(name, texts.get(key))
-    return source
+    return replace(source, load=load)
 
 
 def chunks(file: BinaryIO) -> Iterator[_Chunk]:
@@ -80,6 +92,16 @@ def holds_xmp(file: BinaryIO, chunk: _Chunk) -> bool:
 
 def _key(file: BinaryIO, chunk: _Chunk) -> str:
     return chunk.content(file, 80).partition(b"\0")[0].decode("latin-1")
+
+
+def _clean_copy(file: BinaryIO, part: Iterable[_Chunk]) -> io.BytesIO:
+    copy = io.BytesIO()
+    copy.write(SIGNATURE)
+    for chunk in part:
+        if chunk.kind not in _TEXT_CHUNKS and not _is_optional_and_damaged(file, chunk):
+            file.seek(chunk.start)
+            copy.write(file.read(chunk.end - chunk.start))
+    return copy
 
 
 def _is_optional_and_damaged(file: BinaryIO, chunk: _Chunk) -> bool:
@@ -107,35 +129,3 @@ def _from_hex(text: bytes) -> bytes:
     with suppress(ValueError):
         return bytes.fromhex(text.split(b"\n", 3)[-1].replace(b"\n", b"").decode())
     return b""
-
-
-class _Without(io.RawIOBase):
-    """A view of a file with some chunks cut out. A copy would double a large file's memory."""
-
-    def __init__(self, file: BinaryIO, chunks: list[_Chunk]) -> None:
-        self._file, self._position = file, 0
-        # How many bytes are cut out before each piece of the view, and where the piece ends.
-        self._shifts = [0, *accumulate(chunk.end - chunk.start for chunk in chunks)]
-        self._ends = [c.start - shift for c, shift in zip(chunks, self._shifts, strict=False)]
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
-        if whence == io.SEEK_END:
-            offset += self._file.seek(0, io.SEEK_END) - self._shifts[-1]
-        self._position = offset + (self._position if whence == io.SEEK_CUR else 0)
-        return self._position
-
-    def readinto(self, buffer: Any) -> int:
-        piece, size = bisect.bisect(self._ends, self._position), len(buffer)
-        if piece < len(self._ends):
-            size = min(size, self._ends[piece] - self._position)
-        self._file.seek(self._position + self._shifts[piece])
-        content = self._file.read(size)
-        buffer[: len(content)] = content
-        self._position += len(content)
-        return len(content)
