@@ -20,9 +20,9 @@ def outcome(library, path):
 @pytest.mark.parametrize(
     ("name", "content", "reason"),
     [
-        ("a.exr", b"v/1\1\2\0\0\0", "OpenEXR pictures cannot be read"),
-        ("no suffix", b"gimp xcf v011\0", "GIMP pictures cannot be read"),
-        ("wrong.jpg", b"qoif\0\0\0\1", "QOI pictures cannot be read"),
+        ("a.exr", b"v/1\1\2\0\0\0", "EXR pictures cannot be read"),
+        ("a.xcf", b"gimp xcf v011\0", "XCF pictures cannot be read"),
+        ("wrong.jpg", b"qoif\0\0\0\1", "not a picture that can be read"),
         ("a.TGA", encoded(noise(1), "TGA"), "TGA pictures cannot be read"),
         ("a.svg", b"<svg/>", "SVG pictures cannot be read"),
         ("no suffix", encoded(noise(1))[:30], "damaged"),

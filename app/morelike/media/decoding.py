@@ -62,7 +62,7 @@ class Decoded:
 def open_source(file: BinaryIO, format: formats.Format | None = None) -> Source:
     """Read all but the pixels. The file must stay open until `pixels_of` has those."""
     with _explained():
-        source = formats.read(file, format or formats.recognise(file))
+        source = (format or formats.recognise(file)).read(file)
         if not all(isinstance(side, int) and side > 0 for side in source.size):
             raise ValueError("it has no width or no height")
         return source
@@ -127,7 +127,7 @@ def tags_of(path: Path) -> Tags:
     """What the file and its sidecars say, with no pixel decoded. Raises OSError or Unreadable."""
     with path.open("rb") as file, _explained():
         format = formats.recognise(file)
-        tags = raw.read_tags(file) if format is formats.RAW else formats.read(file, format).tags
+        tags = raw.read_tags(file) if format is formats.RAW else format.read(file).tags
     sidecars.add_to(tags, path, sidecars.beside(path))
     return tags
 

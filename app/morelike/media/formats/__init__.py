@@ -13,8 +13,8 @@ from morelike.media.source import Source, Unreadable, from_pillow, open_with_pil
 class Format(NamedTuple):
     name: str
     suffixes: str
-    signature: bytes | None  # A regular expression for the file's start.
-    read: Callable[[BinaryIO], Source] | None = None  # None if morelike cannot read the format.
+    signature: bytes  # A regular expression for the file's start.
+    read: Callable[[BinaryIO], Source]
     weak: bool = False  # Whether files of other kinds begin the same way, now and then.
 
 
@@ -29,7 +29,7 @@ RAW = Format("RAW", raw.SUFFIXES, raw.SIGNATURE, raw.read)
 _TIFF = Format("TIFF", ".tif .tiff .btf", rb"(II|MM)([*+]\0|\0[*+])", tiff.read)
 _FORMATS = (
     Format("JPEG", ".jpg .jpeg .jpe .jfif .mpo", rb"\xff\xd8\xff", jpeg.read),
-    Format("PNG", ".png .apng", rb"\x89PNG\r\n\x1a\n", png.read),
+    Format("PNG", ".png .apng", png.SIGNATURE, png.read),
     Format("WebP", ".webp", rb"RIFF....WEBP", partial(_plain, "WEBP", "image/webp")),
     Format("GIF", ".gif", rb"GIF8[79]a", partial(_plain, "GIF", "image/gif")),
     # After "BM" comes the size of one of the known headers.
@@ -47,40 +47,14 @@ _FORMATS = (
     Format("Photoshop", ".psd .psb", rb"8BPS\0[\1\2]", psd.read),
     RAW,
     _TIFF,
-    Format("Affinity Photo", ".afphoto", None),
-    Format("Apple icon", ".icns", rb"icns\0"),
-    Format("BPG", ".bpg", rb"BPG\xfb"),
-    Format("Clip Studio", ".clip", rb"CSFCHUNK"),
-    Format("DDS", ".dds", rb"DDS \|\0\0\0"),
-    Format("DICOM", ".dcm .dicom", rb".{128}DICM"),
-    Format("DPX", ".dpx", rb"SDPX\0|XPDS.{3}\0"),
-    Format("EPS", ".eps", None),
-    Format("FITS", ".fits .fts", None),
-    Format("FLIF", ".flif", None),
-    Format("GIMP", ".xcf", rb"gimp xcf "),
-    Format("IFF", ".iff .ilbm .lbm", rb"FORM....ILBM"),
-    Format("JPEG XR", ".jxr .wdp .hdp", rb"II\xbc[\0\1]"),
-    Format("Krita", ".kra", None),
-    Format("KTX", ".ktx .ktx2", rb"\xabKTX "),
-    Format("Netpbm", ".pbm .pgm .ppm .pnm .pam", rb"P[4-6Ff]\s+(#[^\n]*\n)?\d+\s+\d+\s"),
-    Format("OpenEXR", ".exr", rb"v/1\x01"),
-    Format("OpenRaster", ".ora", None),
-    Format("Paint.NET", ".pdn", None),
-    Format("PaintShop Pro", ".pspimage", rb"Paint Shop Pro Image File"),
-    Format("PCX", ".pcx .dcx", None),
-    Format("Photo CD", ".pcd", None),
-    Format("PICT", ".pict .pct", None),
-    Format("QOI", ".qoi", rb"qoif\0"),
-    Format("Radiance HDR", ".rgbe", rb"#\?(RADIANCE|RGBE)\n"),
-    Format("SGI", ".sgi", None),
-    Format("Sun raster", ".ras", rb"\x59\xa6\x6a\x95"),
-    Format("SVG", ".svg .svgz", None),
-    Format("TGA", ".tga", None),
-    Format("Windows icon", ".ico .cur", None),
-    Format("Windows metafile", ".wmf .emf", None),
-    Format("X bitmap", ".xbm .xpm", None),
 )
 _BY_SUFFIX = {suffix: format for format in _FORMATS for suffix in format.suffixes.split()}
+# Pictures that cannot be read. They are listed as skipped, and not just counted as other files.
+_UNSUPPORTED_SUFFIXES = (
+    ".afphoto .bpg .clip .cur .dcm .dcx .dds .dicom .dpx .emf .eps .exr .fits .flif .fts .hdp .hdr "
+    ".icns .ico .iff .ilbm .jxr .kra .ktx .ktx2 .lbm .ora .pam .pbm .pcd .pct .pcx .pdn .pfm .pgm "
+    ".pict .pnm .ppm .pspimage .qoi .ras .rgbe .sgi .svg .svgz .tga .wdp .wmf .xbm .xcf .xpm"
+)
 _VIDEO_SUFFIXES = {
     *(".3g2", ".3gp", ".avi", ".braw", ".crm", ".dv", ".flv", ".insv", ".lrv", ".m2t", ".m2ts"),
     *(".m4v", ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv"),
@@ -91,8 +65,7 @@ _CONTROL_CHARACTER = re.compile(rb"[\0-\x08\x0e-\x1a]")
 
 def has_picture_suffix(path: Path) -> bool:
     """Whether the name promises a picture of a format that morelike reads."""
-    format = _BY_SUFFIX.get(path.suffix.lower())
-    return format is not None and format.read is not None
+    return path.suffix.lower() in _BY_SUFFIX
 
 
 def has_video_suffix(path: Path) -> bool:
@@ -105,31 +78,28 @@ def recognise(file: BinaryIO) -> Format:
     start = file.read(512)
     if not start:
         raise Unreadable("The file is empty.")
-    named = _BY_SUFFIX.get(Path(str(getattr(file, "name", ""))).suffix.lower())
+    suffix = Path(str(getattr(file, "name", ""))).suffix.lower()
     found = _by_signature(start)
     # Most RAW files begin as a TIFF does, and some have no signature at all.
-    if (named is RAW and found in (None, _TIFF)) or (found is _TIFF and raw.is_in_tiff(file)):
+    if _BY_SUFFIX.get(suffix) is RAW and found in (None, _TIFF):
         return RAW
-    if found is None and named is not None and named.read is None:
-        return named
-    if found is None:
-        names = dict.fromkeys(format.name for format in _FORMATS if format.read)
-        raise Unreadable(
-            f"The file is not a picture that can be read. Use one of {', '.join(names)}."
-        )
-    return found
-
-
-def read(file: BinaryIO, format: Format) -> Source:
-    if format.read is None:
-        raise Unreadable(f"{format.name} pictures cannot be read. Export it as a JPEG or a PNG.")
-    return format.read(file)
+    if found is _TIFF and raw.is_in_tiff(file):
+        return RAW
+    if found is not None:
+        return found
+    if suffix in _UNSUPPORTED_SUFFIXES.split():
+        name = suffix[1:].upper()
+        return Format(name, suffix, b"", partial(_refuse, name))
+    names = dict.fromkeys(format.name for format in _FORMATS)
+    raise Unreadable(f"The file is not a picture that can be read. Use one of {', '.join(names)}.")
 
 
 def _by_signature(start: bytes) -> Format | None:
     # Text may begin with any letters, but no picture that we read begins with text alone.
-    is_text = not _CONTROL_CHARACTER.search(start)
-    for format in _FORMATS:
-        if format.signature and re.match(format.signature, start, re.DOTALL):
-            return None if is_text and format.read else format
-    return None
+    if not _CONTROL_CHARACTER.search(start):
+        return None
+    return next((each for each in _FORMATS if re.match(each.signature, start, re.DOTALL)), None)
+
+
+def _refuse(name: str, file: BinaryIO) -> Source:
+    raise Unreadable(f"{name} pictures cannot be read. Export it as a JPEG or a PNG.")
