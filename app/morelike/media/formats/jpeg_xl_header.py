@@ -1,6 +1,7 @@
 """Reads the header of a JPEG XL codestream (ISO/IEC 18181-1).
 
-imagecodecs gives only the pixels. We need the size before those, and their colours after.
+imagecodecs gives only the pixels. The size is needed before they are decoded, to apply the limits,
+and the orientation, the depth and the colour encoding are needed to show them.
 """
 
 from typing import NamedTuple

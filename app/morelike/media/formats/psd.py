@@ -1,6 +1,7 @@
 """Photoshop's PSD and PSB, through the merged copy of their layers, which lies on white.
 
-Pillow reads only 8-bit PSD, and takes a saved selection for transparency.
+Pillow reads only 8-bit PSD, and takes a saved selection for transparency. psd-tools loads every
+layer, refuses a file for one odd resource, and shows the missing part of a cut file as black.
 """
 
 import io
