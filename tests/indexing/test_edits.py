@@ -7,7 +7,7 @@ import pytest
 from PIL import Image, ImageOps
 from sklearn.datasets import load_sample_image
 
-from morelike.media.likeness import is_edit
+from morelike.media.edit_detection import is_edit
 from tests.slow.edits import HEAVY, LIGHT, saved
 from tests.support import encoded, index, noise, put
 

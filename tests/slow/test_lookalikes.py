@@ -13,7 +13,7 @@ from morelike.learning.geometry.preparation import prepare
 from morelike.library.library import Library
 from morelike.library.vectors import generations
 from morelike.media import decoding
-from morelike.media.likeness import is_edit
+from morelike.media.edit_detection import is_edit
 from morelike.settings import Settings
 from tests.goals import missed
 from tests.slow import lookalikes

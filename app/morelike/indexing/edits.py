@@ -13,7 +13,7 @@ from morelike.learning.geometry.structure import Structure, outline
 from morelike.library import thumbnails
 from morelike.library.library import Library
 from morelike.library.vectors import generations
-from morelike.media.likeness import is_edit
+from morelike.media.edit_detection import is_edit
 
 
 class Originals:

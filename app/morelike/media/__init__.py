@@ -1,1 +1,1 @@
-"""Reads one file: its pixels, its date and its camera."""
+"""Reads one picture file: its pixels and its metadata. Also edits XMP and compares thumbnails."""

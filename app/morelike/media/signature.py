@@ -1,7 +1,7 @@
-"""A picture's signature: a few numbers that resizing, compressing and turning leave alone.
+"""A perceptual hash, for finding copies of a picture that are resized, compressed or turned.
 
-They are the lowest frequencies of its light and shade, as in a perceptual hash. Mirroring a picture
-only changes the signs of some, and turning it by a quarter swaps them about.
+A signature is the picture's mean colour and the lowest frequencies (DCT) of its brightness.
+Mirroring a picture only changes the signs of some, and turning it by a quarter transposes them.
 """
 
 import io

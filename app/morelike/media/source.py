@@ -1,4 +1,4 @@
-"""What the reader of each format gives, or raises."""
+"""`Source`, an open picture file, which each format's reader returns, and the error it raises."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field

@@ -12,8 +12,8 @@ from morelike.library import images, thumbnails
 from morelike.library.library import Library
 from morelike.library.tables import IS_UNLISTED, Image, listed_images
 from morelike.library.vectors.catalog import Catalog
+from morelike.media.edit_detection import is_edit
 from morelike.media.formats import raw
-from morelike.media.likeness import is_edit
 from morelike.names import composed
 from morelike.storage.database import Transaction
 

@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from morelike.media import boxes
 from morelike.media.colour import Encoding
+from morelike.media.formats import boxes
 from morelike.media.source import Source, Unreadable, from_pillow, open_with_pillow
 
 # A file of a general brand lists its codec among the other brands, which follow.

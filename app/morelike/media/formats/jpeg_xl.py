@@ -6,8 +6,8 @@ from typing import BinaryIO
 
 from PIL import Image
 
-from morelike.media import boxes, colour, xmp
-from morelike.media.formats import jpeg, jpeg_xl_header
+from morelike.media import colour, xmp
+from morelike.media.formats import boxes, jpeg, jpeg_xl_header
 from morelike.media.source import Source
 from morelike.media.tags import Tags
 
