@@ -51,7 +51,10 @@ def main(arguments: list[str]) -> None:
     if arguments[:1] == ["test"]:
         install("test")
         os.chdir(HERE)
-        command = [str(PYTHON), "-m", "pytest", *arguments[1:]]
+        # Each core gets a process, so the threads of faiss would only take one from another test.
+        os.environ.setdefault("OMP_NUM_THREADS", "1")
+        on_all_cores = ["--numprocesses", "auto", "--dist", "worksteal"]
+        command = [str(PYTHON), "-m", "pytest", *on_all_cores, *arguments[1:]]
     else:
         install()
         command = [str(PYTHON), "-P", "-m", "morelike", *arguments]

@@ -45,9 +45,7 @@ def pytest_collection_finish():
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    # pytest reports an expected failure as skipped too, but that test has run.
-    was_skipped = report.skipped and not hasattr(report, "wasxfail")
-    if was_skipped and item.config.getoption("--no-skips"):
+    if report.skipped and item.config.getoption("--no-skips"):
         report.outcome, report.longrepr = "failed", f"No test may skip: {report.longrepr[2]}"
     return report
 

@@ -80,7 +80,7 @@ def test_the_examples_run(tmp_path):
 
 
 def test_every_command_line_in_the_docs_has_real_commands_and_flags():
-    known = dict(commands(cli._commands()))
+    known = dict(commands(cli.command_tree()))
     lines = [
         line.split("#")[0].split()
         for page in PAGES
@@ -103,7 +103,7 @@ def test_every_route_is_in_the_docs_and_no_other(client):
 
 
 def test_each_command_is_documented_with_its_own_flags_and_no_others():
-    real = {words: flags_of(c) for words, c in commands(cli._commands())}
+    real = {words: flags_of(c) for words, c in commands(cli.command_tree())}
     documented = {}
     # A table gives a command's flags within its usage, or in a column of their own.
     for usage, *cells in lines_of(text_of("commands", "benchmarks"), "Command"):

@@ -18,7 +18,7 @@ def morelike(library, capsys, monkeypatch):
 
     def run(command, *arguments):
         words = [command, *map(str, arguments), "--data-dir", str(data_dir)]
-        cli._commands([command])(words, standalone_mode=False)
+        cli.command_tree([command])(words, standalone_mode=False)
         return capsys.readouterr()
 
     return run

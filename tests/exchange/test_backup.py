@@ -16,6 +16,8 @@ from morelike.library.library import Library
 from morelike.settings import Settings
 from tests.support import digit_of, encoded, env_of, import_array, index, noise, put, run
 
+pytestmark = pytest.mark.database
+
 # It imports the backup's module, and no module that declares the tables of answers.
 BACK_UP = """
 import sys

@@ -18,13 +18,15 @@ from morelike.library.library import Library
 from morelike.library.tables import Collection, Image
 from tests.support import images_of, import_array
 
+pytestmark = pytest.mark.database
+
 OLD, NEW = np.random.default_rng(0).normal(size=(2, 10, 4)).astype(np.float32)
 GROWN = np.concatenate([NEW, -NEW[:2]])
 
 
 def between_batches(patch, act):
     """`act` is called with the number of batches that have been stored."""
-    turn, done = import_drafts._turn, []
+    turn, done = import_drafts.short_write, []
 
     @contextmanager
     def turn_then_act(library):
@@ -34,7 +36,7 @@ def between_batches(patch, act):
         act(len(done))
 
     patch(import_drafts, "RECORDS_AT_ONCE", 4)
-    patch(import_drafts, "_turn", turn_then_act)
+    patch(import_drafts, "short_write", turn_then_act)
 
 
 def import_and_die(settings, operation, file, batches):

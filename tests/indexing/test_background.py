@@ -20,7 +20,7 @@ def test_background_work_that_never_started_can_be_stopped(library, folder):
 def test_no_time_is_estimated_while_the_total_is_unknown(
     library, folder, monkeypatch, total, is_known
 ):
-    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_WRITES", 0)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_WRITES", 0)
     id = folders.add_folder(library, folder, encoder="pixels").id
     reporter = progress.Progress(library, id)
     for done in (0, 1, 5):

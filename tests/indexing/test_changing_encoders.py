@@ -21,7 +21,7 @@ from tests.support import ids, index, put, until
 
 @pytest.fixture(autouse=True)
 def hub(monkeypatch, tmp_path):
-    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_WRITES", 0.02)
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_WRITES", 0.02)
     with standing_in(monkeypatch, tmp_path / "hub") as hub:
         yield hub
 
@@ -99,7 +99,7 @@ def test_interrupted_encoding_leaves_the_old_vectors_and_resumes(api, library, f
     fill(folder, 8), put(folder, "copy.png", 1)
     session = api.start(index(library, folder, encoder="classic").id, 1)
     before, stop, add = api.get(f"{session}/results"), threading.Event(), reencoding.Draft.add
-    monkeypatch.setattr(readers, "_SECONDS_BETWEEN_COMMITS", -1)
+    monkeypatch.setattr(readers, "SECONDS_BETWEEN_COMMITS", -1)
     monkeypatch.setattr(reencoding.Draft, "add", lambda *a: (add(*a), stop.set()))
     upkeep.change_encoder(library, 1, Pixels.name)
     with pytest.raises(Stopped):

@@ -86,7 +86,7 @@ def test_workers_with_too_little_memory_are_named_and_no_picture_is_blamed(
     dies = b"import os, morelike.indexing.read.cluster as c; c._loaded = lambda _: os._exit(1)"
     dying = ("--memory-limit", 0, "--preload", put(tmp_path, "dies.py", dies))
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
-    monkeypatch.setattr(cluster, "_SECONDS_WITHOUT_WORKERS", 0)
+    monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
     put(folder, "a.png", 1)
     job = Job(folder, ["a.png"], library.encoder("pixels"), (), library.settings, lambda *_: None)
     with (

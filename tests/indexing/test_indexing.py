@@ -194,7 +194,7 @@ def test_excludes_are_remembered(library, folder):
 def test_interrupted_indexing_is_searchable_and_resumes(library, api, folder, monkeypatch):
     fill(folder, 40)
     stop, record = threading.Event(), indexer.record_results
-    monkeypatch.setattr(indexer, "_LARGEST_COMMIT", 10)
+    monkeypatch.setattr(indexer, "LARGEST_COMMIT", 10)
     monkeypatch.setattr(indexer, "record_results", lambda *a: (record(*a), stop.set()))
     id = folders.add_folder(library, folder, encoder="pixels").id
     with pytest.raises(Stopped):

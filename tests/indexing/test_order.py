@@ -17,7 +17,7 @@ from tests.support import class_of, ids, images_of, index, put
 def library(library, monkeypatch):
     """It commits every four pictures, and reads only four ahead. A server leaves scans alone."""
     monkeypatch.setattr(Background, "index", lambda *_: None)
-    monkeypatch.setattr(indexer, "_LARGEST_COMMIT", 4)
+    monkeypatch.setattr(indexer, "LARGEST_COMMIT", 4)
     return Library(library.settings.model_copy(update={"workers": 1}))
 
 
@@ -38,7 +38,7 @@ def interrupt(library, folder, monkeypatch, after_commit, commits=1):
 
     with monkeypatch.context() as patch, pytest.raises(Stopped):
         patch.setattr(indexer, "record_results", record_and_count)
-        patch.setattr("morelike.indexing.read.readers._SECONDS_BETWEEN_COMMITS", 1000)
+        patch.setattr("morelike.indexing.read.readers.SECONDS_BETWEEN_COMMITS", 1000)
         Indexer(library, folders.add_folder(library, folder, encoder="pixels").id, stop).run()
 
 

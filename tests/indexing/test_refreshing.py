@@ -82,7 +82,7 @@ def upgraded(folder, tmp_path, monkeypatch):
 
     def as_released(source, *arguments):
         picture = pixels_of(source, *arguments)
-        is_wrong = source.once_misread and source.size != (20, 20)
+        is_wrong = source.media_type == "image/tiff" and source.pages == 1 and picture.width > 20
         return ImageOps.invert(picture) if is_wrong else picture
 
     old = Library(Settings(data_dir=tmp_path / "old"))
@@ -134,20 +134,10 @@ def test_imported_pictures_that_were_misread_get_new_thumbnails(upgraded, folder
     assert imported_thumbnails(upgraded)[0] == right
 
 
-def test_without_thumbnails_ordinary_files_are_still_not_encoded_again(upgraded, folder):
+def test_without_thumbnails_only_the_marked_formats_are_encoded_again(upgraded, folder):
     (folder / "same.tif").unlink(), (folder / "misread copy.tif").unlink()
     shutil.rmtree(upgraded.home(1) / "thumbnails")
-    assert index(upgraded, folder).encoded == 2
-
-
-def test_a_raw_preview_that_the_release_left_unturned_is_marked():
-    """LibRaw adds the orientation only to a preview that does not begin with its own EXIF."""
-    content = dng(noise(1, (160, 120)), 6, exif=exif(Make="Maker"))
-    jfif = content.index(b"\xff\xd8\xff\xe0") + 2
-    length = 2 + int.from_bytes(content[jfif + 20 : jfif + 22])
-    first, second = content[jfif : jfif + 18], content[jfif + 18 : jfif + 18 + length]
-    marked = [content.replace(first + second, second + first), content]
-    assert [decoding.open_source(io.BytesIO(c)).once_misread for c in marked] == [True, False]
+    assert index(upgraded, folder).encoded == 4
 
 
 def test_the_large_view_says_that_a_tiff_has_more_pages(api, library, folder):

@@ -72,7 +72,7 @@ def test_adding_regions_resumes_and_leaves_the_collection_ready(
     before = scenes(regions=False)
     assert opened(library, 1)[1] is None and bytes_on_disk(library) == 0
     regions.choose(library, 1, True)
-    monkeypatch.setattr(readers, "_SECONDS_BETWEEN_COMMITS", -1)
+    monkeypatch.setattr(readers, "SECONDS_BETWEEN_COMMITS", -1)
     RegionAdder(library, 1, must_stop=lambda: library.collection(1).regions_held >= 3).run()
     halfway = collection_now(library, 1)
     assert (halfway.state, halfway.progress, halfway.regions.state) == ("ready", None, "adding")
@@ -129,7 +129,7 @@ def test_a_full_disk_is_named_and_the_collection_stays_ready(library, scenes, mo
 def test_a_change_of_encoder_brings_and_removes_regions(library, scenes, monkeypatch):
     scenes(encoder="pixels")
     stop, add = threading.Event(), reencoding.Draft.add
-    monkeypatch.setattr(readers, "_SECONDS_BETWEEN_COMMITS", -1)
+    monkeypatch.setattr(readers, "SECONDS_BETWEEN_COMMITS", -1)
     monkeypatch.setattr(reencoding.Draft, "add", lambda *a: (add(*a), stop.set()))
     upkeep.change_encoder(library, 1, Quarters.name)
     with pytest.raises(Stopped):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 import time
 from contextlib import ExitStack, suppress
 
@@ -25,13 +26,19 @@ from tests.support import encoded, images_of, index, noise, put, until
 def serve(library, folder, monkeypatch):
     """Starts a server's background work, for a collection that holds a.png."""
     monkeypatch.setattr(surveying, "QUIET_SECONDS", 0.05)
-    monkeypatch.setattr(background, "_PATROL_SECONDS", 0.05)
-    monkeypatch.setattr(watching, "_TICK_MILLISECONDS", 20)
-    monkeypatch.setattr(watching, "_SECONDS_BETWEEN_TRIES", 0.05)
+    monkeypatch.setattr(background, "PATROL_SECONDS", 0.05)
+    monkeypatch.setattr(watching, "TICK_MILLISECONDS", 20)
+    monkeypatch.setattr(watching, "SECONDS_BETWEEN_TRIES", 0.05)
     put(folder, "a.png", 1)
     index(library, folder)
-    looks, look = [], watching.Watcher._look
-    monkeypatch.setattr(watching.Watcher, "_look", lambda *a: (look(*a), looks.append(a[0]))[0])
+    looks, survey = [], surveying.survey
+
+    def noting_watchers(*arguments, patient=False, **options):
+        found = survey(*arguments, patient=patient, **options)
+        looks.extend([threading.current_thread()] if patient else [])
+        return found
+
+    monkeypatch.setattr(surveying, "survey", noting_watchers)
     with ExitStack() as stack:
 
         def serve(watch=True):
@@ -72,7 +79,7 @@ def test_a_share_that_sends_no_events_is_looked_at_all_the_same(
     watch = watchfiles.watch
     (silent := tmp_path / "silent").mkdir()
     monkeypatch.setattr(watchfiles, "watch", lambda *_, **options: watch(silent, **options))
-    monkeypatch.setattr(watching, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr(watching, "SECONDS_BETWEEN_LOOKS", 0.1)
     serve(), put(folder, "b.png", 2)
     comes_to_hold(library, "a.png", "b.png")
 
@@ -84,7 +91,7 @@ def test_the_limit_of_inotify_is_named_and_pictures_still_appear(
         raise OSError('OS file watch limit reached. about ["/x"] (Error { kind: MaxFilesWatch })')
 
     monkeypatch.setattr(watchfiles, "watch", at_the_limit)
-    monkeypatch.setattr(watching, "_SECONDS_BETWEEN_LOOKS", 0.1)
+    monkeypatch.setattr(watching, "SECONDS_BETWEEN_LOOKS", 0.1)
     serve(), put(folder, "b.png", 2)
     comes_to_hold(library, "a.png", "b.png")
     assert "fs.inotify.max_user_watches" in library.collection(1).watch_problem
@@ -101,18 +108,19 @@ def test_an_unplugged_drive_is_named_loses_nothing_and_is_watched_again(library,
 
 
 def test_one_of_two_servers_watches_and_the_other_takes_over(library, folder, serve):
-    first, second = serve(), serve()
+    first, _ = serve(), serve()
     put(folder, "b.png", 2)
     comes_to_hold(library, "a.png", "b.png")
-    assert len(set(serve.looks)) == 1 and second._watchers
+    assert len(set(serve.looks)) == 1
     first.stop(), put(folder, "c.png", 3)
     comes_to_hold(library, "a.png", "b.png", "c.png")
 
 
-def test_the_setting_turns_it_off(library, serve):
-    work = serve(watch=False)
-    work._watch(library.collections())
-    assert not work._watchers
+def test_the_setting_turns_it_off(library, folder, serve):
+    serve(watch=False), put(folder, "b.png", 2)
+    folders.request_scan(library, 1)  # Once the server has done this, it has seen the collection.
+    comes_to_hold(library, "a.png", "b.png")
+    assert not serve.looks
 
 
 def test_a_file_that_is_still_being_copied_waits(library, folder):

@@ -86,7 +86,7 @@ def test_a_bad_request_says_what_is_wrong_and_keeps_nothing(api, library, digits
 def test_an_album_survives_rescans_moves_a_new_encoder_and_a_backup(
     api, library, folder, tmp_path, monkeypatch, looked_up_by_id
 ):
-    monkeypatch.setattr(images, "_LOOKED_UP_BY_ID", looked_up_by_id)
+    monkeypatch.setattr(images, "LOOKED_UP_BY_ID", looked_up_by_id)
     files = [put(folder, f"{seed}.png", seed) for seed in range(4)]
     album = keep(api, index(library, folder).id, image_ids=[3, 1, 2])
 

@@ -9,6 +9,8 @@ from morelike.library.tables import Image
 from morelike.web.pages import browsing
 from tests.support import encoded, ids, index, noise, put
 
+pytestmark = pytest.mark.database
+
 # Path, size, date, camera, rating and keywords. The ids count from 1 in this order.
 SHOOT = [
     ("a/Zoo.png", (40, 30), "2021-06-05", "One", 5, ["Bird"]),
@@ -89,7 +91,7 @@ def test_folders_and_dates_are_walked_down_and_up(client):
 
 
 def test_later_tiles_keep_the_order_and_repeat_no_heading(client, monkeypatch):
-    monkeypatch.setattr(browsing, "_TILES", 1)
+    monkeypatch.setattr(browsing, "TILES_AT_ONCE", 1)
     address, seen = "/collections/1/tiles?sort=newest&taken_from=2020-01-01", []
     while address:
         page = client.get(html.unescape(address))

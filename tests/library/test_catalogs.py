@@ -61,7 +61,7 @@ def test_a_removed_collection_is_closed(library, look, by_the_server):
 
 @ON_LINUX
 def test_open_files_do_not_pile_up_while_pictures_are_added(library, folder, look, monkeypatch):
-    monkeypatch.setattr("morelike.indexing.indexer.Indexer._prepare", lambda *_: None)
+    monkeypatch.setattr("morelike.indexing.steps.preparing.prepare", lambda *_, **__: None)
     counts = []
     for seed in range(10, 15):
         put(folder, f"a/{seed}.png", seed)

@@ -54,7 +54,7 @@ def test_twenty_clients_lose_no_answer_while_a_folder_is_indexed(
 
     with monkeypatch.context() as patch:
         patch.setattr(Pixels, "encode", encode_when_allowed)
-        patch.setattr(indexer, "_LARGEST_COMMIT", 1)
+        patch.setattr(indexer, "LARGEST_COMMIT", 1)
         api.post("/collections", {"folder": str(draw_digits(folder, 40)), "encoder": "pixels"})
         assert answer_at_once([api] * 20, may_go_on) == [2] * 20
         assert api.settled(2)["state"] == "ready"

@@ -9,6 +9,8 @@ from morelike.errors import Conflict, Unavailable
 from morelike.storage.connection import Database
 from morelike.storage.database import Table
 
+pytestmark = pytest.mark.database
+
 
 def test_the_migrations_give_the_tables_that_the_code_declares(library):
     with library.database.read() as db:

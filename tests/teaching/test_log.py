@@ -8,6 +8,8 @@ from morelike.teaching import editing, history
 from morelike.teaching.answers import Answer
 from tests.judges.support import Visitor, link
 
+pytestmark = pytest.mark.database
+
 
 def questions(attribute):
     return [answer.question for answer in attribute.answers]

@@ -8,21 +8,27 @@ import pytest
 
 from morelike.storage.connection import Database
 
+pytestmark = pytest.mark.database
+
 
 @pytest.fixture
 def transactions(api, digits, monkeypatch):
     """Posts a form, and counts the transactions that the request makes."""
 
     def count(url, **form):
-        counts, opened = Counter(), Database._transaction
+        counts = Counter()
 
-        def counting(database, begin):
-            if threading.current_thread().name.startswith("AnyIO"):  # Not the background's.
-                counts["read" if begin == database._kind.begin_reading else "write"] += 1
-            return opened(database, begin)
+        def counting(name, opened):
+            def counted(database):
+                if threading.current_thread().name.startswith("AnyIO"):  # Not the background's.
+                    counts[name] += 1
+                return opened(database)
+
+            return counted
 
         with monkeypatch.context() as patch:
-            patch.setattr(Database, "_transaction", counting)
+            for name in ("read", "write"):
+                patch.setattr(Database, name, counting(name, getattr(Database, name)))
             assert api.client.post(url, data=form).status_code == 200
         return counts
 

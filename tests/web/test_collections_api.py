@@ -5,6 +5,8 @@ from PIL import Image
 
 from tests.support import encoded, ids, index, noise, put
 
+pytestmark = pytest.mark.database
+
 
 def test_a_folder_is_added_in_the_background_renamed_and_removed(api, folder, library):
     put(folder, "a.png", 1), put(folder, "b.png", b"broken")

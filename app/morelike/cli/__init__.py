@@ -33,7 +33,7 @@ def main() -> None:
     threads.use_one()
     _let_any_name_be_printed()
     gc.disable()  # Imports make many objects and no garbage.
-    commands = _commands([word for word in sys.argv[1:] if word in _COMMANDS][:1])
+    commands = command_tree([word for word in sys.argv[1:] if word in _COMMANDS][:1])
     gc.freeze()  # The modules stay for good, so no collection need walk through them.
     gc.enable()
     try:
@@ -54,7 +54,7 @@ def _let_any_name_be_printed() -> None:
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
 
 
-def _commands(usable: Collection[str] = _COMMANDS) -> Any:
+def command_tree(usable: Collection[str] = _COMMANDS) -> Any:
     """The group of all commands. Those that are not `usable` only have their line in the help."""
     app = typer.Typer(
         help="An image search that learns what you mean. Start with: morelike serve ~/Pictures",

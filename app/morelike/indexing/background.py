@@ -19,7 +19,7 @@ from morelike.library.tables import UNFINISHED, Collection
 from morelike.storage.database import now
 
 _log = logging.getLogger(__name__)
-_PATROL_SECONDS = 2
+PATROL_SECONDS = 2
 # A command-line process runs the scan that it asks for, so the server waits before taking it over.
 _HEAD_START = timedelta(seconds=10)
 
@@ -72,11 +72,11 @@ class Background:
                     if collection.state in UNFINISHED and collection.requested_at <= asked_before:
                         self.index(collection.id)
                 self._schedule_regions(collections)
-            self._stop.wait(_PATROL_SECONDS)
+            self._stop.wait(PATROL_SECONDS)
             asked_before = now() - _HEAD_START
 
     def _find_copies(self) -> None:
-        """Every scan ends with this, but one of an older release did not. Nor does a restore."""
+        """Every scan ends with this, but a restore or an upgrade brings no signatures."""
 
         def stop_if_asked(*_: object) -> None:
             if self._stop.is_set():

@@ -40,7 +40,7 @@ from morelike.library.tables import IS_UNLISTED, STOPPED, Collection, Image
 from morelike.names import unescape
 from morelike.storage.database import in_parts
 
-_LARGEST_COMMIT = 200
+LARGEST_COMMIT = 200
 _MOST_UNPREPARED = 20_000
 _PREPARING = "Working out which pictures belong together (%)"
 
@@ -223,7 +223,7 @@ class Indexer:
         report_and_reorder()
         job = Job(collection.root, queue, encoder, indexed, self._library.settings, report)
         with closing(self._reader(job)) as outcomes:
-            for results in in_commits(paired(outcomes), _LARGEST_COMMIT):
+            for results in in_commits(paired(outcomes), LARGEST_COMMIT):
                 record_results(self._library, collection, results, indexed)
                 self.encoded += sum(
                     isinstance(each.outcome, Picture) and each.outcome.vector is not None

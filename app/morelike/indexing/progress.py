@@ -7,7 +7,7 @@ import sqlalchemy as sa
 from morelike.library.library import Library
 from morelike.library.tables import Collection
 
-_SECONDS_BETWEEN_WRITES = 0.5
+SECONDS_BETWEEN_WRITES = 0.5
 
 
 class Pace:
@@ -43,7 +43,7 @@ class Progress:
         moment = time.monotonic()
         if activity != self._activity:
             self._activity, self._pace = activity, Pace(done)
-        elif not self._pace.note(done, moment) and moment - self._written < _SECONDS_BETWEEN_WRITES:
+        elif not self._pace.note(done, moment) and moment - self._written < SECONDS_BETWEEN_WRITES:
             return False
         self._written, left = moment, self._pace.seconds_left(done, total, moment)
         with self._library.database.write() as db:

@@ -26,10 +26,10 @@ from morelike.names import escape
 from morelike.storage.database import fetch
 
 _log = logging.getLogger(__name__)
-_TICK_MILLISECONDS = 200
+TICK_MILLISECONDS = 200
 _LONGEST_DELAY = 10.0  # Seconds from an event to a look, though more events keep coming.
-_SECONDS_BETWEEN_LOOKS = 60.0
-_SECONDS_BETWEEN_TRIES = 5.0
+SECONDS_BETWEEN_LOOKS = 60.0
+SECONDS_BETWEEN_TRIES = 5.0
 # A large or slow folder is looked at less often: the pause is this many times the last look.
 _PAUSE_AFTER_EVENTS, _PAUSE_WITHOUT_EVENTS = 2, 50
 # Linux takes one watch for each folder in any case. Naming them leaves out what a scan leaves out.
@@ -65,7 +65,7 @@ class Watcher:
                 _log.warning("Collection %d is not being watched: %s", self._id, error)
             except Exception:
                 _log.exception("Watching collection %d failed", self._id)
-            self.stop.wait(_SECONDS_BETWEEN_TRIES)
+            self.stop.wait(SECONDS_BETWEEN_TRIES)
 
     def _watch(self) -> None:
         while not self.stop.is_set():
@@ -89,8 +89,8 @@ class Watcher:
                 recursive=not _WATCHES_EACH_FOLDER,
                 watch_filter=None,  # With a filter, events that it drops would hold up the ticks.
                 stop_event=self.stop,
-                step=_TICK_MILLISECONDS,
-                rust_timeout=_TICK_MILLISECONDS,
+                step=TICK_MILLISECONDS,
+                rust_timeout=TICK_MILLISECONDS,
                 yield_on_timeout=True,
                 force_polling=False,
                 ignore_permission_denied=False,  # True would hide every other failure too.
@@ -99,7 +99,7 @@ class Watcher:
         except (OSError, RuntimeError, ValueError) as error:
             self._deafness = escape(str(error)).partition(" about [")[0].rstrip(".")
             yield True
-            while not self.stop.wait(_TICK_MILLISECONDS / 1000):
+            while not self.stop.wait(TICK_MILLISECONDS / 1000):
                 yield False
 
     def _matters(self, path: Path) -> bool:
@@ -131,7 +131,7 @@ class Watcher:
             if WHEN_AWAY not in str(error):
                 raise
             self._note(_AWAY)
-            return _SECONDS_BETWEEN_TRIES
+            return SECONDS_BETWEEN_TRIES
         self._look_took = time.monotonic() - began
         is_due = found.has_changes or _was_away(collection)
         if is_due and folders.request_by_watcher(self._library, collection):
@@ -142,7 +142,7 @@ class Watcher:
         self._note(self._deafness and _without_events(self._deafness))
         if found.is_waiting:
             return surveying.QUIET_SECONDS
-        return max(_SECONDS_BETWEEN_LOOKS, _PAUSE_WITHOUT_EVENTS * self._look_took)
+        return max(SECONDS_BETWEEN_LOOKS, _PAUSE_WITHOUT_EVENTS * self._look_took)
 
     def _note(self, problem: str | None) -> None:
         if self._library.collection(self._id).watch_problem != problem:

@@ -13,7 +13,7 @@ from morelike.library.tables import Collection, Image, WaitingFile, listed_image
 from morelike.names import composed
 from morelike.storage.database import Transaction, fetch, in_parts, stretch_of
 
-_LOOKED_UP_BY_ID = 5000  # For more, it is quicker to look through the collection.
+LOOKED_UP_BY_ID = 5000  # For more, it is quicker to look through the collection.
 
 
 def with_collection(db: Transaction, image_id: int) -> Image:
@@ -70,7 +70,7 @@ def _split(text: str | None, separator: str) -> np.ndarray | list[str]:
 
 def among(collection_id: int, ids: Sequence[int] | np.ndarray) -> sa.ColumnElement[bool]:
     """Holds for these images and, if they are many, for the collection's others too."""
-    if len(ids) > _LOOKED_UP_BY_ID:
+    if len(ids) > LOOKED_UP_BY_ID:
         return Image.collection_id == collection_id
     return Image.id.in_(np.asarray(ids, int).tolist())
 

@@ -136,7 +136,9 @@ class Image(Table):
     pages: Mapped[int] = mapped_column(default=1, server_default="1")
     # What the next scan reads again, though the file has not changed. See stale_metadata.py.
     stale: Mapped[Literal["tags", "pixels"] | None] = mapped_column(sa.String)
-    corrected: Mapped[bool] = _flag()  # An earlier release showed other pixels for this content.
+    corrected: Mapped[bool] = (
+        _flag()
+    )  # It is decoded differently now, so cached thumbnails are wrong.
     # The other columns of an imported table.
     details: Mapped[dict[str, str] | None] = mapped_column(sa.JSON(none_as_null=True))
     # It is loaded only by images.with_collection.

@@ -27,8 +27,6 @@ class Source:
     tags: Tags = field(default_factory=Tags)
     pages: int = 1
     max_shrink: int = 1  # By how much `load` can scale a side down without ever holding it whole.
-    # Whether the first release may have given other pixels, from which vectors are still stored.
-    once_misread: bool = False
 
 
 def from_pillow(picture: Image.Image, media_type: str) -> Source:

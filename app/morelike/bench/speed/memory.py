@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-_SECONDS_BETWEEN_LOOKS = 0.05
+SECONDS_BETWEEN_LOOKS = 0.05
 
 
 @contextmanager
@@ -15,7 +15,7 @@ def watching(process_id: int) -> Iterator[dict[str, float]]:
     status, done, facts = Path(f"/proc/{process_id}/status"), threading.Event(), dict[str, float]()
 
     def watch() -> None:
-        while status.exists() and not done.wait(_SECONDS_BETWEEN_LOOKS):
+        while status.exists() and not done.wait(SECONDS_BETWEEN_LOOKS):
             if found := re.search(r"RssAnon:\s*(\d+)", status.read_text()):
                 facts["peak MB"] = max(facts.get("peak MB", 0), round(int(found[1]) * 1.024e-3))
 

@@ -73,7 +73,7 @@ def fill(
             for path in paths
             if path in reasons
         ]
-        with _turn(library) as db:
+        with short_write(library) as db:
             db.connection().execute(sa.insert(Image), records)
             if notes:
                 db.connection().execute(sa.insert(PassedOver), notes)
@@ -99,7 +99,7 @@ def finish_update(library: Library, collection: Collection) -> None:
     if draft is None:
         return
     while records := _first_records(library, draft.id):
-        with _turn(library) as db:
+        with short_write(library) as db:
             _merge(db, draft.id, fetch(db, Collection, collection.id), records)
     # Only now does every image have its row of the new file.
     if (new_file := library.vector_file(draft).path).exists():
@@ -163,7 +163,7 @@ def _clear(library: Library, draft_id: int) -> None:
         some = sa.select(table.id).where(table.collection_id == draft_id).limit(RECORDS_AT_ONCE)
         deleted = RECORDS_AT_ONCE
         while deleted == RECORDS_AT_ONCE:
-            with _turn(library) as db:
+            with short_write(library) as db:
                 deleted = (
                     db.connection().execute(sa.delete(table).where(table.id.in_(some))).rowcount
                 )
@@ -172,7 +172,7 @@ def _clear(library: Library, draft_id: int) -> None:
 
 
 @contextmanager
-def _turn(library: Library) -> Iterator[Transaction]:
+def short_write(library: Library) -> Iterator[Transaction]:
     """A write transaction and then a rest, since writers in other processes do not queue."""
     began = time.monotonic()
     with library.database.write() as db:

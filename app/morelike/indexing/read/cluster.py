@@ -25,7 +25,7 @@ from morelike.names import escape, unescape
 from morelike.settings import load_settings
 
 _CONNECT_SECONDS = 10
-_SECONDS_WITHOUT_WORKERS = 60
+SECONDS_WITHOUT_WORKERS = 60
 _AHEAD_PER_THREAD = 8
 _LEAST_AHEAD = 64  # Keeps enough files queued for workers that join later.
 _RESUME_HINT = "The same command then carries on from here."
@@ -97,7 +97,7 @@ def _try_the_model(client: Any, encoder_name: str) -> None:
 
 def _wait_for_threads(client: Any) -> int:
     """Wait until the cluster has a worker that takes work, and return how many threads do."""
-    deadline = time.monotonic() + _SECONDS_WITHOUT_WORKERS
+    deadline = time.monotonic() + SECONDS_WITHOUT_WORKERS
     while True:
         workers = client.scheduler_info(n_workers=-1)["workers"].values()
         if threads := sum(each["nthreads"] for each in workers if each["status"] == "running"):

@@ -19,7 +19,7 @@ from morelike.names import unescape
 from morelike.settings import Settings
 
 _NICENESS = 10  # Not the maximum of 19, at which indexing would almost stop on a busy machine.
-_SECONDS_BETWEEN_COMMITS = 1.0
+SECONDS_BETWEEN_COMMITS = 1.0
 _Pending = TypeVar("_Pending")
 _Read = TypeVar("_Read")
 
@@ -83,7 +83,7 @@ def in_commits(stream: Iterator[_Read], largest: int = 200) -> Iterator[list[_Re
     began = time.monotonic()
     for each in stream:
         some.append(each)
-        if len(some) >= largest or time.monotonic() - began > _SECONDS_BETWEEN_COMMITS:
+        if len(some) >= largest or time.monotonic() - began > SECONDS_BETWEEN_COMMITS:
             yield some
             some, began = [], time.monotonic()
     if some:

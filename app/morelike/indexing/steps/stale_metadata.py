@@ -1,4 +1,8 @@
-"""Reads the metadata of stale images again, and finds those that were decoded wrongly."""
+"""Reads again the images that a changed sidecar or a migration has marked as stale.
+
+A migration marks "pixels" when a format is decoded in another way than before. Such a picture
+keeps its vector if its thumbnail comes out the same.
+"""
 
 import logging
 from concurrent.futures import ThreadPoolExecutor
@@ -20,7 +24,7 @@ from morelike.names import printable, unescape
 
 _log = logging.getLogger(__name__)
 _IMAGES_A_COMMIT = 200
-_COLUMNS = (Image.id, Image.path, Image.stale, Image.content_hash, Image.media_type)
+_COLUMNS = (Image.id, Image.path, Image.stale, Image.content_hash)
 
 
 def refresh(library: Library, collection: Collection, report: Report) -> bool:
@@ -62,10 +66,9 @@ def _read_again(
             with path.open("rb") as file:
                 source = decoding.open_source(file)
                 values = asdict(decoding.header_of(source))
-                if source.once_misread or source.media_type != image.media_type:
-                    pixels = decoding.pixels_of(source, library.settings.max_megapixels)
-                    stored = thumbnails.load(library, collection.id, image.content_hash)
-                    misread = stored != decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
+                pixels = decoding.pixels_of(source, library.settings.max_megapixels)
+            stored = thumbnails.load(library, collection.id, image.content_hash)
+            misread = stored != decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
         values |= decoding.facts_in(decoding.tags_of(path))
     except (OSError, UserError) as error:
         _log.warning("%s is read again at the next scan: %s", printable(image.path), error)

@@ -1,10 +1,7 @@
 """AVIF and HEIC, which share a container, with the colours that their `nclx` box names."""
 
 import io
-from dataclasses import replace
 from typing import BinaryIO
-
-from PIL import Image
 
 from morelike.media.colour import Encoding
 from morelike.media.formats import boxes
@@ -21,7 +18,7 @@ def read_avif(file: BinaryIO) -> Source:
         if colours.startswith(b"nclx"):
             codes = int.from_bytes(colours[4:6]), int.from_bytes(colours[6:8])
             picture.info["encoding"] = Encoding.from_codes(*codes)
-    return _source(picture, "image/avif")
+    return from_pillow(picture, "image/avif")
 
 
 def read_heic(file: BinaryIO) -> Source:
@@ -36,13 +33,7 @@ def read_heic(file: BinaryIO) -> Source:
     if nclx := picture.info.get("nclx_profile"):
         codes = nclx["color_primaries"], nclx["transfer_characteristics"]
         picture.info["encoding"] = Encoding.from_codes(*codes)
-    return _source(picture, "image/heif")
-
-
-def _source(picture: Image.Image, media_type: str) -> Source:
-    info = picture.info
-    is_converted = not info.get("icc_profile") and info.get("encoding", Encoding()) != Encoding()
-    return replace(from_pillow(picture, media_type), once_misread=is_converted)
+    return from_pillow(picture, "image/heif")
 
 
 def _primary_properties(file: BinaryIO, kind: bytes) -> list[bytes]:

@@ -55,18 +55,11 @@ def read(file: BinaryIO) -> Source:
     raw.close()
     if not _is_complete(tags):
         tags.add_all(preview.tags)
-    once_misread = orientation != 1 and preview.orientation == 1
     if preview.orientation != 1:
         orientation = preview.orientation
     elif orientation > 4 and sensor_size[0] > sensor_size[1] and preview.size[0] < preview.size[1]:
         orientation = 1  # The preview has been turned already.
-    return replace(
-        preview,
-        media_type=MEDIA_TYPE,
-        orientation=orientation,
-        tags=tags,
-        once_misread=once_misread,
-    )
+    return replace(preview, media_type=MEDIA_TYPE, orientation=orientation, tags=tags)
 
 
 def read_tags(file: BinaryIO) -> Tags:

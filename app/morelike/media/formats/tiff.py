@@ -33,11 +33,8 @@ def read(file: BinaryIO) -> Source:
     tags.add_tiff(file)
     kinds = [exif.value(page, Tag.NewSubfileType) for page in exif.directories(file)]
     pages = sum(not (isinstance(kind, int) and kind & _SMALLER_COPY_OR_MASK) for kind in kinds)
-    opened = _with_pillow(file)
-    size, load, orientation = opened or _with_tifffile(file)
-    return Source(
-        size, "image/tiff", load, orientation, tags, max(pages, 1), once_misread=opened is None
-    )
+    size, load, orientation = _with_pillow(file) or _with_tifffile(file)
+    return Source(size, "image/tiff", load, orientation, tags, max(pages, 1))
 
 
 _Opened = tuple[tuple[int, int], Callable[[int], Image.Image], int]

@@ -29,7 +29,7 @@ from morelike.web.schemas import LONGEST_LIST, Id
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
-_TILES = 120
+TILES_AT_ONCE = 120
 _ALBUMS = 30
 
 
@@ -138,7 +138,7 @@ def more_tiles(
     place: ThePlace, snapshot: TheSnapshot, offset: Id = 0, at_least: Id = 0, under: str = ""
 ) -> Response:
     """`under` is the heading that the tiles before these lie under."""
-    number = min(max(at_least, _TILES), LONGEST_LIST)
+    number = min(max(at_least, TILES_AT_ONCE), LONGEST_LIST)
     return render("parts/collection_tiles.html", **_tiles(snapshot, place, number, offset, under))
 
 
@@ -197,7 +197,7 @@ def within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[Any
 
 
 def _tiles(
-    snapshot: Snapshot, place: Place, number: int = _TILES, offset: int = 0, under: str = ""
+    snapshot: Snapshot, place: Place, number: int = TILES_AT_ONCE, offset: int = 0, under: str = ""
 ) -> dict[str, Any]:
     stretch = resolving.stretch(snapshot, place.selection, number, offset, as_tiles=True)
     collection = describe_collection(snapshot.db, place.collection_id)
