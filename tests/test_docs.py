@@ -4,16 +4,38 @@ import subprocess
 import sys
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+import morelike
 from morelike import cli
-from morelike.encoders import ENCODERS, siglip2
+from morelike.encoders import ENCODERS
 from morelike.learning.ordering import methods as ordering
 from morelike.learning.relevance import methods
 from morelike.settings import Settings
-from tests.support import ROOT, need_model, put, run, serving
+from tests.colours import draw_stripes
+from tests.support import ROOT, put, serving
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+KINDS = ("sessions", "attributes", "classifiers")
+# Every command imports this as sitecustomize, so that words can be searched with no download.
+SMALL_DEFAULT_ENCODER = """
+import numpy as np
+from morelike import encoders
+from morelike.encoders.base import Encoder, Words
+
+class MeanColour(Encoder):
+    name, summary, dimensions, reads_words = "mean-colour", "For tests", 3, True
+
+    def encode(self, picture):
+        return np.asarray(picture, np.float32).mean(axis=(0, 1)) / 255
+
+    def encode_words(self, text):
+        return Words(np.float32([name in text for name in ("red", "green", "blue")]), cut=False)
+
+encoders.ENCODERS[MeanColour.name] = MeanColour
+encoders.DEFAULT_ENCODER = MeanColour.name
+"""
 
 
 def text_of(*names):
@@ -51,32 +73,73 @@ def commands(group, words=()):
             yield from commands(command, (*words, name))
 
 
-@pytest.mark.skipif(os.name == "nt", reason="the examples are for a POSIX shell")
-def test_the_examples_run(tmp_path):
-    """Those marked `console` need Docker, a cluster, the data sets or a terminal of their own."""
-    need_model(siglip2.CHECKPOINT)
-    for seed, name in enumerate(["a.png", "b.png", "cat.jpg", "holiday/beach.jpg", "c.tif"]):
-        put(tmp_path, f"Pictures/{name}", seed), put(tmp_path, f"Scans/{name}", seed + 1)
-    put(tmp_path, "mine.py", blocks(text_of("benchmarks"), "python")[0].encode())
-    data_dir = tmp_path / "data"
-    env = os.environ | {
-        "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
-        "MORELIKE_DATA_DIR": str(data_dir),
-        "no_proxy": "127.0.0.1",
-    }
-    assert run("index", tmp_path / "Pictures", data_dir=data_dir).returncode == 0
-    with serving(data_dir) as server:
-        script = "".join(blocks(text_of("api", "commands", "tables", "deployment", "benchmarks")))
-        script = script.replace("~/", f"{tmp_path}/").replace("http://127.0.0.1:8000", server.url)
-        done = subprocess.run(
-            ["bash", "-ec", script], cwd=tmp_path, env=env, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-        assert "Imported answers: 2" in done.stdout
-        # It is a copy of b.png, which the examples answer with yes.
-        assert f"{tmp_path}/Scans/a.png\n" in done.stdout
-    assert (tmp_path / "matches/a.png").is_symlink()
-    assert "mine:nearest" in (tmp_path / "bench-results/table.md").read_text()
+@pytest.fixture
+def home(tmp_path, monkeypatch):
+    """The reader's home folder and shell."""
+    if os.name == "nt":
+        pytest.skip("the examples are for a POSIX shell")
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("MORELIKE_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def shell(script):
+    done = subprocess.run(["bash", "-ec", script], capture_output=True, text=True)
+    assert done.returncode == 0, script + done.stderr
+    return done.stdout
+
+
+def teach_as_on_the_pages(api):
+    """Make the subjects that the examples name."""
+    photos = api.collection("Pictures")
+    photos.wait()
+    photos.new_search(like="6-0-0.png", name="gulls").answer(
+        {"5-1-0.png": True, "0-6-0.png": False}
+    )
+    photos.new_classifier("pets", ["red", "green"]).answer({"6-0-0.png": "red"})
+    photos.new_album("Keepers", photos.pictures())
+    photos.new_scale("red").answer({("6-0-0.png", "0-6-0.png"): "left"})
+
+
+def test_the_examples_run_against_a_server(home, monkeypatch):
+    """They run in the order of the pages. Those marked `console` need Docker or an install."""
+    site = put(home, "site/sitecustomize.py", SMALL_DEFAULT_ENCODER.encode()).parent
+    monkeypatch.setenv("PYTHONPATH", str(site), prepend=os.pathsep)
+    for folder in ("Pictures", "Scans"):
+        draw_stripes(home / folder)
+    put(home, "Pictures/cat.jpg", 1), put(home, "Pictures/holiday/beach.jpg", 2)
+    put(home, "paths.csv", b"path\ncat.jpg\nholiday/beach.jpg\n6-0-0.png\n")
+    np.save("vectors.npy", np.eye(3))
+    text = "".join(page.read_text() for page in PAGES if page.stem != "benchmarks")
+    # The README starts the server, which runs beside the other examples.
+    (serve,) = re.findall(r"^morelike serve (~\S*).*", text, re.MULTILINE)
+    text = text.replace(f"\nmorelike serve {serve}", "\n#")
+    printed, names = "", {}
+    with serving(home / "data", os.path.expanduser(serve), env=dict(os.environ)) as api:
+        teach_as_on_the_pages(api)
+        text = text.replace("http://127.0.0.1:8000", api.url)
+        for language, code in re.findall(r"```(sh|python)\n(.*?)```", text, re.DOTALL):
+            if language == "sh":
+                printed += shell(code)
+            else:
+                exec(code, names)
+    assert "Imported answers: 2" in printed and '"image_ids":[1]' in printed
+    assert f"{home}/Scans/6-0-0.png\n" in printed
+    assert (home / "matches/6-0-0.png").is_symlink()
+    assert (home / "pets/train/red").is_dir()
+    assert names["scores"]["6-0-0.png"] > names["scores"]["0-6-0.png"]
+    assert len(names["best"]) == 5
+    written = {"keepers.zip", "pictures.npz", "sharpest.zip", "kinds.csv", "morelike-restored"}
+    assert written <= set(os.listdir())
+
+
+def test_the_example_of_a_selector_of_your_own_runs(home):
+    put(home, "mine.py", blocks(text_of("benchmarks"), "python")[0].encode())
+    shell("".join(blocks(text_of("benchmarks"))))
+    assert "mine:nearest" in (home / "bench-results/table.md").read_text()
 
 
 def test_every_command_line_in_the_docs_has_real_commands_and_flags():
@@ -93,20 +156,36 @@ def test_every_command_line_in_the_docs_has_real_commands_and_flags():
         assert {word for word in words if word.startswith("--")} <= flags_of(command), words
 
 
-def test_every_route_is_in_the_docs_and_no_other(client):
-    routes = {
-        f"{method.upper()} {re.sub('{.*?}', '{id}', path.removeprefix('/api/v1'))}"
+def test_each_route_stands_once_in_the_reference_and_no_other(client):
+    routes = [
+        (method.upper(), re.sub("{.*?}", "{id}", path.removeprefix("/api/v1")))
         for path, by_method in client.get("/openapi.json").json()["paths"].items()
         for method in by_method
+    ]
+    written = re.findall(r"`([A-Z]+(?:, [A-Z]+)*) (/.*?)`", text_of("reference"))
+    documented = [
+        (method, path)
+        for verbs, pattern in written
+        for method in verbs.split(", ")
+        for path in {pattern.replace("{kind}", kind) for kind in KINDS}
+    ]
+    assert sorted(documented) == sorted(routes)
+
+
+def test_the_reference_names_every_method_of_the_client_and_no_other():
+    classes = [getattr(morelike, name) for name in morelike.__all__ if name != "ClientError"]
+    public = {name for each in classes for name in dir(each) if not name.startswith("_")}
+    documented = {
+        name for line in lines_of(text_of("reference"), "Of") for name in names_in(line[1])
     }
-    assert set(re.findall(r"`((?:GET|POST|PATCH|DELETE) /.*?)`", text_of("api"))) == routes
+    assert documented - {"id", "name"} == public - {"count", "index"}
 
 
 def test_each_command_is_documented_with_its_own_flags_and_no_others():
     real = {words: flags_of(c) for words, c in commands(cli.command_tree())}
     documented = {}
     # A table gives a command's flags within its usage, or in a column of their own.
-    for usage, *cells in lines_of(text_of("commands", "benchmarks"), "Command"):
+    for usage, *cells in lines_of(text_of("reference", "benchmarks"), "Command"):
         for words in re.findall(r"`morelike ([a-z]+(?:[ -][a-z]+)*)", usage):
             flags = flags_in(" ".join([usage, *cells[1:]]))
             documented.setdefault(tuple(words.split()), set()).update(flags)
@@ -122,7 +201,7 @@ def test_each_command_is_documented_with_its_own_flags_and_no_others():
 
 
 def test_the_table_of_settings_has_each_one_with_its_default():
-    documented = {name: default for name, default, _ in lines_of(text_of("commands"), "Variable")}
+    documented = {name: default for name, default, _ in lines_of(text_of("reference"), "Variable")}
     defaults = {f"`MORELIKE_{n.upper()}`": f.default for n, f in Settings.model_fields.items()}
     assert documented.keys() == defaults.keys()
     del defaults["`MORELIKE_WORKERS`"]  # It depends on the machine.
@@ -132,7 +211,7 @@ def test_the_table_of_settings_has_each_one_with_its_default():
 
 
 def test_the_table_of_encoders_has_each_one_and_no_other():
-    names = [names_in(line[0])[0] for line in lines_of(text_of("commands"), "Name")]
+    names = [names_in(line[0])[0] for line in lines_of(text_of("reference"), "Name")]
     assert {name for name in names if not name.startswith("hf:")} == set(ENCODERS)
 
 

@@ -26,7 +26,7 @@ def test_the_recipe_in_the_docs_finds_the_order_with_choix(api, digits, tmp_path
         api("PATCH", f"{scale}/judges", {"name": name, "set_aside": True})
     (tmp_path / "trials.csv").write_bytes(api.download(f"{scale}/trials"))
     monkeypatch.chdir(tmp_path)
-    exec(blocks((ROOT / "docs/judges.md").read_text(), "python")[0], found := {})
+    exec(blocks((ROOT / "docs/guide.md").read_text(), "python")[0], found := {})
     paths = {image["id"]: image["path"] for image in api.images(1)}
     scores = found["scores"]
     assert sorted(scores, key=scores.get, reverse=True) == [paths[id] for id in order]

@@ -1,6 +1,6 @@
 """The Python client of the REST API. It needs only the standard library.
 
-The public names are those that `morelike` itself exports. docs/python.md describes them.
+The public names are those that `morelike` itself exports. docs/reference.md describes them.
 """
 
 from morelike.client._album import Album

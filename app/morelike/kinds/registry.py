@@ -29,7 +29,7 @@ _Subject = TypeVar("_Subject", bound=AnySubject)
 
 @dataclass(frozen=True)
 class Kind:
-    """Routes, pages and commands are made from this. docs/recipes.md says how to add one."""
+    """Routes, pages and commands are made from this. docs/development.md says how to add one."""
 
     subject: type[AnySubject]
     saved: type[SavedSubject]

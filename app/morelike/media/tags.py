@@ -13,7 +13,7 @@ from PIL import ExifTags
 from morelike.media import dates, exif, xmp
 from morelike.names import LONGEST_NAME, composed
 
-# The first of these that holds a date gives the date. docs/files.md lists them for users.
+# The first of these that holds a date gives the date. docs/reference.md lists them for users.
 _DATES = (
     # When the picture was taken. A sidecar leads, since editors keep a corrected date there.
     "sidecar exif:DateTimeOriginal",
