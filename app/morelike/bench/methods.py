@@ -8,8 +8,8 @@ from morelike.bench import situation
 from morelike.errors import UserError, check_choice
 from morelike.learning.ordering import degal
 from morelike.learning.ordering import methods as orders
-from morelike.learning.ordering.partners import selector_from
-from morelike.learning.relevance import doubt, gaussian_process, recommend
+from morelike.learning.ordering.selector_adapter import selector_from
+from morelike.learning.relevance import gaussian_process, recommend, uncertainty
 from morelike.learning.relevance import methods as searches
 from morelike.teaching.settings import Changes
 
@@ -28,7 +28,10 @@ def search_options(method: str) -> Changes:
         searches.LEARNERS[learner], searches.DEFAULT_SELECTORS[learner] = RIVALS[learner], "top"
         return {"learner": learner, "selector": "top"}
     if method == PLAIN:
-        searches.LEARNERS[PLAIN], searches.SELECTORS[PLAIN] = gaussian_process.learn, doubt.select
+        searches.LEARNERS[PLAIN], searches.SELECTORS[PLAIN] = (
+            gaussian_process.learn,
+            uncertainty.select,
+        )
         searches.DEFAULT_SELECTORS[PLAIN] = PLAIN
         return {"learner": PLAIN, "selector": PLAIN}
     learner, selector = _split(method, with_auto=("auto", "top", _ACTIVEML))

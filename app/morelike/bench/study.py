@@ -18,7 +18,7 @@ from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.study import USUAL_PRECISION
 from morelike.kinds.registry import opened, reading
-from morelike.learning.ordering.study.precision import answers_for
+from morelike.learning.ordering.study.sample_size import answers_for
 from morelike.library import albums
 from morelike.library.library import Library
 from morelike.teaching import editing

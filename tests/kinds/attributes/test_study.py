@@ -10,7 +10,7 @@ import pytest
 
 from morelike.kinds.attributes.attribute import COMPARISON, Attribute
 from morelike.kinds.registry import opened
-from morelike.learning.ordering.study.precision import answers_for
+from morelike.learning.ordering.study.sample_size import answers_for
 from morelike.teaching import editing
 from morelike.teaching.answers import Draw
 from tests.judges.support import Visitor, judges, link

@@ -7,9 +7,9 @@ import scipy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from morelike.learning.ordering.study import gaussians, judges, learned, model, pairing
-from morelike.learning.ordering.study.precision import answers_for
-from morelike.learning.ordering.study.standard import standardised
+from morelike.learning.ordering.study import gaussians, judges, learned, model, pair_selection
+from morelike.learning.ordering.study.sample_size import answers_for
+from morelike.learning.ordering.study.standard_scores import standardised
 from morelike.learning.ordering.study.votes import Votes, components
 from tests.learning.ordering.support import CLASSES, SPACE, judgements_of
 
@@ -37,8 +37,8 @@ def study(size, count, seed=0):
     random = np.random.default_rng(seed)
     truth, votes = scipy.stats.zscore(random.normal(size=size)), Votes(NONE, np.zeros(0))
     while len(votes) < count:
-        asked = pairing.Asked(size, votes.pairs, NONE, NONE, votes.pairs)
-        pairs = pairing.pairs(asked, 10, random, model.fit(votes).marginals(np.arange(size)))
+        asked = pair_selection.Asked(size, votes.pairs, NONE, NONE, votes.pairs)
+        pairs = pair_selection.pairs(asked, 10, random, model.fit(votes).marginals(np.arange(size)))
         new = judged(pairs, truth, random)
         votes = Votes(np.vstack([votes.pairs, pairs]), np.append(votes.values, new.values))
     return truth, votes
@@ -124,7 +124,9 @@ def test_pairs_are_balanced_join_at_once_and_run_through_all(size, batch, lag, s
     scores = random.normal(size=size), random.uniform(0.1, 1, size)
     while True:
         voted, waiting = np.split(so_far, [max(len(so_far) - lag, 0)])
-        new = pairing.pairs(pairing.Asked(size, voted, NONE, waiting, voted), batch, random, scores)
+        new = pair_selection.pairs(
+            pair_selection.Asked(size, voted, NONE, waiting, voted), batch, random, scores
+        )
         if not len(new):
             break
         so_far = np.vstack([so_far, new])

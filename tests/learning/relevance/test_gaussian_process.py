@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from morelike.learning.geometry import preparation, regression
-from morelike.learning.relevance import gaussian_process, remaining_doubt
+from morelike.learning.relevance import expected_errors, gaussian_process
 from tests.learning.support import blobs, feedback_of, space_of, squared_distances
 
 
@@ -93,7 +93,7 @@ def test_a_sample_gives_nearly_the_doubt_that_all_rows_give(monkeypatch):
     vectors, classes = blobs(1200)
     space, rows = space_of(vectors), np.arange(1, 10)
     model = gaussian_process.learn(space, feedback_of(space, [0], rows, classes[rows] == 0))
-    exact = remaining_doubt.doubtful(space, model, space.live, np.ones(1200))
-    monkeypatch.setattr(remaining_doubt, "_MOST_KERNEL_VALUES", 1000)
-    sampled = remaining_doubt.doubtful(space, model, space.live, np.ones(1200))
+    exact = expected_errors.expected_errors(space, model, space.live, np.ones(1200))
+    monkeypatch.setattr(expected_errors, "_MOST_KERNEL_VALUES", 1000)
+    sampled = expected_errors.expected_errors(space, model, space.live, np.ones(1200))
     assert sampled != exact and sampled == pytest.approx(exact, rel=0.05)

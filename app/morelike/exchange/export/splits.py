@@ -118,7 +118,7 @@ def split(
         splitting.Group([p.class_index for p in own], _lot(seed, min(own).path), dealt.get(chain))
         for chain, own in members.items()
     ]
-    return dict(zip(members, splitting.deal(groups, list(shares.values())), strict=True))
+    return dict(zip(members, splitting.assign(groups, list(shares.values())), strict=True))
 
 
 def _record(db: Transaction, subject: AnySubject, key: str) -> SplitSides:

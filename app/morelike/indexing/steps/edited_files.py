@@ -9,7 +9,7 @@ from morelike.indexing.read.one_file import Picture
 from morelike.indexing.scan.changes import Known
 from morelike.lazy import lazy
 from morelike.learning.geometry.duplicates import are_near_duplicates, threshold_for
-from morelike.learning.geometry.structure import Structure, outline
+from morelike.learning.geometry.structure import Structure, rough_structure
 from morelike.library import thumbnails
 from morelike.library.library import Library
 from morelike.library.vectors import generations
@@ -57,4 +57,4 @@ class Originals:
     @lazy
     def _structure(self) -> Structure:
         home = self._library.home(self._collection.id)
-        return generations.load(home, self._collection) or outline(self._vectors)
+        return generations.load(home, self._collection) or rough_structure(self._vectors)

@@ -11,7 +11,7 @@ from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.votes_alone import Graph
 from morelike.learning.geometry.structure import sample_of
 from morelike.learning.ordering.study import learned
-from morelike.learning.ordering.study.standard import Scores, standardised
+from morelike.learning.ordering.study.standard_scores import Scores, standardised
 from morelike.library import lookup
 from morelike.teaching.listing import View, listed
 

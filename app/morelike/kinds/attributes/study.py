@@ -10,9 +10,9 @@ from morelike.errors import UserError
 from morelike.kinds.attributes import votes_alone
 from morelike.kinds.attributes.order import Order, ids_of
 from morelike.kinds.attributes.votes_alone import Graph
-from morelike.learning.ordering.study import pairing
-from morelike.learning.ordering.study.precision import USUAL_NOISE, answers_for
-from morelike.learning.ordering.study.standard import Z_90, standardised
+from morelike.learning.ordering.study import pair_selection
+from morelike.learning.ordering.study.sample_size import USUAL_NOISE, answers_for
+from morelike.learning.ordering.study.standard_scores import Z_90, standardised
 from morelike.learning.ordering.study.votes import places_in
 from morelike.teaching.answers import Question
 from morelike.teaching.settings import Changes
@@ -82,7 +82,7 @@ def pairs(order: Order, waiting: Sequence[Question] = (), judge: str | None = No
         return np.zeros((0, 2), int)
     given = [*order.answers, *order.set_aside]
     closed = order.answers if judge is None else [a for a in given if a.annotator == judge]
-    asked = pairing.Asked(
+    asked = pair_selection.Asked(
         len(ids),
         voted=_among(ids, order.votes.pairs),
         skipped=_among(ids, ids_of([answer for answer in order.answers if answer.value is None])),
@@ -94,7 +94,9 @@ def pairs(order: Order, waiting: Sequence[Question] = (), judge: str | None = No
     scores = None
     if not options.study.all_pairs:
         scores = votes_alone.fitted(order, may_lag=True).marginals(ids)
-    return ids[pairing.pairs(asked, options.batch_size, np.random.default_rng(seeds), scores)]
+    return ids[
+        pair_selection.pairs(asked, options.batch_size, np.random.default_rng(seeds), scores)
+    ]
 
 
 def progress(order: Order) -> Progress:

@@ -11,8 +11,8 @@ from morelike.lazy import lazy
 from morelike.learning.classes import one_against_rest
 from morelike.learning.classes.labels import Guesses, Labels, Round
 from morelike.learning.classes.methods import SELECTORS
-from morelike.learning.geometry.confined import Confined
 from morelike.learning.geometry.space import Space
+from morelike.learning.geometry.subset import SubsetSpace
 from morelike.library.stacks import identical
 from morelike.library.stacks.identical import UNANSWERED
 from morelike.library.tables import Image
@@ -146,15 +146,15 @@ class Classification(Fit):
             return []
         labels, ids = self.labels, self._taught[0]
         bursts = self.stacks.bursts(ids)
-        odds = self.catalog.space.cached(
-            ("odds", labels.key, hash(bursts.tobytes())),
-            lambda: one_against_rest.odds(self._space, labels, bursts),
+        check = self.catalog.space.cached(
+            ("cross-check", labels.key, hash(bursts.tobytes())),
+            lambda: one_against_rest.cross_check(self._space, labels, bursts),
         )
         is_shown = np.isin(ids, self.ids_at(np.flatnonzero(~self.follows)))
-        is_shown &= odds.likeliest != labels.classes
-        worst = np.argsort(-odds.discord, kind="stable")
+        is_shown &= check.likeliest != labels.classes
+        worst = np.argsort(-check.discord, kind="stable")
         return [
-            Contradiction(int(ids[at]), self.classes[odds.likeliest[at]], float(odds.discord[at]))
+            Contradiction(int(ids[at]), self.classes[check.likeliest[at]], float(check.discord[at]))
             for at in worst[is_shown[worst]]
         ]
 
@@ -199,7 +199,7 @@ class Classification(Fit):
     def _space(self) -> Space:
         assert self.catalog is not None
         whole, rows = self.catalog.space, self._scored_rows
-        return whole if rows is None else Confined(whole, rows)
+        return whole if rows is None else SubsetSpace(whole, rows)
 
     @lazy
     def _taught(self) -> tuple[np.ndarray, np.ndarray]:

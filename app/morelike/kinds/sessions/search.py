@@ -23,7 +23,7 @@ from morelike.teaching.ranking import NOT_RELEVANT, OPEN, QUERY, RELEVANT, Ranki
 from morelike.teaching.settings import Options
 
 Verdict = Literal["relevant", "not_relevant", "skipped"]
-_LEAST_FITNESS = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
+_LEAST_FIT = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
 _EVEN_CHANCE = np.log(0.5)
 
 
@@ -82,10 +82,10 @@ class Search(Fit):
         candidates = catalog.rows_without([*self.query_ids, *self.votes, *unasked])
         if len(candidates) == 0:
             return []
-        if self._fitness is not None:
-            fitness = self._fitness[candidates]
-            enough = np.sort(fitness)[-options.batch_size :][0]
-            candidates = candidates[fitness >= min(_LEAST_FITNESS, enough)]
+        if self._constraint_fit is not None:
+            constraint_fit = self._constraint_fit[candidates]
+            enough = np.sort(constraint_fit)[-options.batch_size :][0]
+            candidates = candidates[constraint_fit >= min(_LEAST_FIT, enough)]
         round = Round(
             catalog.space,
             self.feedback,
@@ -93,7 +93,7 @@ class Search(Fit):
             candidates,
             options.batch_size,
             options.seed,
-            self._fitness,
+            self._constraint_fit,
         )
         return self.images(catalog.images_of(SELECTORS[options.selector](round)))
 
@@ -169,11 +169,11 @@ class Search(Fit):
         assert self.catalog is not None
         groups, scores = self.groups, self.scores[self.listed_rows]
         has_line = self.model.has_boundary
-        if self._fitness is None:
+        if self._constraint_fit is None:
             ranking = Ranking(groups, scores, [self.follows], 0.0 if has_line else None)
         else:
             chance = np.where(groups == OPEN, log_chance_of_relevance(scores), 0)
-            chance = chance + self._fitness[self.listed_rows]
+            chance = chance + self._constraint_fit[self.listed_rows]
             line = _EVEN_CHANCE if has_line else None
             ranking = Ranking(
                 np.maximum(groups, OPEN), chance, [groups, -scores, self.follows], line
@@ -210,8 +210,8 @@ class Search(Fit):
         if self.kept_ids is None:
             return None
         accepted = self.groups < OPEN
-        if self._fitness is not None:
-            accepted &= self._fitness[self.listed_rows] > _EVEN_CHANCE
+        if self._constraint_fit is not None:
+            accepted &= self._constraint_fit[self.listed_rows] > _EVEN_CHANCE
         is_kept = identical.whose_answer(self.catalog, self.kept_ids) != identical.UNANSWERED
         return accepted | is_kept[self.catalog.listed]
 
@@ -240,7 +240,7 @@ class Search(Fit):
         return [id for id, vote in self.votes.items() if sign * (vote or 0) > 0]
 
     @lazy
-    def _fitness(self) -> np.ndarray | None:
+    def _constraint_fit(self) -> np.ndarray | None:
         """Each row's log-probability of meeting all the constraints."""
         assert self.catalog is not None
         typical, total = self.catalog.space.typical, None

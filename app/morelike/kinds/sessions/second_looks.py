@@ -8,7 +8,7 @@ import numpy as np
 
 from morelike.errors import Conflict
 from morelike.kinds.sessions.session import Session
-from morelike.learning.relevance import slips
+from morelike.learning.relevance import wrong_answers
 from morelike.learning.relevance.gaussian_process import Posterior
 from morelike.teaching.answers import SECOND_LOOK, Answer
 
@@ -58,7 +58,9 @@ def doubted(
     if not (contradictions > 0).any():
         return []
     looks = looks_of(session, annotator)
-    excess = slips.excess(contradictions, votes, len(looks.confirmed), len(looks.corrected))
+    excess = wrong_answers.suspicion(
+        contradictions, votes, len(looks.confirmed), len(looks.corrected)
+    )
     found = [
         ids[at]
         for at in np.argsort(-excess, kind="stable")

@@ -6,8 +6,8 @@ import numpy as np
 from pydantic import BaseModel, Field
 
 from morelike.kinds.sessions.search import Search
+from morelike.learning.relevance.expected_errors import expected_errors
 from morelike.learning.relevance.gaussian_process import Posterior
-from morelike.learning.relevance.remaining_doubt import doubtful
 from morelike.library.tables import UNFINISHED
 from morelike.teaching.ranking import OPEN
 
@@ -56,7 +56,7 @@ def _doubt(search: Search) -> float | None:
     matches = weights[np.where(is_open, model.scores[rows] > 0, search.groups < OPEN)].sum()
     if matches == 0:
         return None
-    return doubtful(catalog.space, model, rows[is_open], weights[is_open]) / float(matches)
+    return expected_errors(catalog.space, model, rows[is_open], weights[is_open]) / float(matches)
 
 
 def _change(search: Search, answers: list[tuple[int, float]]) -> float | None:

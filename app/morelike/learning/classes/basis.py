@@ -9,7 +9,7 @@ from morelike.learning.geometry.structure import Points, to_unit_length
 
 _LATEST, _EARLIER = 1000, 9000  # The most answers that are fitted.
 _SMALLEST_BASIS, _LARGEST_BASIS = 400, 1000
-_BASIS_A_CLASS = 16
+_BASIS_PER_CLASS = 16
 _GOLDEN_RATIO = (1 + 5**0.5) / 2  # The fractions of its multiples are spread most evenly.
 _MOST_KERNEL_VALUES = 40_000_000  # The columns of a larger basis would not stay in the cache.
 
@@ -19,13 +19,13 @@ def fitted_answers(labels: Labels) -> np.ndarray:
     every = np.arange(len(labels.rows))
     earlier = labels[every[:-_LATEST]]
     return np.concatenate(
-        [drawn_evenly(earlier.classes, _lots(earlier), _EARLIER), every[-_LATEST:]]
+        [drawn_evenly(earlier.classes, _draws(earlier), _EARLIER), every[-_LATEST:]]
     )
 
 
 def regression_on(space: Space, examples: Examples, labels: Labels) -> Regression:
     used = int(np.count_nonzero(labels.answers))
-    wanted = min(_BASIS_A_CLASS * used, _LARGEST_BASIS, _MOST_KERNEL_VALUES // len(space))
+    wanted = min(_BASIS_PER_CLASS * used, _LARGEST_BASIS, _MOST_KERNEL_VALUES // len(space))
     size = max(wanted, _SMALLEST_BASIS, used)
     if len(examples) <= size:
         return exactly(space.cluster_kernel, examples)
@@ -33,17 +33,17 @@ def regression_on(space: Space, examples: Examples, labels: Labels) -> Regressio
 
 
 def _centres(examples: Examples, labels: Labels, size: int) -> Examples:
-    """Each answer joins the nearest of a few that are drawn from its class. These are the means.
+    """Each answer joins the nearest of a few that are drawn from its class. Returns their means.
 
     They stand for the answers better than the drawn ones do, and most new answers move only one.
     """
-    drawn, points = drawn_evenly(labels.classes, _lots(labels), size), examples.points
-    homes = np.empty(len(examples), int)
+    drawn, points = drawn_evenly(labels.classes, _draws(labels), size), examples.points
+    nearest = np.empty(len(examples), int)
     for each in np.unique(labels.classes):
         own, members = drawn[labels.classes[drawn] == each], labels.classes == each
-        homes[members] = own[(points.unit[members] @ points.unit[own].T).argmax(axis=1)]
-    homes[drawn] = drawn
-    groups = [homes == home for home in drawn]
+        nearest[members] = own[(points.unit[members] @ points.unit[own].T).argmax(axis=1)]
+    nearest[drawn] = drawn
+    groups = [nearest == centre for centre in drawn]
     unit, smooth = (
         to_unit_length(np.array([part[group].sum(axis=0) for group in groups]))
         for part in (points.unit, points.smooth)
@@ -51,6 +51,6 @@ def _centres(examples: Examples, labels: Labels, size: int) -> Examples:
     return Examples(Points(unit, smooth, points.radius[drawn]), np.full(size, OUTSIDE))
 
 
-def _lots(labels: Labels) -> np.ndarray:
-    """They follow from the rows, so a sample hardly changes when an answer comes or goes."""
+def _draws(labels: Labels) -> np.ndarray:
+    """Pseudo-random numbers fixed by the row, so one more answer hardly changes a sample."""
     return labels.rows * _GOLDEN_RATIO % 1

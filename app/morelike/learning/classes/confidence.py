@@ -11,7 +11,7 @@ import numpy as np
 import scipy
 
 from morelike.learning.classes.labels import Labels
-from morelike.learning.classes.names import Names
+from morelike.learning.classes.name_prior import Names
 
 _SHARPNESS = 7.0
 _SHIFT = 0.15

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from morelike.learning.classes import doubt
+from morelike.learning.classes import uncertainty
 from morelike.learning.classes.labels import Round, Selector
 
 
@@ -10,5 +10,5 @@ def _at_random(round: Round) -> np.ndarray:
     return round.random().choice(round.candidates, round.size, replace=False)
 
 
-SELECTORS: dict[str, Selector] = {"auto": doubt.select, "random": _at_random}
+SELECTORS: dict[str, Selector] = {"auto": uncertainty.select, "random": _at_random}
 DEFAULT_SELECTORS = {"auto": "auto"}

@@ -11,22 +11,22 @@ import numpy as np
 from morelike.learning.classes.basis import fitted_answers, regression_on
 from morelike.learning.classes.confidence import calibrate
 from morelike.learning.classes.labels import Guesses, Labels
-from morelike.learning.classes.names import Names, inner_products, weigh
+from morelike.learning.classes.name_prior import Names, inner_products, weigh
 from morelike.learning.geometry.regression import Regression
 from morelike.learning.geometry.space import Space
 from morelike.learning.geometry.structure import in_chunks
 
-_HANDICAP = 100.0  # Puts a class behind all those that can be guessed.
+_PENALTY = 100.0  # Puts a class behind all those that can be guessed.
 # A rival's high score also marks two classes that are merely alike, so it counts for less.
 _RIVAL_SHARE = 0.25
 
 
 @dataclass(frozen=True)
-class Odds:
+class CrossCheck:
     """What the other answers say of each of the m answers."""
 
     likeliest: np.ndarray  # The class that they would give it.
-    discord: np.ndarray  # From about 0 to 1: how little they back its class, and how much another.
+    discord: np.ndarray  # From about 0 to 1: how weakly they support its class, against another.
 
     @property
     def nbytes(self) -> int:
@@ -40,7 +40,7 @@ class _Model:
     weights: np.ndarray  # (basis, k + 1)
     weights_without_names: np.ndarray
     left_out: np.ndarray  # (m, k + 1): the scores that the other groups' answers give each.
-    handicaps: np.ndarray  # (k + 1,)
+    penalties: np.ndarray  # (k + 1,)
 
 
 def learn(space: Space, labels: Labels) -> Guesses:
@@ -52,28 +52,28 @@ def learn(space: Space, labels: Labels) -> Guesses:
     gap, confidence = np.zeros((2, len(space)), np.float32)
     products = names and space.columns_in_chunks(inner_products, names.words)
     for rows, columns in space.columns_in_chunks(space.cluster_kernel, basis):
-        scores = asked_by = columns.T @ model.weights
+        scores = for_questions = columns.T @ model.weights
         if names and products:
             scores += names.prior(next(products)[1])
             if not names.are_trusted:  # So wrong names cannot waste a question.
-                asked_by = columns.T @ model.weights_without_names
-        best[rows], second[rows] = _two_highest(scores - model.handicaps)[0]
-        highest, next_highest = _two_highest(asked_by.copy())[1]
+                for_questions = columns.T @ model.weights_without_names
+        best[rows], second[rows] = _two_highest(scores - model.penalties)[0]
+        highest, next_highest = _two_highest(for_questions.copy())[1]
         gap[rows] = highest - next_highest
         confidence[rows] = calibration.confidence(scores, best[rows])
     return Guesses(best, second, gap, confidence, basis, model.regression.factor.astype(np.float32))
 
 
-def odds(space: Space, labels: Labels, groups: np.ndarray) -> Odds:
-    """Answers with the same number in `groups`, shape (m,), do not vouch for each other."""
+def cross_check(space: Space, labels: Labels, groups: np.ndarray) -> CrossCheck:
+    """Answers with the same number in `groups`, shape (m,), are left out together."""
     fitted = fitted_answers(labels)
     model, count = _fit(space, labels[fitted], groups[fitted]), len(labels.rows)
-    found = Odds(np.empty(count, int), np.empty(count))
+    found = CrossCheck(np.empty(count, int), np.empty(count))
 
     def judge(answers: np.ndarray, scores: np.ndarray) -> None:
-        scores, own = scores - model.handicaps, (np.arange(len(answers)), labels.classes[answers])
+        scores, own = scores - model.penalties, (np.arange(len(answers)), labels.classes[answers])
         found.likeliest[answers] = scores.argmax(axis=1)
-        lack, scores[own] = 1 - scores[own], -_HANDICAP
+        lack, scores[own] = 1 - scores[own], -_PENALTY
         rival = scores.max(axis=1, initial=0)
         found.discord[answers] = (1 - _RIVAL_SHARE) * lack + _RIVAL_SHARE * rival
 
@@ -99,8 +99,8 @@ def _fit(space: Space, labels: Labels, groups: np.ndarray) -> _Model:
         names,
         regression.weights(residuals).astype(np.float32),
         regression.weights(targets).astype(np.float32),
-        targets - regression.misses(residuals, groups),
-        np.where(can_be_guessed, 0, _HANDICAP).astype(np.float32),
+        targets - regression.held_out_errors(residuals, groups),
+        np.where(can_be_guessed, 0, _PENALTY).astype(np.float32),
     )
 
 

@@ -1,4 +1,4 @@
-"""Deals groups of pictures to the parts of a training set, so that each class keeps the shares.
+"""Assigns groups of pictures to the parts of a training set, so that each class keeps the shares.
 
 This is a partition problem, which is NP-hard. The largest groups are placed first, and then single
 groups are moved or swapped for as long as that brings the parts closer to their shares.
@@ -14,8 +14,8 @@ _Makeup = tuple[tuple[int, int], ...]  # Each class in a group, with its number 
 
 class Group(NamedTuple):
     classes: Sequence[int]  # One for each of its pictures.
-    lot: float  # Its random draw, from 0 up to 1.
-    part: int | None = None  # If it has been dealt before, it stays there.
+    draw: float  # A random number, from 0 up to 1.
+    part: int | None = None  # If it has been assigned before, it stays there.
 
 
 class _Move(NamedTuple):
@@ -24,7 +24,7 @@ class _Move(NamedTuple):
     target: int
 
 
-class _Misfit(NamedTuple):
+class _Cost(NamedTuple):
     """How far the parts are from their shares. An earlier field matters more than any later one."""
 
     absent: int  # Classes that a part lacks. The first part, for training, counts the most.
@@ -33,12 +33,12 @@ class _Misfit(NamedTuple):
     of_classes: int
 
 
-def deal(groups: Sequence[Group], shares: Sequence[int]) -> list[int]:
+def assign(groups: Sequence[Group], shares: Sequence[int]) -> list[int]:
     """Each group's part, as an index into `shares`. The order of the groups makes no difference."""
     parts = _Parts(groups, shares)
     for at, group in sorted(
         enumerate(groups),
-        key=lambda each: (each[1].part is None, -len(each[1].classes), each[1].lot),
+        key=lambda each: (each[1].part is None, -len(each[1].classes), each[1].draw),
     ):
         parts.place(at, group)
     while sum(parts.improve(each) for each in sorted(parts.sizes)):
@@ -62,7 +62,7 @@ class _Parts:
         self.held: dict[tuple[_Makeup, int], list[int]] = defaultdict(list)
 
     def place(self, at: int, group: Group) -> None:
-        """Its lot decides while that part has room, so few groups move when others are added."""
+        """Its draw decides while that part has room, so few groups move when others are added."""
         makeup = tuple((each, len([*n])) for each, n in itertools.groupby(sorted(group.classes)))
         if group.part is not None:
             self._count(makeup, group.part, +1)
@@ -71,7 +71,7 @@ class _Parts:
         def overflow(part: int) -> int:
             return max(self._surplus(each, part) + n * self._whole for each, n in makeup)
 
-        part = sum(group.lot >= bound for bound in self._bounds[:-1])
+        part = sum(group.draw >= bound for bound in self._bounds[:-1])
         if overflow(part) >= self._whole:
             part = min(self._each, key=overflow)
         self._count(makeup, part, +1)
@@ -89,8 +89,8 @@ class _Parts:
         ]
         if self._make_best([(move,) for move in moves]):
             return True
-        misfit = self._misfit({of_class})
-        return bool(misfit.absent or misfit.beyond_rounding) and self._make_best([*_swaps(moves)])
+        cost = self._cost({of_class})
+        return bool(cost.absent or cost.beyond_rounding) and self._make_best([*_swaps(moves)])
 
     def _make_best(self, steps: Sequence[Sequence[_Move]]) -> bool:
         change, best = min(((self._change_by(s), s) for s in steps), default=((0,), ()))
@@ -103,17 +103,17 @@ class _Parts:
 
     def _change_by(self, step: Sequence[_Move]) -> tuple[int, ...]:
         touched = {each for move in step for each, _ in move.makeup}
-        before = self._misfit(touched)
+        before = self._cost(touched)
         self._shift(step, +1)
-        after = self._misfit(touched)
+        after = self._cost(touched)
         self._shift(step, -1)
         return tuple(new - old for new, old in zip(after, before, strict=True))
 
-    def _misfit(self, classes: set[int]) -> _Misfit:
+    def _cost(self, classes: set[int]) -> _Cost:
         cells = [*itertools.product(classes, self._each)]
         gaps = [abs(self._surplus(*cell)) for cell in cells]
         totals = zip(self._totals, self._shares, strict=True)
-        return _Misfit(
+        return _Cost(
             sum(1 if part else len(self._each) for c, part in cells if not self._counts[c][part]),
             sum(max(0, gap - self._whole + 1) ** 2 for gap in gaps),
             sum((total * self._whole - self._size * share) ** 2 for total, share in totals),

@@ -23,8 +23,8 @@ def chains_of(space: Space, rows: np.ndarray, twins: np.ndarray, threshold: floa
     and have no other near-duplicate are twins already, so only rows that have a twin look further.
     """
     chains = joined(np.arange(len(space)), rows, twins)
-    seekers = space.live[np.bincount(chains)[chains[space.live]] > 1]
-    for some, others in _places_to_look(space, seekers):
+    queries = space.live[np.bincount(chains)[chains[space.live]] > 1]
+    for some, others in _comparisons(space, queries):
         cosines = space.rows(some).points.unit @ space.rows(others).points.unit.T
         left, right = np.nonzero((cosines >= threshold) & (chains[some, None] != chains[others]))
         if len(left):
@@ -39,18 +39,18 @@ def joined(chains: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarra
     return scipy.sparse.csgraph.connected_components(links, directed=False)[1][chains]
 
 
-def _places_to_look(space: Space, seekers: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """Pairs of some seekers and the rows to compare them with: those in cells near them."""
+def _comparisons(space: Space, queries: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """Pairs of some query rows and the rows to compare them with: those in cells near them."""
     cells, searches = space.structure.cells, []
-    homeless = space.live[space.live >= (len(cells.homes) if cells else 0)]
-    if cells and len(seekers):
+    outside_cells = space.live[space.live >= (len(cells.homes) if cells else 0)]
+    if cells and len(queries):
         centres = to_unit_length(cells.centres.unit)
-        likeness = (space.rows(some).points.unit @ centres.T for some in in_chunks(seekers))
+        likeness = (space.rows(some).points.unit @ centres.T for some in in_chunks(queries))
         nearest = np.concatenate([np.argsort(-each)[:, :_CELLS_SEARCHED] for each in likeness])
-        housed = space.live[: len(space.live) - len(homeless)]
-        for members in members_of(cells.homes[housed]) if len(housed) else []:
-            home = cells.homes[housed[members[0]]]
-            searches.append((seekers[(nearest == home).any(axis=1)], housed[members]))
-    for some, others in [*searches, (seekers, homeless)]:
+        in_cells = space.live[: len(space.live) - len(outside_cells)]
+        for members in members_of(cells.homes[in_cells]) if len(in_cells) else []:
+            cell = cells.homes[in_cells[members[0]]]
+            searches.append((queries[(nearest == cell).any(axis=1)], in_cells[members]))
+    for some, others in [*searches, (queries, outside_cells)]:
         if len(some) and len(others):
             yield from ((a, b) for a in in_chunks(some) for b in in_chunks(others))

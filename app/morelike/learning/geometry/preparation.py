@@ -20,8 +20,8 @@ from morelike.learning.geometry.structure import (
     Structure,
     feature_width,
     in_chunks,
-    measure,
     sample_of,
+    summarise,
     to_unit_length,
 )
 
@@ -42,7 +42,7 @@ def prepare(
     twin_threshold: float = duplicates.DEFAULT_THRESHOLD,
 ) -> Structure:
     """Compute the structure of `vectors`, shape (n, d). Only the `live` rows influence it."""
-    plain, size = measure(vectors, live), len(live)
+    plain, size = summarise(vectors, live), len(live)
     order, homes, starts = live, None, None
     if size > EXACT_NEIGHBOURS_UP_TO:
         homes = neighbours.cluster(live, lambda rows: plain.plain_points(vectors[rows]).unit)

@@ -39,7 +39,7 @@ class Regression:
         """
         return np.square(self.factor).sum(axis=0)
 
-    def misses(self, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
+    def held_out_errors(self, targets: np.ndarray, groups: np.ndarray) -> np.ndarray:
         """How far each of the (m, t) targets lies from what the other groups' examples predict."""
         solved = self.solved(targets)
         found = solved / self.precisions()[:, None]
@@ -74,12 +74,12 @@ class _ThroughBasis(Regression):
 
 
 def regress(space: Space, examples: Examples, groups: np.ndarray) -> Regression:
-    """`groups`, of shape (m,), parts the examples into kinds that a basis should hold evenly."""
+    """`groups`, of shape (m,), sorts the examples into groups that the basis samples evenly."""
     if len(examples) <= _LARGEST_BASIS:
         return exactly(space.graph_kernel, examples)
     # The seed fixes each example's random number, so a new answer replaces at most one member.
-    lots = np.random.default_rng(0).random(len(groups))
-    basis = examples[drawn_evenly(groups, lots, _LARGEST_BASIS)]
+    draws = np.random.default_rng(0).random(len(groups))
+    basis = examples[drawn_evenly(groups, draws, _LARGEST_BASIS)]
     return through_basis(space, space.graph_kernel, examples, basis)
 
 
@@ -107,9 +107,9 @@ def _inverse_root(matrix: np.ndarray) -> np.ndarray:
     return np.linalg.inv(np.linalg.cholesky(matrix))
 
 
-def drawn_evenly(groups: np.ndarray, lots: np.ndarray, count: int) -> np.ndarray:
-    """The indices with the lowest lots, as many of each group as of any other that has enough."""
-    place = lots.copy()
+def drawn_evenly(groups: np.ndarray, draws: np.ndarray, count: int) -> np.ndarray:
+    """The `count` indices with the lowest `draws`, taken evenly from the groups."""
+    place = draws.copy()
     for group in np.unique(groups):
         members = groups == group
         place[members] = np.argsort(np.argsort(place[members]))

@@ -96,12 +96,12 @@ class Structure:
         return rows
 
 
-def outline(vectors: np.ndarray) -> Structure:
+def rough_structure(vectors: np.ndarray) -> Structure:
     """A quick stand-in for a prepared structure, from a sample and with no graph."""
-    return measure(vectors, sample_of(np.arange(len(vectors)), _LANDMARKS))
+    return summarise(vectors, sample_of(np.arange(len(vectors)), _LANDMARKS))
 
 
-def measure(vectors: np.ndarray, live: np.ndarray) -> Structure:
+def summarise(vectors: np.ndarray, live: np.ndarray) -> Structure:
     """Compute the mean, scale and density of the `live` rows, as a structure with no points."""
     chunks = in_chunks(live)
     mean = np.sum([vectors[rows].sum(axis=0, dtype=float) for rows in chunks], axis=0) / len(live)

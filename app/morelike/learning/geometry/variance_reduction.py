@@ -22,7 +22,7 @@ _MOST_CANDIDATES = 20_000
 _MOST_KERNEL_VALUES = 1_200_000  # So there are fewer candidates once there are over 60 answers.
 
 
-def most_telling(
+def most_informative(
     space: Space,
     basis: Examples,
     factor: np.ndarray,
@@ -31,27 +31,27 @@ def most_telling(
     size: int,
     random: np.random.Generator,
     kernel: Measure | None = None,
-    further: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
+    extra_covariance: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None,
 ) -> np.ndarray:
     """`size` of the candidate rows, the most useful first.
 
     `basis` and `factor` are a Regression's. `margins`, of shape (n,), says how far each row's
     score is from the nearest boundary. The kernel is by default the graph kernel.
-    `further` takes rows and their E, and gives F, of shape (f, rows), where FᵀF is a covariance
-    that the model has besides the process's.
+    `extra_covariance` takes rows and their E, and gives F, of shape (f, rows), where FᵀF is a
+    covariance that the model has besides the process's.
     """
     kernel = kernel or space.graph_kernel
     most = min(_MOST_CANDIDATES, _MOST_KERNEL_VALUES // max(len(basis), 1))
-    if len(candidates) > most:  # Keep the most doubtful: those nearest the boundary.
+    if len(candidates) > most:  # Keep the least certain: those nearest the boundary.
         candidates = candidates[np.sort(np.argpartition(margins[candidates], most)[:most])]
     explained = factor @ space.columns(kernel, basis, candidates)
     variances = np.maximum(1 - np.einsum("kn,kn->n", explained, explained), 0)
-    besides = further(candidates, explained) if further else explained[:0]
-    variances += np.einsum("kn,kn->n", besides, besides)
+    extra = extra_covariance(candidates, explained) if extra_covariance else explained[:0]
+    variances += np.einsum("kn,kn->n", extra, extra)
     wrong_side = scipy.special.ndtr(-margins[candidates] / (_SPREAD * np.sqrt(variances + RIDGE)))
-    doubt = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
-    drawn = random.choice(len(candidates), _TARGETS, p=doubt / doubt.sum())
-    shortlist = np.union1d(drawn[:_SHORTLIST], first([-doubt], max(_SHORTLIST, size)))
+    uncertainty = np.maximum(wrong_side * (1 - wrong_side), 1e-300)
+    drawn = random.choice(len(candidates), _TARGETS, p=uncertainty / uncertainty.sum())
+    shortlist = np.union1d(drawn[:_SHORTLIST], first([-uncertainty], max(_SHORTLIST, size)))
     targets, draws = np.unique(drawn, return_counts=True)
 
     # The covariance is between the shortlist (axis 0) and the shortlist plus the targets (axis 1).
@@ -59,11 +59,15 @@ def most_telling(
     points = space.rows(candidates[both]).points
     covariance = kernel(points[: len(rows)], points).astype(float)
     covariance -= explained[:, shortlist].T @ explained[:, both]
-    covariance += besides[:, shortlist].T @ besides[:, both]
+    covariance += extra[:, shortlist].T @ extra[:, both]
     picks: list[int] = []
     for _ in range(size):
         noisy_variance = np.maximum(covariance.diagonal(), 0) + _NOISE
-        gain = doubt[shortlist] * (np.square(covariance[:, len(rows) :]) @ draws) / noisy_variance
+        gain = (
+            uncertainty[shortlist]
+            * (np.square(covariance[:, len(rows) :]) @ draws)
+            / noisy_variance
+        )
         gain[picks] = -1
         pick = int(np.argmax(gain))
         picks.append(pick)

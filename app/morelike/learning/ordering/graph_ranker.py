@@ -22,7 +22,7 @@ _SHARE_PRIOR = np.array([2 / 3, 1 / 3])
 _MOST_PAIRS_WEIGHED = 200
 # Similarity to the hint is one more feature. These are its weight's prior mean and deviation.
 _HINT_MEAN, _HINT_DEVIATION = 0.1, 0.3
-_GRADE_WORTH = 4.0  # The pairs that one grade implies weigh at most this many comparisons.
+_GRADE_WEIGHT = 4.0  # The pairs that one grade implies weigh at most this many comparisons.
 _REFIT_EVERY, _ALWAYS_REFIT_BELOW = 100, 200  # Answers.
 _NEGLIGIBLE_VARIANCE = 1e-4
 
@@ -108,7 +108,7 @@ def _fitted(space: Space, judgements: Judgements, start: Ranker | None) -> _Beli
     prior = _Belief(math.sqrt(1 - graph_share), math.sqrt(graph_share), hinted, mean, nothing)
 
     # Each grade implies a pair with every other grade. Weight those down, as it is one answer.
-    share = min(1, _GRADE_WORTH / max(len(judgements.levels()[0]), 1))
+    share = min(1, _GRADE_WEIGHT / max(len(judgements.levels()[0]), 1))
     pairs = replace(pairs, weights=np.where(pairs.from_grades, share, 1) * pairs.weights)
     labelled = prior.features(points)
     coordinates, basis = in_own_span(labelled)

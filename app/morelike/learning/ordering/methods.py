@@ -11,8 +11,8 @@ from morelike.learning.ordering import (
     ranking_svm,
     variance,
 )
-from morelike.learning.ordering.partners import selector_from
 from morelike.learning.ordering.ranker import Learner, Selector
+from morelike.learning.ordering.selector_adapter import selector_from
 
 LEARNERS: dict[str, Learner] = {"auto": graph_ranker.learn, "paper": ranking_svm.learn}
 SELECTORS: dict[str, Selector] = {

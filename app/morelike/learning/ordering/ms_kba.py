@@ -5,7 +5,7 @@ Scheffer, Decomain and Wrobel, "Active hidden Markov models for information extr
 
 import numpy as np
 
-from morelike.learning.ordering.angle import diverse_picks
+from morelike.learning.ordering.kba import diverse_picks
 from morelike.learning.ordering.levels import levels_of
 from morelike.learning.ordering.ranker import Picks, Round
 

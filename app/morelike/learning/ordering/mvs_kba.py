@@ -5,8 +5,8 @@ Brinker, "Incorporating diversity in active learning with support vector machine
 
 import numpy as np
 
-from morelike.learning.ordering.angle import diverse_picks
 from morelike.learning.ordering.expected_gradient import gradients_of
+from morelike.learning.ordering.kba import diverse_picks
 from morelike.learning.ordering.ranker import Picks, Round
 
 

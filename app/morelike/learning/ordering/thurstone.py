@@ -25,7 +25,7 @@ _FEWEST_LATEST, _PASSED_TOGETHER = 400, 100
 
 
 @dataclass(frozen=True)
-class OwnScores(Ranker):
+class ThurstoneRanker(Ranker):
     """Its `scores` include each picture's own term, which `weights` knows nothing of."""
 
     prior: Posterior
@@ -46,7 +46,7 @@ class OwnScores(Ranker):
         return before - removed.T @ removed
 
 
-def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> OwnScores:
+def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> ThurstoneRanker:
     """The hint, the grades and the oldest comparisons make the prior."""
     comparisons = np.flatnonzero(~judgements.is_grade)
     passed = max(len(comparisons) - _FEWEST_LATEST, 0) // _PASSED_TOGETHER * _PASSED_TOGETHER
@@ -64,7 +64,7 @@ def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> 
     weights = prior.weights + moves @ pulls
     scores = prior.scores_with(space, weights)
     scores[rows] += _OWN_VARIANCE * moves @ sides
-    return OwnScores(prior.features, weights, scores, prior, latest.rows, pulls, explained)
+    return ThurstoneRanker(prior.features, weights, scores, prior, latest.rows, pulls, explained)
 
 
 def _sides(compared: np.ndarray, rows: np.ndarray) -> np.ndarray:

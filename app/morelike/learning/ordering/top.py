@@ -9,7 +9,7 @@ import scipy
 
 from morelike.learning.geometry.sorting import first
 from morelike.learning.ordering.ranker import Picks, Round, sample
-from morelike.learning.ordering.thurstone import OwnScores
+from morelike.learning.ordering.thurstone import ThurstoneRanker
 from morelike.learning.ordering.variance import Belief, best_grades, best_pairs
 
 _NEAR_THE_EDGE = 200
@@ -43,7 +43,7 @@ def _shortlist(round: Round, count: int, askable: np.ndarray) -> tuple[np.ndarra
 
 
 def _belief(round: Round, rows: np.ndarray, places: int) -> Belief:
-    assert isinstance(round.ranker, OwnScores), "this selector needs Thurstone's model"
+    assert isinstance(round.ranker, ThurstoneRanker), "this selector needs Thurstone's model"
     covariance, scores = round.ranker.covariance(round.space, rows), round.ranker.scores[rows]
     for axis in (0, 1):  # A shift of all scores changes no order.
         covariance -= covariance.mean(axis=axis, keepdims=True)

@@ -2,7 +2,7 @@
 
 After Carbonell and Goldstein, "The use of MMR, diversity-based reranking for reordering documents
 and producing summaries", 1998. Here the penalty grows steeply as two pictures become alike, so a
-near-repeat gives way long before a picture that merely shares the subject.
+near-duplicate is passed over long before a picture that merely shares the subject.
 """
 
 import numpy as np

@@ -86,7 +86,7 @@ class Round:
     candidates: np.ndarray  # Rows that may be asked about; never empty.
     batch_size: int
     seed: int
-    fitness: np.ndarray | None = None  # (n,) log-probability of meeting the constraints, if any.
+    constraint_fit: np.ndarray | None = None  # (n,) log-probability of meeting the constraints.
 
     @property
     def size(self) -> int:

@@ -20,10 +20,10 @@ _PROPOSALS_BESIDE_PARTS = 0.6  # A part raises many of the pictures that its wor
 _ODDS_OF_REGIONS, _REGIONS_TEMPERATURE = 4.0, 0.3
 _CHANGES, _STRENGTH_TEMPERATURE = np.linspace(-1, 1, 9), 0.5
 # Added to every score: the offset lowers unanswered pictures, so too few would count as matches.
-LEAN = 0.1
+SCORE_BIAS = 0.1
 
 # From a prior mean at the examples to the negative log likelihood of their votes, less a constant.
-_Misfit = Callable[[np.ndarray], float]
+_Loss = Callable[[np.ndarray], float]
 
 
 @dataclass(frozen=True)
@@ -55,18 +55,18 @@ class _PriorMean:
 def learn(space: Space, feedback: Feedback) -> Posterior:
     examples, votes = feedback.examples(space)
     if len(examples) == 0:
-        scores = _prior_mean(space, feedback, examples, lambda mean: 0).of_rows + LEAN
+        scores = _prior_mean(space, feedback, examples, lambda mean: 0).of_rows + SCORE_BIAS
         return Posterior(scores, False, examples, np.zeros((0, 0), np.float32), None, np.zeros(0))
     regression = regress(space, examples, votes > 0)
     prior = _prior_mean(
         space, feedback, examples, lambda mean: (votes - mean) @ regression.solved(votes - mean) / 2
     )
-    scores, residuals = prior.of_rows + LEAN, votes - prior.of_examples
+    scores, residuals = prior.of_rows + SCORE_BIAS, votes - prior.of_examples
     scores += space.weighted_sum(
         space.graph_kernel, regression.basis, regression.weights(residuals)
     )
     precisions = regression.precisions()
-    left_out = votes - regression.solved(residuals) / precisions + LEAN
+    left_out = votes - regression.solved(residuals) / precisions + SCORE_BIAS
     return Posterior(
         scores,
         has_boundary=len(feedback.rows) > 0,
@@ -77,11 +77,9 @@ def learn(space: Space, feedback: Feedback) -> Posterior:
     )
 
 
-def _prior_mean(
-    space: Space, feedback: Feedback, examples: Examples, misfit: _Misfit
-) -> _PriorMean:
+def _prior_mean(space: Space, feedback: Feedback, examples: Examples, loss: _Loss) -> _PriorMean:
     """From the user's words and parts. Without words, also from those that the answers support."""
-    prior = _from_the_user(space, feedback, examples, misfit)
+    prior = _from_the_user(space, feedback, examples, loss)
     if feedback.has_words or (proposals := propose(space, feedback)) is None:
         return prior
     weights = proposals.weights * (1 if feedback.parts is None else _PROPOSALS_BESIDE_PARTS)
@@ -92,9 +90,7 @@ def _prior_mean(
     )
 
 
-def _from_the_user(
-    space: Space, feedback: Feedback, examples: Examples, misfit: _Misfit
-) -> _PriorMean:
+def _from_the_user(space: Space, feedback: Feedback, examples: Examples, loss: _Loss) -> _PriorMean:
     if (direction := wanted_direction(space, feedback)) is None:
         return _PriorMean(np.full(len(space), OFFSET), np.full(len(examples), OFFSET))
     offset, weight = _offset_and_weight(feedback)
@@ -103,23 +99,23 @@ def _from_the_user(
         # Regions find things and whole pictures find scenes, so the likelihood weighs them.
         region_rows = weight * feedback.regions.to(direction).astype(float)
         region_known = np.where(examples.rows == OUTSIDE, known, region_rows[examples.rows])
-        gain = (misfit(offset + known) - misfit(offset + region_known)) / _REGIONS_TEMPERATURE
+        gain = (loss(offset + known) - loss(offset + region_known)) / _REGIONS_TEMPERATURE
         share = scipy.special.expit(np.log(_ODDS_OF_REGIONS) + gain)
         rows, known = rows + share * (region_rows - rows), known + share * (region_known - known)
-    strength = _strength(known, feedback.query_size, lambda rises: misfit(offset + rises))
+    strength = _strength(known, feedback.query_size, lambda rises: loss(offset + rises))
     return _PriorMean(offset + strength * rows, offset + strength * known)
 
 
-def _strength(rises: np.ndarray, query_size: int, misfit: _Misfit) -> float:
+def _strength(rises: np.ndarray, query_size: int, loss: _Loss) -> float:
     """Words fade from 1 towards 0 if they do not tell the answers apart.
 
-    The answers' mean rise stays as it is, for many a no only says that the thing is rare. So do
-    the rises of the query's pictures, which may differ from the words on purpose.
+    The answers' mean rise stays as it is, because a no often says only that the thing is rare. So
+    do the rises of the query's pictures, which may differ from the words on purpose.
     """
     contrasts, answered = np.zeros_like(rises), rises[query_size:]
     contrasts[query_size:] = answered - answered.sum() / max(len(answered), 1)
-    misfits = np.array([misfit(rises + change * contrasts) for change in _CHANGES])
-    chances = scipy.special.softmax(-misfits / _STRENGTH_TEMPERATURE - np.square(_CHANGES) / 2)
+    losses = np.array([loss(rises + change * contrasts) for change in _CHANGES])
+    chances = scipy.special.softmax(-losses / _STRENGTH_TEMPERATURE - np.square(_CHANGES) / 2)
     return 1 + min(float(chances @ _CHANGES), 0)
 
 

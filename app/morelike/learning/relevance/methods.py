@@ -4,7 +4,6 @@ from morelike.learning.relevance import (
     apal,
     at_random,
     diverse,
-    doubt,
     fisher,
     gaussian_process,
     margin,
@@ -12,12 +11,13 @@ from morelike.learning.relevance import (
     quire,
     svm,
     top,
+    uncertainty,
 )
 from morelike.learning.relevance.feedback import Learner, Selector
 
 LEARNERS: dict[str, Learner] = {"auto": gaussian_process.learn, "paper": svm.learn}
 SELECTORS: dict[str, Selector] = {
-    "auto": doubt.select,
+    "auto": uncertainty.select,
     "apal": apal.select,
     "top": top.select,
     "margin": margin.select,

@@ -8,6 +8,6 @@ from morelike.learning.relevance.feedback import Round
 
 def select(round: Round) -> np.ndarray:
     merit = round.model().scores
-    if round.fitness is not None:
-        merit = log_chance_of_relevance(merit) + round.fitness
+    if round.constraint_fit is not None:
+        merit = log_chance_of_relevance(merit) + round.constraint_fit
     return round.best(merit[round.candidates])

@@ -27,14 +27,14 @@ _PRIOR_TRUST = 0.03
 # more than 1, and pictures of clothes alone 0.6. Among such pictures, words only did harm.
 _ALL_ALIKE, _VARIED = 0.7, 1.0
 _TEMPERATURE = 0.7
-_CAUTION = 0.8  # Even the best word is seldom quite what is meant.
+_SHRINKAGE = 0.8  # Even the best word is seldom quite what is meant.
 # A word's column costs half a pass over the vectors, and is cached. So only the heaviest are used.
 _MOST_WORDS, _LEAST_SHARE = 12, 0.02
 _MOST_ANSWERS = 60  # Of yes, and of no. Later ones would cost time, and change little.
 
 
 @dataclass(frozen=True)
-class Weighing:
+class WordEvidence:
     evidence: np.ndarray  # (w,), each word's weight as a logarithm, or −∞ if it has been refused
     trust: float  # The chance that any word helps
 
@@ -52,7 +52,7 @@ class Proposals:
     @property
     def weights(self) -> np.ndarray:
         """Of each word's `rise` in the prior mean."""
-        return _CAUTION * self.trust * self.shares
+        return _SHRINKAGE * self.trust * self.shares
 
     @property
     def disagreement(self) -> np.ndarray:
@@ -70,17 +70,17 @@ def propose(space: Space, feedback: Feedback) -> Proposals | None:
     """None before any answer, since a picture alone does not say which of its words is meant."""
     if len(feedback.rows) == 0 or _prior_trust(space) == 0:
         return None
-    if (weighing := weigh(space, feedback)) is None:
+    if (weighed := weigh(space, feedback)) is None:
         return None
     assert feedback.vocabulary is not None
-    heaviest = first([-weighing.evidence], _MOST_WORDS)
-    shares = scipy.special.softmax(weighing.evidence[heaviest])
+    heaviest = first([-weighed.evidence], _MOST_WORDS)
+    shares = scipy.special.softmax(weighed.evidence[heaviest])
     heaviest, shares = heaviest[shares >= _LEAST_SHARE], shares[shares >= _LEAST_SHARE]
     words = Examples(feedback.vocabulary.points(space)[heaviest], np.full(len(shares), OUTSIDE))
-    return Proposals(words, shares / shares.sum(), weighing.trust)
+    return Proposals(words, shares / shares.sum(), weighed.trust)
 
 
-def weigh(space: Space, feedback: Feedback) -> Weighing | None:
+def weigh(space: Space, feedback: Feedback) -> WordEvidence | None:
     """None without a word to weigh, or without a relevant picture to weigh it by."""
     if (vocabulary := feedback.vocabulary) is None:
         return None
@@ -94,7 +94,7 @@ def weigh(space: Space, feedback: Feedback) -> Weighing | None:
     return space.cached((weigh, feedback.key), lambda: _weigh(space, feedback, words, refused))
 
 
-def _weigh(space: Space, feedback: Feedback, words: Points, refused: np.ndarray) -> Weighing:
+def _weigh(space: Space, feedback: Feedback, words: Points, refused: np.ndarray) -> WordEvidence:
     examples, votes = feedback.examples(space)
     rises, query = rise(examples.points, words), slice(feedback.query_size)
     prior, gain = np.zeros(len(words)), _gain(space, examples, votes, rises)
@@ -105,7 +105,7 @@ def _weigh(space: Space, feedback: Feedback, words: Points, refused: np.ndarray)
         gain -= _gain(space, examples[query], votes[query], rises[query])
     evidence = scipy.special.log_softmax(np.where(refused, -np.inf, prior)) + gain
     odds = scipy.special.logsumexp(evidence) + scipy.special.logit(_prior_trust(space))
-    return Weighing(evidence, float(scipy.special.expit(odds)))
+    return WordEvidence(evidence, float(scipy.special.expit(odds)))
 
 
 def _prior_trust(space: Space) -> float:

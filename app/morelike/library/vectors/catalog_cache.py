@@ -9,7 +9,7 @@ import sqlalchemy as sa
 
 from morelike.learning.geometry.cache import Cache
 from morelike.learning.geometry.space import Block, Space, blocks_of, place
-from morelike.learning.geometry.structure import Structure, outline
+from morelike.learning.geometry.structure import Structure, rough_structure
 from morelike.library import images
 from morelike.library.tables import Collection, Guest, Image
 from morelike.library.vectors import generations
@@ -150,5 +150,5 @@ class _CachedCatalog:
         if self._geometry is None or self._geometry[0] != key:
             self._close()
             prepared = generations.load(home, collection)
-            self._geometry = key, prepared or outline(vectors[:outlined]), Cache()
+            self._geometry = key, prepared or rough_structure(vectors[:outlined]), Cache()
         return self._geometry[1:]

@@ -16,8 +16,8 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from morelike.learning.geometry import additions, duplicates
-from morelike.learning.geometry.additions import Additions
+from morelike.learning.geometry import added_points, duplicates
+from morelike.learning.geometry.added_points import AddedPoints
 from morelike.learning.geometry.preparation import prepare
 from morelike.learning.geometry.structure import Cells, Points, Structure
 from morelike.library.tables import Collection
@@ -105,20 +105,20 @@ def extend(home: Path, collection: Collection, structure: Structure, vectors: np
     if len(known) == len(newer):
         return False
     threshold, content = duplicates.threshold_for(collection.encoder), io.BytesIO()
-    np.savez(content, **vars(additions.extended(structure, known, newer, threshold)))
+    np.savez(content, **vars(added_points.extended(structure, known, newer, threshold)))
     write_whole(home / str(collection.generation) / _ADDITIONS, content.getvalue())
     return True
 
 
-def load_additions(home: Path, collection: Collection, structure: Structure) -> Additions:
+def load_additions(home: Path, collection: Collection, structure: Structure) -> AddedPoints:
     """Those of the collection's rows. A slow request may see fewer rows than the file has."""
     if len(structure.points) and (newer := collection.rows - len(structure.points)):
         with (
             suppress(FileNotFoundError, BadZipFile, ValueError, EOFError),
             np.load(home / str(collection.generation) / _ADDITIONS) as stored,
         ):
-            return Additions(stored["smooth"][:newer], stored["twins"][:newer])
-    return Additions.none(structure)
+            return AddedPoints(stored["smooth"][:newer], stored["twins"][:newer])
+    return AddedPoints.none(structure)
 
 
 def _save(folder: Path, structure: Structure) -> None:

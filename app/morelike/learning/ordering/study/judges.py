@@ -23,17 +23,17 @@ class Agreements:
         return self.shares.nbytes + self.counted.nbytes
 
 
-def agreements(votes: Votes, judges: np.ndarray, heeded: np.ndarray) -> Agreements:
+def agreements(votes: Votes, judges: np.ndarray, trusted: np.ndarray) -> Agreements:
     """The share of each judge's votes that go the way of scores fitted without that judge.
 
-    `judges` numbers each vote's judge, from 0. Only the votes in the mask `heeded` make the
+    `judges` numbers each vote's judge, from 0. Only the votes in the mask `trusted` make the
     scores. A vote weighs as much as the rest are sure of its pair, so close pairs count little.
     """
     count = judges.max(initial=-1) + 1
     expected, fits = np.zeros(len(votes)), min(count, _MOST_FITS)
     for fold in range(fits):
         held_out = judges % fits == fold
-        rest = model.fit(votes[heeded & ~held_out])
+        rest = model.fit(votes[trusted & ~held_out])
         expected[held_out] = _expected(rest, votes.pairs[held_out])
     weights = abs(expected * votes.values)
     totals = np.bincount(judges, weights, count)
@@ -45,7 +45,7 @@ def agreements(votes: Votes, judges: np.ndarray, heeded: np.ndarray) -> Agreemen
 
 
 def _expected(rest: model.Model, pairs: np.ndarray) -> np.ndarray:
-    """The mean vote that the model foresees for each pair, from −1 to 1."""
+    """The mean vote that the model predicts for each pair, from −1 to 1."""
     means, variances = rest.marginals(pairs)
     leads = (means[:, 0] - means[:, 1]) / np.sqrt(1 + variances.sum(axis=1))
     is_seen = (places_in(rest.pictures, pairs) >= 0).all(axis=1)

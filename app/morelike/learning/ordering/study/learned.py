@@ -22,7 +22,7 @@ from morelike.learning.ordering.study.votes import Votes, places_in
 _SMOOTH_WEIGHT = 0.5
 _HINT_WEIGHT = 0.3
 _MOST_AXES = 128  # Of the features, once there are too many pictures for the exact belief.
-_PAIRS_A_GRADE = 2
+_PAIRS_PER_GRADE = 2
 # Outside a study, pairs are chosen because they look close. They then say less of the noise, and
 # model.py's cautious guess at the scores' variance would leave the intervals too wide.
 _TOTAL_OUTSIDE_A_STUDY = 2.0
@@ -30,7 +30,7 @@ _TOTAL_OUTSIDE_A_STUDY = 2.0
 
 @dataclass(frozen=True)
 class Features:
-    """A picture's direction, its smoothed direction and any likeness to the hint, in one line."""
+    """A picture's direction, its smoothed direction and any likeness to the hint, in one vector."""
 
     hinted: Callable[[Points], np.ndarray] | None
     centre: np.ndarray | float = 0
@@ -49,9 +49,9 @@ class Features:
 
     def scaled_to(self, points: Points) -> "Features":
         """An album's pictures may differ far less than those of the whole collection."""
-        lines = self(points)
-        spread = max(float(np.sqrt(lines.var(axis=0).sum())), 1e-3)
-        return replace(self, centre=lines.mean(axis=0), spread=spread)
+        rows = self(points)
+        spread = max(float(np.sqrt(rows.var(axis=0).sum())), 1e-3)
+        return replace(self, centre=rows.mean(axis=0), spread=spread)
 
     def _of_hint(self, points: Points) -> np.ndarray:
         likeness = np.zeros(len(points)) if self.hinted is None else self.hinted(points)
@@ -115,9 +115,9 @@ def _votes(judgements: Judgements) -> Votes:
     """A graded picture is compared with a few others. All pairs would count it many times over."""
     compared, (graded, levels) = judgements[~judgements.is_grade], judgements.levels()
     ring = np.random.default_rng(0).permutation(len(graded))
-    steps = np.arange(1, _PAIRS_A_GRADE + 1)[:, None]
+    steps = np.arange(1, _PAIRS_PER_GRADE + 1)[:, None]
     onward = np.take(ring, np.arange(len(ring)) + steps, mode="wrap")
-    ends = np.column_stack([np.tile(ring, _PAIRS_A_GRADE), onward.ravel()])
+    ends = np.column_stack([np.tile(ring, _PAIRS_PER_GRADE), onward.ravel()])
     a, b = np.unique(np.sort(ends[ends[:, 0] != ends[:, 1]]), axis=0).T
     return Votes(
         np.concatenate([compared.rows, np.column_stack([graded[a], graded[b]])]),
@@ -133,5 +133,5 @@ def _axes(features: np.ndarray) -> np.ndarray:
     return (some.T @ (mixes[:, kept] / np.sqrt(squares[kept]))).astype(np.float32)
 
 
-def _some(lines: np.ndarray) -> np.ndarray:
-    return lines[np.random.default_rng(0).permutation(len(lines))[:MOST_EXACT]]
+def _some(rows: np.ndarray) -> np.ndarray:
+    return rows[np.random.default_rng(0).permutation(len(rows))[:MOST_EXACT]]

@@ -7,7 +7,7 @@ and David, "Ties in paired-comparison experiments using a modified Thurstone-Mos
 
 Each round replaces every vote by the Gaussian evidence that has the same effect on the mean and the
 variance (Minka, "Expectation propagation for approximate Bayesian inference", 2001). It then
-renews the margin, and the prior's variances (MacKay, "Bayesian interpolation", 1992). Those say
+updates the margin, and the prior's variances (MacKay, "Bayesian interpolation", 1992). Those say
 how far the scores spread compared with the noise, so this is how the judges' noise is estimated.
 """
 
@@ -20,13 +20,13 @@ import scipy
 from morelike.learning.ordering.study.gaussians import MOST_EXACT, Belief, Exact, Prior, Sparse
 from morelike.learning.ordering.study.votes import Votes, places_in
 
-# Guesses at the prior's total variance, and at the share of it that features give. Each is worth
-# so many known scores. They were tuned for the intervals' coverage when there are few votes.
-EXPECTED_TOTAL, _WORTH_OF_TOTAL = 1.4, 1.0
-_EXPECTED_SHARED, _WORTH_OF_SPLIT = 0.8, 4.0
+# Guesses at the prior's total variance, and at the share of it that features give. Each weighs
+# as so many known scores. They were tuned for the intervals' coverage when there are few votes.
+EXPECTED_TOTAL, _WEIGHT_OF_TOTAL = 1.4, 1.0
+_EXPECTED_SHARED, _WEIGHT_OF_SPLIT = 0.8, 4.0
 _MOST_ROUNDS = 40
 _SETTLED = 0.005  # The largest move of a mean in a round, in prior deviations.
-_STEP = 0.8  # All votes are renewed at once, and full steps can then swing back and forth.
+_STEP = 0.8  # All votes are updated at once, and full steps can then swing back and forth.
 _FAR = 40.0  # Deviations. It stands for infinity.
 
 
@@ -70,7 +70,7 @@ def fit(votes: Votes, features: np.ndarray | None = None, total: float = EXPECTE
         new_precisions, new_pulls = _evidence(votes.values, gaps, variances, margin)
         precisions += _STEP * (new_precisions - precisions)
         pulls += _STEP * (new_pulls - pulls)
-        prior, earlier = _renewed(prior, expected, belief), belief
+        prior, earlier = _reestimated(prior, expected, belief), belief
         belief = solver.belief(prior, precisions, pulls)
         if _move(earlier, belief) < _SETTLED * math.sqrt(prior.own + prior.shared):
             break
@@ -108,7 +108,7 @@ def _evidence(
     return precisions, precisions * gaps + sides * move / deviations * (1 + precisions * variances)
 
 
-def _renewed(prior: Prior, expected: Prior, belief: Belief) -> Prior:
+def _reestimated(prior: Prior, expected: Prior, belief: Belief) -> Prior:
     """A variance becomes its terms' sum of squares, over how many of those terms are known.
 
     Their total, and its split, are each drawn towards the expected one.
@@ -116,8 +116,8 @@ def _renewed(prior: Prior, expected: Prior, belief: Belief) -> Prior:
     squares = np.array([belief.own_terms @ belief.own_terms, belief.weights @ belief.weights])
     known = np.array([belief.own_known, belief.weights_known.trace()])
     parts, guesses = np.array([astuple(prior), astuple(expected)])
-    total = parts.sum() * squares.sum() + _WORTH_OF_TOTAL * guesses.sum()
-    total /= known.sum() + _WORTH_OF_TOTAL
+    total = parts.sum() * squares.sum() + _WEIGHT_OF_TOTAL * guesses.sum()
+    total /= known.sum() + _WEIGHT_OF_TOTAL
     guesses *= total / guesses.sum()
-    parts = (parts * squares + _WORTH_OF_SPLIT * guesses) / (known + _WORTH_OF_SPLIT)
+    parts = (parts * squares + _WEIGHT_OF_SPLIT * guesses) / (known + _WEIGHT_OF_SPLIT)
     return Prior(*(total * parts / parts.sum()))

@@ -9,7 +9,7 @@ from morelike.errors import Conflict
 from morelike.kinds.attributes import score_files, scores, study
 from morelike.kinds.attributes.scores import By, Estimate, Summary
 from morelike.kinds.attributes.study import FINEST_PRECISION, ROUGHEST_PRECISION, USUAL_PRECISION
-from morelike.learning.ordering.study.precision import USUAL_NOISE
+from morelike.learning.ordering.study.sample_size import USUAL_NOISE
 from morelike.storage.database import LARGEST_ID
 from morelike.web.downloads import attachment, is_for_a_page
 from morelike.web.kinds.attributes import TheAttribute, score_plot

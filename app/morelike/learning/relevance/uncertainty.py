@@ -5,28 +5,30 @@ from functools import partial
 import numpy as np
 
 from morelike.learning.geometry.space import Space
-from morelike.learning.geometry.variance_reduction import most_telling
+from morelike.learning.geometry.variance_reduction import most_informative
 from morelike.learning.relevance.feedback import Round
-from morelike.learning.relevance.gaussian_process import LEAN, Posterior
+from morelike.learning.relevance.gaussian_process import SCORE_BIAS, Posterior
 from morelike.learning.relevance.word_prior import rise
 
 
 def select(round: Round) -> np.ndarray:
     model = round.model()
     assert isinstance(model, Posterior), "this selector needs the auto learner"
-    return most_telling(
+    return most_informative(
         round.space,
         model.basis,
         model.factor,
-        abs(model.scores - LEAN),
+        abs(model.scores - SCORE_BIAS),
         round.candidates,
         round.size,
         round.random(),
-        further=partial(_between_words, round.space, model) if model.proposals else None,
+        extra_covariance=partial(_covariance_of_words, round.space, model)
+        if model.proposals
+        else None,
     )
 
 
-def _between_words(
+def _covariance_of_words(
     space: Space, model: Posterior, rows: np.ndarray, explained: np.ndarray
 ) -> np.ndarray:
     """The uncertainty of which word is meant, so that questions also tell the words apart."""

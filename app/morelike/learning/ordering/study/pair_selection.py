@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morelike.learning.ordering.study.precision import information
+from morelike.learning.ordering.study.sample_size import information
 from morelike.learning.ordering.study.votes import components
 
 # Close pairs alone would say little of the judges' noise, or of who is careless.
@@ -33,15 +33,16 @@ def pairs(
     random: np.random.Generator,
     scores: tuple[np.ndarray, np.ndarray] | None = None,
 ) -> np.ndarray:
-    """Up to `count` pairs. `scores` has a model's means and variances; without it, chance picks."""
+    """Up to `count` pairs. `scores` has means and variances; without it, picks are random."""
     size, shown = asked.size, np.vstack([asked.voted, asked.skipped, asked.waiting])
     closed = np.vstack([asked.closed, asked.waiting])
     counts, open_pairs = np.bincount(shown.ravel(), minlength=size), _open_pairs(closed, size)
     # A judge may leave before answering, so groups that only waiting pairs join are joined again.
     groups = components(np.vstack([asked.voted, asked.waiting]), size)
     sure_groups, in_batch = components(asked.voted, size), np.zeros(size, bool)
-    leaning = np.bincount(asked.voted[:, 0], minlength=size)  # Times on the left, less the right.
-    leaning -= np.bincount(asked.voted[:, 1], minlength=size)
+    # How often each picture has been on the left, less how often on the right.
+    left_surplus = np.bincount(asked.voted[:, 0], minlength=size)
+    left_surplus -= np.bincount(asked.voted[:, 1], minlength=size)
     picks: list[np.ndarray] = []
     while len(picks) < count and open_pairs.any():
         chance = random.random(size)
@@ -59,8 +60,10 @@ def pairs(
             chance,
         )
         # The picture that has been on the right more often goes on the left. Chance settles a tie.
-        picks.append(pair := np.array(sorted(random.permutation([a, b]), key=leaning.__getitem__)))
-        leaning[pair] += (1, -1)
+        picks.append(
+            pair := np.array(sorted(random.permutation([a, b]), key=left_surplus.__getitem__))
+        )
+        left_surplus[pair] += (1, -1)
         shown, closed = np.vstack([shown, pair]), np.vstack([closed, pair])
         counts[pair] += 1
         open_pairs[pair] -= 1

@@ -8,13 +8,13 @@ import math
 
 import numpy as np
 
-from morelike.learning.ordering.study.standard import Z_90
+from morelike.learning.ordering.study.standard_scores import Z_90
 
 USUAL_NOISE = 0.5
 _FALL = 0.4  # Of a vote's information, with the square of the gap between its pictures.
 # These two were fitted to simulated studies. The first is how much of a score's variance acts as
 # further noise. The second is the variance of the chosen pairs' gaps, as a share of random pairs'.
-_DOUBT_AS_NOISE, _CLOSENESS = 1.7, 0.2
+_VARIANCE_AS_NOISE, _CLOSENESS = 1.7, 0.2
 
 
 def information(gaps: np.ndarray) -> np.ndarray:
@@ -25,7 +25,7 @@ def information(gaps: np.ndarray) -> np.ndarray:
 def answers_for(precision: float, pictures: int, noise: float, *, at_random: bool = False) -> int:
     """`noise` is the deviation of a judge's view of a difference, in standard units."""
     variance = min(precision / Z_90, 1) ** 2
-    seen, each = noise**2 + _DOUBT_AS_NOISE * variance, 0.0
+    seen, each = noise**2 + _VARIANCE_AS_NOISE * variance, 0.0
     for _ in range(10):
         # As a picture's close partners run out, its pairs become like random ones.
         used = 1 if at_random else min(each / max(pictures - 1, 1), 1)

@@ -9,7 +9,7 @@ from morelike.learning.geometry.structure import NEIGHBOURS, OWN_SHARE, Structur
 
 
 @dataclass(frozen=True)
-class Additions:
+class AddedPoints:
     """For the first m rows after a structure's points: what the graph would have given them."""
 
     smooth: np.ndarray  # (m, d)
@@ -19,14 +19,14 @@ class Additions:
         return len(self.twins)
 
     @classmethod
-    def none(cls, structure: Structure) -> "Additions":
+    def none(cls, structure: Structure) -> "AddedPoints":
         return cls(structure.points.smooth[:0].copy(), np.zeros(0, int))
 
 
 def extended(
-    structure: Structure, known: Additions, vectors: np.ndarray, twin_threshold: float
-) -> Additions:
-    """The additions for all the newer `vectors`, of which the first are `known` already."""
+    structure: Structure, known: AddedPoints, vectors: np.ndarray, twin_threshold: float
+) -> AddedPoints:
+    """The points for all the newer `vectors`, of which the first are `known` already."""
     points, first = structure.points, len(structure.points)
     unit, rows = structure.plain_points(vectors).unit, first + np.arange(len(vectors))
     smooth = np.concatenate([known.smooth, unit[len(known) :]])
@@ -54,4 +54,4 @@ def extended(
             if direction @ unit[index] >= max(needed, neighbours(direction)[2]):
                 twins[index] = leader
                 break
-    return Additions(smooth, twins)
+    return AddedPoints(smooth, twins)

@@ -19,7 +19,7 @@ _NEAR, _UNFOUND_FOR_EACH_NEAR = 0.45, 5
 _MOST_KERNEL_VALUES = 100_000
 
 
-def doubtful(space: Space, model: Posterior, rows: np.ndarray, weights: np.ndarray) -> float:
+def expected_errors(space: Space, model: Posterior, rows: np.ndarray, weights: np.ndarray) -> float:
     """How many of the unanswered `rows` could change sides. Each stands for `weights` pictures."""
     distances, counts = _from_the_boundary(space, model, rows, weights)
     wrong, near = (scipy.special.ndtr(-distances / each) @ counts for each in (_SPREAD, _NEAR))
