@@ -10,7 +10,12 @@ import numpy as np
 from morelike.kinds.sessions.schemas import Constraint
 from morelike.lazy import lazy
 from morelike.learning.geometry.vocabulary import Vocabulary
-from morelike.learning.relevance.constraints import log_chance_of_meeting, log_chance_of_relevance
+from morelike.learning.relevance.constraints import (
+    EVEN_CHANCE,
+    combined,
+    log_chance_of_meeting,
+    log_chance_of_relevance,
+)
 from morelike.learning.relevance.feedback import Feedback, Model, RegionLikeness, Round, fit
 from morelike.learning.relevance.gaussian_process import wanted_direction
 from morelike.learning.relevance.methods import LEARNERS, SELECTORS
@@ -24,7 +29,6 @@ from morelike.teaching.settings import Options
 
 Verdict = Literal["relevant", "not_relevant", "skipped"]
 _LEAST_FIT = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
-_EVEN_CHANCE = np.log(0.5)
 
 
 def verdict(vote: float | None) -> Verdict | None:
@@ -174,7 +178,7 @@ class Search(Fit):
         else:
             chance = np.where(groups == OPEN, log_chance_of_relevance(scores), 0)
             chance = chance + self._constraint_fit[self.listed_rows]
-            line = _EVEN_CHANCE if has_line else None
+            line = EVEN_CHANCE if has_line else None
             ranking = Ranking(
                 np.maximum(groups, OPEN), chance, [groups, -scores, self.follows], line
             )
@@ -211,7 +215,7 @@ class Search(Fit):
             return None
         accepted = self.groups < OPEN
         if self._constraint_fit is not None:
-            accepted &= self._constraint_fit[self.listed_rows] > _EVEN_CHANCE
+            accepted &= self._constraint_fit[self.listed_rows] > EVEN_CHANCE
         is_kept = identical.whose_answer(self.catalog, self.kept_ids) != identical.UNANSWERED
         return accepted | is_kept[self.catalog.listed]
 
@@ -241,16 +245,15 @@ class Search(Fit):
 
     @lazy
     def _constraint_fit(self) -> np.ndarray | None:
-        """Each row's log-probability of meeting all the constraints."""
+        """Each row's log-probability of meeting all the constraints, or None without any."""
         assert self.catalog is not None
-        typical, total = self.catalog.space.typical, None
+        typical, terms = self.catalog.space.typical, []
         scales = {each.attribute_id: scale.on(self.catalog) for each, scale in self.constraints}
         for constraint, _ in self.constraints:
             row = self.catalog.rows_of([constraint.image_id])[0]
             if row != NO_ROW and (scale := scales[constraint.attribute_id]).exists:
-                term = log_chance_of_meeting(scale.scores, typical, row, constraint.relation)
-                total = term if total is None else total + term
-        return total
+                terms.append(log_chance_of_meeting(scale.scores, typical, row, constraint.relation))
+        return combined(terms) if terms else None
 
     def _places_of_words(self, *, accepted: bool) -> tuple[int, ...]:
         words = (word for word, said in self.judged_words.items() if said == accepted)
