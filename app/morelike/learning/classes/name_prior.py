@@ -79,7 +79,8 @@ def _unweighed(space: Space, words: np.ndarray) -> Names:
 
     To standardise each name by itself would suppose that the classes are of one size.
     """
-    structure, unit = space.structure, words.astype(np.float32)
+    structure = space.structure
+    unit = structure.direction(words.astype(np.float32))
     scale = np.sqrt(2 * words.shape[1])
     means = words @ structure.mean / structure.scale
     points = Points(unit, unit, np.full(len(words), scale, np.float32))

@@ -31,6 +31,7 @@ def extended(
     unit, rows = structure.plain_points(vectors).unit, first + np.arange(len(vectors))
     smooth = np.concatenate([known.smooth, unit[len(known) :]])
     twins = np.concatenate([known.twins, rows[len(known) :]])
+    twin_threshold = duplicates.threshold_in(structure, twin_threshold)
 
     def at(row: int, prepared: np.ndarray, newer: np.ndarray) -> np.ndarray:
         return prepared[row] if row < first else newer[row - first]

@@ -1,7 +1,8 @@
 """Near-duplicates: pictures whose centred vectors have a cosine of at least a threshold.
 
 Different pictures of one class come close to it, but only by being many. So a pair that is far
-nearer to each other than to their other neighbours may fall a little short.
+nearer to each other than to their other neighbours may fall a little short. A class of ten
+pictures or fewer stands apart as a whole, so all its pairs get that allowance.
 """
 
 import numpy as np
@@ -18,6 +19,11 @@ _ALLOWANCE = 5 / 3  # Such a pair may be this many times as distant as the thres
 
 def threshold_for(encoder: str | None) -> float:
     return _THRESHOLDS.get(encoder or "", DEFAULT_THRESHOLD)
+
+
+def threshold_in(structure: Structure, threshold: float) -> float:
+    """Vectors of a few numbers cannot show that two pictures are the same, so none reach it."""
+    return np.inf if structure.is_lifted else threshold
 
 
 def twins_of(

@@ -53,7 +53,8 @@ def prepare(
     order = np.concatenate([order, np.setdiff1d(np.arange(len(vectors)), live)])
     report(0.15)
 
-    unit, smooth = allocate("unit", vectors.shape), allocate("smooth", vectors.shape)
+    shape = (len(vectors), plain.dimensions)
+    unit, smooth = allocate("unit", shape), allocate("smooth", shape)
     radius = np.empty(len(vectors), np.float32)
     for start in range(0, len(order), CHUNK):
         part = slice(start, start + CHUNK)
@@ -69,7 +70,7 @@ def prepare(
     )
     links = _adjacency(nearest[:, : count + 1])
     _smooth(points[:size], links, lambda share: report(0.6 + 0.4 * share))
-    cells = None
+    twin_threshold, cells = duplicates.threshold_in(plain, twin_threshold), None
     if homes is not None and starts is not None:
         cells = Cells(starts, _centres(points, homes), homes)
     return replace(

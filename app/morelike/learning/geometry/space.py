@@ -25,7 +25,7 @@ from morelike.learning.geometry.structure import (
 OUTSIDE = -1  # The row of an example that is not in the collection.
 _NEWER_BLOCK_SIZE = 1024
 _MOST_NEWER_ROWS_CACHED = 40_000
-_MOST_ROWS_TO_CACHE_COLUMNS = 150_000
+MOST_ROWS_TO_CACHE_COLUMNS = 150_000
 _MOST_CACHED_VALUES = 50_000_000
 _ROWS_IN_PROCESSOR_CACHE = 1024
 _MOST_SUMMED_IN_FLOAT64 = 256  # Columns. Summing in float32 takes a quarter of the time.
@@ -116,7 +116,7 @@ class Space:
         return int(self._starts[-1])
 
     def rows(self, rows: np.ndarray) -> Examples:
-        shape = (len(rows), len(self.structure.mean))
+        shape = (len(rows), self.structure.dimensions)
         unit, smooth = np.empty(shape, np.float32), np.empty(shape, np.float32)
         radius = np.empty(len(rows), np.float32)
         owners = np.searchsorted(self._starts, rows, side="right") - 1
@@ -202,7 +202,7 @@ class Space:
 
     def _can_cache_columns(self, examples: Examples) -> bool:
         rows = len(self)
-        return rows <= _MOST_ROWS_TO_CACHE_COLUMNS and rows * len(examples) <= _MOST_CACHED_VALUES
+        return rows <= MOST_ROWS_TO_CACHE_COLUMNS and rows * len(examples) <= _MOST_CACHED_VALUES
 
     def _chunks(self, rows: np.ndarray | None) -> Iterator[Points]:
         if rows is not None:
@@ -260,4 +260,5 @@ def _smoothed(structure: Structure, unit: np.ndarray) -> np.ndarray:
 def likeness_to_words(space: Space, words: np.ndarray) -> Callable[[Points], np.ndarray]:
     """Similarity to the words, in standard deviations above the collection's mean."""
     spread = max(float((space.structure.landmarks @ words).std()), 1e-6)
-    return lambda points: points.radius * (points.unit @ words) / spread
+    direction = space.structure.direction(words)
+    return lambda points: points.radius * (points.unit @ direction) / spread

@@ -11,6 +11,11 @@ CHUNK = 4096
 _LANDMARKS = 1000
 _CELLS_SEARCHED = 6
 _DENSITY_SAMPLE = 20_000
+# The default learners compare directions from the mean. With so few numbers a direction says too
+# little: on a line there are only two. So such vectors are *lifted*: each gets one more, constant
+# coordinate. Their distances stay as they are, and each place now has a direction of its own.
+_LIFTED_BELOW = 4
+_LIFT = 1.5  # In units of `Structure.scale`.
 
 
 @dataclass(frozen=True)
@@ -72,6 +77,23 @@ class Structure:
     twins: np.ndarray
     cells: Cells | None = None
 
+    def __post_init__(self) -> None:
+        if self.dimensions != _dimensions(self.mean):
+            raise ValueError("These points are not lifted, so they must be prepared again.")
+
+    @property
+    def dimensions(self) -> int:
+        """Of its points: one more than the vectors have, if they are lifted."""
+        return self.points.unit.shape[1]
+
+    @property
+    def is_lifted(self) -> bool:
+        return self.dimensions > len(self.mean)
+
+    def direction(self, words: np.ndarray) -> np.ndarray:
+        """Vectors of shape (..., d), such as those of words, as directions among the points."""
+        return _padded(words, self.dimensions, 0)
+
     def plain_points(self, vectors: np.ndarray) -> Points:
         """Make points without smoothing, for vectors that are not in the graph."""
         return plain_points(vectors, self.mean, self.scale)
@@ -108,13 +130,14 @@ def summarise(vectors: np.ndarray, live: np.ndarray) -> Structure:
     variance = sum(np.square(vectors[rows] - mean).sum() for rows in chunks) / len(live)
     scale = float(np.sqrt(2 * variance)) or 1.0
     typical = plain_points(vectors[sample_of(live, _LANDMARKS)], mean, scale)
+    landmarks = typical.coordinates[:, : len(mean)]
     peak = max(
-        _kernel_sums(plain_points(vectors[rows], mean, scale), typical.coordinates).max()
+        _kernel_sums(plain_points(vectors[rows], mean, scale), landmarks).max()
         for rows in in_chunks(sample_of(live, _DENSITY_SAMPLE))
     )
     width, none = feature_width(typical), np.zeros(0, int)
     empty = typical[none]
-    return Structure(mean, scale, width, typical.coordinates, float(peak), empty, none, none)
+    return Structure(mean, scale, width, landmarks, float(peak), empty, none, none)
 
 
 def to_unit_length(vectors: np.ndarray) -> np.ndarray:
@@ -131,10 +154,11 @@ def sample_of(rows: np.ndarray, most: int) -> np.ndarray:
 
 
 def plain_points(vectors: np.ndarray, mean: np.ndarray, scale: float) -> Points:
-    unit = np.empty(vectors.shape, np.float32)
+    unit = np.empty((len(vectors), _dimensions(mean)), np.float32)
+    centred, unit[:, len(mean) :] = unit[:, : len(mean)], _LIFT
     for start in range(0, len(vectors), CHUNK):
         # Scale in float64, so that very large or very small values do not overflow or underflow.
-        unit[start : start + CHUNK] = (vectors[start : start + CHUNK] - mean) * (1 / scale)
+        centred[start : start + CHUNK] = (vectors[start : start + CHUNK] - mean) * (1 / scale)
     radius = np.sqrt(np.einsum("nd,nd->n", unit, unit))
     unit /= np.where(radius > 0, radius, 1)[:, None]
     return Points(unit, unit, radius)
@@ -149,6 +173,16 @@ def feature_width(points: Points) -> float:
     return max(2 - 2 * float(np.square(centre).sum()), 0.1)
 
 
+def _dimensions(mean: np.ndarray) -> int:
+    return len(mean) + (len(mean) < _LIFTED_BELOW)
+
+
+def _padded(vectors: np.ndarray, size: int, value: float) -> np.ndarray:
+    padding = np.full((*vectors.shape[:-1], size - vectors.shape[-1]), value, vectors.dtype)
+    return np.concatenate([vectors, padding], axis=-1)
+
+
 def _kernel_sums(points: Points, landmarks: np.ndarray) -> np.ndarray:
+    landmarks = _padded(landmarks, points.unit.shape[1], _LIFT)
     squares = points.radius[:, None] ** 2 + np.square(landmarks).sum(axis=1)
     return np.exp(-np.maximum(squares - 2 * points.coordinates @ landmarks.T, 0)).sum(axis=1)

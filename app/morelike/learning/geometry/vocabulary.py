@@ -39,7 +39,8 @@ class Vocabulary:
 
         def scaled() -> Points:
             spreads = (space.structure.landmarks @ self.vectors.T).std(axis=0)
-            return Points(self.vectors, self.vectors, 1 / np.maximum(spreads, 1e-6))
+            unit = space.structure.direction(self.vectors)
+            return Points(unit, unit, 1 / np.maximum(spreads, 1e-6))
 
         return space.cache.get(self, scaled)
 

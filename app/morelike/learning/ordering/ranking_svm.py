@@ -21,10 +21,10 @@ def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> 
         problem, basis = problem_of(space, judgements)
         c = _chosen_c(space, judgements)
         weights = basis @ solve(problem, c, basis.T @ start.weights if start else None)
-    elif judgements.hint is not None:
-        weights = judgements.hint.astype(float)  # Used only until the answers give an order.
+    elif judgements.hint is not None:  # Used only until the answers give an order.
+        weights = space.structure.direction(judgements.hint).astype(float)
     else:
-        weights = np.zeros(len(space.structure.mean))
+        weights = np.zeros(space.structure.dimensions)
     weights32 = weights.astype(np.float32)
     scores = space.each_row(lambda points: points.radius * (points.unit @ weights32))
     return Ranker(_coordinates, weights, scores.astype(float))

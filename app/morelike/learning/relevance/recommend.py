@@ -40,4 +40,4 @@ def _directions(space: Space) -> np.ndarray:
 
 def _uncentred(space: Space, points: Points) -> np.ndarray:
     centre = space.structure.mean / space.structure.scale
-    return to_unit_length(points.coordinates + centre.astype(np.float32))
+    return to_unit_length(points.coordinates[:, : len(centre)] + centre.astype(np.float32))
