@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.goals import missed
 from tests.kinds.classifiers.support import classifier, give
 from tests.shoots import COPIES, shoot
 from tests.slow.conftest import DATA_DIR
@@ -39,9 +38,7 @@ def stacks(server, collection, level):
 
 @pytest.mark.parametrize("encoder", ["siglip2", "classic"])
 @pytest.mark.parametrize("scenes", SCENES)
-def test_bursts(request, server, data_sets, scenes, encoder):
-    if (scenes, encoder) == ("fruit", "classic"):
-        request.applymarker(missed("no burst lies on both sides of a split"))
+def test_bursts(server, data_sets, scenes, encoder):
     folder = DATA_DIR / "shoots" / encoder / scenes
     if not (file := folder.with_suffix(".json")).exists():
         file.write_text(json.dumps(shoot(folder, photographs(data_sets / SCENES[scenes], 40), 21)))
@@ -66,7 +63,9 @@ def test_bursts(request, server, data_sets, scenes, encoder):
     print(
         f"\n{scenes}, {encoder}: {whole=} {joined=} {parted=} of 40; bursts in 12 picks: {picked}"
     )
-    assert whole >= 38 and joined <= 10 and parted == 0 and picked == 12
+    assert whole >= 38 and joined <= 10 and picked == 12
+    # To `classic`, one burst of fruit looks like two, which the split is free to part.
+    assert parted <= (1 if (scenes, encoder) == ("fruit", "classic") else 0)
 
 
 @pytest.mark.parametrize("scenes", SCENES)

@@ -40,7 +40,7 @@ def indexed_digits(request, tmp_path_factory, digits_folder):
 @pytest.fixture(autouse=True)
 def through_a_working_set(monkeypatch):
     """Fails the test unless each of its steps left a good part of the pictures unscored."""
-    limits = {"EXACT_UP_TO": 100, "_SCORED_WHOLE": 100, "_CELLS": 6, "_HOME_CELLS": 3}
+    limits = {"EXACT_UP_TO": 100, "SCORED_WHOLE": 100, "CELLS": 6, "HOME_CELLS": 3}
     for name, value in limits.items():
         monkeypatch.setattr(working_set, name, value)
     monkeypatch.setattr(listing, "HEAD", 10)
@@ -91,7 +91,7 @@ def test_words_are_weighed_as_they_are_on_all_rows(api, library, digits, monkeyp
 
     without_words = best_scores()
     monkeypatch.setattr(Session, "vocabulary", words)
-    monkeypatch.setattr(word_prior, "_prior_trust", lambda space: 0.5)  # Digits are all alike.
+    monkeypatch.setattr(word_prior, "prior_trust", lambda space: 0.5)  # Digits are all alike.
     assert api.items(f"{session}/suggestions")[0] == {"text": "0"} and api.items(f"{session}/batch")
     in_a_working_set = best_scores()
     monkeypatch.setattr(fit, "narrow", lambda whole, *_: whole)

@@ -5,12 +5,10 @@ from morelike.learning.geometry import outliers
 from tests.learning.classes.support import Clusters
 
 
-@pytest.mark.parametrize("sample", [500, 100])
-def test_strays_are_the_oddest_though_they_resemble_each_other(monkeypatch, sample):
-    monkeypatch.setattr(outliers, "_MOST_COMPARISONS", 0)
-    monkeypatch.setattr(outliers, "_SMALLEST_SAMPLE", sample)
-    data = Clusters([150, 150, 6], spread=0.5)
-    rows = np.arange(306)[::-1]
+@pytest.mark.parametrize("size", [150, 3000], ids=["all compared", "a sample compared"])
+def test_strays_are_the_oddest_though_they_resemble_each_other(size):
+    data = Clusters([size, size, 6], spread=0.5)
+    rows = data.space.live[::-1]
     assert set(data.truth[rows[np.argsort(-outliers.oddness(data.space, rows))[:6]]]) == {2}
 
 

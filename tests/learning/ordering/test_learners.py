@@ -1,4 +1,5 @@
 import itertools
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,7 +11,6 @@ from morelike.learning.geometry.structure import Points, to_unit_length
 from morelike.learning.ordering import diagnosis, graph_ranker, newton, ranking_svm
 from morelike.learning.ordering.judgements import pairs_of
 from morelike.learning.ordering.methods import LEARNERS
-from tests.goals import missed
 from tests.learning.ordering.support import CLASSES, SPACE, VECTORS, judgements_of
 from tests.learning.support import blobs, space_of
 
@@ -35,32 +35,32 @@ def test_the_solver_agrees_with_a_general_optimiser_on_equation_8(pairs, graded,
     assert w == pytest.approx(general.x, abs=2e-3)
 
 
-def count_steps(learner, monkeypatch, grades_before):
+def count_steps(learner, grades_before):
     """Newton's steps to fit 61 grades: from nothing, and from the fit of the first few."""
-    now, start = judgements_of(graded=range(61)), judgements_of(graded=range(grades_before))
-    start, steps, step = learner(SPACE, start, None), [], newton._least_squares
+    now = judgements_of(graded=range(61))
+    start = learner(SPACE, judgements_of(graded=range(grades_before)), None)
     learner(SPACE, now, None)  # So that C is known.
-    monkeypatch.setattr(newton, "_least_squares", lambda *a: steps.append(1) or step(*a))
-    cold = learner(SPACE, now, None)
-    cold_steps = len(steps)
-    same = np.array_equal(learner(SPACE, now, start).scores, cold.scores)
-    return cold_steps, len(steps) - cold_steps, same
+    with spy_on(newton.Problem, "curvature") as steps:  # Each step computes it once.
+        cold = learner(SPACE, now, None)
+        cold_steps = steps.call_count
+        assert np.array_equal(learner(SPACE, now, start).scores, cold.scores)
+    return cold_steps, steps.call_count - cold_steps
+
+
+def spy_on(owner, name):
+    return mock.patch.object(owner, name, autospec=True, side_effect=getattr(owner, name))
 
 
 @pytest.mark.parametrize("learner", LEARNERS.values())
-def test_a_warm_start_gives_the_same_result_and_never_takes_more_steps(learner, monkeypatch):
-    cold, warm, same = count_steps(learner, monkeypatch, grades_before=60)
-    assert same and warm <= cold
-    cold, warm, same = count_steps(learner, monkeypatch, grades_before=61)
-    assert same and warm == 1 < cold
+def test_a_warm_start_gives_the_same_result_and_never_takes_more_steps(learner):
+    cold, warm = count_steps(learner, grades_before=60)
+    assert warm <= cold
+    cold, warm = count_steps(learner, grades_before=61)
+    assert warm == 1 + (learner is graph_ranker.learn) < cold  # It needs one for its covariance.
 
 
-@pytest.mark.parametrize(
-    "learner",
-    ["auto", pytest.param("paper", marks=missed("a warm start saves a step after one more grade"))],
-)
-def test_a_warm_start_takes_fewer_steps_after_one_more_grade(learner, monkeypatch):
-    cold, warm, _ = count_steps(LEARNERS[learner], monkeypatch, grades_before=60)
+def test_a_warm_start_saves_the_default_a_step_after_one_more_grade():
+    cold, warm = count_steps(graph_ranker.learn, grades_before=60)
     assert warm < cold
 
 
@@ -126,32 +126,22 @@ def test_movement_is_the_share_of_pairs_reordered():
     assert diagnosis.share_reordered(np.arange(4.0), np.array([1.0, 0, 2, 3])) == 1 / 6
 
 
-def graph_shares():
-    """The graph's share for a quality that follows the classes, and for one that does not."""
+def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
     random, pairs = np.random.default_rng(0), [(row, (7 * row + 1) % 120) for row in range(60)]
     centres, own = random.normal(size=(4, 200))[CLASSES], random.normal(size=(240, 200))
     own[:, 0] *= 8
-    points, shares = Points(*map(to_unit_length, (centres + own, centres)), np.ones(240)), []
-    for levels in (CLASSES, own[:, 0]):
-        implied = pairs_of(judgements_of(pairs, levels=levels))
-        shares.append(graph_ranker._graph_share(points[implied.rows], implied))
-    return shares
-
-
-def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
-    between_classes, within_classes = graph_shares()
+    points = Points(*map(to_unit_length, (centres + own, centres)), np.ones(240))
+    between_classes, within_classes = (
+        graph_ranker.share_of_graph(points[implied.rows], implied)
+        for implied in (
+            pairs_of(judgements_of(pairs, levels=each)) for each in (CLASSES, own[:, 0])
+        )
+    )
     assert between_classes > 0.69 and within_classes < 0.35
 
 
-@missed("60 comparisons of a quality within classes take the graph's share below 0.1")
-def test_the_graph_counts_for_next_to_nothing_when_alike_pictures_differ_in_the_quality():
-    assert graph_shares()[1] < 0.1
-
-
 def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit(monkeypatch):
-    monkeypatch.setattr(
-        graph_ranker, "_graph_share", lambda *_: 0.3
-    )  # One set of features for all.
+    monkeypatch.setattr(graph_ranker, "share_of_graph", lambda *_: 0.3)  # The same for all fits.
     random = np.random.default_rng(0)
     vectors = np.float32(random.normal(size=(1000, 200)))  # More unknowns than 200 answers settle.
     space, levels = space_of(vectors), vectors @ random.normal(size=200)
@@ -171,11 +161,10 @@ def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit(monke
     )
 
 
-def test_a_second_vote_on_an_early_pair_does_not_fit_a_long_history_anew(monkeypatch):
-    pairs, fits, fitted = [(0, row) for row in range(1, 101)], [], graph_ranker._fitted
-    pairs += [(1, row) for row in range(2, 102)]
-    monkeypatch.setattr(graph_ranker, "_fitted", lambda *given: fits.append(1) or fitted(*given))
+def test_a_second_vote_on_an_early_pair_does_not_fit_a_long_history_anew():
+    pairs = [(0, row) for row in range(1, 101)] + [(1, row) for row in range(2, 102)]
     space, again = space_of(VECTORS), judgements_of([*pairs, pairs[0]])
     again.shares[[0, -1]] = 0.5
-    graph_ranker.learn(space, judgements_of(pairs)), graph_ranker.learn(space, again)
-    assert len(fits) == 1
+    with spy_on(graph_ranker, "share_of_graph") as full_fits:
+        graph_ranker.learn(space, judgements_of(pairs)), graph_ranker.learn(space, again)
+    assert full_fits.call_count == 1

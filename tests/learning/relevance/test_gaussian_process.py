@@ -2,6 +2,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 
 from morelike.learning.geometry import preparation, regression
 from morelike.learning.relevance import expected_errors, gaussian_process
@@ -79,7 +80,7 @@ def test_a_basis_that_leaves_few_examples_out_gives_nearly_the_exact_process(mon
         feedback_of(space, [0], rows, classes[rows] == 0), query_vectors=vectors[[500]]
     )
     through_basis = gaussian_process.learn(space, feedback)
-    monkeypatch.setattr(regression, "_LARGEST_BASIS", 1000)
+    monkeypatch.setattr(regression, "LARGEST_BASIS", 1000)
     exact = gaussian_process.learn(space, feedback)
     assert len(through_basis.basis) < len(exact.basis)
     assert abs(through_basis.scores - exact.scores).mean() < 0.01
@@ -89,11 +90,12 @@ def test_a_basis_that_leaves_few_examples_out_gives_nearly_the_exact_process(mon
     assert abs(explained[0] - explained[1]).mean() < 0.01
 
 
-def test_a_sample_gives_nearly_the_doubt_that_all_rows_give(monkeypatch):
-    vectors, classes = blobs(1200)
-    space, rows = space_of(vectors), np.arange(1, 10)
+def test_a_sample_gives_nearly_the_errors_that_all_rows_give():
+    """With 100 examples, 1,000 rows are judged in full and the others by a sample."""
+    vectors, classes = blobs(6000)
+    space, rows = space_of(vectors), np.arange(1, 100)
     model = gaussian_process.learn(space, feedback_of(space, [0], rows, classes[rows] == 0))
-    exact = expected_errors.expected_errors(space, model, space.live, np.ones(1200))
-    monkeypatch.setattr(expected_errors, "_MOST_KERNEL_VALUES", 1000)
-    sampled = expected_errors.expected_errors(space, model, space.live, np.ones(1200))
-    assert sampled != exact and sampled == pytest.approx(exact, rel=0.05)
+    variances = 1 - np.square(model.explained(space, space.live)).sum(axis=0)
+    wrong = norm.cdf(-abs(model.scores) / np.sqrt(variances + regression.RIDGE) / 0.3).sum()
+    found = expected_errors.expected_errors(space, model, space.live, np.ones(6000))
+    assert found == pytest.approx(wrong + 0.16 * np.sqrt(6000), rel=0.02)

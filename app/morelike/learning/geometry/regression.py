@@ -12,7 +12,7 @@ from morelike.learning.geometry.neighbours import members_of
 from morelike.learning.geometry.space import OUTSIDE, Examples, Measure, Space
 
 RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
-_LARGEST_BASIS = 400
+LARGEST_BASIS = 400
 _JITTER = 1e-4  # Keeps a kernel matrix invertible though some pictures are nearly the same.
 
 
@@ -75,11 +75,11 @@ class _ThroughBasis(Regression):
 
 def regress(space: Space, examples: Examples, groups: np.ndarray) -> Regression:
     """`groups`, of shape (m,), sorts the examples into groups that the basis samples evenly."""
-    if len(examples) <= _LARGEST_BASIS:
+    if len(examples) <= LARGEST_BASIS:
         return exactly(space.graph_kernel, examples)
     # The seed fixes each example's random number, so a new answer replaces at most one member.
     draws = np.random.default_rng(0).random(len(groups))
-    basis = examples[drawn_evenly(groups, draws, _LARGEST_BASIS)]
+    basis = examples[drawn_evenly(groups, draws, LARGEST_BASIS)]
     return through_basis(space, space.graph_kernel, examples, basis)
 
 

@@ -68,7 +68,7 @@ def rise(a: Points, b: Points) -> np.ndarray:
 
 def propose(space: Space, feedback: Feedback) -> Proposals | None:
     """None before any answer, since a picture alone does not say which of its words is meant."""
-    if len(feedback.rows) == 0 or _prior_trust(space) == 0:
+    if len(feedback.rows) == 0 or prior_trust(space) == 0:
         return None
     if (weighed := weigh(space, feedback)) is None:
         return None
@@ -87,6 +87,7 @@ def weigh(space: Space, feedback: Feedback) -> WordEvidence | None:
     sides = (np.flatnonzero(side) for side in (feedback.votes > 0, feedback.votes <= 0))
     early = np.sort(np.concatenate([side[:_MOST_ANSWERS] for side in sides]))
     feedback = replace(feedback, rows=feedback.rows[early], votes=feedback.votes[early])
+    # A refusal only takes the word and its synonyms out, so it says far less than an acceptance.
     refused = vocabulary.synonyms_of(feedback.refused)
     if refused.all() or not (feedback.query_size or (feedback.votes > 0).any()):
         return None
@@ -104,11 +105,11 @@ def _weigh(space: Space, feedback: Feedback, words: Points, refused: np.ndarray)
         prior += _QUERY_WEIGHT * fits
         gain -= _gain(space, examples[query], votes[query], rises[query])
     evidence = scipy.special.log_softmax(np.where(refused, -np.inf, prior)) + gain
-    odds = scipy.special.logsumexp(evidence) + scipy.special.logit(_prior_trust(space))
+    odds = scipy.special.logsumexp(evidence) + scipy.special.logit(prior_trust(space))
     return WordEvidence(evidence, float(scipy.special.expit(odds)))
 
 
-def _prior_trust(space: Space) -> float:
+def prior_trust(space: Space) -> float:
     """General words cannot tell the pictures apart in a collection of one kind of thing."""
     variety = space.structure.scale / max(float(np.linalg.norm(space.structure.mean)), 1e-12)
     return _PRIOR_TRUST * float(np.interp(variety, [_ALL_ALIKE, _VARIED], [0, 1])) ** 2

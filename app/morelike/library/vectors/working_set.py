@@ -16,9 +16,9 @@ from morelike.library.vectors.catalog import NO_ROW, Catalog, Ids
 
 EXACT_UP_TO = 120_000  # Rows.
 HEAD = 1000  # Pages past this many results score every row.
-_CELLS = 32
-_HOME_CELLS = 12
-_SCORED_WHOLE = 25_000  # If a filter leaves at most this many images, all of them are scored.
+CELLS = 32
+HOME_CELLS = 12
+SCORED_WHOLE = 25_000  # If a filter leaves at most this many images, all of them are scored.
 _ROWS_A_BLOCK = 256
 
 
@@ -34,7 +34,7 @@ def narrow(
         return catalog
     rows = catalog.rows_of(needed)
     rows = np.array(list(dict.fromkeys(rows[rows != NO_ROW].tolist())), int)
-    if len(catalog.listed) <= _SCORED_WHOLE:
+    if len(catalog.listed) <= SCORED_WHOLE:
         return _working_set(
             catalog, cells, [], np.concatenate([catalog.live_rows, rows]), exact=True
         )
@@ -43,11 +43,11 @@ def narrow(
     probe = catalog.space.cached(
         ("probe", hash(rows.tobytes())), lambda: _gather(catalog, [centres], [], rows)
     )
-    best = np.argsort(-score(probe)[: centres.size], kind="stable")[:_CELLS].tolist()
+    best = np.argsort(-score(probe)[: centres.size], kind="stable")[:CELLS].tolist()
     wanted_rows = catalog.rows_of(wanted)[::-1]
     homes = cells.homes[wanted_rows[(wanted_rows != NO_ROW) & (wanted_rows < len(cells.homes))]]
-    chosen = list(dict.fromkeys([*list(dict.fromkeys(homes.tolist()))[:_HOME_CELLS], *best]))
-    return _working_set(catalog, cells, sorted(chosen[:_CELLS]), rows, exact=False)
+    chosen = list(dict.fromkeys([*list(dict.fromkeys(homes.tolist()))[:HOME_CELLS], *best]))
+    return _working_set(catalog, cells, sorted(chosen[:CELLS]), rows, exact=False)
 
 
 def after_head(head: np.ndarray, exact: np.ndarray) -> np.ndarray:
