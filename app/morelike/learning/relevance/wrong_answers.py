@@ -2,6 +2,9 @@
 
 The predictions are the leave-one-out ones of Rasmussen and Williams, "Gaussian Processes for
 Machine Learning", 2006, section 5.4.2.
+
+The learner weighs all answers alike. Discounting these would gain .01 to .02 of MAP when one answer
+in ten is wrong, but it would also discount an exception that is meant. So they are asked again.
 """
 
 import numpy as np
