@@ -1,4 +1,4 @@
-"""Links' secrets are encrypted with Fernet, and what the first release left loose is settled."""
+"""Links' secrets are encrypted with Fernet, and what earlier releases prepared is corrected."""
 
 import hmac
 import io
@@ -35,7 +35,10 @@ def upgrade() -> None:
         # A generation that cannot be read is prepared again in any case.
         with suppress(FileNotFoundError, ValueError, EOFError):
             threshold = _THRESHOLDS.get(encoder, _OTHERS_THRESHOLD)
-            _tighten_twins(folder / "collections" / str(id) / generation, threshold)
+            home = folder / "collections" / str(id) / generation
+            _tighten_twins(home, threshold)
+            if len(np.load(home / "mean.npy")) < 4:  # Such vectors are now prepared differently.
+                op.execute(f"UPDATE collections SET state = 'preparing' WHERE id = {id}")
 
 
 def _encrypt_links(db: sa.Connection, folder: Path) -> None:

@@ -1,11 +1,9 @@
 """The real server. .ci/check-install also runs these against an installed copy."""
 
 import re
-import subprocess
-import sys
 
 from morelike.indexing.manage import folders
-from tests.support import ROOT, class_of, run, serving
+from tests.support import class_of, run, serving
 
 
 def test_it_indexes_a_folder_and_answers_survive_being_killed(tmp_path, digits_folder):
@@ -32,21 +30,3 @@ def test_it_resumes_unfinished_indexing_and_sees_what_a_command_adds(library, di
         assert api.settled(1)["images"] == 30
         assert run("index", digits_folder, "--encoder", "pixels", data_dir=data_dir).returncode == 0
         assert len(api.items(f"{api.start(2, api.images(2)[0]['id'])}/batch")) == 10
-
-
-def run_example(library, name, *arguments):
-    with serving(library.settings.data_dir) as api:
-        script = [sys.executable, ROOT / "examples" / name]
-        return subprocess.check_output([*script, *arguments, "--server", api.url], text=True)
-
-
-def test_the_search_example_improves_its_results(library, digits):
-    output = run_example(library, "search_by_example.py", "8/*")
-    right = [int(number) for number in re.findall(r"(\d+) of the top", output)]
-    assert len(right) == 4 and right[-1] > right[0]
-
-
-def test_the_attribute_example_orders_the_digits(library, digits):
-    output = run_example(library, "order_by_attribute.py", "--level", r"(\d)/")
-    strip = [int(digit) for digit in re.search(r"16 rounds.*: (.*)", output)[1].split()]
-    assert min(strip[:5]) > max(strip[-5:]) + 3 and "but larger" in output

@@ -35,12 +35,7 @@ def test_a_pair_that_stands_apart_is_folded_and_a_class_that_is_as_alike_is_not(
     assert tiles(library, import_array(library, vectors)) == [0, 0, 2, 2, *range(4, 16)]
 
 
-def test_the_upgrade_parts_what_the_first_release_folded_too_loosely(library, vectors):
-    id = import_array(library, vectors)
-    old = library.home(id) / library.collection(id).generation
-    loose = prepare(vectors, np.arange(len(vectors)), twin_threshold=0.9).twins
-    assert len(set(loose[4:16])) < 3
-    np.save(old / "twins.npy", loose)
+def upgrade_again(library):
     with library.database.write() as db:
         db.execute(sa.text("UPDATE alembic_version SET version_num = '0009'"))
         config = Config(
@@ -49,4 +44,19 @@ def test_the_upgrade_parts_what_the_first_release_folded_too_loosely(library, ve
         config.set_main_option("script_location", str(MIGRATIONS))
         command.upgrade(config, "0010")
         command.stamp(config, "head")
+
+
+def test_the_upgrade_parts_what_the_first_release_folded_too_loosely(library, vectors):
+    id = import_array(library, vectors)
+    old = library.home(id) / library.collection(id).generation
+    loose = prepare(vectors, np.arange(len(vectors)), twin_threshold=0.9).twins
+    assert len(set(loose[4:16])) < 3
+    np.save(old / "twins.npy", loose)
+    upgrade_again(library)
     assert tiles(library, id) == [0, 0, *range(2, 16)]
+
+
+def test_the_upgrade_has_vectors_of_a_few_numbers_prepared_again(library, vectors):
+    ids = [import_array(library, vectors[:, :length], str(length)) for length in (3, 4)]
+    upgrade_again(library)
+    assert [library.collection(id).state for id in ids] == ["preparing", "ready"]
