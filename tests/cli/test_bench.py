@@ -4,13 +4,16 @@ import xml.etree.ElementTree as xml
 import numpy as np
 import pytest
 
-from morelike.bench.methods import search_options
-from morelike.bench.orderer import accuracy
+from morelike.bench.loop import Pace, User, simulate
+from morelike.bench.methods.names import search_options
 from morelike.bench.report import Report, summarise
-from morelike.bench.speed import adding, albums, pages
-from morelike.bench.speed.bench import Bench
+from morelike.bench.scales.order import accuracy
+from morelike.bench.speed.parts import adding, albums, pages
+from morelike.bench.speed.workspace import Workspace
 from morelike.errors import UserError
+from morelike.kinds.sessions.session import Session, label
 from morelike.settings import Settings
+from morelike.teaching import editing
 from tests.support import methods, printed, run
 
 
@@ -93,7 +96,9 @@ def test_accuracy_is_that_of_a_loop_over_pairs():
 
 def test_speed_times_the_pages(tmp_path):
     real = np.float32(np.random.default_rng(0).normal(size=(60, 8)))
-    bench = Bench(Settings(data_dir=tmp_path), [], np.arange(60) % 6, lambda: real, 0.002, print)
+    bench = Workspace(
+        Settings(data_dir=tmp_path), [], np.arange(60) % 6, lambda: real, 0.002, print
+    )
     found = pages.pages(bench)
     assert len(found) == 6 and all(each.seconds > 0 < each.baseline_seconds for each in found)
     assert found[4].facts["kB"] < 1.2 * found[4].facts["kB at the top"]
@@ -106,3 +111,28 @@ def test_pairs_for_the_best_few_are_measured_beside_those_for_the_whole_order(be
     found = bench("best", "--trials", 2, "--answers", 30, "--at-once", 5, "--count", 15)
     aimed, whole = (found[name]["hits"]["mean"] for name in ("aimed at the top", "the whole order"))
     assert aimed != whole and aimed[-1] > aimed[0] + 0.3
+
+
+def test_the_loop_measures_at_each_checkpoint_even_when_the_questions_run_out(library, digits, api):
+    wanted = []
+
+    class Seven(User):
+        """It has seven questions, and notes how many answers it is asked for."""
+
+        kind = Session
+
+        def settings(self, library, collection_id):
+            return {"query": {"image_ids": [api.images(digits)[0]["id"]]}}
+
+        def answer(self, session, given, most):
+            wanted.append(most)
+            asked = session.batch([])[: min(most, max(7 - given, 0))]
+            editing.give(session, [label(image.id, True) for image in asked])
+            return len(asked)
+
+        def measure(self, session, given):
+            return {"stored": len(session.answers)}
+
+    assert simulate(Seven(Pace([0, 4, 10, 12], 3), 0), library, digits)["stored"] == [0, 4, 7, 7]
+    assert wanted == [3, 1, 3, 3, 2]
+    assert api.get("/sessions")["total"] == 0

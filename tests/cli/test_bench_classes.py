@@ -1,17 +1,17 @@
 import numpy as np
 import pytest
 
-from morelike.bench.classes import words_from_keywords
-from morelike.bench.searcher import Habits
-from morelike.bench.sorter import PeerSorter, Sorter
+from morelike.bench.classes.sorting import words_from_keywords
+from morelike.bench.classes.user import ClassUser, PeerUser
+from morelike.bench.loop import Pace, simulate
 from tests.support import class_of
 
 
 def test_the_simulated_users_measure_the_share_in_the_right_class(api, library, digits):
     truth = {image["id"]: class_of(image) for image in api.images(digits)}
-    settings, habits = {"classes": [{"name": n} for n in "0123456789"]}, Habits(30, 15, every=15)
-    ours = Sorter(digits, truth, settings, habits, seed=0).run(library)
-    baseline = PeerSorter(digits, truth, None, habits, seed=0).run(library)
+    settings, pace = {"classes": [{"name": n} for n in "0123456789"]}, Pace([0, 15, 30], 15)
+    ours = simulate(ClassUser(pace, 0, truth, settings), library, digits)
+    baseline = simulate(PeerUser(pace, 0, truth, settings, None), library, digits)
     assert ours["accuracy"][0] == baseline["accuracy"][0] == pytest.approx(0.1, abs=0.02)
     assert ours["accuracy"][-1] > baseline["accuracy"][-1] > 0.5
     assert ours["sure"][-1] >= ours["sure and right"][-1] > 0.3

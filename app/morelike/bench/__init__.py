@@ -3,6 +3,6 @@
 `Situation` is public: a selector of one's own is given one. All else here is private.
 """
 
-from morelike.bench.situation import Situation
+from morelike.bench.methods.own_selector import Situation
 
 __all__ = ["Situation"]

@@ -1,5 +1,6 @@
 """A labelled collection, copied into a scratch library where simulated users can do no harm."""
 
+import logging
 import re
 from collections import defaultdict
 from collections.abc import Callable
@@ -23,6 +24,11 @@ from morelike.settings import Settings
 
 CLASS = "class"
 Index = Callable[[Library, int], object]  # Brings a collection up to date.
+_FOLDERS_AS_CLASSES = (
+    "The table has no “class” column, so each picture's folder is its class. "
+    "If the table holds the classes, give their column that name."
+)
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -38,10 +44,12 @@ class Source:
 @dataclass(frozen=True)
 class Labelled:
     name: str
+    library: Library  # The scratch one.
     collection_id: int
     ids: np.ndarray  # (n,), ascending
     columns: dict[str, list[str]]  # The table's, by lower-cased heading.
-    table_lacks_classes: bool  # So that the folders stand in for them.
+    encoding: str | None  # Of the table, and of any other that goes with it.
+    warnings: dict[str, str]  # Each is given when its column is first read.
 
     def column(self, name: str) -> list[str]:
         if name.lower() not in self.columns:
@@ -49,6 +57,8 @@ class Labelled:
                 f"There is no column “{name}”. Choose one of: {', '.join(self.columns)}. Pictures "
                 "need a folder for each class, or --table."
             )
+        if warning := self.warnings.pop(name.lower(), None):
+            _log.warning(warning)
         return self.columns[name.lower()]
 
     def groups(self, name: str, *, split: bool = False) -> dict[str, np.ndarray]:
@@ -87,9 +97,9 @@ def load(settings: Settings, source: Source, scratch: Library, index: Index) -> 
         rows = [_folder_as_class(image.path) | row for image, row in zip(images, rows, strict=True)]
     headings = dict.fromkeys(heading for row in rows for heading in row)
     columns = {heading: [row.get(heading, "") for row in rows] for heading in headings}
-    unnamed = CLASS in columns and lacks_classes
+    warnings = {CLASS: _FOLDERS_AS_CLASSES} if lacks_classes and source.table else {}
     ids = np.array([image.id for image in images])
-    return Labelled(name, id, ids, columns, unnamed and source.table is not None)
+    return Labelled(name, scratch, id, ids, columns, source.encoding, warnings)
 
 
 def own_library(settings: Settings) -> Library:

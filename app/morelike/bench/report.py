@@ -80,6 +80,16 @@ class Report:
         return f"{curve.mean[at]:.{digits}f}{error}"
 
 
+@dataclass(frozen=True)
+class Output:
+    """What a benchmark gives to be printed and stored."""
+
+    document: dict[str, Any]
+    table: str
+    curves: str | None = None  # As SVG.
+    cut_short_by: BaseException | None = None
+
+
 def markdown(rows: list[list[str]]) -> str:
     """Lined up for a terminal too."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

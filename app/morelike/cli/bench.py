@@ -1,215 +1,144 @@
 """morelike bench"""
 
-from collections.abc import Callable
-from typing import Annotated
+import json
+import tempfile
+from dataclasses import fields
+from inspect import Parameter, Signature, signature
+from pathlib import Path
+from typing import Annotated, Any
 
-from typer import Context, Option, Typer
+from typer import Argument, Context, Option, Typer
 
-from morelike.bench import data, degraded, orders, searches
-from morelike.bench.data import Labelled, Source
-from morelike.bench.methods import PEEKING, order_options, search_options
-from morelike.bench.report import Report
-from morelike.bench.runner import Runner
-from morelike.bench.searcher import LEAST_ANSWERS_TO_TEST_STOPPING, Habits
-from morelike.cli.bench_best import best
-from morelike.cli.bench_classes import classes
-from morelike.cli.bench_negations import but_not
-from morelike.cli.bench_shared import (
-    JOBS,
-    OUT,
-    Answers,
-    AtOnce,
-    Columns,
-    Data,
-    Jobs,
-    Levels,
-    Methods,
-    Out,
-    Seed,
-    Table,
-    Trials,
-    Wrong,
-    measure,
-    say_if_folders_are_classes,
-    true_scales,
-)
-from morelike.cli.bench_speed import speed
-from morelike.cli.bench_study import study
+from morelike.bench import data
+from morelike.bench.benchmark import Benchmark, Seed
+from morelike.bench.classes.sorting import Sorting
+from morelike.bench.report import Output
+from morelike.bench.scales.best import Best
+from morelike.bench.scales.degal import Degal
+from morelike.bench.scales.order import Ordering
+from morelike.bench.scales.study import Study
+from morelike.bench.searches.apal import Apal
+from morelike.bench.searches.but_not import ButNot
+from morelike.bench.searches.search import Searching
+from morelike.bench.speed.run import PARTS, time_parts
 from morelike.cli.options import DataDir, EncoderName, Encoding, Json
-from morelike.cli.output import say
+from morelike.cli.output import index_with_progress, progress_bar, say
 from morelike.errors import UserError
+from morelike.library.library import Library
 from morelike.settings import load_settings
 
+_BENCHMARKS = {
+    "search": Searching,
+    "order": Ordering,
+    "best": Best,
+    "classes": Sorting,
+    "study": Study,
+    "but-not": ButNot,
+    "apal": Apal,
+    "degal": Degal,
+}
+_OUT = Path("bench-results")
+_Out = Annotated[Path, Option(help="The folder for results.json, table.md and any curves.svg.")]
+_Data = Annotated[
+    Path | None,
+    Argument(metavar="[DATA]", help="A folder of pictures, or vectors. By default, the demo."),
+]
+_Table = Annotated[Path | None, Option(help="Path and labels. Else folders are classes.")]
+
 bench = Typer(rich_markup_mode=None)
-bench.command()(speed)
-bench.command()(best)
-bench.command()(study)
-bench.command()(but_not)
-bench.command()(classes)
 
 
 @bench.callback(invoke_without_command=True)
 def on_the_demo(
     context: Context,
     seed: Seed = 0,
-    out: Out = OUT,
+    out: _Out = _OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
     """Measure methods with simulated users. With no command, it searches the demo."""
     if context.invoked_subcommand is None:
-        search(queries=20, seed=seed, out=out, as_json=as_json, data_dir=data_dir)
-    elif (seed, out, as_json, data_dir) != (0, OUT, False, None):
+        _run(Searching(queries=20, seed=seed), data.Source(), out, as_json, data_dir)
+    elif (seed, out, as_json, data_dir) != (0, _OUT, False, None):
         raise UserError(f"Put the options after “{context.invoked_subcommand}”.")
 
 
-@bench.command()
-def search(
-    path: Data = None,
-    table: Table = None,
-    encoding: Encoding = None,
-    encoder: EncoderName = None,
-    method: Methods = None,
-    column: Annotated[str, Option(help="The column that holds the concepts.")] = data.CLASS,
-    keywords: Annotated[bool, Option("--keywords", help="Each cell holds several.")] = False,
-    words: Annotated[bool, Option("--words", help="Query by the concept's name.")] = False,
-    least: Annotated[int, Option(min=2, help="The fewest pictures of a concept.")] = 2,
-    most: Annotated[int | None, Option(min=2, help="The most pictures of a concept.")] = None,
-    queries: Annotated[int, Option(min=1, max=100_000)] = 100,
-    answers: Answers = 30,
-    at_once: AtOnce = 1,
-    wrong: Wrong = 0,
-    hold_out: Annotated[float, Option(min=0, max=0.9, help="The share never asked about.")] = 0,
-    stopping: Annotated[
-        bool, Option("--stopping", help="Test the advice to stop, and the check. Use 200 answers.")
-    ] = False,
-    chips: Annotated[
-        bool, Option("--chips", help="Accept a suggested word that names the concept.")
-    ] = False,
-    unnamed: Annotated[
-        bool, Option("--unnamed", help="Take the concept's words out of the vocabulary.")
-    ] = False,
-    seed: Seed = 0,
-    jobs: Jobs = JOBS,
-    out: Out = OUT,
-    as_json: Json = False,
-    data_dir: DataDir = None,
-) -> None:
-    """Searches from one picture or from words, with yes-or-no answers."""
-    chosen = _checked(method or ["auto", "apal", "margin", "average-vector"], search_options)
-    concepts = searches.Concepts(column, keywords, least, most, words)
-    habits = Habits(
-        answers, at_once, max(10, at_once), wrong, stopping=stopping, chips=chips, unnamed=unnamed
-    )
-    if stopping and answers < LEAST_ANSWERS_TO_TEST_STOPPING:
-        say(f"--stopping needs --answers {LEAST_ANSWERS_TO_TEST_STOPPING} or more to count a stop.")
+def _add_command(name: str, kind: Any) -> None:
+    """The command takes the options that all share, and one for each of the dataclass's fields."""
 
-    def experiment(runner: Runner, found: Labelled) -> Report:
-        if column.lower() == data.CLASS:
-            say_if_folders_are_classes(found)
-        return searches.compare_methods(
-            runner, found, chosen, concepts, habits, queries, hold_out, seed
-        )
+    def command(
+        path: _Data = None,
+        table: _Table = None,
+        encoding: Encoding = None,
+        encoder: EncoderName = None,
+        *,
+        out: _Out = _OUT,
+        as_json: Json = False,
+        data_dir: DataDir = None,
+        **own: object,
+    ) -> None:
+        _run(kind(**own), data.Source(path, table, encoder, encoding), out, as_json, data_dir)
 
-    measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
+    *shared, _ = signature(command).parameters.values()
+    defaults = kind()
+    own = [
+        Parameter(f.name, Parameter.KEYWORD_ONLY, default=vars(defaults)[f.name], annotation=f.type)
+        for f in fields(kind)
+    ]
+    every = sorted([*own, *shared], key=lambda parameter: parameter.kind)
+    vars(command)["__signature__"] = Signature(every)
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in every}
+    bench.command(name, help=kind.__doc__)(command)
+
+
+for _name, _kind in _BENCHMARKS.items():
+    _add_command(_name, _kind)
 
 
 @bench.command()
-def order(
-    path: Data = None,
-    table: Table = None,
-    encoding: Encoding = None,
-    encoder: EncoderName = None,
-    method: Methods = None,
-    levels: Levels = None,
-    column: Columns = None,
-    degrade: Annotated[str | None, Option(help="Make the quality: blur or darkness.")] = None,
-    hint: Annotated[list[str] | None, Option(metavar="NAME=MORE/LESS", help="Repeatable.")] = None,
-    trials: Trials = 10,
-    answers: Answers = 30,
-    at_once: AtOnce = 1,
-    wrong: Wrong = 0,
-    seed: Seed = 0,
-    jobs: Jobs = JOBS,
-    out: Out = OUT,
+def speed(
+    folder: Annotated[Path, Argument(help="Photographs, in a folder for each class.")],
+    only: Annotated[list[str] | None, Option(help=f"{', '.join(PARTS)}. Repeatable.")] = None,
+    scale: Annotated[float, Option(min=0.001, max=10, help="Of every size.")] = 1,
+    out: _Out = _OUT,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Attributes, from comparisons of pairs."""
-    chosen = _checked(method or ["auto", "degal", "random"], order_options)
-    source = Source(path, table, encoder, encoding)
-    if peeking := [name for name in chosen if name.endswith(PEEKING)]:
-        raise UserError(f"{peeking[0]} picks pictures to grade. Use it with “bench degal”.")
-    if degrade:
-        source, column = degraded.degrade(load_settings(data_dir), source, degrade), [degrade]
-    habits = Habits(answers, at_once, max(5, at_once), wrong)
-
-    def experiment(runner: Runner, found: Labelled) -> Report:
-        scales = true_scales(found, levels, column, encoding)
-        hints = orders.read_hints(hint or [], scales)
-        return orders.compare_methods(runner, found, chosen, scales, hints, habits, trials, seed)
-
-    measure(experiment, source, jobs, out, as_json, data_dir)
+    """Speed, as ratios to baselines. “million” needs 15 GB in the temporary folder."""
+    settings = load_settings(data_dir)
+    _make_writable(out)
+    output = time_parts(only or PARTS, folder, scale, settings, index_with_progress, say)
+    _publish(output, out, as_json)
 
 
-@bench.command()
-def apal(
-    path: Data = None,
-    table: Table = None,
-    encoding: Encoding = None,
-    encoder: EncoderName = None,
-    method: Methods = None,
-    batch_size: Annotated[list[int] | None, Option(min=1, max=100, help="Repeatable.")] = None,
-    rounds: Annotated[int, Option(min=1, max=100)] = 4,
-    each: Annotated[int, Option(min=1, help="Queries of each class.")] = 10,
-    jobs: Jobs = JOBS,
-    out: Out = OUT,
-    as_json: Json = False,
-    data_dir: DataDir = None,
+def _run(
+    benchmark: Benchmark, source: data.Source, out: Path, as_json: bool, data_dir: Path | None
 ) -> None:
-    """The APAL paper's experiment: precision by scope, by round and by batch size."""
-    chosen = _checked(method or [*searches.APAL_METHODS], search_options)
-
-    def experiment(runner: Runner, found: Labelled) -> Report:
-        say_if_folders_are_classes(found)
-        return searches.apal_paper(runner, found, chosen, batch_size or [10, 15, 20], rounds, each)
-
-    measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
-
-
-@bench.command()
-def degal(
-    path: Data = None,
-    table: Table = None,
-    encoding: Encoding = None,
-    encoder: EncoderName = None,
-    method: Methods = None,
-    levels: Levels = None,
-    column: Columns = None,
-    sweeps: Annotated[bool, Option("--sweeps", help="Vary K, α and κ too.")] = False,
-    trials: Trials = 10,
-    answers: Answers = 100,
-    seed: Seed = 0,
-    jobs: Jobs = JOBS,
-    out: Out = OUT,
-    as_json: Json = False,
-    data_dir: DataDir = None,
-) -> None:
-    """The DEGAL paper's experiment: grades on half the pictures, accuracy on the rest."""
-    chosen = _checked(method or [*orders.DEGAL_METHODS], order_options)
-
-    def experiment(runner: Runner, found: Labelled) -> Report:
-        say_if_folders_are_classes(found)
-        scales = orders.scales_of(found, levels, column or [], encoding)
-        return orders.degal_paper(
-            runner, found, chosen, scales, answers, trials, seed, sweeps=sweeps
-        )
-
-    measure(experiment, Source(path, table, encoder, encoding), jobs, out, as_json, data_dir)
+    benchmark.check()
+    settings = load_settings(data_dir)
+    _make_writable(out)
+    source = benchmark.source(settings, source)
+    with tempfile.TemporaryDirectory(prefix="morelike-") as folder:
+        scratch = Library(settings.apart(Path(folder)))
+        labelled = data.load(settings, source, scratch, index_with_progress)
+        with progress_bar() as show:
+            output = benchmark.run(labelled, show)
+    _publish(output, out, as_json)
 
 
-def _checked(names: list[str], options_of: Callable[[str], object]) -> list[str]:
-    """A bad name is refused before any picture is encoded."""
-    for name in names:
-        options_of(name)
-    return names
+def _make_writable(out: Path) -> None:
+    out.mkdir(parents=True, exist_ok=True)
+    tempfile.TemporaryFile(dir=out).close()  # Better to fail now than after an hour.
+
+
+def _publish(output: Output, out: Path, as_json: bool) -> None:
+    document = json.dumps(output.document, default=str)  # An option may be a Path.
+    print(document if as_json else output.table)  # First, so that a full disk loses nothing.
+    files = {"results.json": document, "table.md": output.table, "curves.svg": output.curves}
+    for name, text in files.items():
+        if text is not None:
+            (out / name).write_text(text + "\n", encoding="utf-8")
+    say(f"The results are in {out}.")
+    if output.cut_short_by is not None:
+        say("The benchmark was cut short, so they hold only the methods that were finished.")
+        raise output.cut_short_by

@@ -4,7 +4,8 @@ import os
 
 import pytest
 
-from morelike.bench import data, negations
+from morelike.bench import data
+from morelike.bench.searches import but_not
 from morelike.cli.search import search
 from morelike.indexing.indexer import Indexer
 from morelike.kinds.sessions.negation import split_negation
@@ -71,7 +72,7 @@ def test_the_benchmark_compares_three_ways_to_ask(library, stripes, folder, colo
     table = "path,keywords\n" + "".join(map(line, folder.iterdir()))
     source = data.Source(folder, put(tmp_path, "table.csv", table.encode()), colours)
     found = data.load(library.settings, source, library, lambda *both: Indexer(*both).run())
-    outcome = negations.measure(library, found, "keywords", 5, 0, 0)
+    outcome = but_not.measure(found, but_not.ButNot())
     alone, plain, split = (figure.right.mean for figure in outcome.figures)
     assert split >= alone > plain and (outcome.tuning_pairs, outcome.reported_pairs) == (4, 2)
     # These pictures have no noise, so the more the unwanted colour weighs, the better.

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from morelike.bench.speed.bench import Bench
-from morelike.bench.speed.memory import watching
-from morelike.bench.speed.timing import seconds_of
+from morelike.bench.speed.timing import seconds_of, watching
+from morelike.bench.speed.workspace import Workspace
 from morelike.client import Client
 from morelike.encoders.siglip2 import Siglip2
 from morelike.exchange.vectors import vector_import
@@ -30,13 +29,13 @@ class Synthetic:
         return int(self.classes[int(image["path"])])
 
 
-def synthetic(bench: Bench, library: Library, size: int) -> Synthetic:
-    bench.say(f"Making and preparing {size:,} synthetic vectors")
-    real, random = bench.vectors(), np.random.default_rng(size)
-    file, by_class = bench.settings.data_dir / f"{size}.npy", np.argsort(bench.classes)
+def synthetic(workspace: Workspace, library: Library, size: int) -> Synthetic:
+    workspace.say(f"Making and preparing {size:,} synthetic vectors")
+    real, random = workspace.vectors(), np.random.default_rng(size)
+    file, by_class = workspace.settings.data_dir / f"{size}.npy", np.argsort(workspace.classes)
     vectors = np.lib.format.open_memmap(file, "w+", np.float32, (size, real.shape[1]))
-    parents, counts = random.integers(len(real), size=size), np.bincount(bench.classes)
-    classes = bench.classes[parents]
+    parents, counts = random.integers(len(real), size=size), np.bincount(workspace.classes)
+    classes = workspace.classes[parents]
     for rows in in_chunks(np.arange(size)):
         own = classes[rows]
         alike = by_class[counts.cumsum()[own] - 1 - random.integers(counts[own])]

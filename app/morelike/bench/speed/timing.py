@@ -1,16 +1,21 @@
-"""A comparison with a baseline, and how it is timed and shown."""
+"""A comparison with a baseline: how its time and memory are measured, and how it is shown."""
 
+import re
 import statistics
 import subprocess
 import sys
+import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from morelike.bench.report import markdown
 from morelike.errors import Unavailable
 
 COMMAND = (sys.executable, "-P", "-m", "morelike")
+_SECONDS_BETWEEN_LOOKS = 0.05
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,27 @@ def seconds_of(work: Callable[[], object], times: int = 1) -> float:
         work()
         taken.append(time.perf_counter() - began)
     return statistics.median(taken)
+
+
+@contextmanager
+def watching(process_id: int) -> Iterator[dict[str, float]]:
+    """Gives facts that hold, once the block ends, the process's peak memory besides mapped files.
+
+    They stay empty on a system that does not tell.
+    """
+    status, done, facts = Path(f"/proc/{process_id}/status"), threading.Event(), dict[str, float]()
+
+    def watch() -> None:
+        while status.exists() and not done.wait(_SECONDS_BETWEEN_LOOKS):
+            if found := re.search(r"RssAnon:\s*(\d+)", status.read_text()):
+                facts["peak MB"] = max(facts.get("peak MB", 0), round(int(found[1]) * 1.024e-3))
+
+    (watcher := threading.Thread(target=watch)).start()
+    try:
+        yield facts
+    finally:
+        done.set()
+        watcher.join()
 
 
 def run(*command: object, env: dict[str, str]) -> None:

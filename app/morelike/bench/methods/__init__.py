@@ -1,0 +1,1 @@
+"""What --method can name: our own methods, their rivals, and a selector of your own."""

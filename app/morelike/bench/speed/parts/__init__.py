@@ -1,0 +1,1 @@
+"""The parts that `morelike workspace speed --only` can name."""
