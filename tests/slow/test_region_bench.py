@@ -1,4 +1,4 @@
-"""What regions add to searches. No setting was tuned on this seed."""
+"""What regions add to searches."""
 
 import csv
 import sys
