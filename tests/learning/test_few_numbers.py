@@ -7,8 +7,9 @@ from morelike.learning.classes import one_against_rest
 from morelike.learning.classes.labels import Labels
 from morelike.learning.geometry import added_points
 from morelike.learning.ordering import diagnosis, graph_ranker
-from morelike.learning.relevance import gaussian_process, uncertainty
+from morelike.learning.relevance import gaussian_process
 from morelike.learning.relevance.feedback import Round
+from morelike.learning.relevance.selectors import uncertainty
 from morelike.library.vectors import generations
 from tests.learning.ordering.support import judgements_of
 from tests.learning.support import feedback_of, space_of

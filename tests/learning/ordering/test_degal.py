@@ -6,15 +6,16 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from morelike.learning.ordering import degal, ranking_svm
-from morelike.learning.ordering.expected_gradient import (
+from morelike.learning.ordering import ranking_svm
+from morelike.learning.ordering.methods import SELECTORS
+from morelike.learning.ordering.selectors import degal
+from morelike.learning.ordering.selectors.expected_gradient import (
     Gradients,
     Sigmoid,
     fit_sigmoid,
     gradients_of,
 )
-from morelike.learning.ordering.levels import fit_levels, levels_of
-from morelike.learning.ordering.methods import SELECTORS
+from morelike.learning.ordering.selectors.levels import fit_levels, levels_of
 from tests.learning.ordering.support import CLASSES, judgements_of, round_of
 
 RANDOM = np.random.default_rng(0)

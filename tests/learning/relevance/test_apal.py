@@ -5,8 +5,9 @@ import pytest
 from scipy.special import expit
 from sklearn.svm import SVC
 
-from morelike.learning.relevance import apal, svm
+from morelike.learning.relevance import svm
 from morelike.learning.relevance.feedback import Round
+from morelike.learning.relevance.selectors import apal
 from tests.learning.support import blobs, feedback_of, space_of, squared_distances
 
 VECTORS, CLASSES = blobs()

@@ -5,8 +5,9 @@ from hypothesis import strategies as st
 from qdrant_client import QdrantClient, models
 
 from morelike.learning.geometry.sorting import first
-from morelike.learning.relevance import quire, recommend, svm
+from morelike.learning.relevance import recommend, svm
 from morelike.learning.relevance.feedback import Round
+from morelike.learning.relevance.selectors import quire
 from tests.learning.support import blobs, feedback_of, space_of, squared_distances
 
 

@@ -6,11 +6,12 @@ from functools import partial
 
 from morelike.bench.methods import own_selector
 from morelike.errors import UserError, check_choice
-from morelike.learning.ordering import degal
 from morelike.learning.ordering import methods as orders
-from morelike.learning.ordering.selector_adapter import selector_from
-from morelike.learning.relevance import gaussian_process, recommend, uncertainty
+from morelike.learning.ordering.selectors import degal
+from morelike.learning.ordering.selectors.selector_adapter import selector_from
+from morelike.learning.relevance import gaussian_process, recommend
 from morelike.learning.relevance import methods as searches
+from morelike.learning.relevance.selectors import uncertainty
 from morelike.teaching.settings import Changes
 
 NO_FEEDBACK = "no-feedback"

@@ -14,7 +14,7 @@ import numpy as np
 from morelike.errors import UserError
 from morelike.learning.geometry.space import Space
 from morelike.learning.ordering import ranker
-from morelike.learning.ordering.selector_adapter import selector_from
+from morelike.learning.ordering.selectors.selector_adapter import selector_from
 from morelike.learning.relevance import feedback
 
 

@@ -10,9 +10,9 @@ import numpy as np
 from morelike.kinds.attributes import best, study
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.schemas import BACKUP
-from morelike.learning.ordering import at_random, degal, top, variance
 from morelike.learning.ordering.methods import SELECTORS
 from morelike.learning.ordering.ranker import NO_ROWS, Picks, Round
+from morelike.learning.ordering.selectors import at_random, degal, top, variance
 from morelike.library.tables import Image
 from morelike.library.vectors.catalog import NO_ROW
 from morelike.library.vectors.working_set import narrow

@@ -1,18 +1,17 @@
 """The learners and selectors of an attribute, by the names that users give."""
 
-from morelike.learning.ordering import (
+from morelike.learning.ordering import graph_ranker, ranking_svm
+from morelike.learning.ordering.ranker import Learner, Selector
+from morelike.learning.ordering.selectors import (
     at_random,
     degal,
     egl_kba,
     entropy_qbc,
-    graph_ranker,
     ms_kba,
     mvs_kba,
-    ranking_svm,
     variance,
 )
-from morelike.learning.ordering.ranker import Learner, Selector
-from morelike.learning.ordering.selector_adapter import selector_from
+from morelike.learning.ordering.selectors.selector_adapter import selector_from
 
 LEARNERS: dict[str, Learner] = {"auto": graph_ranker.learn, "paper": ranking_svm.learn}
 SELECTORS: dict[str, Selector] = {

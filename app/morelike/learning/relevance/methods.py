@@ -1,19 +1,18 @@
 """The learners and selectors of a search, by the names that users give."""
 
-from morelike.learning.relevance import (
+from morelike.learning.relevance import gaussian_process, svm
+from morelike.learning.relevance.feedback import Learner, Selector
+from morelike.learning.relevance.selectors import (
     apal,
     at_random,
     diverse,
     fisher,
-    gaussian_process,
     margin,
     one_by_one,
     quire,
-    svm,
     top,
     uncertainty,
 )
-from morelike.learning.relevance.feedback import Learner, Selector
 
 LEARNERS: dict[str, Learner] = {"auto": gaussian_process.learn, "paper": svm.learn}
 SELECTORS: dict[str, Selector] = {

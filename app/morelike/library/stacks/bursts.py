@@ -11,7 +11,7 @@ from morelike.learning.geometry.structure import in_chunks
 from morelike.library.stacks import exposures
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors.catalog import NO_ROW, Catalog
-from morelike.media import signature
+from morelike.media import perceptual_hash
 from morelike.storage.database import Transaction
 
 _LONGEST_GAP = 3  # Seconds.
@@ -72,7 +72,7 @@ def neighbours(
 
 def _layouts_alike(some: np.ndarray, others: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """For each two records: the cosine of their layouts, and whether both are known."""
-    layouts = (signature.layouts(each["signature"]) for each in (some, others))
+    layouts = (perceptual_hash.layouts(each["signature"]) for each in (some, others))
     return np.einsum("nd,nd->n", *layouts), some["is_known"] & others["is_known"]
 
 

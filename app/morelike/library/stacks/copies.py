@@ -18,10 +18,10 @@ from morelike.library import images, picture_files, thumbnails
 from morelike.library.library import Library
 from morelike.library.stacks import exposures
 from morelike.library.tables import Collection, Image, listed_images
-from morelike.media import placeholders, signature
+from morelike.media import perceptual_hash, placeholders
 from morelike.storage.database import fetch
 
-_RECORD = np.dtype([("is_known", "?"), ("copy", "<i8"), ("signature", signature.SIGNATURE)])
+_RECORD = np.dtype([("is_known", "?"), ("copy", "<i8"), ("signature", perceptual_hash.SIGNATURE)])
 _ROWS_AT_ONCE = 500
 _CANDIDATES = 4  # In each turn of a picture.
 # Candidates share some 20 bits of a hash. That misses 2% of the least alike copies.
@@ -72,7 +72,7 @@ def _signatures(library: Library, rows: np.ndarray, ids: np.ndarray) -> dict[int
         still_there = db.scalars(query.where(Image.id.in_(ids.tolist()))).all()
     row_of = dict(zip(ids.tolist(), rows.tolist(), strict=True))
     found = ((row_of[image.id], _thumbnail(library, image)) for image in still_there)
-    return {row: signature.of_thumbnail(content) for row, content in found if content}
+    return {row: perceptual_hash.of_thumbnail(content) for row, content in found if content}
 
 
 def _thumbnail(library: Library, image: Image) -> bytes | None:
@@ -101,7 +101,7 @@ class _Index:
         import faiss  # Slow to import, and most scans find nothing new.
 
         self._signatures, bits = known["signature"], _TABLES * _BITS_A_TABLE
-        dimensions = signature.SIGNATURE["shades"].itemsize
+        dimensions = perceptual_hash.SIGNATURE["shades"].itemsize
         self._planes = np.random.default_rng(0).standard_normal((dimensions, bits), np.float32)
         self._rows = np.zeros(0, int)
         self._hashes = faiss.IndexBinaryFlat(bits)
@@ -113,19 +113,19 @@ class _Index:
     def add(self, rows: np.ndarray) -> np.ndarray:
         """Return for each the lowest row among its copies, or its own if it has none."""
         self._take_in(rows)
-        turned = signature.turned(self._signatures[rows])
+        turned = perceptual_hash.turned(self._signatures[rows])
         places = self._hashes.search(self._hash(np.concatenate(turned)), _CANDIDATES + 1)[1]
         seekers = np.resize(rows, len(places)).repeat(places.shape[1])
         is_found = places.ravel() >= 0  # faiss pads short results with −1.
         pairs = np.column_stack([seekers[is_found], self._rows[places.ravel()[is_found]]])
         pairs = np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
-        pairs = pairs[signature.are_copies(*self._signatures[pairs.T])]
+        pairs = pairs[perceptual_hash.are_copies(*self._signatures[pairs.T])]
         lowest = dict(pairs[::-1].tolist())
         return np.array([lowest.get(row, row) for row in rows.tolist()])
 
     def _take_in(self, rows: np.ndarray) -> None:
         rows = rows[self._signatures["shades"][rows].any(axis=(1, 2))]
-        self._hashes.add(self._hash(signature.directions(self._signatures[rows])))
+        self._hashes.add(self._hash(perceptual_hash.directions(self._signatures[rows])))
         self._rows = np.append(self._rows, rows)
 
     def _hash(self, directions: np.ndarray) -> np.ndarray:

@@ -9,8 +9,8 @@ import scipy
 
 from morelike.learning.geometry.sorting import first
 from morelike.learning.ordering.ranker import Picks, Round, sample
+from morelike.learning.ordering.selectors.variance import Belief, best_grades, best_pairs
 from morelike.learning.ordering.thurstone import ThurstoneRanker
-from morelike.learning.ordering.variance import Belief, best_grades, best_pairs
 
 _NEAR_THE_EDGE = 200
 _AT_RANDOM = 100

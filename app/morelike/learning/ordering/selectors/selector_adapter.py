@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from morelike.learning.ordering import at_random
-from morelike.learning.ordering.expected_gradient import gradients_of
 from morelike.learning.ordering.ranker import Picks, Round, Selector, sample
+from morelike.learning.ordering.selectors import at_random
+from morelike.learning.ordering.selectors.expected_gradient import gradients_of
 
 _LARGEST_POOL = 5000
 

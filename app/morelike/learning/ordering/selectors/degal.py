@@ -10,9 +10,9 @@ import numpy as np
 
 from morelike.learning.geometry.sorting import first_of_each
 from morelike.learning.geometry.structure import to_unit_length
-from morelike.learning.ordering.expected_gradient import gradients_of
-from morelike.learning.ordering.levels import levels_of
 from morelike.learning.ordering.ranker import NO_ROWS, Picks, Round
+from morelike.learning.ordering.selectors.expected_gradient import gradients_of
+from morelike.learning.ordering.selectors.levels import levels_of
 
 ALPHA = np.pi / 4
 KAPPA = 5

@@ -8,9 +8,9 @@ import numpy as np
 import scipy
 
 from morelike.learning.ordering.judgements import pairs_of
-from morelike.learning.ordering.levels import fit_levels, labelled_levels, levels_of
 from morelike.learning.ordering.newton import Problem, in_own_span, solve
 from morelike.learning.ordering.ranker import Picks, Round
+from morelike.learning.ordering.selectors.levels import fit_levels, labelled_levels, levels_of
 
 _MEMBERS = 8
 _BAG_SHARE = 0.75

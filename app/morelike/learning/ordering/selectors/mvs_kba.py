@@ -5,9 +5,9 @@ Brinker, "Incorporating diversity in active learning with support vector machine
 
 import numpy as np
 
-from morelike.learning.ordering.expected_gradient import gradients_of
-from morelike.learning.ordering.kba import diverse_picks
 from morelike.learning.ordering.ranker import Picks, Round
+from morelike.learning.ordering.selectors.expected_gradient import gradients_of
+from morelike.learning.ordering.selectors.kba import diverse_picks
 
 
 def choose(round: Round, candidates: np.ndarray) -> Picks:

@@ -5,9 +5,9 @@ Scheffer, Decomain and Wrobel, "Active hidden Markov models for information extr
 
 import numpy as np
 
-from morelike.learning.ordering.kba import diverse_picks
-from morelike.learning.ordering.levels import levels_of
 from morelike.learning.ordering.ranker import Picks, Round
+from morelike.learning.ordering.selectors.kba import diverse_picks
+from morelike.learning.ordering.selectors.levels import levels_of
 
 
 def choose(round: Round, candidates: np.ndarray) -> Picks:

@@ -8,9 +8,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from morelike.learning.ordering.at_random import rows_with_open_pairs
 from morelike.learning.ordering.graph_ranker import NOISE, Posterior
 from morelike.learning.ordering.ranker import Picks, Round, sample
+from morelike.learning.ordering.selectors.at_random import rows_with_open_pairs
 
 _CANDIDATES = 200
 _TARGETS = 500

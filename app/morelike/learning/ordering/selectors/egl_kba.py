@@ -5,10 +5,10 @@ DEGAL's Ψ differs: it adds up the lengths of the pairs' separate gradients.
 
 import numpy as np
 
-from morelike.learning.ordering.expected_gradient import gradients_of
-from morelike.learning.ordering.kba import diverse_picks
-from morelike.learning.ordering.levels import labelled_levels, levels_of
 from morelike.learning.ordering.ranker import Picks, Round
+from morelike.learning.ordering.selectors.expected_gradient import gradients_of
+from morelike.learning.ordering.selectors.kba import diverse_picks
+from morelike.learning.ordering.selectors.levels import labelled_levels, levels_of
 
 
 def choose(round: Round, candidates: np.ndarray) -> Picks:
