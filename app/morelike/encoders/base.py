@@ -28,6 +28,15 @@ class Words:
     cut: bool  # Whether the text was truncated to the model's maximum length.
 
 
+@dataclass(frozen=True)
+class Encoding:
+    """All that one pass over a picture gives."""
+
+    vector: Vector
+    regions: np.ndarray | None = None  # (regions, dimensions)
+    layers: np.ndarray | None = None  # Of the shape `Encoder.layers`.
+
+
 class Encoder(ABC):
     """Turns a picture, and perhaps words, into a vector. Safe to call from several threads."""
 
@@ -40,6 +49,8 @@ class Encoder(ABC):
     has_unit_length: ClassVar[bool] = False
     # The parts of a picture that get vectors too: left, top, right and bottom, as shares of a side.
     regions: ClassVar[np.ndarray] = np.zeros((0, 4))
+    # Statistics of its early layers, which say how a picture looks: groups, and numbers in each.
+    layers: ClassVar[tuple[int, int]] = (0, 0)
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
@@ -51,9 +62,8 @@ class Encoder(ABC):
     def encode(self, picture: Image) -> Vector:
         """The vector, shape (dimensions,), of an upright RGB picture."""
 
-    def encode_with_regions(self, picture: Image) -> np.ndarray:
-        """The picture's vector and then each region's, of shape (1 + regions, dimensions)."""
-        return self.encode(picture)[None]
+    def encode_fully(self, picture: Image) -> Encoding:
+        return Encoding(self.encode(picture))
 
     def encode_words(self, text: str) -> Words:
         raise UserError(

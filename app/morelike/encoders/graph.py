@@ -46,6 +46,12 @@ class Graph:
     def norm(self, x: str, name: str) -> str:
         return self.op("LayerNormalization", x, *self.layer(name), epsilon=1e-6)
 
+    def statistics(self, x: str, width: int) -> str:
+        """Each channel's mean and mean square over the normalised tokens. Shape (2, width)."""
+        x, tokens = self.op("LayerNormalization", x, np.ones(width, np.float32)), np.array([0])
+        means = (self.op("ReduceMean", each, tokens) for each in (x, self.op("Mul", x, x)))
+        return self.op("Concat", *means, axis=0)
+
     def gelu(self, x: str, *, tanh: bool) -> str:
         return self.op("FastGelu" if tanh else "Gelu", x, domain=_RUNTIME)
 
@@ -93,13 +99,13 @@ class Graph:
         )
         return self.op("Add", self.op("Mul", product, token_scale), bias)
 
-    def serialise(self, input_shape: tuple[int, int], output: str) -> bytes:
+    def serialise(self, input_shape: tuple[int, int], *outputs: str) -> bytes:
         helper, floats = self._onnx.helper, self._onnx.TensorProto.FLOAT
         graph = helper.make_graph(
             self._nodes,
             "tower",
             [helper.make_tensor_value_info(INPUT, floats, input_shape)],
-            [helper.make_tensor_value_info(output, floats, None)],
+            [helper.make_tensor_value_info(output, floats, None) for output in outputs],
             self._constants,
         )
         opsets = [helper.make_opsetid("", 21), helper.make_opsetid(_RUNTIME, 1)]

@@ -9,7 +9,7 @@ from PIL.Image import Image, Resampling
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
-from morelike.encoders.base import Encoder, Report, Vector, Words, report_nothing
+from morelike.encoders.base import Encoder, Encoding, Report, Vector, Words, report_nothing
 from morelike.encoders.checkpoint import WEIGHTS, Checkpoint
 from morelike.encoders.graph import INPUT, Graph
 from morelike.encoders.tower import Tower, patches
@@ -28,6 +28,7 @@ CHECKPOINT = Checkpoint(
 )
 _WIDTH = 768
 _LAYERS = 12
+_EARLY_LAYERS = (2, 4, 6, 8)
 _HEADS = 12
 _ACROSS = 14
 _PATCHES = _ACROSS**2
@@ -45,10 +46,11 @@ class Siglip2(Encoder):
     revision = CHECKPOINT.revision  # The same for 8-bit and float weights, whose vectors agree.
     reads_words = True
     regions = np.array(_WINDOWS) / _ACROSS
+    layers = (2, len(_EARLY_LAYERS) * _WIDTH)
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._vision = Tower("siglip2-vision-3", CHECKPOINT, _build_vision, settings)
+        self._vision = Tower("siglip2-vision-4", CHECKPOINT, _build_vision, settings)
         self._text = Tower("siglip2-text-1", CHECKPOINT, _build_text, settings)
         self._cached_words = lru_cache(maxsize=256)(self._encode_words)
 
@@ -59,11 +61,14 @@ class Siglip2(Encoder):
         self._text.convert(report)
 
     def encode(self, picture: Image) -> Vector:
-        return self.encode_with_regions(picture)[0]
+        return self.encode_fully(picture).vector
 
-    def encode_with_regions(self, picture: Image) -> np.ndarray:
+    def encode_fully(self, picture: Image) -> Encoding:
         pixels = np.asarray(picture.resize((224, 224), Resampling.BILINEAR), np.float32)
-        return self._vision.run(patches(pixels / 127.5 - 1, 16))
+        vectors, *moments = self._vision.run_fully(patches(pixels / 127.5 - 1, 16))
+        means, squares = np.stack(moments, axis=1)
+        layers = np.stack([means, np.sqrt(np.maximum(squares - means**2, 0))], axis=1)
+        return Encoding(vectors[0].copy(), vectors[1:], layers.reshape(self.layers))
 
     def encode_words(self, text: str) -> Words:
         return self._cached_words(text)
@@ -90,9 +95,9 @@ class Siglip2(Encoder):
 def _build_vision(weights: Path, floats: bool) -> bytes:
     graph = Graph(weights, heads=_HEADS)
     x = graph.linear(INPUT, *graph.layer("vision_model.embeddings.patch_embedding"))
-    x = graph.norm(
-        _transformer(graph, x, "vision_model", _PATCHES, floats), "vision_model.post_layernorm"
-    )
+    after = _transformer(graph, x, "vision_model", _PATCHES, floats)
+    early = [graph.statistics(after[layer], _WIDTH) for layer in _EARLY_LAYERS]
+    x = graph.norm(after[-1], "vision_model.post_layernorm")
 
     # One learnt query pools the patches: first all of them, and then those of each region alone.
     head = "vision_model.head"
@@ -110,22 +115,24 @@ def _build_vision(weights: Path, floats: bool) -> bytes:
     x = graph.linear(x, *graph.layer(f"{head}.attention.out_proj"))
     y = graph.linear(graph.norm(x, f"{head}.layernorm"), *graph.layer(f"{head}.mlp.fc1"))
     y = graph.linear(graph.gelu(y, tanh=True), *graph.layer(f"{head}.mlp.fc2"))
-    return graph.serialise((_PATCHES, 3 * 16 * 16), graph.op("Add", x, y))
+    return graph.serialise((_PATCHES, 3 * 16 * 16), graph.op("Add", x, y), *early)
 
 
 def _build_text(weights: Path, floats: bool) -> bytes:
     graph = Graph(weights, heads=_HEADS)
     last = graph.token(
-        _transformer(graph, INPUT, "text_model", _TEXT_TOKENS, floats), _TEXT_TOKENS - 1
+        _transformer(graph, INPUT, "text_model", _TEXT_TOKENS, floats)[-1], _TEXT_TOKENS - 1
     )
     last = graph.norm(last, "text_model.final_layer_norm")
     output = graph.linear(last, *graph.layer("text_model.head"))
     return graph.serialise((_TEXT_TOKENS, _WIDTH), output)
 
 
-def _transformer(graph: Graph, x: str, tower: str, tokens: int, floats: bool) -> str:
+def _transformer(graph: Graph, x: str, tower: str, tokens: int, floats: bool) -> list[str]:
+    """The tokens before the first layer, and after each."""
     int8 = partial(graph.linear_int8, tokens=tokens)
     x = graph.op("Add", x, graph.weight(f"{tower}.embeddings.position_embedding.weight"))
+    after = [x]
     for index in range(_LAYERS):
         # The first layer stays in float32: a few of its channels dwarf the rest, and rounding
         # there does more harm than in all the other layers together.
@@ -138,5 +145,5 @@ def _transformer(graph: Graph, x: str, tower: str, tokens: int, floats: bool) ->
         x = graph.op("Add", x, y)
         y = linear(graph.norm(x, f"{layer}.layer_norm2"), *graph.layer(f"{layer}.mlp.fc1"))
         y = after_gelu(graph.gelu(y, tanh=True), *graph.layer(f"{layer}.mlp.fc2"))
-        x = graph.op("Add", x, y)
-    return x
+        after.append(x := graph.op("Add", x, y))
+    return after

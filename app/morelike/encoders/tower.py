@@ -48,12 +48,16 @@ class Tower:
                 self._session = self._session or _open(self._path, self._gpu)
 
     def run(self, tokens: np.ndarray) -> np.ndarray:
-        """The unit-length outputs, (outputs, width), for one input of shape (tokens, width)."""
+        """The unit-length vectors, (vectors, width), for one input of shape (tokens, width)."""
+        return self.run_fully(tokens)[0]
+
+    def run_fully(self, tokens: np.ndarray) -> list[np.ndarray]:
+        """Those, and then any other outputs that the graph has."""
         self.load()
         # DirectML takes one call at a time.
         with self._lock if self._gpu == "DmlExecutionProvider" else nullcontext():
-            outputs = self._session.run(None, {INPUT: tokens})[0]
-        return outputs / np.linalg.norm(outputs, axis=1, keepdims=True)
+            vectors, *others = self._session.run(None, {INPUT: tokens})
+        return [vectors / np.linalg.norm(vectors, axis=1, keepdims=True), *others]
 
     def convert(self, report: Report) -> None:
         if self._path.exists():

@@ -55,6 +55,6 @@ def read(
         reason = f"The file cannot be read ({explain(error)})."
         return NoPicture(reason, may_pass=not isinstance(error, PermissionError))
     thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
-    vectors = encoder.encode_with_regions(pixels)
-    regions = region_files.pack(encoder, vectors) if len(encoder.regions) else None
-    return Picture(content_hash, header, vectors[0].copy(), thumbnail, regions)
+    encoding = encoder.encode_fully(pixels)
+    regions = None if encoding.regions is None else region_files.pack(encoder, encoding)
+    return Picture(content_hash, header, encoding.vector, thumbnail, regions)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from morelike.encoders.base import Encoder
+from morelike.encoders.base import Encoder, Encoding
 from morelike.storage.files import flush
 
 _ROW = np.dtype("<i8")
@@ -35,9 +35,10 @@ def bytes_each(encoder: Layout) -> int:
     return record_type(encoder).itemsize + _ROW.itemsize
 
 
-def pack(encoder: Layout, vectors: np.ndarray) -> bytes:
-    """One picture's record, from what `encode_with_regions` gave."""
-    differences = _in_pairs(vectors[1:] - vectors[0])
+def pack(encoder: Layout, encoding: Encoding) -> bytes:
+    """One picture's record."""
+    assert encoding.regions is not None
+    differences = _in_pairs(encoding.regions - encoding.vector)
     squares = np.square(differences)
     steps = np.maximum(_STEP * np.sqrt(squares.mean(axis=1, keepdims=True)), 1e-12)
     codes = np.clip(np.round(differences / steps + _MIDDLE), 0, 15).astype(np.uint8)
