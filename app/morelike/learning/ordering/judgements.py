@@ -1,11 +1,13 @@
 """The answers about an attribute, and the pairs that they imply."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from morelike.learning.geometry.space import Space
 from morelike.learning.geometry.structure import Points
+from morelike.learning.ordering.looks import Looks
 
 _MOST_GRADED_PAIRS = 500_000
 _PAIRS_AT_ONCE = 4096
@@ -19,6 +21,8 @@ class Judgements:
     values: np.ndarray  # (m,): +1 if the first row is more, −1 if less, 0 if the same; or a level
     shares: np.ndarray  # (m,): the answer's weight, 1 / the number of answers to its question
     hint: np.ndarray | None = None  # (d,): the vector of the words for "more", minus "less"
+    is_name: bool = False  # The hint is only the order's name, which may say nothing.
+    looks: Looks | None = None  # Of the rows of the space that the answers are about.
 
     def __len__(self) -> int:
         return len(self.values)
@@ -45,9 +49,10 @@ class Judgements:
         return bool(self.values[~grades].any()) or len(np.unique(self.values[grades])) > 1
 
     @property
-    def key(self) -> tuple[bytes | None, ...]:
+    def key(self) -> Hashable:
         parts = (self.rows, self.values, self.shares, self.hint)
-        return tuple(None if part is None else part.tobytes() for part in parts)
+        arrays = (None if part is None else part.tobytes() for part in parts)
+        return *arrays, self.is_name, self.looks and self.looks.key
 
     def levels(self) -> tuple[np.ndarray, np.ndarray]:
         """The graded rows, and each one's mean level."""

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from morelike.learning.geometry.space import Space
-from morelike.learning.geometry.structure import Points
+from morelike.learning.geometry.space import Examples, Space
 from morelike.learning.ordering.judgements import Judgements
 
 NO_ROWS = np.zeros(0, int)
@@ -16,7 +15,7 @@ NO_ROWS = np.zeros(0, int)
 class Ranker:
     """r(x) = weights · features(x)."""
 
-    features: Callable[[Points], np.ndarray]
+    features: Callable[[Examples], np.ndarray]
     weights: np.ndarray  # (d,)
     scores: np.ndarray  # (n,), of every row
 
@@ -58,7 +57,7 @@ class Round:
         return np.random.default_rng([self.seed, len(self.judgements)])
 
     def features(self, rows: np.ndarray) -> np.ndarray:
-        return self.ranker.features(self.space.rows(rows).points)
+        return self.ranker.features(self.space.rows(rows))
 
     def ungraded(self) -> np.ndarray:
         return self.pool[~np.isin(self.pool, self.graded)]

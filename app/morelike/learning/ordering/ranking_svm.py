@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from morelike.learning.geometry.space import Space
-from morelike.learning.geometry.structure import Points
+from morelike.learning.geometry.space import Examples, Space
 from morelike.learning.ordering.judgements import Judgements, pairs_of
 from morelike.learning.ordering.newton import Problem, in_own_span, solve
 from morelike.learning.ordering.ranker import Ranker
@@ -70,5 +69,5 @@ def _chosen_c(space: Space, judgements: Judgements) -> float:
     return float(found)
 
 
-def _coordinates(points: Points) -> np.ndarray:
-    return points.coordinates
+def _coordinates(examples: Examples) -> np.ndarray:
+    return examples.points.coordinates

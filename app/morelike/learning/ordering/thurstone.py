@@ -14,9 +14,11 @@ import scipy
 
 from morelike.learning.geometry.space import Space
 from morelike.learning.ordering import graph_ranker
-from morelike.learning.ordering.graph_ranker import NOISE, Posterior
-from morelike.learning.ordering.judgements import Judgements
-from morelike.learning.ordering.ranker import Ranker, fit
+from morelike.learning.ordering.features import Features
+from morelike.learning.ordering.graph_ranker import Belief
+from morelike.learning.ordering.judgements import Judgements, pairs_of
+from morelike.learning.ordering.kernel_shares import NOISE, shares_for
+from morelike.learning.ordering.ranker import Ranker
 
 _OWN_VARIANCE = 0.1  # The part of a score that pictures share has a prior variance of 1.
 # The work grows with the cube of the comparisons. So only the latest are matched one by one, and
@@ -28,7 +30,7 @@ _FEWEST_LATEST, _PASSED_TOGETHER = 400, 100
 class ThurstoneRanker(Ranker):
     """Its `scores` include each picture's own term, which `weights` knows nothing of."""
 
-    prior: Posterior
+    prior: Belief
     compared: np.ndarray  # (m, 2) rows
     pulls: np.ndarray  # (m, d): the prior covariance of each pair's difference with the weights
     explained: np.ndarray  # (m, m): turns such covariances into the share that the answers remove
@@ -39,7 +41,7 @@ class ThurstoneRanker(Ranker):
 
     def covariance(self, space: Space, rows: np.ndarray) -> np.ndarray:
         """Among the scores of k different rows, shape (k, k)."""
-        features = self.features(space.rows(rows).points)
+        features = self.features(space.rows(rows))
         with_pairs = self.pulls @ features.T + _OWN_VARIANCE * _sides(self.compared, rows)
         removed = self.explained @ with_pairs
         before = self.prior.covariances(features, features) + _OWN_VARIANCE * np.eye(len(rows))
@@ -51,18 +53,23 @@ def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> 
     comparisons = np.flatnonzero(~judgements.is_grade)
     passed = max(len(comparisons) - _FEWEST_LATEST, 0) // _PASSED_TOGETHER * _PASSED_TOGETHER
     is_latest = np.isin(np.arange(len(judgements)), comparisons[passed:])
-    prior, latest = fit(graph_ranker.learn, space, judgements[~is_latest]), judgements[is_latest]
-    assert isinstance(prior, Posterior)
+    earlier, latest = judgements[~is_latest], judgements[is_latest]
+    if passed:
+        key = ("prior", earlier.key)
+        prior = space.cached(key, lambda: graph_ranker.belief_of(space, earlier))
+    else:  # The latest comparisons are then all that can say what the order is about.
+        shares = shares_for(space, judgements.looks, pairs_of(judgements))
+        prior = graph_ranker.fitted(space, earlier, start, Features.of(space, judgements, shares))
 
     rows = np.unique(latest.rows)
     sides = _sides(latest.rows, rows)
-    differences = sides @ prior.features(space.rows(rows).points)
+    differences = sides @ prior.features(space.rows(rows))
     pulls = differences - (differences @ prior.explained) @ prior.explained.T
     covariance = pulls @ differences.T + _OWN_VARIANCE * sides @ sides.T
-    moves, explained = _matched(latest, sides @ prior.scores[rows], covariance.astype(float))
+    moves, explained = _matched(latest, differences @ prior.weights, covariance.astype(float))
 
     weights = prior.weights + moves @ pulls
-    scores = prior.scores_with(space, weights)
+    scores = prior.features.scores(space, weights)
     scores[rows] += _OWN_VARIANCE * moves @ sides
     return ThurstoneRanker(prior.features, weights, scores, prior, latest.rows, pulls, explained)
 

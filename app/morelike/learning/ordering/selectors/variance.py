@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from morelike.learning.ordering.graph_ranker import NOISE, Posterior
+from morelike.learning.ordering.graph_ranker import Posterior
+from morelike.learning.ordering.kernel_shares import NOISE
 from morelike.learning.ordering.ranker import Picks, Round, sample
 from morelike.learning.ordering.selectors.at_random import rows_with_open_pairs
 
@@ -95,7 +96,7 @@ def _belief(round: Round, rows: np.ndarray, targets: np.ndarray) -> Belief:
     assert isinstance(round.ranker, Posterior), "this selector needs the auto learner"
     features = round.features(np.concatenate([rows, targets]))
     features -= features[len(rows) :].mean(axis=0)  # A shift of all scores changes no order.
-    covariance = round.ranker.covariances(features[: len(rows)], features)
+    covariance = round.ranker.belief.covariances(features[: len(rows)], features)
     return Belief(covariance, round.ranker.scores[rows])
 
 

@@ -4,23 +4,22 @@ This is a Gaussian process, as in Chu and Ghahramani, "Preference learning with 
 2005, with a linear kernel and a term of each picture's own. The votes decide how much each counts.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
 
 import numpy as np
 
-from morelike.learning.geometry.space import Space, likeness_to_words
-from morelike.learning.geometry.structure import Points, in_chunks
-from morelike.learning.ordering.judgements import Judgements
+from morelike.learning.geometry.space import Examples, Space
+from morelike.learning.geometry.structure import in_chunks
+from morelike.learning.ordering.features import Features
+from morelike.learning.ordering.judgements import Judgements, pairs_of
+from morelike.learning.ordering.kernel_shares import Shares, shares_for
 from morelike.learning.ordering.ranker import Ranker
 from morelike.learning.ordering.study import model
 from morelike.learning.ordering.study.gaussians import MOST_EXACT
 from morelike.learning.ordering.study.model import Model
 from morelike.learning.ordering.study.votes import Votes, places_in
 
-_SMOOTH_WEIGHT = 0.5
-_HINT_WEIGHT = 0.3
+_PLAIN_SHARE, _GRAPH_SHARE = 1.0, 0.25  # Of what the looks leave. `Scaled` sets their sum.
 _MOST_AXES = 128  # Of the features, once there are too many pictures for the exact belief.
 _PAIRS_PER_GRADE = 2
 # Outside a study, pairs are chosen because they look close. They then say less of the noise, and
@@ -29,33 +28,24 @@ _TOTAL_OUTSIDE_A_STUDY = 2.0
 
 
 @dataclass(frozen=True)
-class Features:
-    """A picture's direction, its smoothed direction and any likeness to the hint, in one vector."""
+class Scaled:
+    """Features with a mean of 0 and a mean squared length of 1 among the pictures of a study."""
 
-    hinted: Callable[[Points], np.ndarray] | None
-    centre: np.ndarray | float = 0
-    spread: float = 1
+    features: Features
+    centre: np.ndarray
+    spread: float
 
-    def __call__(self, points: Points) -> np.ndarray:
-        parts = [points.unit, _SMOOTH_WEIGHT * points.smooth, self._of_hint(points)]
-        return (np.column_stack(parts) - self.centre) / self.spread
-
-    def times(self, weights: np.ndarray, points: Points) -> np.ndarray:
-        """The features times the weights, without a copy of every vector."""
-        plain, smooth = np.split(weights[:-1], 2)
-        sums = points.unit @ plain + _SMOOTH_WEIGHT * (points.smooth @ smooth)
-        sums += weights[-1] * self._of_hint(points) - (weights * self.centre).sum()
-        return sums.astype(float) / self.spread
-
-    def scaled_to(self, points: Points) -> "Features":
+    @classmethod
+    def to(cls, features: Features, examples: Examples) -> "Scaled":
         """An album's pictures may differ far less than those of the whole collection."""
-        rows = self(points)
-        spread = max(float(np.sqrt(rows.var(axis=0).sum())), 1e-3)
-        return replace(self, centre=rows.mean(axis=0), spread=spread)
+        rows = features(examples)
+        return cls(features, rows.mean(axis=0), max(float(np.sqrt(rows.var(axis=0).sum())), 1e-3))
 
-    def _of_hint(self, points: Points) -> np.ndarray:
-        likeness = np.zeros(len(points)) if self.hinted is None else self.hinted(points)
-        return _HINT_WEIGHT * likeness.astype(np.float32)
+    def __call__(self, examples: Examples) -> np.ndarray:
+        return (self.features(examples) - self.centre) / self.spread
+
+    def scores(self, space: Space, weights: np.ndarray) -> np.ndarray:
+        return (self.features.scores(space, weights) - weights @ self.centre) / self.spread
 
 
 @dataclass(frozen=True)
@@ -63,7 +53,7 @@ class LearnedModel(Model):
     """Its pictures are rows. It also scores those that no answer names."""
 
     space: Space
-    features: Features
+    features: Scaled
     axes: np.ndarray  # (d, r), orthonormal: the belief's weights are along these
 
     @property
@@ -77,7 +67,7 @@ class LearnedModel(Model):
     def marginals(self, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         means, variances = super().marginals(pictures)
         for some in in_chunks(np.flatnonzero(places_in(self.pictures, pictures) < 0)):
-            features = self.features(self.space.rows(pictures[some]).points)
+            features = self.features(self.space.rows(pictures[some]))
             along = features @ self.axes
             known = np.einsum("ij,ij->i", along @ self.belief.weights_known, along)
             means[some] = features @ self.weights
@@ -88,7 +78,7 @@ class LearnedModel(Model):
 def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> Ranker:
     """The learner of a study, whose ranking is the model's own."""
     fitted = fit(space, judgements, is_study=True)
-    scores = space.each_row(partial(fitted.features.times, fitted.weights))
+    scores = fitted.features.scores(space, fitted.weights)
     scores[fitted.pictures] = fitted.belief.means
     return Ranker(fitted.features, fitted.weights, scores)
 
@@ -102,10 +92,12 @@ def fit(space: Space, judgements: Judgements, *, is_study: bool) -> LearnedModel
 def _fitted(space: Space, judgements: Judgements, total: float) -> LearnedModel:
     votes = _votes(judgements)
     rows = np.unique(votes.pairs)
-    hinted = None if judgements.hint is None else likeness_to_words(space, judgements.hint)
-    sample = _some(rows if len(rows) else space.typical)
-    features = Features(hinted).scaled_to(space.rows(sample).points)
-    labelled = features(space.rows(rows).points)
+    sample = space.rows(_some(rows if len(rows) else space.typical))
+    found = shares_for(space, judgements.looks, pairs_of(judgements))
+    rest = found.plain + found.graph
+    shares = Shares(rest * _PLAIN_SHARE, rest * _GRAPH_SHARE, found.looks)
+    features = Scaled.to(Features.of(space, judgements, shares), sample)
+    labelled = features(space.rows(rows))
     axes = _axes(labelled)
     fitted = model.fit(votes, (labelled @ axes).astype(float), total)
     return LearnedModel(**vars(fitted), space=space, features=features, axes=axes)
