@@ -4,6 +4,7 @@ import numpy as np
 from PIL import Image
 
 from morelike.encoders import ENCODERS
+from morelike.encoders.base import Encoding
 from morelike.library.regions import Regions
 from tests.colours import Colours
 from tests.support import encoded, put
@@ -15,9 +16,9 @@ class Quarters(Colours):
     name = "quarters"
     regions = np.array(QUARTERS)
 
-    def encode_with_regions(self, picture):
+    def encode_fully(self, picture):
         parts = [picture.crop(tuple(box * (picture.size * 2))) for box in self.regions]
-        return np.array([self.encode(each) for each in (picture, *parts)])
+        return Encoding(self.encode(picture), np.array([self.encode(each) for each in parts]))
 
 
 def register(monkeypatch):

@@ -72,6 +72,12 @@ def index(library, folder, name=None, encoder="pixels", **options):
     return collection
 
 
+def forget_looks(library, collection_id):
+    """As the migration leaves a collection of an earlier release."""
+    with library.database.write() as db:
+        db.merge(library.collection(collection_id)).set_store("looks", None)
+
+
 def images_of(library, collection):
     with library.database.read() as db:
         return images.listed(db, collection.id, 10**6)[1]

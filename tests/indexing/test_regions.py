@@ -9,11 +9,11 @@ from morelike.exchange import backup
 from morelike.indexing.indexer import Indexer, Stopped
 from morelike.indexing.manage import folders, upkeep
 from morelike.indexing.read import readers
-from morelike.indexing.steps import reencoding, regions
-from morelike.indexing.steps.regions import RegionAdder
+from morelike.indexing.steps import extras, reencoding
+from morelike.indexing.steps.adding_extras import ExtrasAdder, is_due
 from morelike.library.library import Library
 from morelike.library.status import collection_now
-from morelike.library.vectors import region_files
+from morelike.library.vectors import record_files, region_records
 from morelike.media import decoding
 from tests import quarters
 from tests.quarters import Quarters, draw_scenes, opened, scene
@@ -31,15 +31,15 @@ def scenes(library, folder, monkeypatch):
 
 @pytest.fixture
 def calls(monkeypatch):
-    made, encode = [], Quarters.encode_with_regions
-    monkeypatch.setattr(Quarters, "encode_with_regions", lambda *a: (made.append(1), encode(*a))[1])
+    made, encode = [], Quarters.encode_fully
+    monkeypatch.setattr(Quarters, "encode_fully", lambda *a: (made.append(1), encode(*a))[1])
     return made
 
 
 def without_regions(library):
     """The paths of those pictures. Every other must have its own regions."""
     collection, lacking = library.collection(1), []
-    files, held = library.region_files(collection), collection.regions_held
+    files, held = library.store_files(collection, "regions"), collection.stores["regions"].held
     stored = dict(zip(files.rows(held).tolist(), files.records(held), strict=True))
     assert len(stored) == held
     for image in images_of(library, collection):
@@ -48,7 +48,7 @@ def without_regions(library):
             continue
         with (collection.root / image.path).open("rb") as file:
             picture = decoding.decode(file, 500).picture
-        own = region_files.pack(Quarters, Quarters(library.settings).encode_with_regions(picture))
+        own = region_records.pack(Quarters, Quarters(library.settings).encode_fully(picture))
         assert stored[image.row].tobytes() == own, image.path
     return lacking
 
@@ -59,11 +59,11 @@ def bytes_on_disk(library):
 
 def test_new_edited_and_copied_pictures_get_regions_in_the_same_pass(library, folder, scenes):
     collection = scenes()
-    for file in library.region_files(collection).paths:
+    for file in library.store_files(collection, "regions").paths:
         file.write_bytes(file.read_bytes() + b"what a crash leaves" * 3)
     put(folder, "new.png", scene(50, 1)), put(folder, "thing-0.png", scene(51, 3))
     shutil.copy(folder / "thing-2.png", folder / "copy.png")
-    assert scenes().regions_held == PICTURES + 2 and without_regions(library) == []
+    assert scenes().stores["regions"].held == PICTURES + 2 and without_regions(library) == []
 
 
 def test_adding_regions_resumes_and_leaves_the_collection_ready(
@@ -71,35 +71,37 @@ def test_adding_regions_resumes_and_leaves_the_collection_ready(
 ):
     before = scenes(regions=False)
     assert opened(library, 1)[1] is None and bytes_on_disk(library) == 0
-    regions.choose(library, 1, True)
+    extras.choose_regions(library, 1, True)
     monkeypatch.setattr(readers, "SECONDS_BETWEEN_COMMITS", -1)
-    RegionAdder(library, 1, must_stop=lambda: library.collection(1).regions_held >= 3).run()
+    ExtrasAdder(
+        library, 1, must_stop=lambda: library.collection(1).stores["regions"].held >= 3
+    ).run()
     halfway = collection_now(library, 1)
     assert (halfway.state, halfway.progress, halfway.regions.state) == ("ready", None, "adding")
     assert (halfway.regions.pictures, halfway.regions.lacking) == (3, 5)
-    calls.clear(), RegionAdder(library, 1).run()
+    calls.clear(), ExtrasAdder(library, 1).run()
     assert len(calls) == 5 and without_regions(library) == []
     assert library.collection(1).version == before.version  # So caches and open pages stay.
 
 
 def test_adding_regions_gives_way_to_a_scan(library, scenes):
-    scenes(regions=False), regions.choose(library, 1, True)
-    RegionAdder(library, 1, show=lambda *_: folders.request_scan(library, 1)).run()
-    assert library.collection(1).regions_held == 0
+    scenes(regions=False), extras.choose_regions(library, 1, True)
+    ExtrasAdder(library, 1, show=lambda *_: folders.request_scan(library, 1)).run()
+    assert library.collection(1).stores["regions"].held == 0
     Indexer(library, 1).run(wait=False)
-    assert regions.is_due(library.collection(1))
+    assert is_due(library.collection(1))
 
 
 def test_a_file_that_is_gone_or_changed_is_named_and_a_copy_stands_in(library, folder, scenes):
     shutil.copy(folder / "thing-2.png", folder / "z.png")
-    scenes(regions=False), regions.choose(library, 1, True)
+    scenes(regions=False), extras.choose_regions(library, 1, True)
     gone = (folder / "thing-0.png").rename(folder.parent / "away.png")
     put(folder, "thing-1.png", scene(60)), (folder / "z.png").rename(folder.parent / "z.png")
-    RegionAdder(library, 1).run()
+    ExtrasAdder(library, 1).run()
     found = collection_now(library, 1).regions
     assert (found.state, found.lacking) == ("incomplete", 2) and "thing-0.png" in found.problem
-    assert not regions.is_due(library.collection(1))
-    gone.rename(folder / "thing-0.png"), scenes(), RegionAdder(library, 1).run()
+    assert not is_due(library.collection(1))
+    gone.rename(folder / "thing-0.png"), scenes(), ExtrasAdder(library, 1).run()
     assert collection_now(library, 1).regions.state == "ready" and without_regions(library) == []
 
 
@@ -108,9 +110,9 @@ def test_a_file_that_is_gone_or_changed_is_named_and_a_copy_stands_in(library, f
 )
 @pytest.mark.parametrize("which", [0, 1])
 def test_damaged_region_files_are_not_used_and_are_made_again(library, scenes, damage, which):
-    damage(library.region_files(scenes()).paths[which])
+    damage(library.store_files(scenes(), "regions").paths[which])
     assert opened(library, 1)[1] is None
-    RegionAdder(library, 1).run()
+    ExtrasAdder(library, 1).run()
     assert without_regions(library) == []
     assert bytes_on_disk(library) == collection_now(library, 1).regions.bytes
 
@@ -119,9 +121,9 @@ def test_a_full_disk_is_named_and_the_collection_stays_ready(library, scenes, mo
     def full(*_):
         raise OSError(28, "No space left on device")
 
-    scenes(regions=False), regions.choose(library, 1, True)
-    monkeypatch.setattr(region_files.RegionFiles, "append", full)
-    RegionAdder(library, 1).run()
+    scenes(regions=False), extras.choose_regions(library, 1, True)
+    monkeypatch.setattr(record_files.RecordFiles, "append", full)
+    ExtrasAdder(library, 1).run()
     found = collection_now(library, 1)
     assert found.state == "ready" and "No space left" in found.regions.problem
 
@@ -144,7 +146,7 @@ def test_a_restored_collection_makes_its_regions_again(library, scenes, tmp_path
     scenes(), backup.back_up(library, tmp_path / "backup")
     restored = Library(library.settings.apart(tmp_path / "backup"))
     assert bytes_on_disk(restored) == 0
-    Indexer(restored, 1).run(), RegionAdder(restored, 1).run()
+    Indexer(restored, 1).run(), ExtrasAdder(restored, 1).run()
     assert without_regions(restored) == []
 
 
@@ -160,13 +162,13 @@ def test_the_setting_leaves_regions_unused_and_only_the_user_deletes_them(
     index(without, folder, encoder=None)
     status = collection_now(without, 1).regions
     assert (status.state, status.bytes, bytes_on_disk(library)) == ("off", held, held)
-    assert library.whole_region_files(library.collection(1)) is None
+    assert library.stored(library.collection(1), "regions") is None
     calls.clear()
-    RegionAdder(library, 1).run()
+    ExtrasAdder(library, 1).run()
     assert len(calls) == 1 and without_regions(library) == []
-    RegionAdder(without, 1).run(), regions.choose(without, 1, False)
+    ExtrasAdder(without, 1).run(), extras.choose_regions(without, 1, False)
     assert bytes_on_disk(library) == 0
-    regions.choose(library, 1, True), RegionAdder(without, 1).run()
+    extras.choose_regions(library, 1, True), ExtrasAdder(without, 1).run()
     assert without_regions(library) == []
 
 

@@ -4,14 +4,16 @@ import numpy as np
 import pytest
 
 from morelike.bench import data
+from morelike.encoders.base import Encoding
 from morelike.encoders.siglip2 import Siglip2
 from morelike.errors import UserError
 from morelike.indexing.indexer import Indexer
-from morelike.indexing.steps import regions as adding
+from morelike.indexing.steps.adding_extras import ExtrasAdder
+from morelike.indexing.steps.extras import choose_regions
 from morelike.learning.geometry import preparation
 from morelike.learning.geometry.space import likeness_to_words
 from morelike.library.library import Library
-from morelike.library.vectors import region_files, working_set
+from morelike.library.vectors import region_records, working_set
 from tests import quarters
 from tests.quarters import QUARTERS, draw_scenes, opened, scene
 from tests.support import images_of, index, put
@@ -41,13 +43,13 @@ def as_a_whole(catalog):
 def test_a_record_keeps_dot_products_in_four_bits_a_number():
     random = np.random.default_rng(0)
     vectors, query = random.normal(size=(30, 17, 768)), random.normal(size=768)
-    packed = b"".join(region_files.pack(Siglip2, each) for each in vectors)
-    records = np.frombuffer(packed, region_files.record_type(Siglip2))
-    found = region_files.products(records, np.arange(30), query)
+    packed = b"".join(region_records.pack(Siglip2, Encoding(each[0], each[1:])) for each in vectors)
+    records = np.frombuffer(packed, region_records.record_type(Siglip2))
+    found = region_records.products(records, np.arange(30), query)
     true = (vectors[:, 1:] - vectors[:, :1]) @ query
     assert len(packed) == 30 * 6208 and (found - true).std() < 0.12 * true.std()
-    assert np.allclose(region_files.unpack(records[7], 768) @ query, found[7], atol=0.3)
-    assert np.array_equal(region_files.products(records, np.array([21]), query)[0], found[21])
+    assert np.allclose(region_records.unpack(records[7], 768) @ query, found[7], atol=0.3)
+    assert np.array_equal(region_records.products(records, np.array([21]), query)[0], found[21])
 
 
 def test_regions_find_small_things_and_say_where_they_lie(library, folder, encoder):
@@ -75,10 +77,10 @@ def test_pictures_with_and_without_regions_are_ranked_alike(library, folder, enc
     for seed in range(120):
         put(folder, f"{seed:03}.png", scene(seed, seed % 4 if seed % 3 else None))
     index(library, folder, encoder=encoder, regions=False)
-    adding.choose(library, 1, True)
+    choose_regions(library, 1, True)
     for seed in range(0, 120, 2):
         (folder / f"{seed:03}.png").unlink()
-    adding.RegionAdder(library, 1).run()
+    ExtrasAdder(library, 1).run()
     catalog, regions = opened(library, 1)
     scores = regions.likeness(catalog, RED)[catalog.rows]
     without, having = scores[0::2], scores[1::2]

@@ -9,16 +9,17 @@ from pathlib import Path
 
 import numpy as np
 
-from morelike.encoders import DEFAULT_ENCODER, has_regions
+from morelike.encoders import DEFAULT_ENCODER
 from morelike.errors import UserError
 from morelike.exchange.vectors import row_paths, vector_import
 from morelike.indexing.manage import demo, folders
 from morelike.indexing.manage.import_drafts import Columns
-from morelike.indexing.steps.recording import store_regions
+from morelike.indexing.steps.recording import store_extras
 from morelike.learning.geometry.structure import in_chunks
 from morelike.library import lookup
+from morelike.library.extras import kinds_of
 from morelike.library.library import Library
-from morelike.library.tables import Collection, Image, listed_images
+from morelike.library.tables import Collection, Image, Store, listed_images
 from morelike.names import escape
 from morelike.settings import Settings
 
@@ -85,7 +86,7 @@ def load(settings: Settings, source: Source, scratch: Library, index: Index) -> 
         library, collection = encoded(settings, source, index)
         name = collection.name if source.path is None else "/".join(collection.root.parts[-2:])
         id, file_rows = _copy(library, collection, source, scratch)
-        remark = _copy_regions(library, collection, file_rows, scratch, id)
+        remark = _copy_extras(library, collection, file_rows, scratch, id)
         name += f" ({collection.encoder}{remark})"
     index(scratch, id)
     with scratch.database.read() as db:
@@ -160,26 +161,28 @@ def _copy(
     return copy.id, origins
 
 
-def _copy_regions(
+def _copy_extras(
     library: Library, collection: Collection, origins: np.ndarray, scratch: Library, copy_id: int
 ) -> str:
-    """Return a remark for the report's title if regions that could be there are not."""
-    if not has_regions(collection.encoder):
-        return ""
-    slots, records = np.full(collection.rows, -1), np.zeros(0)
-    if scratch.settings.regions and (files := library.whole_region_files(collection)):
-        slots[files.rows(collection.regions_held)] = np.arange(collection.regions_held)
-        records = files.records(collection.regions_held)
-    covered = np.flatnonzero(slots[origins] >= 0)
-    if len(covered) == 0:
-        return ", no regions"
-    with scratch.database.write() as db:
-        copy = db.get_one(Collection, copy_id)
-        copy.regions_store = folders.new_store()
-        for rows in in_chunks(covered):
-            some = {row: records[slots[origins[row]]].tobytes() for row in rows.tolist()}
-            store_regions(scratch, copy, some)
-    return "" if len(covered) == len(origins) else f", regions for {len(covered):,} pictures only"
+    """Return a remark for the report's title if extras that could be there are not."""
+    remarks = []
+    for kind in kinds_of(collection.encoder):
+        is_on = kind != "regions" or scratch.settings.regions
+        if not is_on or (stored := library.stored(collection, kind)) is None:
+            remarks.append(f", no {kind}")
+            continue
+        slots = np.full(collection.rows, -1)
+        slots[stored.rows] = np.arange(len(stored.rows))
+        covered = np.flatnonzero(slots[origins] >= 0)
+        with scratch.database.write() as db:
+            copy = db.get_one(Collection, copy_id)
+            copy.set_store(kind, Store(folders.new_store()))
+            for rows in in_chunks(covered):
+                records = zip(rows.tolist(), stored.records[slots[origins[rows]]], strict=True)
+                store_extras(scratch, copy, {row: {kind: each.tobytes()} for row, each in records})
+        if len(covered) < len(origins):
+            remarks.append(f", {kind} for {len(covered):,} pictures only")
+    return "".join(remarks)
 
 
 def _demo_class(source: Source, path: str) -> dict[str, str] | None:

@@ -15,7 +15,7 @@ from morelike.errors import UserError
 from morelike.indexing.indexer import Indexer
 from morelike.indexing.progress import time_left
 from morelike.indexing.read.readers import Reader, on_this_machine
-from morelike.indexing.steps.regions import RegionAdder
+from morelike.indexing.steps.adding_extras import ExtrasAdder
 from morelike.library import unlisted
 from morelike.library.library import Library
 from morelike.library.stacks import copies
@@ -93,12 +93,14 @@ def index_with_progress(
     finally:
         stop.set()
         watcher.join()
-    if wait:  # A command that only wants to search does not wait for regions either.
+    if wait:  # A command that only wants to search does not wait for extras either.
         with progress_bar() as show:
-            RegionAdder(library, collection_id, reader, show=show).run()
-        if (regions := collection_now(library, collection_id).regions) and regions.lacking:
-            why = regions.problem or "Another process is adding them."
-            say(f"Regions are lacking for {counted(regions.lacking, 'picture')}. {why}")
+            ExtrasAdder(library, collection_id, reader, show=show).run()
+        collection = library.collection(collection_id)
+        for kind, store in collection.stores_in_use.items():
+            if store.lacking:
+                why = collection.extras_problem or "Another process is adding them."
+                say(f"{kind.title()} are lacking for {counted(store.lacking, 'picture')}. {why}")
     return indexer.encoded
 
 

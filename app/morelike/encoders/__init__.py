@@ -19,7 +19,3 @@ def encoder_named(name: str) -> type[Encoder]:
     if name.startswith(transformers_models.PREFIX):
         return transformers_models.encoder_of(name)
     return ENCODERS[check_choice("encoder", name, ENCODERS)]
-
-
-def has_regions(name: str | None) -> bool:
-    return name in ENCODERS and len(ENCODERS[name].regions) > 0

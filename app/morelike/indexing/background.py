@@ -1,4 +1,4 @@
-"""The server's threads that index collections and watch their folders, and add regions."""
+"""The server's threads that index collections and watch their folders, and add extras."""
 
 import logging
 import threading
@@ -11,7 +11,8 @@ from filelock import Timeout
 from morelike.errors import UserError
 from morelike.indexing.indexer import Indexer, Stopped
 from morelike.indexing.read.readers import lower_priority
-from morelike.indexing.steps import regions
+from morelike.indexing.steps import extras
+from morelike.indexing.steps.adding_extras import ExtrasAdder, is_due
 from morelike.indexing.watching import Watcher
 from morelike.library.library import Library
 from morelike.library.stacks import copies
@@ -34,7 +35,7 @@ class Background:
         self._threads: dict[int, threading.Thread] = {}
         self._asked: set[int] = set()  # The collections that a thread has yet to take up.
         self._watchers: dict[int, Watcher] = {}
-        self._adder = threading.Thread()  # Adds regions, to one collection at a time.
+        self._adder = threading.Thread()  # Adds extras, to one collection at a time.
         self._tried: set[int] = set()  # The collections that it has taken up since the start.
         self._patrol = threading.Thread(target=self._keep_patrolling, daemon=True)
         self._finder = threading.Thread(target=self._find_copies, daemon=True)
@@ -71,7 +72,7 @@ class Background:
                 for collection in collections:
                     if collection.state in UNFINISHED and collection.requested_at <= asked_before:
                         self.index(collection.id)
-                self._schedule_regions(collections)
+                self._schedule_extras(collections)
             self._stop.wait(PATROL_SECONDS)
             asked_before = now() - _HEAD_START
 
@@ -107,35 +108,35 @@ class Background:
                 with suppress(Timeout, Stopped, UserError):
                     if self._library.collection(collection_id).state in UNFINISHED:
                         Indexer(self._library, collection_id, self._stop).run(wait=False)
-                    self._schedule_regions(self._library.collections())
+                    self._schedule_extras(self._library.collections())
             except Exception:
                 _log.exception("Indexing collection %d failed", collection_id)
 
-    def _schedule_regions(self, collections: Sequence[Collection]) -> None:
-        if unsettled := [c.id for c in collections if not regions.is_settled(self._library, c)]:
+    def _schedule_extras(self, collections: Sequence[Collection]) -> None:
+        if unsettled := [c.id for c in collections if not extras.is_settled(self._library, c)]:
             for id in unsettled:
-                regions.settle(self._library, id)
+                extras.settle(self._library, id)
             collections = self._library.collections()
         with self._lock:
             # What went wrong before this start may have been put right since.
-            retried = {c.id for c in collections if c.regions_problem} - self._tried
-            due = [c.id for c in collections if regions.is_due(c) or c.id in retried]
+            retried = {c.id for c in collections if c.extras_problem} - self._tried
+            due = [c.id for c in collections if is_due(c) or c.id in retried]
             if due and not self._adder.is_alive() and not self._must_wait(collections):
                 self._tried.update(due)
-                self._adder = threading.Thread(target=self._add_regions, args=(due,), daemon=True)
+                self._adder = threading.Thread(target=self._add_extras, args=(due,), daemon=True)
                 self._adder.start()
 
-    def _add_regions(self, collection_ids: Sequence[int]) -> None:
+    def _add_extras(self, collection_ids: Sequence[int]) -> None:
         def must_stop() -> bool:
             return self._must_wait(self._library.collections())
 
         lower_priority()
         for id in collection_ids:
             with suppress(UserError):  # The collection has been removed, or the database is away.
-                regions.RegionAdder(self._library, id, must_stop=must_stop).run()
+                ExtrasAdder(self._library, id, must_stop=must_stop).run()
 
     def _must_wait(self, collections: Sequence[Collection]) -> bool:
-        """New pictures, of any collection, come before the regions of old ones."""
+        """New pictures, of any collection, come before the extras of old ones."""
         return self._stop.is_set() or any(each.state in UNFINISHED for each in collections)
 
     def _take_request(self, collection_id: int) -> bool:

@@ -19,7 +19,7 @@ from morelike.indexing.scan import moved_folder
 from morelike.indexing.scan.changes import Changes, Known, compare
 from morelike.indexing.scan.reading_order import Queue
 from morelike.indexing.scan.surveying import survey
-from morelike.indexing.steps import preparing, regions
+from morelike.indexing.steps import derived_files, extras, preparing
 from morelike.indexing.steps.edited_files import Originals
 from morelike.indexing.steps.recording import (
     Result,
@@ -86,12 +86,13 @@ class Indexer:
                 refresh(self._library, collection, partial(self._report, collection))
             else:
                 self._check_vectors(collection)
-                regions.settle(self._library, self._id)
+                extras.settle(self._library, self._id)
                 self._update_images(collection)
                 self._note_inodes(collection)
             with updating(self._library, collection) as (_, current):
                 current.state = "preparing"
             self._prepare(collection)
+            derived_files.renew(self._library, self._id)
             if not collection.imported:
                 copies.find(self._library, self._id, partial(self._report, collection))
         except (Stopped, Superseded):
@@ -119,7 +120,7 @@ class Indexer:
             current.failure, current.activity = failure, None
             if not failure:
                 current.index_first = current.arriving_from = None
-            regions.remove_outdated_files(self._library, current)
+            extras.remove_outdated_files(self._library, current)
 
     def _report(self, collection: Collection, activity: str, done: int = 0, total: int = 0) -> None:
         """All long work reports its progress, so this is also where it is broken off."""

@@ -1,6 +1,7 @@
 """One data folder, opened: its database, its files, and what is kept in memory of them."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,12 @@ from morelike.encoders import encoder_named
 from morelike.encoders.base import Encoder, Words
 from morelike.errors import Conflict, UserError, explain
 from morelike.learning.geometry.sorting import first_of_each
-from morelike.library import images, lookup
+from morelike.library import extras, images, lookup
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors.catalog import Catalog
 from morelike.library.vectors.catalog_cache import Catalogs
 from morelike.library.vectors.file import VectorFile
-from morelike.library.vectors.region_files import RegionFiles
+from morelike.library.vectors.record_files import RecordFiles
 from morelike.names import escape
 from morelike.settings import Settings
 from morelike.storage.connection import Database
@@ -94,17 +95,23 @@ class Library:
     def vector_file(self, collection: Collection) -> VectorFile:
         return VectorFile(self.home(collection.id) / f"vectors-{collection.store}.f32")
 
-    def region_files(self, collection: Collection) -> RegionFiles:
-        assert collection.encoder is not None and collection.regions_store is not None
-        stem = self.home(collection.id) / f"regions-{collection.regions_store}"
-        return RegionFiles(stem, encoder_named(collection.encoder))
+    def store_files(self, collection: Collection, kind: str) -> RecordFiles:
+        stem = self.home(collection.id) / f"{kind}-{collection.stores[kind].name}"
+        return extras.files_at(stem, kind, collection.encoder)
 
-    def whole_region_files(self, collection: Collection) -> RegionFiles | None:
-        """None if regions are off, or if the files have been lost or cut short."""
-        if collection.regions_store is None:
-            return None
-        files = self.region_files(collection)
-        return files if files.count() >= collection.regions_held else None
+    def has_whole_store(self, collection: Collection, kind: str) -> bool:
+        """False if it has no such store, or if the files have been lost or cut short."""
+        store = collection.stores.get(kind)
+        return store is not None and self.store_files(collection, kind).count() >= store.held
+
+    def stored(self, collection: Collection, kind: str) -> extras.Stored | None:
+        """The collection's extras of one kind, or None while it has none that can be used."""
+        store = collection.stores_in_use.get(kind)
+        if store and store.held and self.has_whole_store(collection, kind):
+            files = self.store_files(collection, kind)
+            with suppress(FileNotFoundError):  # They have been deleted since we looked.
+                return extras.Stored(store.name, files.records(store.held), files.rows(store.held))
+        return None
 
     def lock(self, collection_id: int) -> FileLock:
         """Only its holder may write the collection's images, vectors and generations."""

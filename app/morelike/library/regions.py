@@ -6,7 +6,6 @@ tell where in a picture they were taken.
 """
 
 from collections.abc import Hashable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +17,7 @@ from morelike.learning.geometry.space import Space, likeness_to_words
 from morelike.library.library import Library
 from morelike.library.tables import Collection
 from morelike.library.vectors.catalog import NO_ROW, Catalog
-from morelike.library.vectors.region_files import products, unpack
+from morelike.library.vectors.region_records import products, unpack
 
 # A harder maximum, or a larger weight, finds more small objects and fewer scenes.
 _SOFTNESS, _WEIGHT = 0.5, 0.8
@@ -69,21 +68,19 @@ class Regions:
     @classmethod
     def of(cls, library: Library, collection: Collection, catalog: Catalog) -> "Regions | None":
         """None while the collection has none. `catalog` is any of its catalogs."""
-        store, held = str(collection.regions_store), collection.regions_held
-        if not held or (files := library.whole_region_files(collection)) is None:
+        if (stored := library.stored(collection, "regions")) is None:
             return None
+        store, records, rows = stored
 
-        def read_slots() -> _Slots:
-            rows, of_row = files.rows(held), np.full(collection.rows + 1, _NO_SLOT)
-            of_row[rows] = np.arange(held)
+        def find_slots() -> _Slots:
+            of_row = np.full(collection.rows + 1, _NO_SLOT)
+            of_row[rows] = np.arange(len(rows))
             return _Slots(of_row, rows)
 
-        with suppress(FileNotFoundError):  # They have been turned off since the request began.
-            slots = catalog.space.cache.get(("slots", store, held, collection.rows), read_slots)
-            boxes = encoder_named(str(collection.encoder)).regions
-            vectors = library.vector_file(collection).read(collection.rows)
-            return cls((store, held), store, boxes, files.records(held), slots, vectors)
-        return None
+        slots = catalog.space.cache.get(("slots", store, len(rows), collection.rows), find_slots)
+        boxes = encoder_named(str(collection.encoder)).regions
+        vectors = library.vector_file(collection).read(collection.rows)
+        return cls((store, len(rows)), store, boxes, records, slots, vectors)
 
     def likeness(self, catalog: Catalog, vector: np.ndarray) -> np.ndarray:
         """For each row of the catalog's space, in standard deviations above the collection's mean.

@@ -4,12 +4,12 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from morelike.encoders import ENCODERS, has_regions
-from morelike.library import unlisted
+from morelike.encoders import ENCODERS
+from morelike.library import extras, unlisted
 from morelike.library.library import Library
 from morelike.library.stacks import exposures
-from morelike.library.tables import UNFINISHED, Collection, State
-from morelike.library.vectors.region_files import bytes_each
+from morelike.library.tables import UNFINISHED, Collection, State, Store
+from morelike.library.vectors.record_files import bytes_each
 from morelike.storage.database import Moment, Transaction, fetch
 
 
@@ -23,10 +23,10 @@ class ProgressReply(BaseModel):
     )
 
 
-class RegionsReply(BaseModel):
+class ExtraReply(BaseModel):
     state: Literal["off", "adding", "incomplete", "ready"]
-    pictures: int = Field(description="How many have regions. Copies count once")
-    lacking: int = Field(description="How many have none yet. They are searched as a whole")
+    pictures: int = Field(description="How many have them. Copies count once")
+    lacking: int = Field(description="How many have none yet")
     seconds_left: float | None
     problem: str | None = Field(description="Why the state is `incomplete`")
     bytes: int = Field(description="What they take on the disk now, even while they are off")
@@ -49,7 +49,8 @@ class CollectionReply(BaseModel):
     stopped: bool = Field(description="Whether it is `failed` because its work was stopped")
     watch_problem: str | None = Field(description="Why changes in its folder are not seen at once")
     progress: ProgressReply | None
-    regions: RegionsReply | None = Field(description="Null if its vectors cannot have regions")
+    regions: ExtraReply | None = Field(description="Null if its vectors cannot have regions")
+    looks: ExtraReply | None = Field(description="How pictures look. Null for imported vectors")
     images: int = Field(description="How many files are listed")
     pictures: int = Field(description="The same, but a RAW file and its JPEG count as one")
     skipped: int
@@ -73,19 +74,21 @@ def describe_progress(collection: Collection) -> ProgressReply | None:
     )
 
 
-def describe_regions(collection: Collection) -> RegionsReply | None:
-    if collection.imported or not has_regions(collection.encoder):
+def describe_extra(collection: Collection, kind: str) -> ExtraReply | None:
+    if collection.imported or kind not in extras.kinds_of(collection.encoder):
         return None
-    each, lacking = bytes_each(ENCODERS[str(collection.encoder)]), collection.regions_lacking
-    problem = collection.regions_problem if lacking else None
-    is_off = collection.regions_store is None
-    return RegionsReply(
+    each = bytes_each(extras.record_type(kind, collection.encoder))
+    _, held, lacking, in_use = collection.stores.get(kind, Store("", in_use=False))
+    is_off, is_short = not in_use, in_use and lacking > 0
+    problem = collection.extras_problem if is_short else None
+    is_adding = is_short and collection.state == "ready"
+    return ExtraReply(
         state="off" if is_off else "incomplete" if problem else "adding" if lacking else "ready",
-        pictures=collection.regions_held,
+        pictures=held,
         lacking=lacking,
-        seconds_left=collection.regions_seconds_left if collection.state == "ready" else None,
+        seconds_left=collection.extras_seconds_left if is_adding else None,
         problem=problem,
-        bytes=each * collection.regions_held,
+        bytes=each * held,
         bytes_per_picture=each,
     )
 
@@ -117,7 +120,8 @@ def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
         stopped=collection.is_stopped,
         watch_problem=collection.watch_problem,
         progress=describe_progress(collection),
-        regions=describe_regions(collection),
+        regions=describe_extra(collection, "regions"),
+        looks=describe_extra(collection, "looks"),
         created_at=collection.created_at,
         **counts,
         pictures=counts["images"] - len(exposures.listed_pairs(db, collection.id)[1]),

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -27,6 +27,25 @@ def collection_key() -> sa.ForeignKey:
 
 def image_key() -> sa.ForeignKey:
     return sa.ForeignKey("images.id", ondelete="CASCADE")
+
+
+class Store(NamedTuple):
+    """The state of a collection's files for one kind of extra. See extras.py."""
+
+    name: str
+    held: int = 0  # Committed records.
+    lacking: int = 0  # How many live rows had none when they were last counted.
+    in_use: bool = True  # A store that only a setting turns off is kept, since it took hours.
+
+
+class _Stores(sa.TypeDecorator[dict[str, Store]]):
+    impl, cache_ok = sa.JSON, True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
+        return {kind: store._asdict() for kind, store in value.items()}
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> dict[str, Store]:
+        return {kind: Store(**fields) for kind, fields in value.items()}
 
 
 class Collection(Table):
@@ -66,16 +85,12 @@ class Collection(Table):
     arriving_from: Mapped[int | None]  # The first image id that an unfinished scan has set aside.
 
     wants_regions: Mapped[bool | None]  # None follows the setting.
-    regions_store: Mapped[str | None]  # Names the region files. None while regions are off.
-    # That name, while only the setting has them off. They took hours, so they are kept.
-    unused_regions_store: Mapped[str | None]
-    regions_held: Mapped[int] = mapped_column(default=0, server_default="0")  # Committed records.
-    # How many live rows had none when they were last counted. See indexing/steps/regions.py.
-    regions_lacking: Mapped[int] = mapped_column(default=0, server_default="0")
-    # The `requested_at` of the last scan after which all that could be added was added.
-    regions_checked_for: Mapped[datetime | None]
-    regions_seconds_left: Mapped[float | None]
-    regions_problem: Mapped[str | None]
+    # By kind of extra. Change it with `set_store`, since a change in place would not be saved.
+    stores: Mapped[dict[str, Store]] = mapped_column(_Stores, default=dict, server_default="{}")
+    # The `requested_at` of the last scan after which all extras that could be added were added.
+    extras_checked_for: Mapped[datetime | None]
+    extras_seconds_left: Mapped[float | None]
+    extras_problem: Mapped[str | None]
 
     @property
     def root(self) -> Path:
@@ -94,6 +109,14 @@ class Collection(Table):
     @property
     def is_stopped(self) -> bool:
         return self.failure == STOPPED
+
+    @property
+    def stores_in_use(self) -> dict[str, Store]:
+        return {kind: store for kind, store in self.stores.items() if store.in_use}
+
+    def set_store(self, kind: str, store: Store | None) -> None:
+        others = {other: each for other, each in self.stores.items() if other != kind}
+        self.stores = others | {kind: store} if store else others
 
     def next_version(self) -> int:
         self.version += 1

@@ -8,10 +8,11 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
-from morelike.encoders import DEFAULT_ENCODER, encoder_named, has_regions
+from morelike.encoders import DEFAULT_ENCODER, encoder_named
 from morelike.encoders.base import Report
 from morelike.errors import Conflict, UserError, explain
 from morelike.indexing.scan import moved_folder
+from morelike.library import extras
 from morelike.library.library import Library
 from morelike.library.lookup import called, every, free_name
 from morelike.library.tables import Collection, Image
@@ -92,7 +93,7 @@ def add_folder(
 def check_regions(collection: Collection, encoder: str | None, wanted: bool) -> None:
     """`encoder` is the one that the collection is about to get, if any."""
     name = encoder or collection.next_encoder or collection.encoder
-    if wanted and (collection.imported or not has_regions(name)):
+    if wanted and (collection.imported or "regions" not in extras.kinds_of(name)):
         content = "holds imported vectors" if collection.imported else f"is encoded with {name}"
         raise Conflict(
             f"“{collection.name}” {content}, so it cannot have regions. They need a folder that "
@@ -106,15 +107,9 @@ def start_vectors_afresh(db: Transaction, collection: Collection, encoder: str) 
     collection.store, collection.rows, collection.generation = new_store(), 0, None
     collection.next_encoder = None
     collection.version += 1
-    forget_regions(collection)
+    collection.stores = {}
     images = sa.update(Image).where(Image.collection_id == collection.id)
     db.execute(images.values(row=None, fingerprint=None))
-
-
-def forget_regions(collection: Collection) -> None:
-    collection.regions_store, collection.regions_held, collection.regions_lacking = None, 0, 0
-    collection.regions_checked_for = collection.regions_problem = None
-    collection.regions_seconds_left = collection.unused_regions_store = None
 
 
 def index_first(library: Library, collection: Collection, folder: str | None) -> None:

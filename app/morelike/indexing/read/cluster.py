@@ -61,7 +61,7 @@ def _read_on(client: Any, job: Job) -> Generator[Picture | NoPicture, None, None
     about = (job.encoder.name, f"{__version__} {job.encoder.revision}", job.settings.max_megapixels)
 
     def start(path: str) -> Any:
-        return client.submit(_read_in_worker, job.root, path, *about, pure=False)
+        return client.submit(_read_in_worker, job.root, path, *about, job.only_extras, pure=False)
 
     job.report("Waiting for the workers", 0, 0)
     try:
@@ -130,7 +130,12 @@ def _check_visible(job: Job, path: str, outcome: Picture | NoPicture | str) -> P
 
 
 def _read_in_worker(
-    root: Path, path: str, encoder_name: str, release: str, max_megapixels: float
+    root: Path,
+    path: str,
+    encoder_name: str,
+    release: str,
+    max_megapixels: float,
+    only_extras: tuple[str, ...],
 ) -> Picture | NoPicture | str:
     """Read one file. If this worker cannot see it, return the worker's host name instead."""
     if not os.access(file := root / unescape(path), os.R_OK):
@@ -142,7 +147,7 @@ def _read_in_worker(
             f"The worker on {socket.gethostname()} has morelike and model {own}, not {release}. "
             "Install the same on every machine."
         )
-    return one_file.read(file, encoder, (), max_megapixels)
+    return one_file.read(file, encoder, (), max_megapixels, only_extras)
 
 
 def _load_in_worker(encoder_name: str) -> None:

@@ -1,13 +1,13 @@
-"""Reads one file of a folder: its hash, its thumbnail and its vector. Touches no database."""
+"""Reads one file of a folder: its hash, thumbnail, vector and extras. Touches no database."""
 
 import hashlib
-from collections.abc import Container
-from dataclasses import dataclass
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import TooLarge, explain
-from morelike.library.vectors import region_files
+from morelike.library.extras import EXTRAS, kinds_of
 from morelike.media import decoding, formats, placeholders
 from morelike.media.decoding import Header, Unreadable
 
@@ -19,7 +19,7 @@ class Picture:
     # Both are None for a copy of a picture that is already indexed.
     vector: Vector | None = None
     thumbnail: bytes | None = None
-    regions: bytes | None = None  # A record of the region files, if the encoder has regions.
+    extras: dict[str, bytes] = field(default_factory=dict)  # A record of each kind.
 
 
 @dataclass(frozen=True)
@@ -28,9 +28,18 @@ class NoPicture:
     may_pass: bool = False  # The fault may be the drive's, or the file may be on the move.
 
 
+def needs_model(encoder: Encoder, only_extras: Sequence[str]) -> bool:
+    return not only_extras or any(EXTRAS[k].needs_encoding(type(encoder)) for k in only_extras)
+
+
 def read(
-    path: Path, encoder: Encoder, known_hashes: Container[str], max_megapixels: float
+    path: Path,
+    encoder: Encoder,
+    known_hashes: Container[str],
+    max_megapixels: float,
+    only_extras: Sequence[str] = (),
 ) -> Picture | NoPicture:
+    """With `only_extras`, make just those: the picture has its vector and thumbnail already."""
     if formats.has_video_suffix(path):
         return NoPicture(None)  # Even its first bytes would make a cloud drive fetch all of it.
     format = None
@@ -54,7 +63,10 @@ def read(
     except OSError as error:
         reason = f"The file cannot be read ({explain(error)})."
         return NoPicture(reason, may_pass=not isinstance(error, PermissionError))
+    encoding = encoder.encode_fully(pixels) if needs_model(encoder, only_extras) else None
+    kinds = only_extras or kinds_of(encoder.name)
+    extras = {kind: EXTRAS[kind].pack(encoder, pixels, encoding) for kind in kinds}
+    if only_extras or encoding is None:
+        return Picture(content_hash, header, extras=extras)
     thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
-    encoding = encoder.encode_fully(pixels)
-    regions = None if encoding.regions is None else region_files.pack(encoder, encoding)
-    return Picture(content_hash, header, encoding.vector, thumbnail, regions)
+    return Picture(content_hash, header, encoding.vector, thumbnail, extras)

@@ -33,6 +33,7 @@ class Job:
     known_hashes: Container[str]
     settings: Settings
     report: Report
+    only_extras: tuple[str, ...] = ()  # See one_file.read.
 
 
 # Gives each file's outcome, in the order of the job's paths.
@@ -50,10 +51,11 @@ def lower_priority() -> None:
 
 def on_this_machine(job: Job) -> Generator[Picture | NoPicture, None, None]:
     def read(path: str) -> Picture | NoPicture:
-        file = job.root / unescape(path)
-        return one_file.read(file, job.encoder, job.known_hashes, job.settings.max_megapixels)
+        file, largest = job.root / unescape(path), job.settings.max_megapixels
+        return one_file.read(file, job.encoder, job.known_hashes, largest, job.only_extras)
 
-    job.encoder.load(job.report)
+    if one_file.needs_model(job.encoder, job.only_extras):
+        job.encoder.load(job.report)
     pool = ThreadPoolExecutor(job.settings.workers, "encode", lower_priority)
     try:
         for _, future in started_ahead(

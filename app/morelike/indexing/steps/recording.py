@@ -126,12 +126,15 @@ def record_results(
             image.missing, image.stale, image.version = False, None, current.next_version()
 
 
-def store_regions(library: Library, collection: Collection, records: Mapping[int, bytes]) -> None:
-    """Append these rows' regions, unless regions are off. Call it in a write transaction."""
-    if records and collection.regions_store is not None:
-        files = library.region_files(collection)
-        files.append(collection.regions_held, list(records), list(records.values()))
-        collection.regions_held += len(records)
+def store_extras(
+    library: Library, collection: Collection, extras: Mapping[int, Mapping[str, bytes]]
+) -> None:
+    """Append each row's records to the stores that are in use. Call it in a write transaction."""
+    for kind, store in collection.stores_in_use.items():
+        if records := {row: each[kind] for row, each in extras.items() if kind in each}:
+            files = library.store_files(collection, kind)
+            files.append(store.held, list(records), list(records.values()))
+            collection.set_store(kind, store._replace(held=store.held + len(records)))
 
 
 def _store_vectors(
@@ -146,17 +149,16 @@ def _store_vectors(
         )
     )
     rows = {mark: row for mark, row in stored if row is not None}
-    regions = {p.content_hash: p.regions for p in read if p.regions is not None}
+    extras = {p.content_hash: p.extras for p in read if p.vector is not None}
     new: list[np.ndarray] = []
-    new_regions: dict[int, bytes] = {}
+    new_extras: dict[int, dict[str, bytes]] = {}
     for content, mark in marks.items():
         if mark not in rows:
             rows[mark] = collection.rows + len(new)
             new.append(vectors[content])
-            if content in regions:
-                new_regions[rows[mark]] = regions[content]
+            new_extras[rows[mark]] = extras[content]
     if new:
         library.vector_file(collection).append(collection.rows, np.array(new))
         collection.rows += len(new)
-        store_regions(library, collection, new_regions)
+        store_extras(library, collection, new_extras)
     return {content: (rows[mark], mark) for content, mark in marks.items()}

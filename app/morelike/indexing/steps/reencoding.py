@@ -13,23 +13,24 @@ from morelike.encoders.base import Encoder, Report
 from morelike.indexing.manage import folders
 from morelike.indexing.read.one_file import Picture
 from morelike.indexing.read.readers import Job, Reader, in_commits
-from morelike.indexing.steps import regions
+from morelike.indexing.steps import extras
 from morelike.indexing.steps.recording import updating
 from morelike.learning.geometry.structure import in_chunks
+from morelike.library.extras import EXTRAS, files_at
 from morelike.library.library import Library
 from morelike.library.stacks import exposures
-from morelike.library.tables import Collection, Image, listed_images
+from morelike.library.tables import Collection, Image, Store, listed_images
 from morelike.library.vectors.file import VectorFile, fingerprint
-from morelike.library.vectors.region_files import RegionFiles
+from morelike.library.vectors.record_files import RecordFiles
 
 DRAFTS = "next-*"
 _HASH_LENGTH = 64
 
 
 class Draft:
-    """The new vectors so far, their regions, and the content hash of each. All only grow."""
+    """The new vectors so far, their extras, and the content hash of each. All only grow."""
 
-    def __init__(self, home: Path, encoder: Encoder, *, with_regions: bool) -> None:
+    def __init__(self, home: Path, encoder: Encoder, kinds: Sequence[str]) -> None:
         name = hashlib.sha256(f"{encoder.name} {encoder.revision}".encode()).hexdigest()[:32]
         self.vectors = VectorFile(home / f"next-{name}.f32")
         self._hashes = home / f"next-{name}.hashes"
@@ -41,21 +42,22 @@ class Draft:
             self._hashes.unlink(missing_ok=True)
             self.vectors.create(encoder.dimensions, encoder.name, encoder.revision)
             self._hashes.touch()
-        self.regions = RegionFiles(home / f"next-{name}", encoder)
-        self._with_regions = with_regions
-        if not with_regions:  # What a crash left in them must not pass for later pictures' regions.
-            for file in self.regions.paths:
+        self.extras = {k: files_at(home / f"next-{k}-{name}", k, encoder.name) for k in EXTRAS}
+        for kind in EXTRAS.keys() - kinds:
+            # What a crash left in them must not pass for the records of later pictures.
+            for file in self.extras.pop(kind).paths:
                 file.unlink(missing_ok=True)
-        # Regions are kept for the first vectors only, with no gap. Any others are added later.
-        self.regions_held = min(self.regions.count(), len(self.contents))
+        # Extras are kept for the first vectors only, with no gap. Any others are added later.
+        self.held = {k: min(files.count(), len(self.contents)) for k, files in self.extras.items()}
 
     def add(self, pictures: Sequence[Picture]) -> None:
         """A hash is written only once its vector is on the disk."""
         self.vectors.append(len(self.contents), np.array([each.vector for each in pictures]))
-        if self._with_regions and self.regions_held == len(self.contents):
-            rows = range(self.regions_held, self.regions_held + len(pictures))
-            self.regions.append(self.regions_held, rows, [p.regions or b"" for p in pictures])
-            self.regions_held += len(pictures)
+        for kind, files in self.extras.items():
+            if (held := self.held[kind]) == len(self.contents):
+                rows = range(held, held + len(pictures))
+                files.append(held, rows, [each.extras[kind] for each in pictures])
+                self.held[kind] += len(pictures)
         os.truncate(self._hashes, len(self.contents) * _HASH_LENGTH)
         with self._hashes.open("a") as file:
             file.writelines(each.content_hash for each in pictures)
@@ -76,8 +78,8 @@ def reencode(
     sources = {image.id: own.get(id, image) for image, id in zip(images, shown, strict=True)}
     paths = {source.content_hash: source.path for source in sources.values()}
 
-    with_regions = regions.is_wanted(library, collection, encoder.name)
-    draft = Draft(library.home(collection.id), encoder, with_regions=with_regions)
+    kinds = extras.wanted(library, collection, encoder.name)
+    draft = Draft(library.home(collection.id), encoder, kinds)
     drafted, encoded = set(draft.contents), 0
     waiting = [path for content, path in paths.items() if content not in drafted]
     activity, done = f"Encoding the pictures with {encoder.name}", len(paths) - len(waiting)
@@ -120,22 +122,22 @@ def _switch(
     for part in in_chunks(np.array(order, int)):
         file.append(written, vectors[part])
         written += len(part)
-    named = Collection(id=collection.id, encoder=encoder.name, regions_store=store)
-    held = _copy_regions(draft, np.array(order, int), library.region_files(named))
+    stores = {}
+    for kind in draft.extras:
+        target = files_at(library.home(collection.id) / f"{kind}-{store}", kind, encoder.name)
+        held = _copy_extras(draft, kind, np.array(order, int), target)
+        stores[kind] = Store(store, held, written - held)
     with updating(library, collection) as (db, current):
         folders.start_vectors_afresh(db, current, encoder.name)
-        current.store, current.rows = store, written
-        if held:
-            current.regions_store, current.regions_held = store, held
-            current.regions_lacking = written - held
+        current.store, current.rows, current.stores = store, written, stores
         if updates:
             db.execute(sa.update(Image), updates)
 
 
-def _copy_regions(draft: Draft, order: np.ndarray, target: RegionFiles) -> int:
-    """`order` has each new row's place in the draft. Return how many rows got regions."""
-    held, whole = 0, min(draft.regions_held, draft.regions.count())
-    records = draft.regions.records(whole)
+def _copy_extras(draft: Draft, kind: str, order: np.ndarray, target: RecordFiles) -> int:
+    """`order` has each new row's place in the draft. Return how many rows got a record."""
+    held, whole = 0, min(draft.held[kind], draft.extras[kind].count())
+    records = draft.extras[kind].records(whole)
     for rows in in_chunks(np.flatnonzero(order < whole)):
         target.append(held, rows.tolist(), [each.tobytes() for each in records[order[rows]]])
         held += len(rows)

@@ -6,7 +6,7 @@ from morelike.errors import Conflict, TooLarge
 from morelike.indexing.cropping import check_box
 from morelike.kinds.sessions.schemas import MOST_BOXES, MarkedPart
 from morelike.kinds.sessions.session import Session, label
-from morelike.library.status import describe_regions
+from morelike.library.status import describe_extra
 from morelike.teaching import editing
 from morelike.teaching.history import Step
 
@@ -41,7 +41,7 @@ def remove(session: Session, image_id: int) -> None:
 def obstacle_to_a_box(session: Session, image_id: int) -> str | None:
     """Why the picture cannot take a box now, and the way out."""
     session.images([image_id])  # Raises UserError if an id is unknown.
-    search, status = session.fit, describe_regions(session.collection)
+    search, status = session.fit, describe_extra(session.collection, "regions")
     if status is None:
         return "Boxes need a collection that was indexed with siglip2. Crop the query instead."
     if status.state == "off":

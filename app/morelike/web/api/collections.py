@@ -10,7 +10,7 @@ from morelike.encoders import ENCODERS
 from morelike.errors import UserError, check_choice
 from morelike.indexing import cropping, uploads
 from morelike.indexing.manage import folders, roots, upkeep
-from morelike.indexing.steps import regions
+from morelike.indexing.steps import extras
 from morelike.library import filters, images, lookup, picture_files, unlisted
 from morelike.library.status import CollectionReply, collection_now, describe_collection
 from morelike.library.tables import Image
@@ -121,7 +121,7 @@ def change_collection(
     if body.encoder is not None:
         upkeep.change_encoder(library, collection_id, body.encoder)
     if body.regions is not None:
-        regions.choose(library, collection_id, body.regions)
+        extras.choose_regions(library, collection_id, body.regions)
     if body.index_first is not None:
         subfolder = filters.Filters(folder=body.index_first).folder
         folders.index_first(library, library.collection(collection_id), subfolder)

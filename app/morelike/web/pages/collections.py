@@ -9,7 +9,7 @@ from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
 from morelike.indexing.manage import demo, folders, roots, upkeep
 from morelike.indexing.scan.files import WHEN_AWAY
-from morelike.indexing.steps import regions
+from morelike.indexing.steps import extras
 from morelike.library import unlisted
 from morelike.library.status import describe_collection
 from morelike.library.tables import UNFINISHED, Collection
@@ -130,7 +130,7 @@ def choose_regions(
     background: TheBackground,
     wanted: Annotated[bool, Form()] = False,
 ) -> Response:
-    regions.choose(library, collection_id, wanted)
+    extras.choose_regions(library, collection_id, wanted)
     return _show_indexing(request, background, collection_id)
 
 

@@ -1,21 +1,12 @@
-"""The stored regions: for some of a collection's rows, a vector for each part of the picture.
+"""The stored record of a picture's regions: a vector for each part of the picture.
 
-A region is kept as its difference from the whole picture's vector, in four bits a number. One file
-has a record for each picture, and a second has each record's row, for rows gain their regions in
-any order. As with the vector file, records are only appended, and the database counts them only
-once they are on the disk.
+A region is kept as its difference from the whole picture's vector, in four bits a number.
 """
-
-import os
-from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 
 from morelike.encoders.base import Encoder, Encoding
-from morelike.storage.files import flush
 
-_ROW = np.dtype("<i8")
 _MIDDLE = 7.5  # Of the codes 0 to 15.
 _STEP = 0.35  # Between two codes, as a share of the numbers' root mean square.
 # A query is rounded to whole numbers up to this. Its sums are then exact in float32, so that a
@@ -29,10 +20,6 @@ Layout = Encoder | type[Encoder]
 def record_type(encoder: Layout) -> np.dtype:
     count, pairs = len(encoder.regions), (encoder.dimensions + 1) // 2
     return np.dtype([("scales", "<f4", (count,)), ("codes", "u1", (count, pairs))])
-
-
-def bytes_each(encoder: Layout) -> int:
-    return record_type(encoder).itemsize + _ROW.itemsize
 
 
 def pack(encoder: Layout, encoding: Encoding) -> bytes:
@@ -76,43 +63,3 @@ def _in_pairs(numbers: np.ndarray) -> np.ndarray:
     """With a zero added to the last axis if its length is odd, since a byte holds two."""
     zeros = np.zeros((*numbers.shape[:-1], numbers.shape[-1] % 2), numbers.dtype)
     return np.concatenate([numbers, zeros], axis=-1)
-
-
-class RegionFiles:
-    """A record's place in them is its slot."""
-
-    def __init__(self, stem: Path, encoder: Layout) -> None:
-        self._records, self._rows = self.paths = stem.with_suffix(".u4"), stem.with_suffix(".rows")
-        self._type = record_type(encoder)
-
-    def append(self, committed: int, rows: Sequence[int], records: Sequence[bytes]) -> None:
-        """If the files have been lost or cut short they stay so, and are made anew later."""
-        if not records or self.count() < committed:
-            return
-        contents = (b"".join(records), np.array(rows, _ROW).tobytes())
-        for path, kind, content in zip(self.paths, (self._type, _ROW), contents, strict=True):
-            path.touch()
-            with path.open("r+b") as file:
-                file.seek(committed * kind.itemsize)
-                file.write(content)
-            flush(path)
-        if not committed:
-            flush(self._records.parent)
-
-    def count(self) -> int:
-        """How many whole records there are, with any that a crash left uncommitted."""
-        try:
-            sizes = [os.path.getsize(path) for path in self.paths]
-        except FileNotFoundError:
-            return 0
-        return min(sizes[0] // self._type.itemsize, sizes[1] // _ROW.itemsize)
-
-    def rows(self, count: int) -> np.ndarray:
-        """The vector file's row for each of the first `count` records."""
-        return np.fromfile(self._rows, _ROW, count) if count else np.zeros(0, _ROW)
-
-    def records(self, count: int) -> np.ndarray:
-        """The first `count`, memory-mapped."""
-        if not count:
-            return np.zeros(0, self._type)
-        return np.asarray(np.memmap(self._records, self._type, "r", shape=(count,)))

@@ -1,0 +1,14 @@
+"""Writes the files that are worked out from a collection's extras, so that requests need not.
+
+Each lies in the collection's folder and is named KIND-STORE.*, so it is removed with its store.
+"""
+
+from filelock import FileLock
+
+from morelike.library.library import Library
+
+
+def renew(library: Library, collection_id: int) -> None:
+    """Called after each scan, and after extras have been added. Often nothing has changed."""
+    with FileLock(library.settings.data_dir / "locks" / f"{collection_id}.derived.lock"):
+        library.collection(collection_id)
