@@ -1,8 +1,9 @@
-"""Qualities that vary within classes: copies of pictures, blurred or darkened by known amounts."""
+"""Qualities that vary within classes: copies of pictures, changed by known amounts."""
 
 import csv
 import hashlib
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
@@ -18,26 +19,45 @@ from morelike.names import unescape
 from morelike.settings import Settings
 from morelike.storage.files import write_whole
 
-_PICTURES = 600
 _LEVELS = 5
-_SIDE = 256
+Change = Callable[[Image, float], Image]
 
 
-def _blur(picture: Image, level: int) -> Image:
-    return picture.filter(ImageFilter.GaussianBlur(0.5 * level))
+def _blur(picture: Image, radius: float) -> Image:
+    return picture.filter(ImageFilter.GaussianBlur(radius))
 
 
-def _darken(picture: Image, level: int) -> Image:
-    return ImageEnhance.Brightness(picture).enhance(0.7**level)
+def _light(picture: Image, factor: float) -> Image:
+    return ImageEnhance.Brightness(picture).enhance(factor)
 
 
-Change = Callable[[Image, int], Image]
-QUALITIES: dict[str, Change] = {"blur": _blur, "darkness": _darken}
+@dataclass(frozen=True)
+class Degradation:
+    changes: dict[str, Change]  # By the name of the quality. Each takes a level.
+    pictures: int = 600
+    side: int = 256
+    draw: Callable[[np.random.Generator], float] = lambda random: int(random.integers(_LEVELS))
+
+
+DEGRADATIONS = {
+    "blur": Degradation({"blur": lambda picture, level: _blur(picture, 0.5 * level)}),
+    "darkness": Degradation({"darkness": lambda picture, level: _light(picture, 0.7**level)}),
+    "mixed": Degradation(
+        {
+            "blur": lambda picture, level: _blur(picture, 2.5 * level),
+            "colour": lambda picture, level: ImageEnhance.Color(picture).enhance(0.3 + 1.2 * level),
+            "light": lambda picture, level: _light(picture, 0.4 + 0.9 * level),
+        },
+        pictures=400,
+        side=512,
+        draw=lambda random: round(random.random(), 3),
+    ),
+}
 
 
 def degrade(settings: Settings, source: Source, quality: str) -> Source:
-    """A sample of the folder's pictures, each at a random level, and their table."""
-    change = QUALITIES[check_choice("quality", quality, QUALITIES)]
+    """A sample of the folder's pictures, each at random levels, and their table."""
+    how = DEGRADATIONS[check_choice("quality", quality, DEGRADATIONS)]
     if source.path is None or source.path.is_file():
         raise UserError("--degrade changes pictures, so it needs a folder of them.")
     root = folders.existing_folder(source.path)
@@ -47,24 +67,26 @@ def degrade(settings: Settings, source: Source, quality: str) -> Source:
     folder = settings.data_dir / "bench" / "degraded" / name
     random, rows = np.random.default_rng(0), []
     for index in random.permutation(len(files)):
-        level, target = int(random.integers(_LEVELS)), folder / f"{index}.jpg"
-        if target.exists() or _write(root / unescape(files[index].path), target, change, level):
-            rows.append((target.name, level))
-        if len(rows) == _PICTURES:
+        levels, target = [how.draw(random) for _ in how.changes], folder / f"{index}.jpg"
+        if target.exists() or _write(root / unescape(files[index].path), target, how, levels):
+            rows.append((target.name, *levels))
+        if len(rows) == how.pictures:
             break
     if not rows:
         raise UserError(f"{root} holds no picture that can be read. Give another folder.")
     with folder.with_suffix(".csv").open("w", newline="") as table:
-        csv.writer(table).writerows([("path", quality), *rows])
+        csv.writer(table).writerows([("path", *how.changes), *rows])
     return Source(folder, folder.with_suffix(".csv"), source.encoder)
 
 
-def _write(original: Path, target: Path, change: Change, level: int) -> bool:
+def _write(original: Path, target: Path, how: Degradation, levels: list[float]) -> bool:
     try:
         with original.open("rb") as file:
             picture = decoding.decode(file, 500).picture
     except UserError:
         return False  # Not a picture; the sample takes another file.
-    picture.thumbnail((_SIDE, _SIDE))
-    write_whole(target, decoding.as_jpeg(change(picture, level), _SIDE), durable=False)
+    picture.thumbnail((how.side, how.side))
+    for change, level in zip(how.changes.values(), levels, strict=True):
+        picture = change(picture, level)
+    write_whole(target, decoding.as_jpeg(picture, how.side), durable=False)
     return True

@@ -11,7 +11,7 @@ from morelike.bench.benchmark import Answers, AtOnce, Methods, Plan, Wrong
 from morelike.bench.data import Labelled, Source
 from morelike.bench.loop import Pace, User
 from morelike.bench.methods.names import PEEKING, order_options
-from morelike.bench.scales.degraded import degrade
+from morelike.bench.scales.degraded import DEGRADATIONS, degrade
 from morelike.bench.scales.levels import Levels, OnScales, true_levels
 from morelike.errors import UserError
 from morelike.kinds.attributes import questions
@@ -64,7 +64,9 @@ class Ordering(OnScales):
     """Attributes, from comparisons of pairs."""
 
     method: Methods = field(default_factory=lambda: ["auto", "degal", "random"])
-    degrade: Annotated[str | None, Option(help="Make the quality: blur or darkness.")] = None
+    degrade: Annotated[str | None, Option(help="Make the qualities: blur, darkness, or mixed.")] = (
+        None
+    )
     hint: Annotated[list[str], Option(metavar="NAME=MORE/LESS", help="Repeatable.")] = field(
         default_factory=list
     )
@@ -82,7 +84,8 @@ class Ordering(OnScales):
         return degrade(settings, given, self.degrade) if self.degrade else given
 
     def plan(self, data: Labelled) -> Plan:
-        scales = true_levels(data, self.levels, [self.degrade] if self.degrade else self.column)
+        made = [*DEGRADATIONS[self.degrade].changes] if self.degrade else []
+        scales = true_levels(data, self.levels, self.column or made)
         pace, hints = Pace.up_to(self.answers, self.at_once, every=5), self._hints([*scales])
         groups = {
             method: [
