@@ -53,7 +53,9 @@ def test_new_pictures_and_a_new_encoder_get_looks_in_the_same_pass(library, fold
     upkeep.change_encoder(library, 1, "pixels"), Indexer(library, 1).run()
     assert_each_has_its_own_looks(library)
     looks = collection_now(library, 1).looks
-    on_disk = sum(file.stat().st_size for file in library.home(1).glob("looks-*"))
+    on_disk = sum(
+        file.stat().st_size for file in library.store_files(library.collection(1), "looks").paths
+    )
     assert (looks.state, looks.pictures, looks.bytes) == ("ready", PICTURES + 1, on_disk)
 
 

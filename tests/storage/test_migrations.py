@@ -12,6 +12,7 @@ from alembic.migration import MigrationContext
 from fastapi.testclient import TestClient
 
 from morelike.library.library import Library
+from morelike.library.tables import Store
 from morelike.resources import MIGRATIONS
 from morelike.settings import Settings
 from morelike.storage.copying import copy_tables
@@ -101,3 +102,17 @@ def test_a_link_that_was_handed_out_works_and_is_gone_from_the_databases_files(l
         db.execute(sa.text("CHECKPOINT"))
         file = db.scalar(sa.text("SELECT pg_read_binary_file(pg_relation_filepath('links'))"))
     assert b"Say yes or no." in file and RELEASED_LINK.rpartition("/")[2].encode() not in file
+
+
+@pytest.mark.parametrize("column", ["regions_store", "unused_regions_store"])
+def test_the_count_and_the_name_of_stored_regions_are_kept(tmp_path, column):
+    data_dir = shutil.copytree(FORMATS[3] / "data", tmp_path / "data")
+    engine = sa.create_engine(f"sqlite:///{data_dir}/morelike.sqlite")
+    with engine.begin() as old:
+        counts = "regions_held = 5, regions_lacking = 2"
+        old.execute(sa.text(f"UPDATE collections SET {column} = 'abc', {counts}"))
+    engine.dispose()
+    migrated = Library(Settings(data_dir=data_dir))
+    in_use = column == "regions_store"
+    assert migrated.collection(1).stores == {"regions": Store("abc", 5, 2, in_use)}
+    migrated.database.close()

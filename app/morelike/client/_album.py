@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from morelike.client._listing import Listing
-from morelike.client._resource import File, Picture, WithHistory
+from morelike.client._resource import File, Picture, Sort, WithHistory
 
 
 class Album(WithHistory):
@@ -12,9 +12,9 @@ class Album(WithHistory):
 
     _kind = "album"
 
-    def pictures(self) -> Listing:
-        """In the album's order."""
-        return self._list("images")
+    def pictures(self, *, sort: Sort = "added") -> Listing:
+        """By default in the album's order."""
+        return self._list("images", sort=sort)
 
     def odd_ones_out(self) -> Listing:
         """Its pictures that are least like the rest, the oddest first."""
@@ -33,6 +33,7 @@ class Album(WithHistory):
         file: File,
         *,
         format: str | None = None,
+        sort: Sort | None = None,
         first: int | None = None,
         reverse: bool = False,
         keyword: str | Sequence[str] | None = None,
@@ -41,5 +42,12 @@ class Album(WithHistory):
     ) -> Path:
         """Write it to a .csv, .json, .zip or .txt file. `keyword` and `rating` are for XMP."""
         return self._export(
-            file, overwrite, format, first=first, reverse=reverse, keyword=keyword, rating=rating
+            file,
+            overwrite,
+            format,
+            sort=sort,
+            first=first,
+            reverse=reverse,
+            keyword=keyword,
+            rating=rating,
         )

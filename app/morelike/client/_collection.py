@@ -10,7 +10,7 @@ from typing import Any, Literal, Self, TypeVar
 
 from morelike.client._album import Album
 from morelike.client._listing import Item, Listing
-from morelike.client._resource import File, Picture, Resource, content_and_name
+from morelike.client._resource import File, Picture, Resource, Sort, content_and_name
 from morelike.client._subjects import Classifier, Scale, Search
 from morelike.client._transport import ClientError, without_none
 from morelike.suffixes import check_ending
@@ -54,7 +54,7 @@ class Collection(Resource):
         orientation: Literal["landscape", "portrait", "square"] | None = None,
         min_rating: int | None = None,
         keyword: str | None = None,
-        sort: Literal["added", "newest", "oldest", "name"] = "added",
+        sort: Sort = "added",
     ) -> Listing:
         """All its pictures, or those that meet every filter that is given."""
         query = {name: value for name, value in locals().items() if name != "self"}

@@ -7,7 +7,7 @@ import uuid
 from collections.abc import Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
-from typing import Any, ClassVar, Self, SupportsIndex
+from typing import Any, ClassVar, Literal, Self, SupportsIndex
 
 from morelike.client._listing import Item, Listing, pages_at
 from morelike.client._transport import ClientError, Transport
@@ -19,6 +19,20 @@ File = str | os.PathLike[str]
 _SUFFIXES = {"csv": ".csv", "json": ".json", "paths": ".txt", "paths0": ".txt"}
 _SUFFIXES |= {"zip": ".zip", "xmp": ".xmp.zip", "xmp-copies": ".zip"}
 _MOST_NAMED = 20
+
+
+Sort = Literal[
+    "added",
+    "newest",
+    "oldest",
+    "name",
+    "sharpest",
+    "blurriest",
+    "brightest",
+    "darkest",
+    "most_colourful",
+    "least_colourful",
+]
 
 
 class Resource:

@@ -18,6 +18,7 @@ from morelike.suffixes import check_ending
 
 # An item of a scale's questions, or the left and the right picture.
 Pair = Mapping[str, Any] | tuple[Picture, Picture]
+Measure = Literal["sharpness", "brightness", "colourfulness"]
 _Question = TypeVar("_Question")
 _Answer = TypeVar("_Answer")
 Answers = Iterable[tuple[_Question, _Answer]] | Mapping[Any, _Answer]
@@ -115,6 +116,10 @@ def _pairs(answers: Any) -> Iterable[tuple[Any, Any]]:
     return answers.items() if hasattr(answers, "items") else answers  # A pandas Series has it too.
 
 
+def _quality(scale: "Scale | Measure") -> Item:
+    return {"measure": scale} if isinstance(scale, str) else {"attribute_id": scale.id}
+
+
 class Checkable(Subject[Picture, _Answer]):
     """A subject whose quality can be measured on pictures that are drawn at random."""
 
@@ -169,11 +174,15 @@ class Search(Checkable[bool | None]):
         body = {"labels": self._as_sent(answers), "annotator": annotator}
         self._transport.post(f"{self._route}/second-looks", body)
 
+    def sort_by(self, scale: "Scale | Measure | None", *, descending: bool = True) -> None:
+        """Sort the matches by a scale or a measure. None sorts them by relevance again."""
+        self.change(sort=None if scale is None else _quality(scale) | {"descending": descending})
+
     def constrain(
-        self, scale: "Scale", relation: Literal["more", "less", "same"], picture: Picture
+        self, scale: "Scale | Measure", relation: Literal["more", "less", "same"], picture: Picture
     ) -> None:
-        """Prefer results that have more, less or as much of the scale's quality as that picture."""
-        body = {"attribute_id": scale.id, "image_id": self._id_of(picture), "relation": relation}
+        """Prefer results that have more, less or as much of a scale or measure as that picture."""
+        body = _quality(scale) | {"image_id": self._id_of(picture), "relation": relation}
         self._transport.post(f"{self._route}/constraints", body)
 
     @classmethod

@@ -78,4 +78,4 @@ def files_at(stem: Path, kind: str, encoder: str | None) -> RecordFiles:
 
 def _layout(encoder: str | None) -> type[Encoder]:
     """An encoder from the hub has no regions or layers. To make its class would load its model."""
-    return ENCODERS.get(str(encoder), Encoder)  # type: ignore[type-abstract]
+    return ENCODERS.get(str(encoder), Encoder)

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 
 from morelike.errors import UserError
 from morelike.learning.geometry.outliers import oddness
-from morelike.library import albums, images
+from morelike.library import albums, images, plain_measures
 from morelike.library.filters import Filters, ids_meeting
 from morelike.library.stacks import exposures, identical
 from morelike.library.tables import Collection, Image, listed_images
@@ -52,6 +52,8 @@ def resolve(snapshot: Snapshot, selection: Selection) -> Pictures:
         pictures = _with_tiles(snapshot, collection, ids)
     if selection.sort == "odd":
         pictures = _odd_ones_first(snapshot, collection, pictures)
+    elif selection.sort in plain_measures.SORTS:
+        pictures = _by_measure(snapshot, collection, pictures, selection.sort)
     return pictures.first(selection.first, reverse=selection.reverse)
 
 
@@ -60,16 +62,22 @@ def stretch(
 ) -> Stretch:
     """A part of the list. `as_tiles` gives one file of each picture."""
     collection, sort = snapshot.collection(selection.collection_id), selection.sort
-    if sort != "odd" and selection == Selection(collection_id=collection.id, sort=sort):
+    is_whole = selection == Selection(collection_id=collection.id, sort=sort)
+    if is_whole and (sort == "added" or sort in _ORDERS):
         # The database can find this stretch without going through the whole list.
         query = listed_images(collection.id).order_by(*_order(collection, sort))
         query = query.where(exposures.IS_SHOWN) if as_tiles else query
         total, found = stretch_of(snapshot.db, query, limit, offset)
+        return Stretch(total, found, offset + len(found))
+    if is_whole and sort in plain_measures.SORTS and (catalog := snapshot.catalog(collection)):
+        # The catalog has the whole list in memory already.
+        at = np.flatnonzero(catalog.present & ~(as_tiles & exposures.follows(catalog)))
+        ids: Sequence[int] = _in_order(snapshot, collection, catalog, at, sort)
     else:
         pictures = resolve(snapshot, selection)
         ids = pictures.shown_ids if as_tiles else pictures.ids
-        total, found = len(ids), images.with_ids(snapshot.db, collection.id, ids[offset:][:limit])
-    return Stretch(total, found, offset + len(found))
+    found = images.with_ids(snapshot.db, collection.id, ids[offset:][:limit])
+    return Stretch(len(ids), found, offset + len(found))
 
 
 def catalog_of(
@@ -140,6 +148,28 @@ def _order(collection: Collection, sort: Sort) -> tuple[Any, ...]:
 
 def _with_tiles(snapshot: Snapshot, collection: Collection, ids: Sequence[int]) -> Pictures:
     return Pictures.of(ids, exposures.shown_ids(snapshot.db, collection.id, ids))
+
+
+def _by_measure(
+    snapshot: Snapshot, collection: Collection, pictures: Pictures, sort: Sort
+) -> Pictures:
+    if (catalog := snapshot.catalog(collection)) is None:
+        return Pictures()
+    at = catalog.positions(pictures.ids)
+    ids = _in_order(snapshot, collection, catalog, at[at != NO_ROW], sort)
+    return _with_tiles(snapshot, collection, ids)
+
+
+def _in_order(
+    snapshot: Snapshot, collection: Collection, catalog: Catalog, at: np.ndarray, sort: Sort
+) -> list[int]:
+    """The ids at these positions. Those not measured come last, and a RAW file follows its JPEG."""
+    measure, descending = plain_measures.SORTS[sort]
+    plain_measures.require(collection, measure)
+    values = plain_measures.of_images(snapshot.library, collection, catalog, measure)[at]
+    ids, jpegs = catalog.ids[at], catalog.companion_of[at]
+    keys = [jpegs > 0, np.where(jpegs > 0, jpegs, ids), -values if descending else values]
+    return ids[np.lexsort(keys)].tolist()
 
 
 def _odd_ones_first(snapshot: Snapshot, collection: Collection, pictures: Pictures) -> Pictures:

@@ -5,10 +5,11 @@ from typing import Literal
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from morelike.library.filters import Filters
+from morelike.library.plain_measures import MeasureSort
 from morelike.library.tables import Album
 
 # "added" is the source's own order or, for a collection, that of the ids.
-PlainSort = Literal["added", "newest", "oldest", "name"]
+PlainSort = Literal["added", "newest", "oldest", "name", MeasureSort]
 Sort = Literal[PlainSort, "odd"]
 
 

@@ -23,7 +23,7 @@ from morelike.teaching.history import Step
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
 
-VERSION = 2  # A new kind needs the next, so that earlier releases ask for an upgrade.
+VERSION = 3  # A file with anything new needs the next, so that earlier releases ask for an upgrade.
 SUFFIX = ".morelike.json"
 
 
@@ -77,6 +77,7 @@ class Models:
                 [*fields.get(form.field(), []), saved] if form.can_help else saved
             )
         model = self._Model(encoder=held.encoder, pictures=held.pictures, **fields)
+        model.version = max(each.version for each in model.subjects)
         name = file_stem(model.subjects[0].options.name) + SUFFIX
         return Download(name, "application/json", iter([model.model_dump_json().encode()]))
 

@@ -102,6 +102,11 @@ class SavedSubject(Saved):
     def helpers(self) -> list[int]:
         return []
 
+    @property
+    def version(self) -> int:
+        """The first version of the file that can hold it, so that earlier releases open it too."""
+        return 2
+
     def placed(self, prepared: Changes, loading: Loading) -> Changes:
         """The settings, with those that name pictures or helpers."""
         return prepared

@@ -5,10 +5,12 @@ Each lies in the collection's folder and is named KIND-STORE.*, so it is removed
 
 from filelock import FileLock
 
+from morelike.library import plain_measures
 from morelike.library.library import Library
 
 
 def renew(library: Library, collection_id: int) -> None:
     """Called after each scan, and after extras have been added. Often nothing has changed."""
     with FileLock(library.settings.data_dir / "locks" / f"{collection_id}.derived.lock"):
-        library.collection(collection_id)
+        collection = library.collection(collection_id)
+        plain_measures.renew_copy(library, collection)

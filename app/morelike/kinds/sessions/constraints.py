@@ -1,27 +1,29 @@
 """Adds and removes a session's constraints: more, less or as much of a quality as a picture."""
 
 from morelike.errors import NotFound, TooLarge
-from morelike.kinds.attributes.attribute import Attribute
-from morelike.kinds.sessions.schemas import Constraint
+from morelike.kinds.sessions.schemas import Constraint, Quality
 from morelike.kinds.sessions.session import Session
 from morelike.learning.relevance.constraints import Relation
 from morelike.teaching import editing
 from morelike.teaching.tables import next_number
 
 
-def add(session: Session, attribute_id: int, image_id: int, relation: Relation) -> Constraint:
-    """A second constraint on one attribute and image replaces the first."""
+def add(session: Session, quality: Quality, image_id: int, relation: Relation) -> Constraint:
+    """A second constraint on one quality and image replaces the first."""
     with editing.writable(session) as current:
-        Attribute.required(current.snapshot, attribute_id, current.collection_id)
+        current.require(quality)
         current.images([image_id])
-        known = {(each.attribute_id, each.image_id): each for each in current.constraints}
-        earlier = known.get((attribute_id, image_id))
+        known = {(each.key, each.image_id): each for each in current.constraints}
+        earlier = known.get((quality.key, image_id))
         most = session.snapshot.library.settings.max_constraints
         if earlier is None and len(known) >= most:
             raise TooLarge(f"A session takes up to {most} constraints. Remove one first.")
         id = earlier.id if earlier else next_number(current.snapshot.db, "constraint")
-        added = Constraint(id=id, attribute_id=attribute_id, image_id=image_id, relation=relation)
-        known[attribute_id, image_id] = added
+        level = earlier.level if earlier else None
+        added = Constraint(
+            id=id, image_id=image_id, relation=relation, level=level, **dict(quality)
+        )
+        known[quality.key, image_id] = added
         editing.store_changes(current, {"constraints": list(known.values())})
         return added
 

@@ -29,14 +29,17 @@ from morelike.kinds.sessions.schemas import (
     MOST_BOXES,
     MOST_JUDGED_WORDS,
     BroughtVector,
+    Constraint,
     MarkedPart,
+    Quality,
     SearchQuery,
 )
 from morelike.kinds.sessions.second_looks import looks_of
 from morelike.kinds.sessions.session import Session, is_relevant, label
 from morelike.learning.relevance.constraints import Relation
-from morelike.library import lookup
+from morelike.library import lookup, plain_measures
 from morelike.library.filters import Filters
+from morelike.library.plain_measures import Measure
 from morelike.library.status import reads_words
 from morelike.library.tables import Collection
 from morelike.selection.snapshot import Snapshot
@@ -58,9 +61,11 @@ class SavedLabel(SavedAnswer):
 
 
 class SavedConstraint(Saved):
-    attribute: Index
+    attribute: Index | Measure
     picture: Index
     relation: Relation
+    # The picture's measure, since it may not be in the collection that the model is opened in.
+    level: float | None = Field(None, exclude_if=lambda level: level is None)
 
 
 class SavedPart(Saved):
@@ -93,7 +98,7 @@ class SavedSession(SavedSubject):
     parts: SavedList[SavedPart] = Field([], max_length=10 * MOST_BOXES)
     labels: SavedList[SavedLabel]
     constraints: SavedList[SavedConstraint]
-    sort: Index | None
+    sort: Index | Measure | None
     descending: bool
     filters: Filters
     fold: bool
@@ -117,6 +122,15 @@ class SavedSession(SavedSubject):
             for id, vector in zip(query.upload_ids, search.query_vectors, strict=True)
         ]
         looks = {name: looks_of(subject, name) for name in {a.annotator for a in subject.answers}}
+
+        def saved(quality: Quality) -> int | Measure:
+            return quality.measure or scale_ids.index(quality.attribute_id or 0)
+
+        def level_in(constraint: Constraint) -> float | None:
+            if constraint.measure is None:
+                return None
+            return subject.measured(constraint.measure, search.whole).level_of(constraint.image_id)
+
         return cls(
             options=SavedOptions.of(subject),
             query=outside + held.indices(query.image_ids),
@@ -135,13 +149,14 @@ class SavedSession(SavedSubject):
             parts=_parts_of(subject, held, outside),
             constraints=[
                 SavedConstraint(
-                    attribute=scale_ids.index(each.attribute_id),
+                    attribute=saved(each),
                     picture=held.indices([each.image_id])[0],
                     relation=each.relation,
+                    level=level_in(each),
                 )
                 for each in subject.constraints
             ],
-            sort=scale_ids.index(subject.sort.attribute_id) if subject.sort else None,
+            sort=saved(subject.sort) if subject.sort else None,
             descending=search.descending,
             filters=subject.settings.filters.without_album(),
             fold=subject.settings.fold,
@@ -159,13 +174,25 @@ class SavedSession(SavedSubject):
 
     @property
     def helpers(self) -> list[int]:
-        return [each.attribute for each in self.constraints] + (
-            [] if self.sort is None else [self.sort]
-        )
+        return [each for each in self._qualities if isinstance(each, int)]
+
+    @property
+    def version(self) -> int:
+        return 3 if self._measures else super().version
+
+    @property
+    def _measures(self) -> list[Measure]:
+        return [each for each in self._qualities if isinstance(each, str)]
+
+    @property
+    def _qualities(self) -> list[int | Measure | None]:
+        return [self.sort, *(each.attribute for each in self.constraints)]
 
     def prepared(self, snapshot: Snapshot, collection: Collection) -> Changes:
         if len(self.constraints) > snapshot.library.settings.max_constraints:
             raise TooLarge("The model has too many constraints. Raise MORELIKE_MAX_CONSTRAINTS.")
+        for measure in self._measures:
+            plain_measures.require(collection, measure)
         words = None
         if reads_words(collection):
             words = read_words(snapshot.library, collection, self.text, self.not_text)
@@ -179,9 +206,13 @@ class SavedSession(SavedSubject):
     def placed(self, prepared: Changes, loading: Loading) -> Changes:
         ids, scales = loading.image_ids, loading.helpers
         own = list(dict.fromkeys(ids[index] for index in self.query))
-        sort = None
-        if self.sort is not None:
-            sort = {"attribute_id": scales[self.sort].id, "descending": self.descending}
+
+        def quality(saved: int | Measure) -> Changes:
+            return (
+                {"measure": saved} if isinstance(saved, str) else {"attribute_id": scales[saved].id}
+            )
+
+        sort = None if self.sort is None else quality(self.sort) | {"descending": self.descending}
         return prepared | {
             "query": SearchQuery(image_ids=own, upload_ids=[], **prepared["query"]),
             "boxes": [part.marked(loading) for part in self.parts],
@@ -189,9 +220,10 @@ class SavedSession(SavedSubject):
             "constraints": [
                 {
                     "id": next_number(loading.snapshot.db, "constraint"),
-                    "attribute_id": scales[each.attribute].id,
+                    **quality(each.attribute),
                     "image_id": ids[each.picture],
                     "relation": each.relation,
+                    "level": each.level,
                 }
                 for each in self.constraints
             ],

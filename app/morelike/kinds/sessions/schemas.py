@@ -3,6 +3,7 @@
 from pydantic import BaseModel, Field
 
 from morelike.learning.relevance.constraints import Relation
+from morelike.library.plain_measures import Measure
 from morelike.teaching.settings import Description, ImageId, ImageIds, Options, Stored
 
 MOST_JUDGED_WORDS = 100
@@ -23,16 +24,28 @@ class SearchQuery(BaseModel):
         return ", but ".join(filter(None, parts))
 
 
-class Sorting(BaseModel):
-    attribute_id: int
+class Quality(BaseModel):
+    """What pictures can have more or less of: an attribute's quality, or else a plain measure."""
+
+    attribute_id: int | None = None
+    measure: Measure | None = None
+
+    @property
+    def key(self) -> int | Measure:
+        return self.measure or self.attribute_id or 0
+
+
+class Sorting(Quality):
     descending: bool
 
 
-class Constraint(BaseModel):
+class Constraint(Quality):
     id: int
-    attribute_id: int
     image_id: ImageId
     relation: Relation
+    level: float | None = Field(
+        default=None, description="The image's measure, if a saved model brought it from elsewhere"
+    )
 
 
 class Sample(BaseModel):

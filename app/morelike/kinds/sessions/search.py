@@ -29,6 +29,7 @@ from morelike.teaching.settings import Options
 
 Verdict = Literal["relevant", "not_relevant", "skipped"]
 _LEAST_FIT = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
+_FIT_IF_UNKNOWN = np.log(0.05)  # A picture that is not measured yet does not meet a constraint.
 
 
 def verdict(vote: float | None) -> Verdict | None:
@@ -50,7 +51,7 @@ class Search(Fit):
     vocabulary: Vocabulary | None = None
     judged_words: Mapping[str, bool] = field(default_factory=dict)  # True if accepted.
     votes: dict[int, float | None] = field(default_factory=dict)
-    constraints: Sequence[tuple[Constraint, Fit]] = ()  # Each with the fit of its attribute.
+    constraints: Sequence[tuple[Constraint, Fit]] = ()  # Each with the fit of its quality.
     kept_ids: Sequence[int] | None = None  # What lay above the line when it was placed by hand.
 
     @property
@@ -248,11 +249,15 @@ class Search(Fit):
         """Each row's log-probability of meeting all the constraints, or None without any."""
         assert self.catalog is not None
         typical, terms = self.catalog.space.typical, []
-        scales = {each.attribute_id: scale.on(self.catalog) for each, scale in self.constraints}
+        fits = {each.key: its.on(self.catalog) for each, its in self.constraints}
         for constraint, _ in self.constraints:
-            row = self.catalog.rows_of([constraint.image_id])[0]
-            if row != NO_ROW and (scale := scales[constraint.attribute_id]).exists:
-                terms.append(log_chance_of_meeting(scale.scores, typical, row, constraint.relation))
+            row, quality = self.catalog.rows_of([constraint.image_id])[0], fits[constraint.key]
+            if row == NO_ROW or not quality.exists:
+                continue
+            known = ~np.isnan(scores := quality.scores)
+            if known[row] and len(sample := typical[known[typical]]):
+                chances = log_chance_of_meeting(scores, sample, row, constraint.relation)
+                terms.append(np.where(known, chances, _FIT_IF_UNKNOWN))
         return combined(terms) if terms else None
 
     def _places_of_words(self, *, accepted: bool) -> tuple[int, ...]:

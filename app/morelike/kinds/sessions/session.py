@@ -12,6 +12,7 @@ from morelike.errors import Conflict, TooLarge, UserError
 from morelike.indexing import uploads
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.sessions import step_summaries
+from morelike.kinds.sessions.measured import Measured
 from morelike.kinds.sessions.negation import read_words
 from morelike.kinds.sessions.part_vectors import vectors_of_parts
 from morelike.kinds.sessions.schemas import (
@@ -19,6 +20,7 @@ from morelike.kinds.sessions.schemas import (
     Crop,
     LabelCounts,
     MarkedPart,
+    Quality,
     SearchQuery,
     SessionReply,
     SessionSettings,
@@ -28,7 +30,8 @@ from morelike.kinds.sessions.search import Search, Verdict, verdict
 from morelike.lazy import lazy
 from morelike.learning.geometry.vocabulary import Vocabulary
 from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
-from morelike.library import images, lookup
+from morelike.library import images, lookup, plain_measures
+from morelike.library.plain_measures import Measure
 from morelike.library.status import reads_words
 from morelike.library.tables import Collection, Image
 from morelike.library.vectors.catalog import Catalog
@@ -36,6 +39,7 @@ from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Source
 from morelike.teaching.answers import PATH, Answer, Brief, Question, Shape
+from morelike.teaching.fit import Fit
 from morelike.teaching.history import StepSummary
 from morelike.teaching.listing import View
 from morelike.teaching.settings import Changes
@@ -118,7 +122,7 @@ class Session(Subject[SessionSettings, Search]):
 
     def consequences(self, changes: Changes) -> tuple[Changes, list[Answer]]:
         if sort := changes.get("sort"):
-            Attribute.required(self.snapshot, sort["attribute_id"], self.collection_id)
+            self.require(Sorting.model_validate(sort))
         if "cutoff" in changes:
             changes = {"kept_ids": None} | changes
         if "query" not in changes:  # A new query clears the judged words, but a filter does not.
@@ -130,6 +134,15 @@ class Session(Subject[SessionSettings, Search]):
             for answer in (self.answers if in_query else [])
             if answer.left_id in in_query
         ]
+
+    def require(self, quality: Quality) -> None:
+        """Raise unless the search can be sorted or constrained by it."""
+        if (quality.attribute_id is None) == (quality.measure is None):
+            raise UserError("Give exactly one of attribute_id and measure.")
+        if quality.measure:
+            plain_measures.require(self.collection, quality.measure)
+        else:
+            Attribute.required(self.snapshot, quality.attribute_id or 0, self.collection_id)
 
     def admits(self, answer: Answer) -> bool:
         in_query = answer.left_id in self.query.image_ids
@@ -180,7 +193,7 @@ class Session(Subject[SessionSettings, Search]):
     def scales(self) -> dict[int, Attribute]:
         """The attributes that it sorts or constrains by and that still exist, by id."""
         users = [self.settings.sort, *self.settings.constraints]
-        ids = sorted({each.attribute_id for each in users if each})
+        ids = sorted({each.attribute_id for each in users if each and each.attribute_id})
         return {id: scale for id in ids if (scale := Attribute.find(self.snapshot, id))}
 
     @property
@@ -202,11 +215,25 @@ class Session(Subject[SessionSettings, Search]):
     @property
     def sort(self) -> Sorting | None:
         sort = self.settings.sort
-        return sort if sort and sort.attribute_id in self.scales else None
+        return sort if sort and self._can_use(sort) else None
 
     @property
     def constraints(self) -> list[Constraint]:
-        return [each for each in self.settings.constraints if each.attribute_id in self.scales]
+        return [each for each in self.settings.constraints if self._can_use(each)]
+
+    def _can_use(self, quality: Quality) -> bool:
+        return quality.measure is not None or quality.attribute_id in self.scales
+
+    def measured(self, measure: Measure, catalog: Catalog | None) -> Measured:
+        own = (each for each in self.settings.constraints if each.measure == measure)
+        return Measured(
+            snapshot=self.snapshot,
+            collection=self.collection,
+            whole=catalog,
+            exact=True,
+            measure=measure,
+            brought={each.image_id: each.level for each in own if each.level is not None},
+        )
 
     @lazy
     def votes(self) -> dict[int, float | None]:
@@ -263,7 +290,10 @@ class Session(Subject[SessionSettings, Search]):
 
     def fit_on(self, catalog: Catalog | None) -> Search:
         library, collection, settings = self.snapshot.library, self.collection, self.settings
-        orders = {id: scale.fit_on(catalog) for id, scale in self.scales.items()}
+        orders: dict[int | Measure, Fit] = {
+            m: self.measured(m, catalog) for m in plain_measures.WORDS
+        }
+        orders |= {id: scale.fit_on(catalog) for id, scale in self.scales.items()}
         words, outside = None, []
         boxed, cropped = dict[int, Any](), dict[int, Any]()
         if catalog is not None:
@@ -287,7 +317,7 @@ class Session(Subject[SessionSettings, Search]):
             exact=settings.kept_ids is not None,  # A working set might leave kept pictures out.
             kept_ids=settings.kept_ids,
             cutoff=settings.cutoff if settings.kept_ids is None else None,
-            sorter=orders[self.sort.attribute_id] if self.sort else None,
+            sorter=orders[self.sort.key] if self.sort else None,
             descending=not self.sort or self.sort.descending,
             learner=settings.learner,
             query_ids=self.query.image_ids,
@@ -298,7 +328,7 @@ class Session(Subject[SessionSettings, Search]):
             vocabulary=self.vocabulary,
             judged_words=self.judged_words,
             votes=self.votes,
-            constraints=[(each, orders[each.attribute_id]) for each in self.constraints],
+            constraints=[(each, orders[each.key]) for each in self.constraints],
         )
 
     def answers_to(self, ids: Sequence[int]) -> list[Answer]:

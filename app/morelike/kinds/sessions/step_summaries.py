@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from morelike.kinds.sessions.schemas import SessionSettings
+from morelike.library.plain_measures import WORDS
 from morelike.teaching.history import StepSummary
 
 
@@ -16,11 +17,20 @@ def of_change(
     for words, these, those in (
         ("drawing a box on", after.boxes, before.boxes),
         ("removing the box from", before.boxes, after.boxes),
-        ("a constraint by", after.constraints, before.constraints),
-        ("removing the constraint by", before.constraints, after.constraints),
     ):
         if ids := [each.image_id for each in these if each not in those][:1]:
             return StepSummary(f"{words} {file_names(ids)}", ids)
+    for verb, some, others in (
+        ("", after.constraints, before.constraints),
+        ("removing ", before.constraints, after.constraints),
+    ):
+        if changed := next((each for each in some if each not in others), None):
+            name = file_names(ids := [changed.image_id])
+            words = f"{'the' if verb else 'a'} constraint by {name}"
+            if changed.measure:
+                relation = WORDS[changed.measure].before_a_picture(changed.relation)
+                words = f"the constraint “{relation} {name}”"
+            return StepSummary(verb + words, ids)
     old, new = before.words or {}, after.words or {}
     for word in old | new:
         if (said := new.get(word)) != old.get(word):

@@ -10,7 +10,7 @@ from morelike.library.tables import Album
 from morelike.selection import resolving
 from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.value import Selection
+from morelike.selection.value import PlainSort, Selection
 from morelike.storage.database import Moment, fetch
 from morelike.teaching.albums import editing
 from morelike.web.album_sources import ImageList, ManyIds
@@ -114,10 +114,10 @@ def remove_album(album_id: int, snapshot: TheSnapshot) -> None:
 
 @router.get("/{album_id}/images")
 def list_album_images(
-    album_id: int, snapshot: TheSnapshot, stretch: Stretch
+    album_id: int, snapshot: TheSnapshot, stretch: Stretch, sort: PlainSort = "added"
 ) -> Listing[ImageReply]:
-    """In order. To filter or sort them, list the collection's images with `album_id`."""
-    selection = Selection.of_album(fetch(snapshot.db, Album, album_id))
+    """By default in its order. To filter them, list the collection's images with `album_id`."""
+    selection = Selection.of_album(fetch(snapshot.db, Album, album_id), sort=sort)
     some = resolving.stretch(snapshot, selection, stretch.limit, stretch.offset)
     return Listing(total=some.total, items=[*map(describe_image, some.images)])
 

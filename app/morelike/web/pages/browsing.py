@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Form, Request, Response
 from morelike.encoders import ENCODERS
 from morelike.indexing.manage.folders import index_first
 from morelike.kinds.registry import KINDS
-from morelike.library import albums, browsing
+from morelike.library import albums, browsing, plain_measures
 from morelike.library.browsing import Period
 from morelike.library.filters import Filters, facets
 from morelike.library.status import describe_collection
@@ -185,7 +185,8 @@ def albums_menu(collection_id: Id, snapshot: TheSnapshot) -> Response:
 
 def _page(snapshot: Snapshot, place: Place) -> dict[str, Any]:
     subjects = {name: within(place, kind.subject, snapshot) for name, kind in KINDS.items()}
-    return _tiles(snapshot, place) | {"subjects": subjects}
+    sorts = {} if snapshot.collection(place.collection_id).imported else plain_measures.SORTS
+    return _tiles(snapshot, place) | {"subjects": subjects, "measure_sorts": sorts}
 
 
 def within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[AnySubject]:

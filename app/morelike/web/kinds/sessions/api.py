@@ -6,11 +6,12 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from morelike.kinds.sessions import boxes, constraints, second_looks, suggestions
-from morelike.kinds.sessions.schemas import Constraint, SessionReply
+from morelike.kinds.sessions.schemas import Constraint, Quality, SessionReply
 from morelike.kinds.sessions.session import Label, Session
 from morelike.kinds.sessions.when_to_stop import Settling, settling
 from morelike.learning.relevance.constraints import Relation
 from morelike.library import images
+from morelike.library.plain_measures import Measure
 from morelike.names import checked_annotator
 from morelike.teaching import editing
 from morelike.teaching.listing import View, listed
@@ -43,8 +44,12 @@ class Query(Body):
     not_text: Text | None = Field(None, description="What the pictures should not show")
 
 
-class Sort(Body):
-    attribute_id: Id
+class _Quality(Body):
+    attribute_id: Id | None = None
+    measure: Measure | None = Field(None, description="In place of an attribute")
+
+
+class Sort(_Quality):
     descending: bool = True
 
 
@@ -92,8 +97,7 @@ class MatchPlace(BaseModel):
     box: list[float] | None = Field(description=f"{_BOX}. Null unless one region stands out")
 
 
-class NewConstraint(Body):
-    attribute_id: Id
+class NewConstraint(_Quality):
     image_id: Id
     relation: Relation
 
@@ -167,8 +171,9 @@ def locate_match(session: TheSession, image_id: int) -> MatchPlace:
 
 @router.post("/{session_id}/constraints", status_code=201)
 def add_constraint(session: TheSession, body: NewConstraint) -> Constraint:
-    """Results should have more, less or as much of the attribute as that image."""
-    return constraints.add(session, body.attribute_id, body.image_id, body.relation)
+    """Results should have more, less or as much of the attribute or measure as that image."""
+    quality = Quality(attribute_id=body.attribute_id, measure=body.measure)
+    return constraints.add(session, quality, body.image_id, body.relation)
 
 
 @router.get("/{session_id}/constraints")

@@ -13,9 +13,11 @@ from morelike.indexing import uploads
 from morelike.kinds.registry import reading
 from morelike.kinds.sessions import boxes, constraints, cutoff, second_looks, suggestions
 from morelike.kinds.sessions.negation import split_negation
+from morelike.kinds.sessions.schemas import Quality
 from morelike.kinds.sessions.second_looks import own_answer, own_vote
 from morelike.kinds.sessions.session import LABEL, Session, label
 from morelike.learning.relevance.constraints import Relation
+from morelike.library.plain_measures import SORTS, Measure, MeasureSort
 from morelike.names import counted
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
@@ -43,10 +45,11 @@ class Action(Screen):
     unmarked: list[Id] = []  # These get a no because the grid was sent without a mark on them.
     unmarked_yes: list[Id] = []  # The same, but the button said that they are relevant.
     forget: list[Id] = []
-    # An attribute's id, negative for an ascending order.
-    sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] = 0
+    # An attribute's id, negative for an ascending order. Or else a sort by a measure.
+    sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] | MeasureSort = 0
     constraint_id: Id = 0
-    attribute_id: Id = 0
+    attribute_id: Id | None = None
+    measure: Measure | None = None
     relation: Relation = "more"
     cutoff: str = ""
     line_after: Id = 0
@@ -120,7 +123,11 @@ class Action(Screen):
         self.keep = [answer.left_id for answer in answers] + self.marked + self.keep
 
     def on_sort(self, session: Session) -> None:
-        sort = {"attribute_id": abs(self.sort), "descending": self.sort > 0}
+        sort: dict[str, object]
+        if isinstance(self.sort, str):
+            sort = dict(zip(("measure", "descending"), SORTS[self.sort], strict=True))
+        else:
+            sort = {"attribute_id": abs(self.sort), "descending": self.sort > 0}
         editing.change(session, {"sort": sort if self.sort else None})
 
     def on_line_after(self, session: Session) -> None:
@@ -145,7 +152,8 @@ class Action(Screen):
     def on_constrain(self, session: Session) -> None:
         self.keep = self.marked  # A constraint changes which questions are worth asking.
         if not self.constraint_id:
-            constraints.add(session, self.attribute_id, self.image_id, self.relation)
+            quality = Quality(attribute_id=self.attribute_id, measure=self.measure)
+            constraints.add(session, quality, self.image_id, self.relation)
             return
         with suppress(NotFound):  # Another tab has removed it.
             constraints.remove(session, self.constraint_id)
@@ -211,8 +219,8 @@ def large_view(session: TheSession, image_id: Id) -> Response:
         files=len(tile),
         members=session.images(sorted(tile[:TILES])),
         session=session,
-        scales=shown.scales_for(session),
-        constraints={c.attribute_id: c for c in session.constraints if c.image_id == image_id},
+        **shown.qualities_for(session),
+        constraints={c.key: c for c in session.constraints if c.image_id == image_id},
     )
 
 

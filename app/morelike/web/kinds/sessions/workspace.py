@@ -11,6 +11,7 @@ from morelike.kinds.sessions.check import MatchCheck
 from morelike.kinds.sessions.session import Session
 from morelike.kinds.sessions.suggestions import ON_A_PAGE, suggestions
 from morelike.kinds.sessions.when_to_stop import settling
+from morelike.library import plain_measures
 from morelike.library.tables import Image
 from morelike.teaching.listing import Results, View, listed
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
@@ -45,7 +46,7 @@ def workspace(
         "check": MatchCheck(session).report(),
         "settling": settling(session.fit),
         "unused_answers": session.fit.unused_answers(),
-        "scales": scales_for(session),
+        **qualities_for(session),
     }
 
 
@@ -60,10 +61,15 @@ def tiles(session: Session, view: Tabs, limit: int, offset: int) -> dict[str, An
     return {"session": session, "view": view, "results": results, "end": offset + len(results.ids)}
 
 
-def scales_for(session: Session) -> list[Attribute]:
-    """All that the session could use."""
+def qualities_for(session: Session) -> dict[str, Any]:
+    """All that the session could be sorted or constrained by."""
     _, found = Attribute.recent(session.snapshot, session.collection.id)
-    return sorted(found, key=lambda attribute: attribute.id)
+    has_measures = not session.collection.imported
+    return {
+        "scales": sorted(found, key=lambda attribute: attribute.id),
+        "measures": plain_measures.WORDS if has_measures else {},
+        "measure_sorts": plain_measures.SORTS if has_measures else {},
+    }
 
 
 def next_questions(session: Session) -> list[Image]:
