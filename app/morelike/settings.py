@@ -48,6 +48,8 @@ class Settings(BaseSettings):
     max_megapixels: PositiveFloat = 500
     max_upload_megapixels: PositiveFloat = 120
     max_answers: PositiveInt = 10_000
+    max_table_answers: PositiveInt = 250_000
+    max_model_mb: PositiveFloat = 1000  # A picture of siglip2 takes 4 kB in a saved model.
     max_batch_size: PositiveInt = 100
     max_text_length: PositiveInt = 1_000
     max_query_pictures: PositiveInt = 100

@@ -79,7 +79,7 @@ def test_the_page_imports_with_the_same_options_and_says_what_it_did(api, digits
     reply = api.client.post(
         f"{route}/import", files={"file": ("t.csv", content)}, data={"add_classes": "true"}
     )
-    assert "1 class added: &lt;b&gt;." in reply.text and "1 guess left out" in reply.text
+    assert "1 class added: “&lt;b&gt;”." in reply.text and "1 guess left out" in reply.text
 
 
 def test_a_table_alone_starts_a_classifier(api, digits):

@@ -31,8 +31,9 @@ def with_rows(rows):
 
 
 @pytest.fixture
-def session(api, digits):
+def session(api, library, digits):
     """A first import has loaded all that is loaded once, so that it is not counted."""
+    library.settings = library.settings.model_copy(update={"max_table_answers": 10_000})
     session = api.start(1, 1)
     api.send_file(f"{session}/import", workbook(["path", "label"], ["0001.png", "no"]))
     return session
@@ -43,6 +44,7 @@ def session(api, digits):
     [
         (lambda: headings(16_000) + b"a\n" * 16_000, "2,000 columns"),
         (lambda: headings(2_000) + b"a,yes\n" * 16_000, "limit is 10,000"),
+        (lambda: b"[" + b"{},\n" * 1_900_000 + b"," * 300_000, "4,000,000 values"),
         (lambda: headings(2) + b"\n" * 2_000_000, "2,000,000 lines"),
         (lambda: headings(2) + b"," * 3_000_000, "1,000,000 characters"),
         (lambda: headings(2) + (b'"\n"' + b"," * 999) * 3_000, "1,000,000 characters"),
@@ -130,3 +132,26 @@ def test_a_form_with_countless_fields_is_refused_in_little_memory(api, session):
     with within_megabytes(12):
         reply = api.client.post(f"{session}/answer", content=form, headers=kind)
     assert reply.status_code == 422 and "fields is 1000" in reply.text
+
+
+def test_a_classifier_with_13_000_answers_takes_back_its_table_and_its_model(api, library):
+    vectors = np.random.default_rng(0).normal(size=(13_000, 768)).astype(np.float32)
+    collection = vector_import.store(
+        library, "many", vectors, [{"path": f"{n}.jpg"} for n in range(13_000)], None
+    )
+    route = f"/collections/{collection.id}"
+    table = "\n".join(["path,class", *(f"{n}.jpg,c{n % 5}" for n in range(13_000))]).encode()
+    first = f"/classifiers/{api.send_file(f'{route}/classifiers', table, 201)['id']}"
+    answers, model = (
+        api.download(f"{first}/export", scope="answers"),
+        api.download(f"{first}/model"),
+    )
+    assert len(model) > library.settings.max_upload_mb * 1e6
+    assert api.send_file(f"{first}/import", answers)["imported"] == 13_000
+    assert api.send_file(f"{route}/models", model, 201)["classifier"]["labels"] == 13_000
+
+
+def test_other_json_is_not_parsed_to_learn_that_it_is_no_model(api, digits):
+    content = b"[" + b"{}," * 2_000_000 + b"{}]"
+    with within_megabytes(30):
+        api.send_file("/collections/1/models", content, 422)

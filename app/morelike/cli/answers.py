@@ -18,7 +18,9 @@ _OPTIONS = {name: kind.table for name, kind in KINDS.items()}
 
 @with_options([*KINDS], _OPTIONS.values())
 def answers(
-    table: Annotated[Path, Argument(help="A CSV or .xlsx of labels, pairs, grades or classes.")],
+    table: Annotated[
+        Path, Argument(help="A CSV, .xlsx or JSON file of labels, pairs, grades or classes.")
+    ],
     *,
     create_in: Annotated[
         str | None,
@@ -49,5 +51,9 @@ def answers(
         say(f"It is classifier {made.id}.")
     for remark in outcome.remarks:
         say(remark)
+    for row in outcome.unmatched:
+        say(f"Left out line {row.line}, {row.path}: {row.reason}.")
+    for answer in outcome.replaced:
+        say(f"Replaced the answer on {answer}.")
     counts = f"Imported answers: {outcome.imported:,}. Rows with no answer: {outcome.blank:,}."
     print(outcome.model_dump_json() if as_json else counts)

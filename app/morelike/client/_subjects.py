@@ -51,7 +51,7 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
     def import_answers(
         self, file: File, *, skip_unmatched: bool = False, encoding: str | None = None
     ) -> Item:
-        """Read answers from a CSV or .xlsx file. Gives `imported`, and the `unmatched` rows."""
+        """Read answers from a CSV, .xlsx or JSON file. Gives the counts, such as `imported`."""
         return self._import(file, skip_unmatched=skip_unmatched, encoding=encoding)
 
     def keep(

@@ -11,7 +11,7 @@ from morelike.judges import links
 from morelike.names import checked_name
 from morelike.teaching import editing
 from morelike.teaching.agreement import JudgeAgreement
-from morelike.teaching.answers import Answer, Shape
+from morelike.teaching.answers import NO_SIDES, Answer, Shape
 from morelike.teaching.subject import AnySubject
 
 _UNLIKELY = 0.01  # It is strict, since every judge of a large panel is tested.
@@ -93,6 +93,7 @@ def _sides(answers: Sequence[Answer]) -> Sides | None:
     """The exact, two-sided binomial test."""
     from scipy.special import bdtr  # Slow to import, and few requests need it.
 
+    answers = [answer for answer in answers if not answer.note(NO_SIDES)]
     left, right = (sum(answer.value == side for answer in answers) for side in (1, -1))
     if left + right == 0:
         return None

@@ -26,9 +26,8 @@ SET_ASIDE = Note[bool]("set_aside")
 JUDGE_SET_ASIDE = Note[bool]("judge_set_aside")  # It is never stored.
 RULING = Note[bool]("ruling")
 STACKED = Note[bool]("stacked")  # The left picture lay above the right one, as on a phone.
-IMPLIED = Note[bool](
-    "implied"
-)  # The picture had no mark of its own, as most of a grid's have none.
+NO_SIDES = Note[bool]("no_sides")  # It is not known which picture was shown on the left.
+IMPLIED = Note[bool]("implied")  # The picture had no mark of its own, like most in a grid.
 SECOND_LOOK = Note[bool]("second_look")  # The question was asked again, to confirm the answer.
 
 
@@ -143,6 +142,7 @@ class Shape:
     synonyms: Mapping[str, int | None]  # Further words that a table may use.
     written: Callable[[int | None], str | int]  # A value as an export gives it.
     highest_level: int = 0  # Whole numbers from 1 up to this are answers too.
+    names_classes: bool = False  # Whether the choices are the user's own names.
     noun: str = "answer"  # What sentences call one of them.
 
     @property

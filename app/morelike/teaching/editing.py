@@ -3,7 +3,7 @@
 A change is prepared in the caller's snapshot, since that can be slow. It is then checked against
 the present state, and added to the history, in one write transaction.
 
-Programs and imports `give` answers and `take_back` one. On a page, the owner can `reply` to the
+Programs `give` answers and `take_back` one. On a page, the owner can `reply` to the
 questions, `decide` about a picture or a pair among the results, `rule_on` a colleague's vote, and
 `set_judge_aside` a judge.
 """
@@ -11,7 +11,7 @@ questions, `decide` about a picture or a pair among the results, `rule_on` a col
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import Literal, TypeVar
+from typing import TypeVar
 
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.library import albums, images, lookup
@@ -51,15 +51,10 @@ def change(subject: AnySubject, changes: Changes) -> None:
         store_changes(current, changes)
 
 
-def give(
-    subject: AnySubject,
-    answers: Sequence[Answer],
-    actor: str | None = None,
-    action: Literal["answer", "import"] = "answer",
-) -> None:
+def give(subject: AnySubject, answers: Sequence[Answer], actor: str | None = None) -> None:
     answers = prepare_answers(subject, answers)
     with writable(subject) as current:
-        store_answers(current, answers, checked_annotator(actor), action)
+        store_answers(current, answers, checked_annotator(actor))
 
 
 def reply(subject: AnySubject, answers: Sequence[Answer]) -> int:
@@ -164,15 +159,19 @@ def remove(subject: AnySubject) -> None:
 
 
 def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
-    """Of several answers to one question by one annotator, the last counts. It gives copies."""
+    """Those of one request, which has a limit."""
     subject.snapshot.library.settings.check_answer_count(len(answers))
+    return checked_answers(subject, answers)
+
+
+def checked_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
+    """Of several answers to one question by one annotator, the last counts. It gives copies."""
     answers = [replace(each, annotator=checked_annotator(each.annotator)) for each in answers]
     for answer in answers:
         if answer.seconds is not None and not 0 < answer.seconds <= MOST_SECONDS:
             answer.seconds = None  # The answer is good, even if its time cannot be believed.
-    subject.images(
-        sorted({id for answer in answers for id in answer.question})
-    )  # Raises UserError if an id is unknown.
+    ids = sorted({id for answer in answers for id in answer.question})
+    subject.images(ids)  # Raises UserError if an id is unknown.
     answers = [answer.with_stand_ins(subject.history.stand_ins) for answer in answers]
     return subject.annotated([*{(each.key, each.is_repeat): each for each in answers}.values()])
 
@@ -208,10 +207,8 @@ def store_changes(subject: AnySubject, changes: Changes, action: Action = "chang
         subject.history.add([Step(action, settings=after, answers=withdrawn)])
 
 
-def store_answers(
-    subject: AnySubject, answers: Sequence[Answer], actor: str | None, action: Action = "answer"
-) -> None:
-    _add_answers(subject, _changed_answers(subject, answers), actor, action)
+def store_answers(subject: AnySubject, answers: Sequence[Answer], actor: str | None) -> None:
+    _add_answers(subject, _changed_answers(subject, answers), actor, "answer")
 
 
 def _changed_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
@@ -251,14 +248,19 @@ def _add_answers(
         subject.history.add([Step(action, actor, answers=answers)])
 
 
-def store_import(subject: AnySubject, changes: Changes, answers: Sequence[Answer]) -> None:
-    """Answers and the changes that they need, as one step. The changes have no consequences."""
+def store_import(
+    subject: _Subject, changes: Changes, answers: Sequence[Answer]
+) -> tuple[_Subject, list[Answer]]:
+    """Answers and the changes that they need, as one step. The changes have no consequences.
+
+    Gives the subject with its new settings, and the answers that changed something.
+    """
     changed = type(subject)(subject.snapshot, subject.record)
     changed.settings = subject.Settings.model_validate(dict(subject.settings) | changes)
-    settings = changed.settings.model_dump(mode="json", include=set(changes))
-    subject.history.add(
-        [Step("import", settings=settings, answers=_changed_answers(changed, answers))]
-    )
+    settings = changed.settings.model_dump(mode="json", include=set(changes)) or None
+    if (stored := _changed_answers(changed, answers)) or settings:
+        subject.history.add([Step("import", settings=settings, answers=stored)])
+    return changed, stored
 
 
 def _with_checked_selection(subject: AnySubject, changes: Changes) -> Changes:
@@ -270,9 +272,8 @@ def _with_checked_selection(subject: AnySubject, changes: Changes) -> Changes:
         return changes
     filters = Filters.model_validate(changes["filters"] or {})
     if filters.album_id not in (None, subject.settings.filters.album_id):
-        albums.of_collection(
-            snapshot.db, collection_id, filters.album_id or 0
-        )  # Raises if it is unknown.
+        # Raises UserError if the album is unknown.
+        albums.of_collection(snapshot.db, collection_id, filters.album_id or 0)
     return changes | {"filters": filters}
 
 

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.exchange.export.class_folders import Tree
-from morelike.exchange.tables.answer_import import REPLACED, SET_ASIDE
+from morelike.exchange.tables.answer_rows import REPLACED, SET_ASIDE
 from morelike.library import images
 from morelike.library.picture_files import is_readable
 from morelike.library.tables import Album, Collection, Image
@@ -23,7 +23,6 @@ from morelike.selection.value import Selection, Source
 from morelike.storage.database import LARGEST_ID, in_parts, in_utc
 from morelike.teaching.subject import AnySubject, Narrowing
 
-# The headings of columns that a table of answers has only if some line needs a yes in them.
 ANSWERS = "answers"  # The scope that every kind has besides its lists.
 WITH_MARKS = ("xmp", "xmp-copies")  # The formats that take keywords and a rating.
 FIRST = "Only this many, counted after reversing. Files that share a tile count as one"

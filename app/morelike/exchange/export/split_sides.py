@@ -12,5 +12,5 @@ class SplitSides(Table):
     __tablename__ = "split_sides"
 
     subject_id: Mapped[int] = mapped_column(subject_key(), index=True)
-    split: Mapped[str]  # Its shares and its seed, as JSON.
+    split: Mapped[str]  # Its shares and its seed as JSON, or "given".
     sides: Mapped[bytes]  # Pairs of little-endian int64: an image's id, and its part's index.

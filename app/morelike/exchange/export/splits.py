@@ -4,7 +4,7 @@ import hashlib
 import json
 import math
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import NamedTuple
@@ -23,6 +23,12 @@ from morelike.teaching.subject import AnySubject
 
 Shares = dict[str, int]  # By the name of the part. Only their proportions matter.
 _PARTS = {2: ("train", "test"), 3: ("train", "val", "test")}
+_GIVEN = "given"  # In place of shares and a seed: the split that a subject's pictures came with.
+# What data sets call the parts, as in `valid`, `train2017`, `seg_test` or `Training Set`.
+_PART_NAME = re.compile(
+    r"(?:[^\W_]+[_-])?(?:(?P<train>train(?:ing)?)|(?P<val>val(?:id|idation)?|dev)"
+    r"|(?P<test>test(?:ing)?|eval(?:uation)?))(?:[ _-]?(?:\d+|set|data|images|split))?"
+)
 _SEPARATOR = re.compile(r"\s*[,;/:-]\s*|\s+")
 _NUMBER = re.compile(r"[0-9]{1,3}(\.[0-9]{1,6})?|\.[0-9]{1,6}")
 
@@ -37,6 +43,7 @@ class Split(NamedTuple):
     parts: list[str]  # For each file.
     # How many lie apart from a picture that was found to be alike only after they were exported.
     parted: int
+    given: int  # How many keep the side that they came with.
 
 
 def read_shares(text: str) -> Shares:
@@ -63,6 +70,30 @@ def read_shares(text: str) -> Shares:
     return {part: share // math.gcd(*whole) for part, share in named if share}
 
 
+def part_named(name: str) -> str | None:
+    found = _PART_NAME.fullmatch(name.lower())
+    return found and found.lastgroup
+
+
+def store_given(subject: AnySubject, parts: Mapping[int, str]) -> None:
+    """Keep the split that the pictures came with, by their ids. It needs a write transaction."""
+    if len(set(parts.values())) > 1:
+        record = _record(subject.snapshot.db, subject, _GIVEN)
+        sides = [(id, _PARTS[3].index(part)) for id, part in parts.items()]
+        record.sides = np.array(sides, "<i8").tobytes()
+        subject.snapshot.db.add(record)
+
+
+def given(subject: AnySubject) -> dict[int, str]:
+    sides = _sides_in(_record(subject.snapshot.db, subject, _GIVEN).sides)
+    return {id: _PARTS[3][side] for id, side in sides.items()}
+
+
+def given_shares(subject: AnySubject) -> Shares:
+    sizes = Counter(given(subject).values())
+    return {part: sizes[part] for part in _PARTS[3] if sizes[part]}
+
+
 def of_subject(
     subject: AnySubject,
     pictures: Pictures,
@@ -73,7 +104,10 @@ def of_subject(
     *,
     is_final: bool,
 ) -> Split:
-    """A picture keeps the side that it was once exported on, which a final split records."""
+    """A picture keeps the side that it was once exported on, which a final split records.
+
+    With the subject's own seed, it also keeps the side that it came with.
+    """
     snapshot, collection = subject.snapshot, subject.collection
     if collection.state in UNFINISHED:
         raise Conflict(
@@ -84,12 +118,18 @@ def of_subject(
     stacks, key = snapshot.stacks(collection), json.dumps([shares, seed])
     chains = stacks.chains(pictures.ids).tolist()
     counted = [Picture(paths[at], classes[at], chains[at]) for at in pictures.shown]
-    stored = _record(snapshot.db, subject, key).sides
+    names, stored = list(shares), _record(snapshot.db, subject, key).sides
+    came = given(subject) if seed == subject.settings.seed else {}
+    # What was held out stays so, even if these shares have only one such part.
+    fixed = {
+        id: names.index(part) if part in names else (part != "train") * (len(names) - 1)
+        for id, part in came.items()
+    }
     while True:
-        ids, sides = np.frombuffer(stored, "<i8").reshape(-1, 2).T.tolist()
+        earlier = fixed | _sides_in(stored)
         # If a chain has come to lie on several sides, its new pictures go to the first of them.
-        dealt = dict(sorted(zip(stacks.chains(ids).tolist(), sides, strict=True), reverse=True))
-        part_of, earlier = split(counted, shares, seed, dealt), dict(zip(ids, sides, strict=True))
+        by_chain = zip(stacks.chains([*earlier]).tolist(), earlier.values(), strict=True)
+        part_of = split(counted, shares, seed, dict(sorted(by_chain, reverse=True)))
         now = {id: earlier.get(id, part_of[c]) for id, c in zip(pictures.ids, chains, strict=True)}
         if not is_final or now.keys() <= earlier.keys():
             break
@@ -100,8 +140,8 @@ def of_subject(
                 break
             stored = record.sides  # Another export has come between.
     parted = sum(now[pictures.ids[at]] != part_of[chains[at]] for at in pictures.shown)
-    names = list(shares)
-    return Split([names[side] for side in now.values()], parted)
+    kept = sum(pictures.ids[at] in came for at in pictures.shown)
+    return Split([names[side] for side in now.values()], parted, kept)
 
 
 def split(
@@ -124,6 +164,10 @@ def split(
 def _record(db: Transaction, subject: AnySubject, key: str) -> SplitSides:
     own = {"subject_id": subject.record.id, "split": key}
     return db.scalar(sa.select(SplitSides).filter_by(**own)) or SplitSides(**own, sides=b"")
+
+
+def _sides_in(stored: bytes) -> dict[int, int]:
+    return dict(np.frombuffer(stored, "<i8").reshape(-1, 2).tolist())
 
 
 def _lot(seed: int, path: str) -> float:

@@ -5,7 +5,7 @@ from typing import Any
 
 from morelike.exchange.export import formats
 from morelike.exchange.export.contents import Export
-from morelike.exchange.tables.answer_import import SET_ASIDE
+from morelike.exchange.tables.answer_rows import SET_ASIDE
 from morelike.storage.database import in_utc
 from morelike.teaching.answers import STACKED, Answer, Shape
 from morelike.teaching.subject import AnySubject

@@ -1,6 +1,7 @@
 """A saved model: one JSON document, with a subject's answers and no fitted weights."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC
 from typing import Any, Literal, Self
@@ -81,12 +82,14 @@ class Models:
         return Download(name, "application/json", iter([model.model_dump_json().encode()]))
 
     def read(self, content: bytes, name: str) -> Model:
-        try:
-            version = _Heading.model_validate_json(content).version
-        except ValidationError:
+        version = None
+        if b'"morelike-model"' in content:  # Parsing a large file of other JSON takes gigabytes.
+            with suppress(ValidationError):
+                version = _Heading.model_validate_json(content).version
+        if version is None:
             raise UserError(
                 f"{name} is not a whole morelike model. Give a {SUFFIX} file that morelike saved."
-            ) from None
+            )
         if version > VERSION:
             raise Conflict(f"{name} was saved by a newer morelike. Upgrade morelike.")
         try:

@@ -1,40 +1,36 @@
 """Brings answers in from a table: our export, another tool's, or one typed in a spreadsheet."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, ClassVar, NamedTuple
+from collections import Counter
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from datetime import UTC, datetime
+from typing import Any, ClassVar
 
-import sqlalchemy as sa
 from pydantic import BaseModel, Field
 
-from morelike.errors import TooLarge, UserError
-from morelike.exchange.tables import path_matching
-from morelike.exchange.tables.spreadsheet import PATH_HEADINGS, Record, headed, open_table
-from morelike.library.tables import Image
-from morelike.names import checked_annotator
+from morelike.errors import UserError
+from morelike.exchange.tables import answer_rows
+from morelike.exchange.tables.answer_rows import (
+    ANNOTATOR,
+    REPEAT,
+    REPLACED,
+    SECONDS,
+    SET_ASIDE,
+    STACKED,
+    TIME,
+    Sheet,
+)
+from morelike.exchange.tables.layouts import Row, plain
+from morelike.names import checked_annotator, counted
 from morelike.teaching import answers as notes
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
 from morelike.teaching.subject import AnySubject
 
-SET_ASIDE, REPLACED = "set_aside", "replaced"  # Columns of our own export of answers.
-MOST_LINES = 2_000_000
-ANSWERED = "answered"  # In an export of results, the column that tells answers from guesses.
-_UNMATCHED_NAMED = 20
-# What other tools call a column. They count only in a table that has none of a shape's own names.
-_OTHER_HEADINGS = {
-    "path": PATH_HEADINGS,
-    **dict.fromkeys(["label", "answer"], ("choice",)),
-    "grade": ("choice", "rating"),
-    "class": ("class_name", "choice", "answer"),
-}
-_ValueOf = Callable[[Shape, str], int | None]
-
-
-class Row(NamedTuple):
-    record: Record
-    shape: Shape
-    headings: list[str]  # Those of its pictures, and then that of its answer.
+_MOST_NAMED = 20
+_ValueOf = Callable[[Row], int | None]
 
 
 class Unmatched(BaseModel):
@@ -43,15 +39,56 @@ class Unmatched(BaseModel):
     reason: str
 
 
+class Replaced(BaseModel):
+    paths: list[str] = Field(description="Of its picture, or of its left and its right one")
+    annotator: str | None
+    was: str | int
+    now: str | int
+
+    def __str__(self) -> str:
+        whose = f" by {self.annotator}" if self.annotator else ""
+        return f"{' and '.join(self.paths)}{whose}: “{self.was}” is now “{self.now}”"
+
+
 class Imported(BaseModel):
+    """Each row counts under one of `imported`, `blank`, `merged` and `unmatched`."""
+
     imported: int
     blank: int = Field(description="Rows that held no answer")
+    merged: int = Field(description="Rows about a question that their judge had answered above")
     unmatched: list[Unmatched] = Field(description="Rows that were left out")
+    replaced: list[Replaced] = Field([], description="The standing answers that it changed")
+    repeats: int = Field(description="Of the imported: a judge's second answers, which don't count")
+    unnamed_votes: int = Field(description="Of the imported: further votes that named no judge")
+    judge_column: str | None = Field(description="The column that was read as the judge's name")
+    read_as_blank: list[str] = Field(description="Words such as NA that stood for an empty cell")
 
     @property
     def remarks(self) -> list[str]:
-        """For a command to print."""
-        return [f"Left out line {row.line}, {row.path}: {row.reason}." for row in self.unmatched]
+        """What pages and commands say, besides the lists of rows."""
+        said = []
+        if self.judge_column not in (None, ANNOTATOR):
+            said.append(f"The column “{self.judge_column}” was read as the judges’ names.")
+        if self.blank:
+            said.append(f"{counted(self.blank, 'row')} held no answer.")
+        if self.read_as_blank:
+            said.append(f"Read as an empty cell: {', '.join(self.read_as_blank)}.")
+        if self.merged:
+            hint = (
+                "" if self.judge_column else " If several people gave them, add a “judge” column."
+            )
+            said.append(f"{counted(self.merged, 'row')} repeated a question from above.{hint}")
+        if self.repeats:
+            said.append(
+                f"Kept to test the judges’ consistency, and not as votes: "
+                f"{counted(self.repeats, 'second answer')}."
+            )
+        if self.unnamed_votes:
+            said.append(
+                f"The table names no judges, so {counted(self.unnamed_votes, 'further vote')} on "
+                "the same pairs went to “unnamed judge 2” and so on."
+            )
+        return said
 
 
 class ImportOptions(BaseModel):
@@ -66,144 +103,156 @@ class ImportOptions(BaseModel):
 
     def into(self, subject: Any, content: bytes, name: str) -> Imported:
         """All or nothing, as one step that can be undone. A table may hold several shapes."""
-        filled, blank, _ = read_rows(subject, content, name, self.encoding)
-        answers, unmatched = answers_in(subject, filled, name, self.skip_unmatched)
-        editing.give(subject, answers, action="import")
-        return Imported(imported=len(answers), blank=blank, unmatched=unmatched)
+        sheet = answer_rows.read(subject, content, name, self.encoding)
+        taken = take(subject, sheet, self.skip_unmatched)
+        answers = editing.checked_answers(subject, taken.answers)
+        with editing.writable(subject) as current:
+            replaced = store(current, answers)
+        return Imported(**taken.counts, replaced=replaced)
 
 
-def answers_in(
-    subject: AnySubject,
-    filled: list[Row],
-    name: str,
-    skip_unmatched: bool,
-    value_of: _ValueOf | None = None,
-) -> tuple[list[Answer], list[Unmatched]]:
+@dataclass
+class Taken:
+    """The answers in a table's rows."""
+
+    sheet: Sheet
+    answers: list[Answer] = field(default_factory=list)
+    rows: list[Row] = field(default_factory=list)  # That of each answer.
+    unmatched: list[Unmatched] = field(default_factory=list)
+    merged: int = 0
+    unnamed_votes: int = 0
+    _places: dict[object, int] = field(default_factory=dict)
+    _votes: Counter[object] = field(default_factory=Counter)
+
+    @property
+    def counts(self) -> dict[str, Any]:
+        return {
+            "imported": len(self.answers),
+            "repeats": sum(answer.is_repeat for answer in self.answers),
+            "read_as_blank": sorted(self.sheet.read_as_blank),
+            **{name: getattr(self.sheet, name) for name in ("blank", "judge_column")},
+            **{name: getattr(self, name) for name in ("merged", "unmatched", "unnamed_votes")},
+        }
+
+    def add(self, answer: Answer, row: Row) -> None:
+        """Published comparisons often have a pair many times, and each row is a trial."""
+        self._votes[key := (answer.key, answer.is_repeat)] += 1
+        if answer.is_pair and (number := self._votes[key]) > 1:
+            if answer.annotator is not None:
+                answer = replace(answer, is_repeat=True)
+            elif self.sheet.judge_column is None:
+                answer = replace(answer, annotator=f"unnamed judge {number}")
+                self.unnamed_votes += 1
+        place = self._places.setdefault((answer.key, answer.is_repeat), len(self.answers))
+        if place == len(self.answers):
+            self.answers.append(answer)
+            self.rows.append(row)
+        elif answer.is_repeat or self.answers[place].vote == answer.vote:
+            self.merged += 1
+        else:
+            raise UserError(
+                f"Lines {self.rows[place].line} and {row.line} of {self.sheet.name} answer one "
+                "question differently. Remove one, or name who gave each in a “judge” column."
+            )
+
+
+def take(
+    subject: AnySubject, sheet: Sheet, skip_unmatched: bool, value_of: _ValueOf | None = None
+) -> Taken:
     """A kind that reads the cells its own way, with `value_of`, checks the answers itself."""
-    found = _look_up(subject, (r.cells[heading] for r, _, own in filled for heading in own[:-1]))
-
-    answers, unmatched = dict[object, tuple[int, Answer]](), list[Unmatched]()
-    for record, shape, (*pictures, said) in filled:
-        ids = []
-        for path in (record.cells[heading] for heading in pictures):
-            is_replaced = record.cells[REPLACED].lower() == "yes"
-            match = "it was about a picture that has been replaced" if is_replaced else found[path]
-            if isinstance(match, int):
-                ids.append(match)
-            else:
-                unmatched.append(Unmatched(line=record.line, path=path, reason=match))
-        if len(ids) < len(pictures):
+    taken, stand_ins = Taken(sheet), subject.history.stand_ins
+    for row in sheet.rows:
+        matches = [sheet.found[path] for path in row.pictures]
+        if sheet.says(row, REPLACED):
+            matches = ["it was about a picture that has been replaced"]
+        if len(ids := [each for each in matches if isinstance(each, int)]) < len(row.pictures):
+            path, reason = next(
+                (p, m) for p, m in zip(row.pictures, matches, strict=False) if isinstance(m, str)
+            )
+            taken.unmatched.append(Unmatched(line=row.line, path=path, reason=reason))
             continue
+        flags = {heading: sheet.says(row, heading) for heading in (SET_ASIDE, REPEAT, STACKED)}
         try:
-            value = (value_of or _value)(shape, record.cells[said])
-            answer = _answer(shape, ids, value, record.cells)
+            answer = _answer(row, ids, (value_of or _value)(row), flags)
             if value_of is None:
                 subject.admits(answer)  # Now, so that a refusal can name the line.
         except UserError as error:
-            place = f"Line {record.line} of {name} has the {said} {record.cells[said][:100]!r}"
-            raise UserError(f"{place}. {error}") from None
-        line, earlier = answers.setdefault(answer.key, (record.line, answer))
-        if earlier.vote != answer.vote:
-            raise UserError(
-                f"Lines {line} and {record.line} of {name} answer one question differently. "
-                "Remove one, or name who gave each in an “annotator” column."
+            what = (
+                f"the {row.layout.answer} {row.said[:100]!r}" if row.layout.has_sides else "a fault"
             )
-    if unmatched and not skip_unmatched:
-        raise _refusal(unmatched, name)
-    return [answer for _, answer in answers.values()], unmatched
+            raise UserError(f"Line {row.line} of {sheet.name} has {what}. {error}") from None
+        taken.add(answer.with_stand_ins(stand_ins), row)
+    if taken.unmatched and not skip_unmatched:
+        raise _refusal(taken.unmatched, sheet.name)
+    return taken
 
 
-def read_rows(
-    subject: AnySubject,
-    content: bytes,
-    name: str,
-    encoding: str | None,
-    is_left_out: Callable[[Record], bool] = lambda record: False,
-) -> tuple[list[Row], int, int]:
-    """A row for each answer, how many rows hold no answer, and how many were left out."""
-    if max(content.count(b"\n"), content.count(b"\r")) > MOST_LINES:
-        raise TooLarge(
-            f"{name} has more than {MOST_LINES:,} lines, which is the limit. Remove those that "
-            "hold no answer."
+def store(
+    subject: AnySubject, answers: Sequence[Answer], changes: dict[str, Any] | None = None
+) -> list[Replaced]:
+    """It needs a write transaction. Gives the standing answers that now say something else."""
+    earlier = {answer.key: answer for answer in subject.answers}
+    changed, stored = editing.store_import(subject, changes or {}, answers)
+    pairs = [
+        (old, new)
+        for new in stored
+        if not new.is_repeat and not new.withdrawn
+        if (old := earlier.get(new.key)) and old.vote != new.vote
+    ]
+    ids = sorted({id for old, _ in pairs for id in old.question})
+    paths = {image.id: image.path for image in subject.images(ids)}
+    written = {shape.is_pair: shape.written for shape in changed.shapes}
+    return [
+        Replaced(
+            paths=[paths[id] for id in dict.fromkeys((old.left_id, old.right_id))],
+            annotator=old.annotator,
+            was=written[old.is_pair](old.value),
+            now=written[old.is_pair](
+                new.value if new.left_id == old.left_id else new.value and -new.value
+            ),
         )
-    columns = [names for shape in subject.shapes for names in shape.headings]
-    wanted = [(*names, *_OTHER_HEADINGS.get(names[0], ())) for names in columns]
-    table = open_table(content, name, wanted, encoding)
-    layouts = _layouts(subject.shapes, table.headings, name)
-    used = ["annotator", SET_ASIDE, REPLACED, ANSWERED, *(h for _, own in layouts for h in own)]
-    most, filled, blank, left_out = subject.snapshot.library.settings.max_answers, [], 0, 0
-    for line, cells in table.records:
-        if not (given := [(shape, own) for shape, own in layouts if own[-1] in cells]):
-            blank += 1
-            continue
-        record = Record(line, {heading: cells.get(heading, "") for heading in used})
-        if is_left_out(record):
-            left_out += 1
-            continue
-        filled += [Row(record, shape, own) for shape, own in given]
-        if len(filled) > most:
-            raise TooLarge(
-                f"{name} has too many answers: the limit is {most:,}. Split it, or raise "
-                "MORELIKE_MAX_ANSWERS."
-            )
-    if not (filled or left_out or blank):
-        raise UserError(f"{name} has no rows below its header. Add the answers.")
-    if not (filled or left_out):
-        raise UserError(f"No row of {name} holds an answer. Fill some in.")
-    return filled, blank, left_out
+        for old, new in pairs
+    ]
 
 
-def _layouts(
-    shapes: Sequence[Shape], headings: list[str], name: str
-) -> list[tuple[Shape, list[str]]]:
-    """The shapes that the table has all the columns of, each with the headings that it uses."""
-    layouts = []
-    for shape in shapes:
-        found = []
-        for names in shape.headings:
-            own = [each for each in names if each in headings]
-            if len(own) > 1 and own[0] != names[0]:
-                raise UserError(
-                    f"{name} has both “{own[0]}” and “{own[1]}”. Name the right one “{names[0]}”."
-                )
-            found.append(own or headed(headings, _OTHER_HEADINGS.get(names[0], ())))
-        if all(found):
-            layouts.append((shape, [own[0] for own in found]))
-    # One column cannot hold the answers of two shapes. It goes to the first.
-    layouts = list({own[-1]: (shape, own) for shape, own in reversed(layouts)}.values())[::-1]
-    if not layouts:
-        quoted = [[f"“{names[0]}”" for names in shape.headings] for shape in shapes]
-        wanted = ", or ".join(f"{', '.join(each[:-1])} and {each[-1]}" for each in quoted)
-        raise UserError(f"{name} needs the columns {wanted}. Add what is missing.")
-    return layouts
-
-
-def _answer(shape: Shape, ids: list[int], value: int | None, cells: Mapping[str, str]) -> Answer:
-    if shape.is_pair and ids[0] == ids[1]:
+def _answer(row: Row, ids: list[int], value: int | None, flags: dict[str, bool]) -> Answer:
+    if row.layout.shape.is_pair and ids[0] == ids[1]:
         raise UserError("Its right picture is the left picture too. Give two.")
-    annotator = checked_annotator(cells["annotator"] or None)
-    answer = Answer(ids[0], ids[-1], value, annotator)
-    set_aside = cells[SET_ASIDE].lower() or "no"
-    if set_aside not in ("yes", "no") or (set_aside == "yes" and annotator is None):
-        raise UserError(f"Its {SET_ASIDE} must be no or, for a named annotator's vote, yes.")
-    return answer.noting(notes.SET_ASIDE, True) if set_aside == "yes" else answer
+    annotator = checked_annotator(row.about.get(ANNOTATOR))
+    answer = Answer(ids[0], ids[-1], value, annotator, is_repeat=flags[REPEAT])
+    if not row.layout.has_sides:  # The winner must not always stand on the left in our exports.
+        answer = Answer(*answer.question, answer.vote, annotator, is_repeat=answer.is_repeat)
+        answer = answer.noting(notes.NO_SIDES, True)
+    # Other tools use these two headings for other things, which are no fault.
+    with suppress(KeyError, ValueError):
+        answer.seconds = float(row.about[SECONDS])
+    with suppress(KeyError, ValueError, OverflowError):
+        if (time := datetime.fromisoformat(row.about[TIME])).tzinfo and time.year > 1970:
+            answer.created_at = min(time.astimezone(UTC).replace(tzinfo=None), answer.created_at)
+    if flags[STACKED]:
+        answer = answer.as_seen(answer.seconds, stacked=True)
+    if flags[SET_ASIDE] and annotator is None:
+        raise UserError(f"Only a named judge's vote can be set aside. Write no under {SET_ASIDE}.")
+    return answer.noting(notes.SET_ASIDE, True) if flags[SET_ASIDE] else answer
 
 
-def _value(shape: Shape, cell: str) -> int | None:
-    word, words = re.sub(r"[\s_]+", " ", cell.lower()), {**shape.choices, **shape.synonyms}
-    # A spreadsheet may write 1 as 1.0. In a level, three zeros could be thousands instead.
-    word = re.sub(r"(?<=\d)[.,]00?$" if shape.highest_level else r"(?<=\d)[.,]0+$", "", word)
-    if word in words:
-        return words[word]
+def _value(row: Row) -> int | None:
+    shape: Shape = row.layout.shape
+    # In a level, three zeros after the point could be thousands.
+    word = plain(row.said if shape.highest_level else re.sub(r"(?<=\d)[.,]0+$", "", row.said))
+    for words in (shape.choices, shape.synonyms):
+        if word in words:
+            return words[word]
     if not shape.highest_level:
-        raise UserError(f"Write one of: {', '.join(shape.choices)}.")
+        or_a_name = ", or the name of one of the two pictures" if shape.is_pair else ""
+        raise UserError(f"Write one of: {', '.join(shape.choices)}{or_a_name}.")
     if not re.fullmatch("[0-9]{1,9}", word) or not 1 <= int(word) <= shape.highest_level:
         raise UserError("Write a whole number from 1 up, or skip.")
     return int(word)
 
 
 def _refusal(unmatched: list[Unmatched], name: str) -> UserError:
-    named = unmatched[:_UNMATCHED_NAMED]
+    named = unmatched[:_MOST_NAMED]
     listing = "; ".join(f"line {each.line}, {each.path[:200]!r} ({each.reason})" for each in named)
     if more := len(unmatched) - len(named):
         listing += f"; and {more:,} more"
@@ -211,33 +260,3 @@ def _refusal(unmatched: list[Unmatched], name: str) -> UserError:
         f"Nothing was imported, for some rows of {name} match no picture: {listing}. "
         "Mend them, or choose to skip unmatched rows."
     )
-
-
-def _look_up(subject: AnySubject, paths: Iterable[str]) -> dict[str, int | str]:
-    """For each path, the id of its image or the reason why there is none."""
-    db, collection = subject.snapshot.db, subject.collection
-    query = sa.select(Image.path, Image.id).where(Image.collection_id == collection.id)
-    # A present image comes last, and so wins over a missing one with its path.
-    query = query.order_by(Image.missing.desc(), Image.id)
-    known = dict(db.execute(query.where(~Image.guest)).all())
-    guests = dict(db.execute(query.where(Image.guest)).all())
-    found: dict[str, int | str] = {path: known.get(path, "") for path in paths}
-    if loose := [path for path, id in found.items() if not id]:
-        matches = path_matching.match(found, known, collection.folder)
-        for path in loose:
-            fitting = matches[path]
-            # A guest's path means that guest, unless it is one of the collection's own too.
-            if path in guests and not (
-                len(fitting) == 1 and path_matching.is_end_of(fitting[0], path)
-            ):
-                found[path] = guests[path]
-            elif len(fitting) == 1:
-                found[path] = known[fitting[0]]
-            elif fitting:
-                found[path] = f"it fits {' and '.join(fitting[:2])}"
-            else:
-                found[path] = "no such picture"
-    for path in known:  # Cells are read without the spaces round them.
-        if path != (bare := path.strip()) and bare in known:
-            found[bare] = "it fits two names that differ only by a space"
-    return found

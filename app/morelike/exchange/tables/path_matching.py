@@ -22,29 +22,14 @@ _FULL = re.compile(r"([a-z]:|~)?[/\\]", re.IGNORECASE)
 _Parts = tuple[str, ...]
 
 
-def match(
-    written: Collection[str], known: Iterable[str], folder: str | None
-) -> dict[str, list[str]]:
-    """For each written path, the known ones that fit it best. Only a list of one is a match.
-
-    `written` must be all the paths of a table, and `folder` is the one that `known` lie below.
-    """
-    paths = _Known(known, folder)
-    readings = {path: _readings(path) for path in written}
-    names = Counter(_key(each[0])[-1:] for each in readings.values())
-    return {
-        path: paths.fitting(path, each, has_own_name=names[_key(each[0])[-1:]] == 1)
-        for path, each in readings.items()
-    }
-
-
 def is_end_of(known: str, written: str) -> bool:
     """Whether all of `written` is in `known`, so that no prefix was dropped to match them."""
     return _key(known)[-len(key := _key(written)) :] == key
 
 
-class _Known:
+class Matcher:
     def __init__(self, known: Iterable[str], folder: str | None) -> None:
+        """`folder` is the one that the `known` paths lie below."""
         self._folder = _key(folder or "")
         self._whole: dict[_Parts, list[str]] = defaultdict(list)
         self._by_name: dict[str, list[str]] = defaultdict(list)
@@ -61,7 +46,16 @@ class _Known:
             self._by_name[key[-1]].append(path)
         self._deepest = max(map(len, self._whole), default=0)
 
-    def fitting(self, path: str, readings: list[str], *, has_own_name: bool) -> list[str]:
+    def match(self, written: Collection[str]) -> dict[str, list[str]]:
+        """For each of a table's paths, the known ones that fit best. A list of one is a match."""
+        readings = {path: _readings(path) for path in written}
+        names = Counter(_key(each[0])[-1:] for each in readings.values())
+        return {
+            path: self._fitting(path, each, has_own_name=names[_key(each[0])[-1:]] == 1)
+            for path, each in readings.items()
+        }
+
+    def _fitting(self, path: str, readings: list[str], *, has_own_name: bool) -> list[str]:
         key = _key(path)
         if key in self._whole:
             return _closest(self._whole[key], path)

@@ -45,7 +45,7 @@ SIDES: dict[int | None, Side] = {1: "left", -1: "right", 0: "same", None: "skip"
 COMPARISON = Shape(
     headings=(("left",), ("right",), ("answer",)),
     choices={side: value for value, side in SIDES.items()},
-    synonyms={"l": 1, "r": -1, "equal": 0, "tie": 0, "skipped": None},
+    synonyms={"l": 1, "r": -1, "equal": 0, "tie": 0, "draw": 0, "skipped": None},
     written=SIDES.__getitem__,
 )
 GRADE = Shape(

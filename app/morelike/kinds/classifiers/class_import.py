@@ -1,6 +1,7 @@
 """What a table of answers has to do with classes: their names, new ones, and mere guesses."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePath
@@ -8,14 +9,15 @@ from pathlib import PurePath
 from pydantic import Field
 
 from morelike.errors import TooLarge, UserError
+from morelike.exchange.export import splits
+from morelike.exchange.tables import answer_import, answer_rows
 from morelike.exchange.tables.answer_import import (
-    ANSWERED,
     Imported,
     ImportOptions,
-    answers_in,
-    read_rows,
+    Taken,
 )
-from morelike.exchange.tables.spreadsheet import Record
+from morelike.exchange.tables.answer_rows import ANSWERED, SPLIT, Sheet
+from morelike.exchange.tables.layouts import Row, several_answers
 from morelike.kinds.classifiers import creating
 from morelike.kinds.classifiers.classifier import MOST_CLASSES, Classifier
 from morelike.kinds.classifiers.creating import Start
@@ -23,13 +25,13 @@ from morelike.library import lookup
 from morelike.names import checked_name, counted, folded, printable_name
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
-from morelike.teaching.answers import Answer, Shape
+from morelike.teaching.answers import Answer
 from morelike.teaching.settings import Changes
 from morelike.teaching.tables import SubjectRecord
 
-_TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 # A spreadsheet drops the zeros of 007, and pandas may write 7 as 7.0.
 _WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]00?)?")
+_LIST_SIGNS = re.compile("[,;|]")
 _MOST_NAMED = 20
 
 
@@ -39,8 +41,12 @@ class ImportedClasses(Imported):
 
     @property
     def remarks(self) -> list[str]:
-        added = f"Added classes: {', '.join(self.added_classes)}."
-        guesses = f"Guesses left out: {self.guesses:,}. --with-guesses takes them as answers."
+        classes = counted(len(self.added_classes), "class", "classes")
+        added = f"{classes} added: {_listing(self.added_classes)}."
+        guesses = (
+            f"{counted(self.guesses, 'guess', 'guesses')} left out, since “{ANSWERED}” is false "
+            "there. Write true in the rows that you have checked, or import again with guesses."
+        )
         return [added] * bool(self.added_classes) + [guesses] * bool(self.guesses) + super().remarks
 
 
@@ -53,13 +59,16 @@ class ClassTable(ImportOptions):
     with_guesses: bool = Field(False, description="Also take the rows whose “answered” is false")
 
     def into(self, subject: Classifier, content: bytes, name: str) -> ImportedClasses:
-        names, answers, outcome = self._read(subject, content, name)
-        if not names.new:
-            editing.give(subject, answers, action="import")
-        elif self.add_classes:
-            _give_with_classes(subject, names, answers)
-        else:
+        """One step, so that one undo takes back the answers and the classes that came with them."""
+        names, taken, outcome = self._read(subject, content, name)
+        if names.new and not self.add_classes:
             raise names.refusal(name)
+        answers, changes = editing.checked_answers(subject, taken.answers), Changes()
+        with editing.writable(subject) as current:
+            if names.new:
+                changes, _ = current.consequences(names.with_new(current))
+                answers = names.stored(answers, changes["classes"])
+            outcome.replaced = answer_import.store(current, answers, changes)
         return outcome
 
     def new_classifier(
@@ -79,52 +88,40 @@ class ClassTable(ImportOptions):
         """The classes and answers for a new classifier. It stores nothing."""
         lookup.named_in_body(snapshot.db, collection_id)
         unsaved = Classifier(snapshot, SubjectRecord(number=0, collection_id=collection_id))
-        names, answers, outcome = self._read(unsaved, content, name)
+        names, taken, outcome = self._read(unsaved, content, name)
         if not names.new:
             raise UserError(
                 f"No row of {name} puts a picture of this collection in a class. Add some."
             )
         places = [{"name": each, "id": place} for place, each in enumerate(names.new, 1)]
-        answers = names.stored(editing.prepare_answers(unsaved, answers), places)
-        return Start([{"name": each} for each in names.new], answers), outcome
+        answers = names.stored(editing.checked_answers(unsaved, taken.answers), places)
+        named = (splits.part_named(row.about.get(SPLIT, "")) for row in taken.rows)
+        parts = {a.left_id: part for a, part in zip(taken.answers, named, strict=True) if part}
+        return Start([{"name": each} for each in names.new], answers, parts), outcome
 
     def _read(
         self, classifier: Classifier, content: bytes, name: str
-    ) -> tuple["ClassNames", list[Answer], ImportedClasses]:
-        def is_left_out(record: Record) -> bool:
-            return not self.with_guesses and _is_guess(record, name)
+    ) -> tuple["ClassNames", Taken, ImportedClasses]:
+        def is_a_guess(sheet: Sheet, row: Row) -> bool:
+            # An empty cell is an answer, since someone has added that row or emptied the cell.
+            return not self.with_guesses and not sheet.says(row, ANSWERED, default=True)
 
-        filled, blank, guesses = read_rows(classifier, content, name, self.encoding, is_left_out)
-        if not filled:
+        sheet = answer_rows.read(classifier, content, name, self.encoding, is_a_guess)
+        if not sheet.rows:
             raise UserError(
                 f"{name} holds only guesses: “{ANSWERED}” is false in every row. Write true in the "
                 "rows that you have checked, or take them all: with --with-guesses, the API's "
                 "“with_guesses”, or “Take guesses as answers” on the page."
             )
         names = ClassNames(classifier)
-        answers, unmatched = answers_in(
-            classifier, filled, name, self.skip_unmatched, names.value_of
-        )
-        counts = {"imported": len(answers), "blank": blank, "guesses": guesses}
-        return (
-            names,
-            answers,
-            ImportedClasses(**counts, unmatched=unmatched, added_classes=names.new),
-        )
+        taken = answer_import.take(classifier, sheet, self.skip_unmatched, names.value_of)
+        names.refuse_lists(name)
+        outcome = ImportedClasses(**taken.counts, guesses=sheet.left_out, added_classes=names.new)
+        return names, taken, outcome
 
 
 def name_after_file(file_name: str) -> str:
     return printable_name(PurePath(file_name).stem)
-
-
-def _is_guess(record: Record, name: str) -> bool:
-    """An empty cell counts as an answer, since someone has added that row or emptied the cell."""
-    if (cell := record.cells[ANSWERED].lower() or "true") not in _TRUTHS:
-        raise UserError(
-            f"Line {record.line} of {name} has {cell[:100]!r} under “{ANSWERED}”. Write true for "
-            "an answer, or false for a guess."
-        )
-    return not _TRUTHS[cell]
 
 
 class ClassNames:
@@ -132,29 +129,42 @@ class ClassNames:
 
     def __init__(self, classifier: Classifier) -> None:
         self._classifier, choices = classifier, classifier.shapes[0].choices
-        self._values = {folded(name): value for name, value in choices.items()}
-        self._by_number: dict[int, list[int | None]] = {}
+        self._exact = {folded(name): value for name, value in choices.items()}
+        self._alike: dict[str, list[int | None]] = {}
         for name, value in choices.items():
-            if number := _WHOLE_NUMBER.fullmatch(name):
-                self._by_number.setdefault(int(number[1]), []).append(value)
+            self._alike.setdefault(_likeness(name), []).append(value)
         self._new: dict[int, str] = {}
+        self._lines: dict[int, int] = {}  # Where each new class is first named.
 
     @property
     def new(self) -> list[str]:
         """In the order of the alphabet, but with 2 before 10."""
         return sorted(self._new.values(), key=_natural)
 
-    def value_of(self, _: Shape, cell: str) -> int | None:
-        if (key := folded(cell)) in self._values:
-            return self._values[key]
-        number = _WHOLE_NUMBER.fullmatch(key)
-        if number and len(fitting := self._by_number.get(int(number[1]), [])) == 1:
-            return fitting[0]
-        if len(self._new) == MOST_CLASSES:
-            raise TooLarge(f"That makes over {MOST_CLASSES:,} new classes. Check the column.")
-        self._values[key] = value = -1 - len(self._new)
-        self._new[value] = checked_name(cell, "class's name")
-        return value
+    def value_of(self, row: Row) -> int | None:
+        if (key := folded(row.said)) not in self._exact:
+            self._exact[key] = self._alike_or_new(" ".join(row.said.split()), row.line)
+        return self._exact[key]
+
+    def refuse_lists(self, name: str) -> None:
+        """“cat, dog” beside “cat” and “dog” is two answers, and no new class."""
+        for value, new in self._new.items():
+            items = [each.strip() for each in _LIST_SIGNS.split(new)]
+            if len(items) > 1 and all(_likeness(each) in self._alike for each in items):
+                raise several_answers(self._lines[value], name, items)
+
+    def _alike_or_new(self, name: str, line: int) -> int | None:
+        alike = self._alike.setdefault(_likeness(name), [])
+        if len(alike) > 1:
+            raise UserError("Several classes have such a name. Write one of them exactly.")
+        if not alike:
+            if len(self._new) == MOST_CLASSES:
+                raise TooLarge(f"That makes over {MOST_CLASSES:,} new classes. Check the column.")
+            alike.append(value := -1 - len(self._new))
+            self._new[value], self._lines[value] = checked_name(name, "class's name"), line
+        elif (known := alike[0] or 0) in self._new:
+            self._new[known] = min(self._new[known], name, key=_oddness)
+        return alike[0]
 
     def refusal(self, name: str) -> UserError:
         unknown, known = self.new, [each.name for each in self._classifier.classes]
@@ -179,12 +189,16 @@ class ClassNames:
         return [replace(answer, value=real.get(answer.value, answer.value)) for answer in answers]
 
 
-def _give_with_classes(classifier: Classifier, names: ClassNames, answers: list[Answer]) -> None:
-    """One step, so that one undo takes back the answers and the classes that came with them."""
-    answers = editing.prepare_answers(classifier, answers)
-    with editing.writable(classifier) as current:
-        changes, _ = current.consequences(names.with_new(current))
-        editing.store_import(current, changes, names.stored(answers, changes["classes"]))
+def _likeness(name: str) -> str:
+    """Names that differ only in what people cannot see, or in how a number is written, share it."""
+    seen = "".join(sign for sign in name if unicodedata.category(sign) != "Cf")
+    number = _WHOLE_NUMBER.fullmatch(key := " ".join(folded(seen).split()))
+    return str(int(number[1])) if number else key
+
+
+def _oddness(name: str) -> int:
+    """Of two spellings, “1” is better than “1.0”, and “cat” than one with an invisible sign."""
+    return sum(sign in ".," or not sign.isprintable() for sign in name)
 
 
 def _natural(name: str) -> list[str | int]:

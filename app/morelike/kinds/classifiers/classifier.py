@@ -109,7 +109,7 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         values = {**{each.name: each.id for each in self.classes}, SKIPPED: None}
         names = {value: name for name, value in values.items()}
         headings = (PATH, ("class", "label", "category"))
-        return (Shape(headings, choices=values, synonyms={}, written=names.__getitem__),)
+        return (Shape(headings, values, {}, names.__getitem__, names_classes=True),)
 
     def class_named(self, name: str) -> Class:
         """Letter case does not matter."""

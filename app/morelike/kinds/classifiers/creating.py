@@ -1,8 +1,9 @@
 """Makes a classifier that has answers from the start, as subfolders or a table supply them."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from morelike.exchange.export import splits
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE
 from morelike.library import lookup
@@ -21,6 +22,7 @@ class Start:
 
     classes: list[Changes]
     answers: Sequence[Answer] = ()
+    parts: Mapping[int, str] = field(default_factory=dict)  # By image id: train, val or test.
 
 
 def create(snapshot: Snapshot, collection_id: int, changes: Changes, start: Start) -> Classifier:
@@ -31,5 +33,6 @@ def create(snapshot: Snapshot, collection_id: int, changes: Changes, start: Star
         classifier = editing.store_subject(current, Classifier, collection_id, changes)
         ids = [each.id for each in (NONE_OF_THESE, *classifier.settings.classes)]
         answers = [a if a.value is None else replace(a, value=ids[a.value]) for a in start.answers]
-        editing.store_answers(classifier, answers, None, "import")  # A step that can be undone.
+        editing.store_import(classifier, {}, answers)  # A step that can be undone.
+        splits.store_given(classifier, start.parts)
         return classifier

@@ -1,6 +1,7 @@
 """Reads classes and answers from pictures that are already sorted into subfolders."""
 
 from morelike.errors import Conflict, UserError
+from morelike.exchange.export import splits
 from morelike.kinds.classifiers.creating import Start
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE
 from morelike.library import lookup
@@ -12,11 +13,15 @@ from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection
 from morelike.teaching.answers import Answer
 
+_Folders = dict[int, list[str]]  # By image id, the folders that lead to it.
+_SPLIT_LEVELS = 3
+
 
 def read(snapshot: Snapshot, collection_id: int, below: str, filters: Filters) -> Start:
     """Each folder directly in `below` is a class. Its pictures that meet the filters are answers.
 
-    Folders whose names differ only in letter case are one class.
+    Folders whose names differ only in letter case are one class. Folders such as `train` and `val`
+    are no classes, but the split that the pictures come with.
     """
     collection = lookup.named_in_body(snapshot.db, collection_id)
     if collection.state == "indexing":
@@ -25,8 +30,9 @@ def read(snapshot: Snapshot, collection_id: int, below: str, filters: Filters) -
             "Try again when it has finished."
         )
     among = set(resolve(snapshot, Selection(collection_id=collection_id, filters=filters)).ids)
-    names = _folder_names(snapshot, collection_id, below)
-    names = {id: name for id, name in names.items() if id in among}
+    folders = _folders(snapshot, collection_id, below)
+    folders, parts = _without_split({id: each for id, each in folders.items() if id in among})
+    names = {id: printable_name(each[0]) for id, each in folders.items() if each}
     distinct = {folded(name): name for name in sorted(set(names.values()), reverse=True)}
     distinct.pop(NONE_OF_THESE.name, None)
     if not distinct:
@@ -37,13 +43,37 @@ def read(snapshot: Snapshot, collection_id: int, below: str, filters: Filters) -
     return Start(
         [{"name": distinct[key]} for key in sorted(distinct)],
         [Answer(id, id, place_of[folded(name)]) for id, name in names.items()],
+        parts,
     )
 
 
-def _folder_names(snapshot: Snapshot, collection_id: int, below: str) -> dict[int, str]:
-    """By the id of each picture that lies in a subfolder, the name of that folder's class."""
+def _folders(snapshot: Snapshot, collection_id: int, below: str) -> _Folders:
     query = listed_images(collection_id).with_only_columns(Image.id, Image.path).order_by(Image.id)
     paths = {id: composed(path) for id, path in snapshot.db.execute(query)}
     start = f"{composed(below).strip('/')}/".lstrip("/")
-    parts = {id: p.removeprefix(start).split("/") for id, p in paths.items() if p.startswith(start)}
-    return {id: printable_name(each[0]) for id, each in parts.items() if len(each) > 1}
+    return {
+        id: p.removeprefix(start).split("/")[:-1] for id, p in paths.items() if p.startswith(start)
+    }
+
+
+def _without_split(folders: _Folders) -> tuple[_Folders, dict[int, str]]:
+    """The folders that name each picture's class, and its part, if one level of folders is a split.
+
+    That may be `train/cat`, `pets/train/cat` or `cat/train`.
+    """
+    for level in range(_SPLIT_LEVELS):
+        deep = {id: each for id, each in folders.items() if len(each) > level}
+        part_of = {
+            name: splits.part_named(name) for name in {each[level] for each in deep.values()}
+        }
+        # A folder of trains among other vehicles is a class.
+        if len({*part_of.values()} - {None}) < min(2, len(part_of)):
+            continue
+        parts = {id: part for id, each in deep.items() if (part := part_of[each[level]])}
+        if len({tuple(each[:level]) for each in deep.values()}) > 1:
+            return folders, parts
+        # An unpacked archive often repeats its name, as in `train/train/cat`.
+        below = {id: [name for name in deep[id][level:] if name != deep[id][level]] for id in parts}
+        if any(below.values()):
+            return below, parts
+    return folders, {}

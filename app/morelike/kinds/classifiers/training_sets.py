@@ -51,13 +51,14 @@ class TrainingSet(ExportOptions, ByClass):
             own_keywords_are="their class as a keyword",
         )
         # The split comes first, so that it is the same in every format.
-        if shares := splits.read_shares(self.split) if self.split else {}:
+        shares = splits.read_shares(self.split) if self.split else splits.given_shares(subject)
+        if shares and self.format not in _WITHOUT_A_TABLE:
             export = self._with_split(export, subject, pictures, shares, is_final=is_final)
         if self.format in _AS_FOLDERS:
             if not self.with_none and not self.classes:  # A named class was asked for.
                 export = _without_none(export)
             export = _in_folders(export, subject, list(shares))
-        if shares:
+        if any(export.columns["split"]):
             sizes = Counter(itertools.compress(export.columns["split"], export.is_shown))
             parts = ", ".join(f"{sizes[part]:,} in {part}" for part in shares)
             export = replace(export, notes=[f"The split has {parts}.", *export.notes])
@@ -78,15 +79,19 @@ class TrainingSet(ExportOptions, ByClass):
         split = splits.of_subject(
             classifier, pictures, export.paths(), classes, shares, seed, is_final=is_final
         )
+        given = (
+            f"{counted(split.given, 'picture')} came with a split, and keep their sides. "
+            "Another seed starts afresh."
+        )
         parted = (
-            f"An earlier export parted {counted(split.parted, 'picture')} from others that have "
+            f"An earlier split parted {counted(split.parted, 'picture')} from others that have "
             "since proved to be alike. They keep their sides. Another seed gives a clean split."
         )
         return replace(
             export,
             columns={**export.columns, "split": split.parts},
             settings=export.settings | {"split": {"shares": shares, "seed": seed}},
-            notes=[parted] if split.parted else [],
+            notes=[given] * bool(split.given) + [parted] * bool(split.parted),
         )
 
 

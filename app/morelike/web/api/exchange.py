@@ -88,7 +88,7 @@ def _add_routes(kind: Kind) -> None:
 
     @router.post(f"{one}/import", name=f"import_into_{name}", response_model=kind.table.outcome)
     def import_table(subject: TheSubject, file: UploadFile, table: Table) -> Any:
-        """A CSV or .xlsx with the columns of an export of answers. All or nothing."""
+        """A table of answers, as CSV, .xlsx or JSON. All or nothing."""
         return table.into(subject, *content_and_name(file))
 
 

@@ -73,6 +73,8 @@ class Guard:
             setting = ""
         elif request.headers.get("content-type", "").lower().startswith("multipart/"):
             megabytes, setting = self._settings.max_upload_mb, "MORELIKE_MAX_UPLOAD_MB"
+            if request.scope["path"].endswith("/models"):
+                megabytes, setting = self._settings.max_model_mb, "MORELIKE_MAX_MODEL_MB"
             limit = megabytes * 1e6 + _FORM_OVERHEAD_BYTES
         declared, received = int(request.headers.get("content-length", 0)), 0
 

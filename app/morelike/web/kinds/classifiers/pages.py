@@ -149,13 +149,14 @@ def start_classes(
         start, outcome = form.start(snapshot, collection_id, *content_and_name(form.file))
         name = name or name_after_file(form.file.filename)
     else:
-        raise UserError("No table has been chosen. Choose a CSV or .xlsx file.")
+        raise UserError("No table has been chosen. Choose a CSV, .xlsx or JSON file.")
     changes = {"name": name or _name_for(start.classes), "filters": filters}
     refuse_start(snapshot, Classifier, collection_id, changes)
     classifier = creating.create(snapshot, collection_id, changes, start)
     # Pictures that come sorted need no questions, but some may have the wrong class.
     path = classifier.path + ("?show=odds" if start.answers else "")
-    if outcome and (outcome.unmatched or outcome.guesses):  # Say what was left out, first.
+    # Say first what became of the rows. There is always a remark on the new classes.
+    if outcome and (outcome.unmatched or len(outcome.remarks) > 1):
         return render("parts/classifier_from_table.html", outcome=outcome, path=path)
     return go_to(request, path)
 
