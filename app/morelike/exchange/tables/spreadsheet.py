@@ -152,7 +152,9 @@ def _from_json(
     top = "".join(itertools.islice(lines, _TITLE_LINES))
     if not json_files.START.match(top):
         return None
-    return [*json_files.objects(top + "".join(lines), name)]
+    while piece := "".join(itertools.islice(lines, 10_000)):  # A list of all lines would be large.
+        top += piece
+    return [*json_files.objects(top, name)]
 
 
 def _parted_by_spaces(line: str) -> list[str]:
