@@ -48,6 +48,7 @@ def refusal(api, route, content):
         "Loser_ID;Winner_ID|0001;0000|0001;0002",
         "better,worse|{A},{B}|{C},{B}",
         "condition_A,condition_B,is_A_selected|{A},{B},1|{B},{C},0",
+        "a,b,a_wins|{A},{B},1.000000e+00|{B},{C},0E+00",
         "a,b,b_wins|{A},{B},FALSE|{B},{C},TRUE",
         "image_0,image_1,label_0,label_1|{A},{B},1.0,0.0|{B},{C},0.0,1.0",
         "left_image,right_image,left_wins|{A},{B},1|{B},{C},0",
@@ -93,6 +94,7 @@ def test_a_choice_names_the_picture_even_if_that_is_called_like_a_side(api, libr
         ("left,right,choice|{A},{B},{C}", "one of the two pictures"),
         ("{A},{B}|{C},{B}", "no column named"),
         ("winner,loser|{A},{A}", "Line 2"),
+        ("judge,image_a,image_b|Ann,{A},{B}", "needs the columns"),
     ],
 )
 def test_comparisons_that_could_mean_two_things_are_refused(api, digits, text, cause):

@@ -16,7 +16,7 @@ from morelike.library import images, lookup
 from morelike.library.stacks import identical
 from morelike.library.tables import IS_UNLISTED, Album, Image
 from morelike.names import checked_name, unused_name
-from morelike.storage.database import LARGEST_ID, Transaction, in_parts, stretch_of
+from morelike.storage.database import LARGEST_ID, Transaction, stretch_of
 
 Ids = Sequence[int] | np.ndarray
 Combination = Literal["both", "either", "without"]
@@ -54,15 +54,6 @@ def listed_ids(db: Transaction, collection_id: int, album_id: int) -> list[int]:
     ids = members(db, album_id)
     unlisted = sa.select(Image.id).where(images.among(collection_id, ids), IS_UNLISTED)
     return ids[~np.isin(ids, images.in_bulk(db, unlisted)[0])].tolist()
-
-
-def checked_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> Sequence[int]:
-    """Ids that come from outside must be those of the collection's images."""
-    for part in in_parts(ids):
-        query = sa.select(Image.id, Image.collection_id).where(Image.id.in_(part))
-        own = {id for id, collection in db.execute(query) if collection == collection_id}
-        images.with_ids(db, collection_id, [id for id in part if id not in own][:1])  # It refuses.
-    return ids
 
 
 def own_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) -> str:

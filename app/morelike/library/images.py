@@ -42,6 +42,16 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
     return [found[id] for id in ids]
 
 
+def checked_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> Sequence[int]:
+    """Ids that come from outside must be those of the collection's images."""
+    for part in in_parts(ids):
+        query = sa.select(Image.id, Image.collection_id).where(Image.id.in_(part))
+        own = {id for id, collection in db.execute(query) if collection == collection_id}
+        strangers = [id for id in part if id not in own]
+        with_ids(db, collection_id, strangers[:1])  # Raises UserError, with the reason.
+    return ids
+
+
 def in_words(db: Transaction, collection_id: int, ids: Sequence[int]) -> str:
     """Such as "a.jpg", "a.jpg and b.jpg" or "a.jpg and 5 more"."""
     named = with_ids(db, collection_id, ids[: 2 if len(ids) == 2 else 1])

@@ -171,7 +171,7 @@ def checked_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answ
         if answer.seconds is not None and not 0 < answer.seconds <= MOST_SECONDS:
             answer.seconds = None  # The answer is good, even if its time cannot be believed.
     ids = sorted({id for answer in answers for id in answer.question})
-    subject.images(ids)  # Raises UserError if an id is unknown.
+    images.checked_ids(subject.snapshot.db, subject.collection_id, ids)
     answers = [answer.with_stand_ins(subject.history.stand_ins) for answer in answers]
     return subject.annotated([*{(each.key, each.is_repeat): each for each in answers}.values()])
 

@@ -8,7 +8,7 @@ from pydantic import Field, create_model, model_validator
 from morelike.errors import UserError
 from morelike.exchange.export.contents import FIRST
 from morelike.kinds.registry import KINDS
-from morelike.library import albums, lookup
+from morelike.library import images, lookup
 from morelike.library.filters import Filters
 from morelike.library.stacks import exposures
 from morelike.selection.resolving import resolve
@@ -59,7 +59,7 @@ class _ImageList(Body):
             KINDS[source.kind].subject.required(snapshot, source.id, collection_id)
         elif source is not None:
             source = exposures.with_raw_files(
-                db, collection_id, albums.checked_ids(db, collection_id, source)
+                db, collection_id, images.checked_ids(db, collection_id, source)
             )
         filters, sort = self.filters or Filters(), self.sort or "added"
         cut: dict[str, Any] = {"reverse": self.reverse, "first": self.first}

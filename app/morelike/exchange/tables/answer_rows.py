@@ -15,6 +15,7 @@ from morelike.exchange.tables.spreadsheet import (
     open_table,
     without_header,
 )
+from morelike.teaching.answers import Shape
 from morelike.teaching.subject import AnySubject
 
 MOST_LINES = 2_000_000
@@ -125,38 +126,37 @@ def _as_a_list(
     subject: AnySubject, lookup: PictureLookup, content: bytes, name: str, encoding: str | None
 ) -> tuple[list[Layout], Iterator[Record]] | None:
     """With no header, the columns are known by their cells: pictures, and one for the answer."""
+    headings = [each for names in layouts.wanted_columns(subject.shapes) for each in names]
     for rows in without_header(content, name, encoding):
         try:
             top = [*itertools.islice(rows, _LINES_TRIED)]
         except UserError:  # With this separator, it is not valid CSV.
             continue
         found = lookup.find(cell for _, cells in top for cell in cells[:3])
+        pictures = {cell for cell, image in found.items() if isinstance(image, int)}
+        above = itertools.takewhile(pictures.isdisjoint, (cells for _, cells in top))
+        if any(len(cells) > 1 and headed(cells, headings) for cells in above):
+            return None  # It has a header after all, which lacks a column.
         for shape in subject.shapes:
-            width = len(shape.headings)
-            fitting = [cells for _, cells in top if len(cells) == width]
-            named = [
-                sum(isinstance(found[cells[at]], int) for cells in fitting) for at in range(width)
-            ]
-            # The pictures come first, unless the first column is the only one without any.
-            order = [*range(width)] if named[0] else [*range(1, width), 0]
-            # Two pictures in a row could be a winner and a loser, in either order.
-            is_two = (
-                not shape.is_pair
-                and not shape.names_classes
-                and all(
-                    2 * count > len(fitting) and not fitting[0][order[-1]].isdigit()
-                    for count in named
-                )
-            )
-            if all(named[at] for at in order[:-1]) and not is_two:
+            if order := _order_of_columns(shape, [cells for _, cells in top], pictures):
                 layout = layouts.without_headings(shape, [f"column {at + 1}" for at in order])
-                # Shorter rows above the first full one are titles, unless they name a picture.
-                below = itertools.dropwhile(
-                    lambda row: len(row[1]) != width and not isinstance(found[row[1][0]], int),  # noqa: B023
-                    itertools.chain(top, rows),
-                )
-                return [layout], (_numbered(*row, width, name) for row in below)
+                # Rows above the first full one are titles, unless they name a picture.
+                titles = (len(c) != len(order) and c[0] not in pictures for _, c in top)
+                rest = itertools.chain(top[[*titles].index(False) :], rows)
+                return [layout], (_numbered(*row, len(order), name) for row in rest)
     return None
+
+
+def _order_of_columns(shape: Shape, rows: list[list[str]], pictures: set[str]) -> list[int] | None:
+    """Those of the pictures, and then that of the answer. None if the rows have no such columns."""
+    width = len(shape.headings)
+    columns = [[cells[at] for cells in rows if len(cells) == width] for at in range(width)]
+    order = [*range(1, width), 0] if pictures.isdisjoint(columns[0]) else [*range(width)]
+    # Two pictures and no answer could be a winner and a loser, in either order.
+    names = [cell for cell in columns[order[-1]] if cell in pictures and "." in cell]
+    if any(pictures.isdisjoint(columns[at]) for at in order[:-1]) or (names and not shape.is_pair):
+        return None
+    return order
 
 
 def _numbered(line: int, cells: list[str], width: int, name: str) -> Record:

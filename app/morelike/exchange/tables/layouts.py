@@ -224,8 +224,8 @@ def judge_column(headings: Collection[str], *, has_pairs: bool) -> str | None:
 
 
 def plain(cell: str) -> str:
-    """In lower case, with single spaces. A spreadsheet may write 1 as 1.0."""
-    return re.sub(r"(?<=\d)[.,]00?$", "", re.sub(r"[\s_]+", " ", cell.lower()))
+    """In lower case, with single spaces. Spreadsheets write 1 as 1.0, and NumPy as 1.0e+00."""
+    return re.sub(r"(?<=\d)([.,]00?|([.,]0+)?e\+00)$", "", re.sub(r"[\s_]+", " ", cell.lower()))
 
 
 def truth(cell: str, line: int, heading: str, name: str) -> bool:
