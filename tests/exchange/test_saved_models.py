@@ -47,7 +47,7 @@ def test_a_model_that_does_not_fit_is_refused(api, library, digits, folder):
     for collection, content, status, cause in [
         (other, model, 409, "taught on pixels"),
         (1, model[:-9], 422, "not a whole"),
-        (1, model.replace(b'"version":2', b'"version":3'), 409, "newer morelike"),
+        (1, model.replace(b'"version":3', b'"version":4'), 409, "newer morelike"),
         (1, model.replace(b'"query":[0]', b'"query":[5]'), 422, "damaged"),
     ]:
         assert (
@@ -93,3 +93,9 @@ def test_a_filter_comes_along_only_to_the_folder_that_the_model_was_taught_in(
     home = library.collection(1).name
     assert (applied(folder), applied(home, "--unfiltered")) == (5, 300)
     assert applied(home) == api.get(f"{session}/results")["total"] < 50
+
+
+def test_a_search_in_words_alone_keeps_its_filter_at_home(api, stripes):
+    session = api.start(stripes, query={"text": "red"}, filters={"file_name": "1"})
+    loaded = api.send_file("/collections/1/models", api.download(f"{session}/model"), 201)
+    assert loaded["session"]["filters"]["file_name"] == "1"

@@ -135,6 +135,7 @@ def test_one_long_path_swells_neither_the_export_nor_its_memory(library, monkeyp
     collection = stored(library, vectors, paths := [*map(str, range(2_099)), "long" * 500])
     with within_megabytes(10):  # Padded, the paths take 17 MB.
         file = exported(library, collection)
+    monkeypatch.setattr(ALWAYS_ALLOWED, 2)
     again = imported(library, file)
     assert file.stat().st_size < 100_000
     assert [image.path for image in images_of(library, again)] == paths

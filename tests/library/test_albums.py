@@ -160,6 +160,8 @@ def test_a_name_that_is_taken_gains_a_number_on_the_page_and_over_rest(api, clie
     assert names == ["Best", "Best (2)", "best (3)"]
     assert api("PATCH", "/albums/1", {"name": "BEST"})["name"] == "BEST"
     assert api("PATCH", "/albums/3", {"name": "Best"})["name"] == "Best (3)"
+    api("PATCH", "/albums/2", {"name": "Other"}), api.post("/albums", body)
+    assert api.post("/albums/2/undo")["name"] == "Best (2) (2)"
 
 
 def test_covers_show_what_was_chosen(api, client, digits):

@@ -8,11 +8,11 @@ from morelike.errors import Conflict
 from morelike.storage.atomic_folder import filling, is_unfinished
 from tests.support import put
 
-NAMES = ("a", "seal", "sub/b", "z")
+NAMES = ("a", "last_entry", "sub/b", "z")
 
 
 def fill(folder, content, names=NAMES):
-    with filling(folder, "seal") as draft:
+    with filling(folder, "last_entry") as draft:
         for name in names:
             put(draft, name, content)
 
@@ -42,10 +42,10 @@ def interrupted(folder, tmp_path, monkeypatch):
 
 def test_wherever_it_is_killed_the_folder_has_no_seal_and_the_retry_works(interrupted):
     for folder in interrupted:
-        assert is_unfinished(folder, "seal")
-        fill(folder, b"second", ("seal", "sub/c"))
-        assert files_in(folder) == {"seal": b"second", "sub/c": b"second"}
-        assert sorted(os.listdir(folder)) == ["seal", "sub"]
+        assert is_unfinished(folder, "last_entry")
+        fill(folder, b"second", ("last_entry", "sub/c"))
+        assert files_in(folder) == {"last_entry": b"second", "sub/c": b"second"}
+        assert sorted(os.listdir(folder)) == ["last_entry", "sub"]
 
 
 def test_a_finished_folder_and_a_persons_own_file_are_left_alone(folder, interrupted):
@@ -58,8 +58,8 @@ def test_a_finished_folder_and_a_persons_own_file_are_left_alone(folder, interru
 
 
 def test_a_second_writer_is_refused_and_does_not_disturb_the_first(folder):
-    with filling(folder, "seal") as draft:
-        put(draft, "seal", b"first")
+    with filling(folder, "last_entry") as draft:
+        put(draft, "last_entry", b"first")
         with pytest.raises(Conflict, match="Another process"):
             fill(folder, b"second")
-    assert files_in(folder) == {"seal": b"first"}
+    assert files_in(folder) == {"last_entry": b"first"}

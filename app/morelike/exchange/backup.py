@@ -23,14 +23,14 @@ from morelike.storage.files import flush, write_whole
 
 def back_up(library: Library, destination: Path) -> list[str]:
     """Consistent while others write. The folder gets its database only once it is whole."""
-    with atomic_folder.filling(Path(os.path.realpath(destination)), seal=DATABASE) as draft:
+    with atomic_folder.filling(Path(os.path.realpath(destination)), last_entry=DATABASE) as draft:
         copy = Library(library.settings.apart(draft))
         with closing(copy.database):
             return copy_into(library, copy, from_backup=False)
 
 
 def was_interrupted(backup: Path) -> bool:
-    return atomic_folder.is_unfinished(backup, seal=DATABASE)
+    return atomic_folder.is_unfinished(backup, last_entry=DATABASE)
 
 
 def copy_into(source: Library, target: Library, *, from_backup: bool) -> list[str]:

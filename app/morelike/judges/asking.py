@@ -6,8 +6,8 @@ import sqlalchemy as sa
 
 from morelike.errors import NotFound, check_choice
 from morelike.judges import sides_and_repeats
+from morelike.judges.asked_so_far import AskedQuestions, LinkQuestions, Shown
 from morelike.judges.assignment import Assigner
-from morelike.judges.link_questions import AskedQuestions, LinkQuestions, Shown
 from morelike.judges.tables import Asked, Link
 from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from morelike.judges import links
-from morelike.judges.link_questions import AskedQuestions
+from morelike.judges.asked_so_far import AskedQuestions
 from morelike.judges.tables import Link
 from morelike.lazy import lazy
 from morelike.teaching.answers import Draw, Question

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Sequence
 
-from morelike.judges.link_questions import AskedQuestions, LinkQuestions, Shown
+from morelike.judges.asked_so_far import AskedQuestions, LinkQuestions, Shown
 from morelike.teaching.answers import Question
 
 _GAP = 5  # A repeat comes at least so many places after its first showing.

@@ -56,7 +56,7 @@ def listed_ids(db: Transaction, collection_id: int, album_id: int) -> list[int]:
     return ids[~np.isin(ids, images.in_bulk(db, unlisted)[0])].tolist()
 
 
-def own_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) -> str:
+def unique_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) -> str:
     """People tell albums apart by name, so one that is taken gains a number."""
     others = (Album.collection_id == collection_id, Album.id != own_id, ~Album.removed)
     return unused_name(checked_name(name), db.scalars(sa.select(Album.name).where(*others)))
@@ -64,7 +64,7 @@ def own_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) ->
 
 def create(db: Transaction, collection_id: int, name: str, ids: Ids) -> Album:
     lookup.named_in_body(db, collection_id)
-    name = own_name(db, collection_id, name)
+    name = unique_name(db, collection_id, name)
     album = Album(collection_id=collection_id, name=name, image_ids=each_once(ids).tobytes())
     db.add(album)
     db.flush()

@@ -1,7 +1,7 @@
 """Fills a folder whole or not at all, even one that cannot be replaced, such as a mount point.
 
-The content is written to a hidden draft inside the folder, and then moved up. One entry, the seal,
-is moved last, so a folder that has its seal has everything.
+The content is written to a hidden draft inside the folder, and then moved up. One entry is moved
+last, so a folder that has that entry has everything.
 """
 
 import json
@@ -32,10 +32,10 @@ _OF_THE_SYSTEM = {
 
 
 @contextmanager
-def filling(folder: Path, seal: str) -> Iterator[Path]:
+def filling(folder: Path, last_entry: str) -> Iterator[Path]:
     """Gives the draft to write in. What an interrupted attempt left in `folder` is removed."""
     is_new, work = not folder.exists(), folder / _WORK
-    _require_empty(folder, seal)
+    _require_empty(folder, last_entry)
     work.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(work / _LOCK).acquire(blocking=False)
@@ -46,33 +46,33 @@ def filling(folder: Path, seal: str) -> Iterator[Path]:
     try:
         with lock:
             try:
-                _require_empty(folder, seal)  # Another process may just have finished.
-                _clear(folder, seal)
+                _require_empty(folder, last_entry)  # Another process may just have finished.
+                _clear(folder, last_entry)
                 (work / _DRAFT).mkdir()
                 yield work / _DRAFT
-                _move_up(folder, seal)
+                _move_up(folder, last_entry)
             finally:
-                _clear(folder, seal)
+                _clear(folder, last_entry)
     finally:
         with suppress(OSError):  # What cannot be removed now is removed by the next attempt.
             (work / _LOCK).unlink(missing_ok=True)
             work.rmdir()
-            if is_new and not (folder / seal).exists():
+            if is_new and not (folder / last_entry).exists():
                 folder.rmdir()
     if is_new:
         flush(folder.parent)
 
 
-def is_unfinished(folder: Path, seal: str) -> bool:
-    return (folder / _WORK).is_dir() and not (folder / seal).exists()
+def is_unfinished(folder: Path, last_entry: str) -> bool:
+    return (folder / _WORK).is_dir() and not (folder / last_entry).exists()
 
 
-def _require_empty(folder: Path, seal: str) -> None:
+def _require_empty(folder: Path, last_entry: str) -> None:
     if not folder.exists():
         return
     if not folder.is_dir():
         raise Conflict(f"{escape(folder)} already exists, as a file. Give a new or empty folder.")
-    if others := set(_names_in(folder)) - set(_left_over(folder, seal)):
+    if others := set(_names_in(folder)) - set(_left_over(folder, last_entry)):
         raise Conflict(
             f"{escape(folder)} already exists, and holds {escape(min(others))}. Give a new or "
             "empty folder."
@@ -84,30 +84,33 @@ def _names_in(folder: Path) -> list[str]:
     return [name for name in names if name[0] != "." and name.lower() not in _OF_THE_SYSTEM]
 
 
-def _left_over(folder: Path, seal: str) -> list[str]:
+def _left_over(folder: Path, last_entry: str) -> list[str]:
     """The entries that an attempt moved up before it was interrupted."""
     moving = folder / _WORK / _MOVING
-    if not (is_unfinished(folder, seal) and moving.exists()):
+    if not (is_unfinished(folder, last_entry) and moving.exists()):
         return []
     moved = json.loads(moving.read_text())
     return [name for name in _names_in(folder) if name in moved]
 
 
-def _move_up(folder: Path, seal: str) -> None:
+def _move_up(folder: Path, last_entry: str) -> None:
     draft = folder / _WORK / _DRAFT
     for path in draft.rglob("*"):
         if not path.is_symlink():  # Flushing would open the file that it leads to, for writing.
             flush(path)
-    names = [entry.name for entry in draft.iterdir() if entry.name != seal]
+    names = [entry.name for entry in draft.iterdir() if entry.name != last_entry]
     write_whole(folder / _WORK / _MOVING, json.dumps(names).encode())
-    for group in (names, [seal]):
+    for group in (names, [last_entry]):
         for name in group:
             (draft / name).rename(folder / name)
         flush(folder)
 
 
-def _clear(folder: Path, seal: str) -> None:
-    for path in [*(folder / name for name in _left_over(folder, seal)), folder / _WORK / _DRAFT]:
+def _clear(folder: Path, last_entry: str) -> None:
+    for path in [
+        *(folder / name for name in _left_over(folder, last_entry)),
+        folder / _WORK / _DRAFT,
+    ]:
         if path.is_dir():
             shutil.rmtree(path)
         else:

@@ -62,8 +62,7 @@ class AlbumHistory:
         )
 
     def rename(self, name: str) -> None:
-        name = albums.own_name(self._db, self.album.collection_id, name, self.album.id)
-        if name != self.album.name:
+        if (name := self._unique(name)) != self.album.name:
             self._do(_Change(verb="renaming", names=(self.album.name, name)))
 
     def add(self, ids: Sequence[int]) -> None:
@@ -123,6 +122,9 @@ class AlbumHistory:
         """For each place, the image that is listed there."""
         return self._now(self.album.ids)
 
+    def _unique(self, name: str) -> str:
+        return albums.unique_name(self._db, self.album.collection_id, name, self.album.id)
+
     def _now(self, ids: Sequence[int] | np.ndarray) -> np.ndarray:
         return identical.with_stand_ins(self._db, self.album.collection_id, ids)
 
@@ -140,7 +142,8 @@ class AlbumHistory:
         others, came = np.delete(self.album.ids, change.went.places), change.came
         before = np.array(came.places, int) - np.arange(len(came.places))
         self.album.image_ids = np.insert(others, before, came.ids).tobytes()
-        self.album.name = change.names[1] if change.names else self.album.name
+        if change.names:  # On an undo, another album may have taken the name meanwhile.
+            self.album.name = self._unique(change.names[1])
         self.album.updated_at = now()
         self._db.add(self._record)
         self._db.flush()

@@ -42,7 +42,7 @@ def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
         _fill_subfolders(originals, folder, links=links)
         return
     # Class folders are whole or absent, since a loader would silently train on just a part.
-    with atomic_folder.filling(folder, seal=TABLE) as draft:
+    with atomic_folder.filling(folder, last_entry=TABLE) as draft:
         _fill_class_folders(export.tree, [file for _, file in originals], draft, links=links)
         (draft / TABLE).write_bytes(table_with(export, "in_folder", export.tree.names))
 

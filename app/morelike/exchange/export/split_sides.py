@@ -1,4 +1,4 @@
-"""What exports have to remember."""
+"""The table of each picture's side in an earlier split."""
 
 from sqlalchemy.orm import Mapped, mapped_column
 

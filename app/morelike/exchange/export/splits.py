@@ -145,9 +145,9 @@ def of_subject(
 
 
 def split(
-    pictures: Sequence[Picture], shares: Shares, seed: int, dealt: Mapping[int, int]
+    pictures: Sequence[Picture], shares: Shares, seed: int, earlier_sides: Mapping[int, int]
 ) -> dict[int, int]:
-    """The index of each chain's part. The chains that were `dealt` before stay where they are.
+    """The index of each chain's part. The chains in `earlier_sides` stay where they are.
 
     Paths decide, so another data folder gives the same split.
     """
@@ -155,7 +155,11 @@ def split(
     for picture in pictures:
         members[picture.chain].append(picture)
     groups = [
-        splitting.Group([p.class_index for p in own], _lot(seed, min(own).path), dealt.get(chain))
+        splitting.Group(
+            [p.class_index for p in own],
+            _seeded_random(seed, min(own).path),
+            earlier_sides.get(chain),
+        )
         for chain, own in members.items()
     ]
     return dict(zip(members, splitting.assign(groups, list(shares.values())), strict=True))
@@ -170,5 +174,5 @@ def _sides_in(stored: bytes) -> dict[int, int]:
     return dict(np.frombuffer(stored, "<i8").reshape(-1, 2).tolist())
 
 
-def _lot(seed: int, path: str) -> float:
+def _seeded_random(seed: int, path: str) -> float:
     return int.from_bytes(hashlib.sha256(f"{seed}/{path}".encode()).digest()[:8], "big") / 2**64

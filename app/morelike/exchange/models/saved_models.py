@@ -1,5 +1,6 @@
 """A saved model: one JSON document, with a subject's answers and no fitted weights."""
 
+import hashlib
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -11,11 +12,18 @@ from pydantic import BaseModel, ValidationError, create_model, model_validator
 from morelike.errors import Conflict, UserError
 from morelike.exchange.export.formats import Download, file_stem
 from morelike.exchange.models import saved_pictures
-from morelike.exchange.models.saved_pictures import Examples, Saved, SavedEncoder, SavedPicture
+from morelike.exchange.models.saved_pictures import (
+    Examples,
+    Saved,
+    SavedEncoder,
+    SavedPicture,
+    SavedText,
+)
 from morelike.exchange.models.saved_subjects import Loading, SavedList, SavedSubject
 from morelike.lazy import lazy
 from morelike.library import lookup
 from morelike.library.filters import Filters
+from morelike.library.tables import Collection
 from morelike.names import checked_annotator
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
@@ -24,7 +32,7 @@ from morelike.teaching.history import Step
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
 
-VERSION = 2  # A new kind needs the next, so that earlier releases ask for an upgrade.
+VERSION = 3  # A new kind or field needs the next, so that earlier releases ask for an upgrade.
 SUFFIX = ".morelike.json"
 
 
@@ -39,6 +47,7 @@ class Model(Saved):
     format: Literal["morelike-model"] = "morelike-model"
     version: int = VERSION
     encoder: SavedEncoder
+    folder_digest: SavedText | None = None  # It tells its own folder, without giving its path away.
     pictures: SavedList[SavedPicture]
 
     @property
@@ -77,6 +86,7 @@ class Models:
             fields[form.field()] = (
                 [*fields.get(form.field(), []), saved] if form.can_help else saved
             )
+        fields["folder_digest"] = _folder_digest(subject.collection)
         model = self._Model(encoder=held.encoder, pictures=held.pictures, **fields)
         name = file_stem(model.subjects[0].options.name) + SUFFIX
         return Download(name, "application/json", iter([model.model_dump_json().encode()]))
@@ -130,7 +140,8 @@ def load(
         collection, dimensions = current.collection(collection_id), model.encoder.dimensions
         found = saved_pictures.images_of(current.db, collection, model.pictures, dimensions)
         # A filter chose among the pictures of one folder. In another it would hide them by chance.
-        if unfiltered or not saved_pictures.are_in_place(model.pictures, found):
+        is_at_home = model.folder_digest == _folder_digest(collection)
+        if unfiltered or not (is_at_home or saved_pictures.are_in_place(model.pictures, found)):
             drafts = [(each, changes | {"filters": Filters()}) for each, changes in drafts]
         loading = Loading(current, collection, [image.id for image in found], [], dimensions)
         helpers = [store(*draft, loading) for draft in drafts if draft[0].can_help]
@@ -139,6 +150,10 @@ def load(
     for saved, subject in zip(subjects, made, strict=True):
         saved.finish(subject)
     return made
+
+
+def _folder_digest(collection: Collection) -> str:
+    return hashlib.sha256((collection.folder or collection.name).encode()).hexdigest()
 
 
 def _store_answers(subject: AnySubject, saved: SavedSubject, ids: Sequence[int]) -> None:

@@ -121,7 +121,7 @@ def images_of(
 
 
 def are_in_place(pictures: Sequence[SavedPicture], found: Sequence[Image]) -> bool:
-    """Whether most lie where they lay when the model was saved, so that this is its own folder."""
+    """Whether most lie where they lay when the model was saved, as in a folder that has moved."""
     pairs = zip(pictures, found, strict=True)
     return 2 * sum(not own.missing and own.path == saved.path for saved, own in pairs) > len(found)
 

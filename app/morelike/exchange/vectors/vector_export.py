@@ -19,15 +19,19 @@ from morelike import __version__
 from morelike.errors import TooLarge
 from morelike.exchange.export import zipping
 from morelike.exchange.export.formats import Download, file_stem
-from morelike.exchange.vectors.files.contents import ENCODER, IDS, REVISION, VERSION
+from morelike.exchange.vectors.files.contents import (
+    ENCODER,
+    IDS,
+    MOST_GB_OF_PATHS,
+    REVISION,
+    VERSION,
+)
 from morelike.library import lookup
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.storage.database import Transaction
 
 MEDIA_TYPE = "application/octet-stream"  # Safari would unpack a download that is called a ZIP.
-# NumPy pads each path to the longest. This allows a million paths with one of 4,096 characters.
-MOST_GB_OF_PATHS = 20
 _IMAGES_A_BATCH = 2000
 _COLUMNS = ("id", "row", "path")
 

@@ -4,7 +4,7 @@ import io
 from typing import BinaryIO
 
 from morelike.media.colour import Encoding
-from morelike.media.formats import boxes
+from morelike.media.formats import iso_boxes
 from morelike.media.source import Source, Unreadable, from_pillow, open_with_pillow
 
 # A file of a general brand lists its codec among the other brands, which follow.
@@ -38,15 +38,17 @@ def read_heic(file: BinaryIO) -> Source:
 
 def _primary_properties(file: BinaryIO, kind: bytes) -> list[bytes]:
     """The start of each such property of the main picture. A gain map has its own."""
-    meta = next((box for box in boxes.within(file) if box.kind == b"meta"), None)
-    parts = {box.kind: box for box in boxes.within(file, meta.start + 4, meta.end)} if meta else {}
+    meta = next((box for box in iso_boxes.within(file) if box.kind == b"meta"), None)
+    parts = (
+        {box.kind: box for box in iso_boxes.within(file, meta.start + 4, meta.end)} if meta else {}
+    )
     if b"iprp" in parts:
-        parts |= {box.kind: box for box in boxes.within(file, *parts[b"iprp"][1:])}
+        parts |= {box.kind: box for box in iso_boxes.within(file, *parts[b"iprp"][1:])}
     if not parts.keys() >= {b"pitm", b"ipco", b"ipma"}:
         return []
     primary = int.from_bytes(parts[b"pitm"].read(file, 8)[4:])
     numbers = _property_numbers(parts[b"ipma"].read(file, 2**20), primary)
-    properties = enumerate(boxes.within(file, *parts[b"ipco"][1:]), start=1)
+    properties = enumerate(iso_boxes.within(file, *parts[b"ipco"][1:]), start=1)
     return [box.read(file, 16) for n, box in properties if n in numbers and box.kind == kind]
 
 

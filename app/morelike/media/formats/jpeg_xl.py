@@ -7,7 +7,7 @@ from typing import BinaryIO
 from PIL import Image
 
 from morelike.media import colour, xmp
-from morelike.media.formats import boxes, jpeg, jpeg_xl_header
+from morelike.media.formats import iso_boxes, jpeg, jpeg_xl_header
 from morelike.media.source import Source
 from morelike.media.tags import Tags
 
@@ -18,7 +18,7 @@ def read(file: BinaryIO) -> Source:
     file.seek(0)
     codestream, parts = file.read(jpeg_xl_header.MAX_BYTES), []
     if not codestream.startswith(b"\xff\x0a"):  # It is in a container, whole or in numbered parts.
-        parts, codestream = list(boxes.within(file)), b""
+        parts, codestream = list(iso_boxes.within(file)), b""
         for box in parts:
             if box.kind in (b"jxlc", b"jxlp") and len(codestream) < jpeg_xl_header.MAX_BYTES:
                 codestream += box.read(file, jpeg_xl_header.MAX_BYTES)[4 * (box.kind == b"jxlp") :]

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Query, Request, Response
 from pydantic import BaseModel, Field, create_model
 
 from morelike.exchange.export import trials
-from morelike.judges import judges, link_questions, links
+from morelike.judges import asked_so_far, judges, links
 from morelike.judges.tables import Link
 from morelike.kinds.registry import KINDS
 from morelike.library.filters import Words
@@ -76,7 +76,7 @@ LinkReply: Any = create_model("LinkReply", __base__=_Link, **_subject_ids)
 
 def describe_links(request: Request, subject: AnySubject, made: Sequence[Link]) -> list[LinkReply]:
     below = [link for link in links.every(subject) if link.parent_id]
-    answered, joined = link_questions.answered(subject, [*made, *below]), Counter[int | None]()
+    answered, joined = asked_so_far.answered(subject, [*made, *below]), Counter[int | None]()
     for link in below:
         answered[link.parent_id or 0] += answered[link.id]
         joined[link.parent_id] += 1

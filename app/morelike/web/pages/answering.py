@@ -18,7 +18,7 @@ from pydantic import BaseModel
 from morelike.errors import Conflict, NotFound, Unavailable, UserError
 from morelike.indexing import uploads
 from morelike.judges import asking, links, open_links
-from morelike.judges.link_questions import LinkQuestions
+from morelike.judges.asked_so_far import LinkQuestions
 from morelike.judges.tables import Link
 from morelike.kinds.registry import reading
 from morelike.library import images, picture_files

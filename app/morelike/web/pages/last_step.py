@@ -15,7 +15,7 @@ _PICTURES = 4
 
 
 @dataclass(frozen=True)
-class Recap:
+class LastStep:
     can_undo: bool
     can_redo: bool
     sentence: str | None = None
@@ -26,29 +26,29 @@ def recap(
     subjects: Sequence[AnySubject],
     remark: str | None = None,
     wanted: Callable[[Step], bool] | None = None,
-) -> Recap:
+) -> LastStep:
     """It follows from the history, so it is still there after a reload. A `remark` comes first."""
     can_undo = last_to_undo(subjects, wanted) is not None
     can_redo = last_to_redo(subjects) is not None
     subject = _latest(subjects, lambda each: each.history.last_by(None))
     if remark or subject is None or (last := subject.history.last_by(None)) is None:
-        return Recap(can_undo, can_redo, remark)
+        return LastStep(can_undo, can_redo, remark)
     if last.action not in ("undo", "redo"):
-        return Recap(can_undo, can_redo, step_summaries.side_effects(subject, last))
+        return LastStep(can_undo, can_redo, step_summaries.side_effects(subject, last))
     summary = step_summaries.summary_of(subject, subject.history.substance_of(last))
     sentence = summary.after(last.action)
     if len(subjects) > 1:
         sentence += f" for “{subject.title}”"
-    return Recap(can_undo, can_redo, sentence, subject.images(summary.image_ids[:_PICTURES]))
+    return LastStep(can_undo, can_redo, sentence, subject.images(summary.image_ids[:_PICTURES]))
 
 
-def recap_of_album(snapshot: Snapshot, album_id: int) -> Recap:
+def recap_of_album(snapshot: Snapshot, album_id: int) -> LastStep:
     """An album's page has no questions, so it names any last step."""
     album = AlbumHistory(snapshot, album_id)
     if (last := (history := album.history).last_by(None)) is None:
-        return Recap(can_undo=False, can_redo=False)
+        return LastStep(can_undo=False, can_redo=False)
     summary = album.summary_of(history.substance_of(last))
-    return Recap(
+    return LastStep(
         next(history.undoable(None), None) is not None,
         history.to_redo(None) is not None,
         summary.after(last.action),

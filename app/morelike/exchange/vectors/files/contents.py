@@ -14,6 +14,8 @@ from morelike.names import escape
 
 # A packed file may unpack to so many times its size, or to so many megabytes if that is more.
 MOST_GROWTH, ALWAYS_ALLOWED_MB = 100, 100
+# NumPy pads each path to the longest. This allows a million paths with one of 4,096 characters.
+MOST_GB_OF_PATHS = 20
 NUMBERS = "fiub"  # NumPy's kinds of real number.
 # An array is often named for all that it holds.
 PATH_NAMES = (*PATH_HEADINGS, *(f"{each}s" for each in PATH_HEADINGS))

@@ -12,6 +12,7 @@ from morelike.exchange.tables.spreadsheet import headed
 from morelike.exchange.vectors.files.contents import (
     ENCODER,
     IDS,
+    MOST_GB_OF_PATHS,
     NUMBERS,
     PATH_NAMES,
     REVISION,
@@ -31,7 +32,10 @@ def read(file: Path, column: str | None) -> Contents:
     arrays, pickled = dict[str, np.ndarray](), dict[str, tuple[int, ...]]()
     faults = (zipfile.BadZipFile, zlib.error, RuntimeError, OverflowError, MemoryError)
     with explaining_faults(file, ".npz", *faults), np.load(file, allow_pickle=False) as archive:
-        limit_growth(file, unpacked := archives.unpacked_size(archive.zip), rows=0)
+        unpacked = archives.unpacked_size(archive.zip)
+        if VERSION in archive and "paths" in archive:  # Our export has its own limit for padding.
+            unpacked -= min(archive.zip.getinfo("paths.npy").file_size, MOST_GB_OF_PATHS * 10**9)
+        limit_growth(file, unpacked, rows=0)
         for name in archive:
             try:
                 arrays[name] = np.asarray(archive[name])
