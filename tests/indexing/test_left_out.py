@@ -141,3 +141,44 @@ def test_a_link_that_leads_outside_the_roots_is_left_out_and_listed(tmp_path, fo
         (folder / "own.png").unlink(), (folder / "own.png").symlink_to(tmp_path / "private/b.png")
         url = api.items("/collections/1/images", path="own.png")[0]["file_url"]
         assert client.get(url).status_code == (404 if is_confined else 200)
+
+
+def sorted_out(api, library, folder, taken, left_out):
+    """Puts a picture in each folder, and checks that just those of `taken` are listed."""
+    for seed, path in enumerate([*taken, *(f"{each}/x" for each in left_out)]):
+        put(folder, f"{path}/a.png", seed)
+    index(library, folder)
+    assert paths(api, "images") == sorted(f"{path}/a.png" for path in taken)
+    return {each["path"]: each["reason"] for each in api.items("/collections/1/left-out")}
+
+
+def test_originals_that_lie_deeper_in_a_library_are_taken(api, library, folder):
+    taken = [
+        "Lightroom Library.lrlibrary/0f3c/originals/2024/2024-05-06",
+        "Mobile Downloads.lrdata/0f3c/iPhone",
+        "P.photoslibrary/scopes/syndication/originals/4",
+        "C.cocatalog/Originals/2024",
+    ]
+    left_out = [
+        "Lightroom Library.lrlibrary/0f3c/proxies",
+        "Lightroom Library.lrlibrary/profiles",
+        "Mobile Downloads.lrdata/downloaded-smart-previews",
+        "P.photoslibrary/scopes/syndication/resources",
+        "C.cocatalog/Cache",
+    ]
+    assert sorted_out(api, library, folder, taken, left_out).keys() == set(left_out)
+
+
+def test_snapshots_and_bins_are_left_out_but_not_folders_with_like_names(api, library, folder):
+    taken = ["snapshots", "recycle", "Recycler", "trip #snapshot", "bin", "Trash"]
+    left_out = ["#snapshot", "trip/~snapshot", "@Recently-Snapshot", "@GMT-2025.03.01-00.00.00"]
+    left_out += ["#Recycle", "@Recycle", "$RECYCLE.BIN", "d/RECYCLER/S-1-5-21-7", "trashbox"]
+    put(folder, ".zfs/snapshot/daily/a.png", 90), put(folder, ".recycle/ann/a.png", 91)
+    reasons = sorted_out(api, library, folder, taken, left_out)
+    assert reasons.keys() == set(left_out)
+    assert all("have been deleted" in reason for reason in reasons.values())
+
+
+@pytest.mark.parametrize("name", ["#snapshot", "P.photoslibrary/resources"])
+def test_a_folder_that_is_left_out_can_be_a_collection_of_its_own(api, library, folder, name):
+    assert sorted_out(api, library, folder / name, ["x/y"], []) == {}

@@ -21,7 +21,7 @@ WHEN_AWAY = (
     "collection's page, or with “morelike collections move”. No answer is lost."
 )
 _LEADS_OUTSIDE = "The link leads outside MORELIKE_ROOTS. Add its target there to have it followed."
-_SYSTEM_NAMES = {"@eadir", "$recycle.bin", "#recycle", "__macosx", "system volume information"}
+_SYSTEM_NAMES = {"@eadir", "__macosx", "system volume information"}
 
 
 class File(NamedTuple):
@@ -99,7 +99,7 @@ def scan(root: Path, excludes: Sequence[str], settings: Settings) -> Scan:
                     found.placeholders.add(path)
             elif not stat.S_ISDIR(status.st_mode) or os.path.realpath(entry.path) in ours:
                 continue
-            elif reason := preview_folders.reason_to_leave_out(folder_name, name):
+            elif reason := preview_folders.reason_to_leave_out(entry.path, root):
                 found.left_out[path] = reason
             elif entry.is_symlink():
                 # Links go last, so that pictures keep their real paths.
