@@ -34,6 +34,13 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+def plain_words(text: str) -> str:
+    """The one form in which words are read: composed, and with no wide letters or ligatures."""
+    text = unicodedata.normalize("NFKC", text)
+    # That takes the Thai and Lao vowel "am" apart, which people, and so encoders, write as one.
+    return text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3")
+
+
 def folded(name: str) -> str:
     """Two names that people would call the same have one folded form."""
     return composed(name).strip().casefold()

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, time
+from functools import cache
 from typing import Annotated, Any, Literal
 
 import sqlalchemy as sa
@@ -12,7 +13,7 @@ from morelike.errors import UserError
 from morelike.library import albums
 from morelike.library.images import may_start_with
 from morelike.library.tables import Collection, Image, listed_images
-from morelike.names import composed
+from morelike.names import composed, plain_words
 from morelike.storage.database import LARGEST_ID, Transaction, fetch
 
 _MOST_CHOICES = 200
@@ -122,7 +123,7 @@ def facets(db: Transaction, collection_id: int, within: Filters | None = None) -
         for word in words or ():
             keywords[composed(word)] += 1
         for heading, cell in (details or {}).items():
-            columns.setdefault(heading, Counter())[cell] += 1
+            columns.setdefault(heading, Counter())[composed(cell)] += 1
     dated = [day for day in days if day]
     return Facets(
         folders=_commonest(folders),
@@ -145,7 +146,7 @@ def _conditions(filters: Filters) -> list[sa.ColumnElement[bool]]:
     if filters.folder:
         conditions.append(may_start_with(f"{filters.folder}/"))  # `_checks` has the rest.
     if filters.camera:
-        conditions.append(sa.func.lower(Image.camera) == sa.func.lower(filters.camera))
+        conditions.append(Image.camera.is_not(None))
     if filters.taken_from:
         conditions.append(Image.taken_at >= datetime.combine(filters.taken_from, time.min))
     if filters.taken_to:
@@ -171,6 +172,9 @@ def _checks(
     if filters.folder:
         prefix = composed(f"{filters.folder}/")
         checks.append((Image.path, lambda path: composed(path).startswith(prefix)))
+    if filters.camera:
+        is_named = cache(lambda camera: _folded(camera) == _folded(filters.camera or ""))
+        checks.append((Image.camera, is_named))
     if filters.file_name:
         part = _folded(filters.file_name)
         checks.append((Image.path, lambda path: part in _folded(path.rpartition("/")[2])))
@@ -178,14 +182,16 @@ def _checks(
         keyword = _folded(filters.keyword)
         checks.append((Image.keywords, lambda keywords: keyword in map(_folded, keywords)))
     if filters.columns:
-        cells = {heading.lower(): cell.casefold() for heading, cell in filters.columns.items()}
+        cells = {_folded(heading): _folded(cell) for heading, cell in filters.columns.items()}
+        folded_heading = cache(_folded)
 
         def has_cells(details: dict[str, str] | None) -> bool:
-            return all((details or {}).get(h, "").casefold() == cell for h, cell in cells.items())
+            own = {folded_heading(heading): cell for heading, cell in (details or {}).items()}
+            return all(_folded(own.get(heading, "")) == cell for heading, cell in cells.items())
 
         checks.append((Image.details, has_cells))
     return checks
 
 
 def _folded(text: str) -> str:
-    return composed(text).casefold()
+    return plain_words(text).casefold()

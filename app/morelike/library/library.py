@@ -16,7 +16,7 @@ from morelike.library.vectors.catalog import Catalog
 from morelike.library.vectors.catalog_cache import Catalogs
 from morelike.library.vectors.file import VectorFile
 from morelike.library.vectors.region_files import RegionFiles
-from morelike.names import escape
+from morelike.names import escape, plain_words
 from morelike.settings import Settings
 from morelike.storage.connection import Database
 from morelike.storage.database import Transaction, fetch
@@ -85,7 +85,7 @@ class Library:
 
     def read_words(self, collection: Collection, text: str) -> Words:
         self.settings.check_text_length(text)
-        return self.encoder_for_query(collection).encode_words(escape(text))
+        return self.encoder_for_query(collection).encode_words(escape(plain_words(text)))
 
     def home(self, collection_id: int) -> Path:
         """The folder of all that is stored about a collection outside the database."""

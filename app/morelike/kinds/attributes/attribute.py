@@ -22,6 +22,7 @@ from morelike.library.stacks import exposures
 from morelike.library.status import reads_words
 from morelike.library.tables import Collection, Image
 from morelike.library.vectors.catalog import NO_ROW, Catalog
+from morelike.names import plain_words
 from morelike.selection.pictures import Pictures
 from morelike.selection.resolving import catalog_of
 from morelike.selection.snapshot import Snapshot
@@ -341,7 +342,7 @@ def _checked_hint(
     more, less = more.strip(), less.strip()
     if not more and not less:
         return None
-    if not more or not less or more.lower() == less.lower():
+    if not more or not less or plain_words(more).lower() == plain_words(less).lower():
         raise UserError("A hint needs different words for its two ends, such as sharp and blurry.")
     lookup.require_pictures(collection)
     cuts = [snapshot.library.read_words(collection, words).cut for words in (more, less)]

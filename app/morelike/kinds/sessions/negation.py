@@ -7,6 +7,7 @@ import numpy as np
 from morelike.encoders.base import Words
 from morelike.library.library import Library
 from morelike.library.tables import Collection
+from morelike.names import plain_words
 
 WEIGHT = 0.5  # Of the unwanted words. “morelike bench but-not” chooses it.
 # A plain "no" or "not" needs a comma or a word before it, so "a no parking sign" stays whole.
@@ -20,9 +21,10 @@ _QUOTE_OR_NEGATION = re.compile(
 
 def split_negation(text: str) -> tuple[str, str | None]:
     """What is wanted, and what is not. Words in quotation marks are never split."""
-    cuts = [found for found in _QUOTE_OR_NEGATION.finditer(text) if not found["quote"]]
+    plain = plain_words(text)
+    cuts = [found for found in _QUOTE_OR_NEGATION.finditer(plain) if not found["quote"]]
     ends, starts = [*(cut.start() for cut in cuts), None], [0, *(cut.end() for cut in cuts)]
-    wanted, *others = (text[a:b].strip(" \t\n,;") for a, b in zip(starts, ends, strict=True))
+    wanted, *others = (plain[a:b].strip(" \t\n,;") for a, b in zip(starts, ends, strict=True))
     unwanted = ", ".join(filter(None, others))
     return (wanted, unwanted) if unwanted else (text, None)
 

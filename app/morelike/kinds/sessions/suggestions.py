@@ -6,6 +6,7 @@ from morelike.errors import Conflict, TooLarge, UserError
 from morelike.kinds.sessions.schemas import MOST_JUDGED_WORDS
 from morelike.kinds.sessions.session import Session
 from morelike.learning.relevance.word_prior import weigh
+from morelike.names import plain_words
 from morelike.teaching import editing
 
 ON_A_PAGE, _MOST = 5, 10
@@ -20,8 +21,9 @@ def suggestions(session: Session, count: int = _MOST) -> list[str]:
         return []
     if (weighing := weigh(search.catalog.space, search.feedback)) is None:
         return []
-    meant = [*search.feedback.accepted, *vocabulary.places_of_text(session.query.text)]
-    unwanted = [*search.feedback.refused, *vocabulary.places_of_text(session.query.not_text)]
+    text, not_text = (plain_words(t or "") for t in (session.query.text, session.query.not_text))
+    meant = [*search.feedback.accepted, *vocabulary.places_of_text(text)]
+    unwanted = [*search.feedback.refused, *vocabulary.places_of_text(not_text)]
     covered, found = vocabulary.synonyms_of([*meant, *unwanted]), list[str]()
     covered |= weighing.evidence < weighing.evidence[meant].max(initial=-np.inf) - _FAR_BEHIND
     while len(found) < count and not covered.all():

@@ -11,7 +11,7 @@ from morelike.exchange.models import saved_models
 from morelike.kinds.registry import KINDS, MODELS
 from morelike.library import albums
 from morelike.library.filters import facets
-from morelike.names import with_determiner
+from morelike.names import folded, with_determiner
 from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection
@@ -129,7 +129,7 @@ def refuse_taken_name(
     """People tell subjects apart by name. Programs use ids, so the API lets a name repeat."""
     for other in kind.recent(snapshot, collection_id)[1]:
         taken = other.settings.name
-        if taken and other.id != own_id and taken.casefold() == name.strip().casefold():
+        if taken and other.id != own_id and folded(taken) == folded(name):
             raise Conflict(
                 f"This collection has {with_determiner(kind.noun, 'a')} named “{taken}” already. "
                 "Choose another name."
