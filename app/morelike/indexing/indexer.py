@@ -36,7 +36,7 @@ from morelike.indexing.steps.stale_metadata import refresh
 from morelike.library.images import in_bulk
 from morelike.library.library import Library
 from morelike.library.stacks import copies, exposures
-from morelike.library.tables import IS_UNLISTED, STOPPED, Collection, Image
+from morelike.library.tables import IS_UNLISTED, MAY_BE_MISREAD, STOPPED, Collection, Image
 from morelike.names import unescape
 from morelike.storage.database import in_parts
 
@@ -193,7 +193,8 @@ class Indexer:
         stored = sa.select(*columns).where(
             Image.collection_id == self._id,
             *(column.is_not(None) for column in columns),
-            Image.stale.is_distinct_from("pixels"),  # A new copy must not take a wrong vector.
+            # A new copy must not take a wrong vector.
+            Image.stale.is_(None) | Image.stale.not_in(MAY_BE_MISREAD),
         )
         with self._library.database.read() as db:
             contents, rows, marks = in_bulk(db, stored)

@@ -8,7 +8,7 @@ from PIL.Image import Image as Picture
 from morelike.errors import NotFound
 from morelike.library import thumbnails
 from morelike.library.library import Library
-from morelike.library.tables import Image
+from morelike.library.tables import MAY_BE_MISREAD, Image
 from morelike.media import decoding
 from morelike.names import unescape
 from morelike.settings import Settings
@@ -22,7 +22,8 @@ def thumbnail(library: Library, image: Image) -> bytes:
     )
     # The file may hold another picture by now, which the next scan would then take for an edit.
     # And that scan compares the thumbnail of a stale image to learn whether it was misread.
-    if original(library, image).stat().st_size == image.size and image.stale != "pixels":
+    is_unchanged = original(library, image).stat().st_size == image.size
+    if is_unchanged and image.stale not in MAY_BE_MISREAD:
         thumbnails.store(library, image.collection_id, image.stamp, content)
     return content
 

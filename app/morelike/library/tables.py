@@ -135,7 +135,7 @@ class Image(Table):
     keywords: Mapped[list[str] | None] = mapped_column(sa.JSON(none_as_null=True))
     pages: Mapped[int] = mapped_column(default=1, server_default="1")
     # What the next scan reads again, though the file has not changed. See stale_metadata.py.
-    stale: Mapped[Literal["tags", "pixels"] | None] = mapped_column(sa.String)
+    stale: Mapped[Literal["tags", "depth", "pixels"] | None] = mapped_column(sa.String)
     corrected: Mapped[bool] = (
         _flag()
     )  # It is decoded differently now, so cached thumbnails are wrong.
@@ -160,6 +160,7 @@ class Image(Table):
         return self.stamp[:32] + ("c" if self.corrected else "")
 
 
+MAY_BE_MISREAD = ("depth", "pixels")  # Of the values of `stale`.
 IS_UNLISTED = Image.missing | Image.row.is_(None)  # What `listed_images` leaves out.
 
 

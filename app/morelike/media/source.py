@@ -27,6 +27,7 @@ class Source:
     tags: Tags = field(default_factory=Tags)
     pages: int = 1
     max_shrink: int = 1  # By how much `load` can scale a side down without ever holding it whole.
+    is_deep: bool = False  # Whether `load` works out how many of 16 bits are in use.
 
 
 def from_pillow(picture: Image.Image, media_type: str) -> Source:

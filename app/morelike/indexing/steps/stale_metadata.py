@@ -1,7 +1,8 @@
 """Reads again the images that a changed sidecar or a migration has marked as stale.
 
 A migration marks "pixels" when a format is decoded in another way than before. Such a picture
-keeps its vector if its thumbnail comes out the same.
+keeps its vector if its thumbnail comes out the same. It marks "depth" if that concerns only
+16-bit files, so that the others need not be decoded.
 """
 
 import logging
@@ -18,7 +19,7 @@ from morelike.indexing.read.readers import lower_priority
 from morelike.indexing.steps.recording import updating
 from morelike.library import thumbnails
 from morelike.library.library import Library
-from morelike.library.tables import Collection, Image
+from morelike.library.tables import MAY_BE_MISREAD, Collection, Image
 from morelike.media import decoding, placeholders
 from morelike.names import printable, unescape
 
@@ -62,13 +63,14 @@ def _read_again(
     try:
         if placeholders.is_placeholder(path.stat()):
             return None
-        if image.stale == "pixels":
+        if image.stale in MAY_BE_MISREAD:
             with path.open("rb") as file:
                 source = decoding.open_source(file)
                 values = asdict(decoding.header_of(source))
-                pixels = decoding.pixels_of(source, library.settings.max_megapixels)
-            stored = thumbnails.load(library, collection.id, image.content_hash)
-            misread = stored != decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
+                if image.stale == "pixels" or source.is_deep:
+                    pixels = decoding.pixels_of(source, library.settings.max_megapixels)
+                    stored = thumbnails.load(library, collection.id, image.content_hash)
+                    misread = stored != decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
         values |= decoding.facts_in(decoding.tags_of(path))
     except (OSError, UserError) as error:
         _log.warning("%s is read again at the next scan: %s", printable(image.path), error)

@@ -1,8 +1,10 @@
 """A RAW file shares the row, the tile and the answers of the JPEG of the same exposure."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -22,9 +24,19 @@ IS_SHOWN = Image.companion_of.is_(None)
 _IS_PAIRED_RAW = Image.companion_of > 0  # Unlike ~IS_SHOWN, SQLite finds these by the index.
 
 _LONGEST_GAP = timedelta(seconds=2)  # Some cameras date each file as they write it.
+_PARTNERS = ("image/jpeg", "image/heif")
+# Where phones name the two files of one exposure differently, in lower case.
+_DIFFERENCES = re.compile(
+    r"""(?<=\d) (\. [a-z_]+ ((-\d{3})?-\d\d)? )+ $  # Pixel: .MP, .RAW-01.COVER, .RAW-02.ORIGINAL
+    | (?<![^/]) mv (?=img_[^/]*$)                   # Older motion photos: MVIMG_1 and IMG_1
+    | __highres $                                   # Lumia
+    | (?<![^/]) raw/ (?=[^/]*$)                     # Huawei and Xiaomi: a subfolder""",
+    re.VERBOSE,
+)
+_TIME_IN_A_NAME = re.compile(r"\d{8}_\d{6}[^/]*$")
 _COLUMNS = (
     *(Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of),
-    *(Image.taken_at, Image.camera, Image.content_hash),
+    *(Image.taken_at, Image.camera, Image.content_hash, Image.media_type),
 )
 
 
@@ -80,12 +92,13 @@ def new_pairs(library: Library, collection_id: int) -> list[dict[str, Any]]:
         if not raws:
             return []
         jpegs = defaultdict(list)
-        for jpeg in db.execute(listed.where(Image.media_type == "image/jpeg")):
-            jpegs[_stem(jpeg.path)].append(jpeg)
+        for jpeg in db.execute(listed.where(Image.media_type.in_(_PARTNERS))):
+            jpegs[_exposure_name(jpeg.path)].append(jpeg)
 
     changes = []
     for image in raws:
-        namesakes = (each for each in jpegs[_stem(image.path)] if each.id != image.id)
+        namesakes = [each for each in jpegs[_exposure_name(image.path)] if each.id != image.id]
+        namesakes.sort(key=partial(_precedence, image))
         fitting = (each for each in namesakes if _are_one(library, collection_id, image, each))
         if (partner := next(fitting, None)) is None:
             if image.companion_of is not None:
@@ -102,12 +115,25 @@ def _stem(path: str) -> str:
     return composed(path.rpartition(".")[0]).lower()
 
 
+def _exposure_name(path: str) -> str:
+    return _DIFFERENCES.sub("", _stem(path))
+
+
+def _precedence(image: Any, jpeg: Any) -> tuple[bool, int, bool]:
+    """The very same name comes first, a JPEG before a HEIC, and then what the phone shows."""
+    name = _stem(jpeg.path)
+    return name != _stem(image.path), _PARTNERS.index(jpeg.media_type), ".cover" not in name
+
+
 def _are_one(library: Library, collection_id: int, image: Any, jpeg: Any) -> bool:
     """Cameras reuse names, so the camera and the time decide or, without a time, the pictures."""
     if image.camera and jpeg.camera and image.camera.lower() != jpeg.camera.lower():
         return False
     if image.taken_at and jpeg.taken_at:
-        return abs(image.taken_at - jpeg.taken_at) <= _LONGEST_GAP
+        is_close = abs(image.taken_at - jpeg.taken_at) <= _LONGEST_GAP
+        # A phone may take long over its JPEG. But a name with the time in it is not used again.
+        if is_close or not _TIME_IN_A_NAME.search(image.path):
+            return is_close
     one, other = (thumbnails.load(library, collection_id, i.content_hash) for i in (image, jpeg))
     # A backup holds no thumbnails. What was decided with them stands.
     return is_edit(one, other) if one and other else image.companion_of == jpeg.id

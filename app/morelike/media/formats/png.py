@@ -12,12 +12,14 @@ from dataclasses import replace
 from itertools import takewhile
 from typing import BinaryIO, NamedTuple
 
+import numpy as np
 from PIL import Image, PngImagePlugin
 
-from morelike.media import xmp
+from morelike.media import bit_depth, colour, xmp
 from morelike.media.source import Source, from_pillow, open_with_pillow
 
 PngImagePlugin.MAX_TEXT_CHUNK = 16 * 2**20  # It limits colour profiles too.
+_PILLOWS_LIMIT = 2**20
 
 SIGNATURE = b"\x89PNG\r\n\x1a\n"
 _PIXEL_CHUNKS = (b"IDAT", b"fdAT")
@@ -75,7 +77,26 @@ def read(file: BinaryIO) -> Source:
     source.tags.add_iptc(blocks.get("iptc"))
     for key, name in _TAG_KEYS.items():
         source.tags.add(name, texts.get(key))
+    bits = next(chunks(file)).content(file, 9)[8]
+    if bits == 16 and not bit_depth.is_photograph(header.info, source.tags):
+        return replace(source, load=lambda _: _deep_picture(file), is_deep=True)
     return replace(source, load=load)
+
+
+def _deep_picture(file: BinaryIO) -> Image.Image:
+    """Pillow would keep only the upper 8 bits of a colour."""
+    import imagecodecs
+
+    with _clean_copy(file, chunks(file)) as whole:
+        values = np.atleast_3d(imagecodecs.png_decode(whole.getvalue()))
+    colours = 1 if values.shape[2] < 3 else 3
+    stated = next((each.content(file, 1) for each in chunks(file) if each.kind == b"sBIT"), b"")
+    bits = bit_depth.in_use(values[..., :colours], int.from_bytes(stated))
+    shown = colour.scaled(values, bits)
+    if values.shape[2] > colours:
+        alpha = values[..., -1]
+        shown[..., -1] = colour.scaled(alpha, bit_depth.of_alpha(alpha, bits, 16))
+    return Image.fromarray(shown[..., 0] if shown.shape[2] == 1 else shown)
 
 
 def chunks(file: BinaryIO) -> Iterator[_Chunk]:
@@ -84,6 +105,15 @@ def chunks(file: BinaryIO) -> Iterator[_Chunk]:
         end = start + 12 + int.from_bytes(header[:4])
         yield _Chunk(header[4:], start, end)
         start = file.seek(end)
+
+
+def has_chunk_that_pillow_refuses(file: BinaryIO) -> bool:
+    """With its default limit, as other programs use it."""
+    return any(
+        _is_optional_and_damaged(file, chunk)
+        or (chunk.kind in (*_TEXT_CHUNKS, b"iCCP") and len(_text(file, chunk)) >= _PILLOWS_LIMIT)
+        for chunk in chunks(file)
+    )
 
 
 def holds_xmp(file: BinaryIO, chunk: _Chunk) -> bool:
@@ -114,8 +144,8 @@ def _text(file: BinaryIO, chunk: _Chunk) -> bytes:
     content = chunk.content(file)
     if chunk.kind == b"eXIf":
         return content
-    text, compressed = content.partition(b"\0")[2], chunk.kind == b"zTXt"
-    if chunk.kind == b"zTXt":
+    text, compressed = content.partition(b"\0")[2], chunk.kind in (b"zTXt", b"iCCP")
+    if compressed:
         text = text[1:]
     elif chunk.kind == b"iTXt":  # A flag, a method, a language and a translated key come first.
         text, compressed = text[2:].split(b"\0", 2)[-1], text[:1] == b"\1"

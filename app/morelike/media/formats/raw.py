@@ -43,14 +43,15 @@ def is_in_tiff(file: BinaryIO) -> bool:
     return False
 
 
-def read(file: BinaryIO) -> Source:
+def read(file: BinaryIO, least_preview: float = 0) -> Source:
+    """A preview is used if its longer side is at least that share of the sensor's."""
     tags, raw = _own_tags(file), _opened(file)
     sensor_size, orientation = (
         (raw.sizes.width, raw.sizes.height),
         _ORIENTATIONS[raw.sizes.flip % 8],
     )
     preview = _preview(raw)
-    if preview is None:
+    if preview is None or max(preview.size) < least_preview * max(sensor_size):
         return Source(sensor_size, MEDIA_TYPE, partial(_developed, raw), orientation, tags)
     raw.close()
     if not _is_complete(tags):
@@ -60,6 +61,11 @@ def read(file: BinaryIO) -> Source:
     elif orientation > 4 and sensor_size[0] > sensor_size[1] and preview.size[0] < preview.size[1]:
         orientation = 1  # The preview has been turned already.
     return replace(preview, media_type=MEDIA_TYPE, orientation=orientation, tags=tags)
+
+
+def at_full_size(file: BinaryIO) -> Source:
+    """Many cameras embed only a small preview. A full one lacks no more than the sensor's rim."""
+    return read(file, least_preview=0.95)
 
 
 def read_tags(file: BinaryIO) -> Tags:

@@ -1,8 +1,8 @@
 """TIFF. Pillow reads the kinds that photographers use, and tifffile those of science."""
 
 import logging
-from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from typing import Any, BinaryIO
 
@@ -11,7 +11,7 @@ from PIL import Image, UnidentifiedImageError
 from PIL.ExifTags import Base as Tag
 
 from morelike.errors import TooLarge
-from morelike.media import colour, exif
+from morelike.media import bit_depth, colour, exif
 from morelike.media.source import Source, Unreadable, from_pillow, open_with_pillow
 from morelike.media.tags import Tags
 
@@ -33,14 +33,11 @@ def read(file: BinaryIO) -> Source:
     tags.add_tiff(file)
     kinds = [exif.value(page, Tag.NewSubfileType) for page in exif.directories(file)]
     pages = sum(not (isinstance(kind, int) and kind & _SMALLER_COPY_OR_MASK) for kind in kinds)
-    size, load, orientation = _with_pillow(file) or _with_tifffile(file)
-    return Source(size, "image/tiff", load, orientation, tags, max(pages, 1))
+    source = _with_pillow(file, tags) or _with_tifffile(file, tags)
+    return replace(source, tags=tags, pages=max(pages, 1))
 
 
-_Opened = tuple[tuple[int, int], Callable[[int], Image.Image], int]
-
-
-def _with_pillow(file: BinaryIO) -> _Opened | None:
+def _with_pillow(file: BinaryIO, known: Tags) -> Source | None:
     """None for the kinds that Pillow refuses, and for those that it opens but gets wrong."""
     with suppress(UnidentifiedImageError, ValueError):
         picture: Any = open_with_pillow(file, "TIFF")
@@ -53,8 +50,14 @@ def _with_pillow(file: BinaryIO) -> _Opened | None:
         may_have_gaps = (picture.mode == "F" and not in_planes) or (
             picture.mode in ("I", "F") and _GDAL_NO_DATA in tags
         )
+        is_deep = (
+            bits == 16
+            and (picture.mode.startswith("RGB") or (picture.mode[:4] == "I;16" and not in_planes))
+            and not bit_depth.is_photograph(picture.info, known)
+        )
         if not (
             bits == 12
+            or is_deep
             or may_have_gaps
             or (bits > 8 and tags.get(Tag.PhotometricInterpretation) == _WHITE_IS_ZERO)
             or (bits > 8 and in_planes and compression == 1)
@@ -63,20 +66,26 @@ def _with_pillow(file: BinaryIO) -> _Opened | None:
             or compression == _WEBP_COMPRESSION
         ):
             # Pillow applies a TIFF's orientation itself.
-            return picture.size, from_pillow(picture, "image/tiff").load, 1
+            return Source(picture.size, "image/tiff", from_pillow(picture, "image/tiff").load)
     return None
 
 
-def _with_tifffile(file: BinaryIO) -> _Opened:
+def _with_tifffile(file: BinaryIO, known: Tags) -> Source:
     import tifffile
 
     file.seek(0)
     page = tifffile.TiffFile(file).pages.first
     orientation = int(page.tags.valueof(Tag.Orientation, 1))
-    return (page.imagewidth, page.imagelength), partial(_decoded, page), orientation
+    is_deep = (
+        (page.bitspersample, page.sampleformat) == (16, _UNSIGNED)
+        and page.photometric in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB)
+        and not bit_depth.is_photograph({"icc_profile": page.iccprofile}, known)
+    )
+    size, load = (page.imagewidth, page.imagelength), partial(_decoded, page, is_deep)
+    return Source(size, "image/tiff", load, orientation, is_deep=is_deep)
 
 
-def _decoded(page: Any, shorter_side: int) -> Image.Image:
+def _decoded(page: Any, is_deep: bool, shorter_side: int) -> Image.Image:
     if page.nbytes > MAX_BYTES:
         raise TooLarge(
             f"The TIFF's bands hold {page.nbytes / 1e9:,.1f} GB, and the limit is "
@@ -85,6 +94,11 @@ def _decoded(page: Any, shorter_side: int) -> Image.Image:
     # The axes are the planes, the depth, the height, the width and the interleaved samples.
     values = page.asarray(squeeze=False, maxworkers=1)[:, 0]
     values = np.moveaxis(values, 0, -1).reshape(page.imagelength, page.imagewidth, -1)
+    bits = page.bitspersample
+    if is_deep:
+        most = int(np.max(page.tags.valueof(Tag.MaxSampleValue, 0)))
+        stated = most.bit_length() if (most + 1).bit_count() == 1 else 16
+        bits = bit_depth.in_use(values[..., : 3 if page.photometric == _RGB else 1], stated)
     if values.shape[2] > 1:
         # Converting takes several copies, so skip pixels, but leave enough to average over.
         step = max(1, min(values.shape[:2]) // (8 * shorter_side))
@@ -93,40 +107,39 @@ def _decoded(page: Any, shorter_side: int) -> Image.Image:
     extras = {kind: first_extra + index for index, kind in enumerate(page.extrasamples)}
     alpha_band = extras.get(_ALPHA, extras.get(_PREMULTIPLIED))
     if alpha_band is None:
-        picture = _picture(page, values)
+        picture = _picture(page, values, bits)
     else:
-        picture = _picture(page, np.delete(values, alpha_band, axis=2))
+        picture = _picture(page, np.delete(values, alpha_band, axis=2), bits)
         picture = picture.convert("RGB")
-        picture.putalpha(
-            Image.fromarray(colour.scaled(values[..., alpha_band], page.bitspersample))
-        )
+        alpha = values[..., alpha_band]
+        alpha_bits = bit_depth.of_alpha(alpha, bits, page.bitspersample)
+        picture.putalpha(Image.fromarray(colour.scaled(alpha, alpha_bits)))
         if _ALPHA not in extras:
             picture = Image.frombytes("RGBa", picture.size, picture.tobytes()).convert("RGBA")
     picture.info["icc_profile"] = page.iccprofile
     return picture
 
 
-def _picture(page: Any, bands: np.ndarray) -> Image.Image:
+def _picture(page: Any, bands: np.ndarray, bits: Any) -> Image.Image:
     kind = page.photometric
     if kind == _PALETTE:
         return Image.fromarray(colour.scaled(page.colormap.T, 16)[bands[..., 0]])
     if kind == _CMYK:
         size = bands.shape[1], bands.shape[0]
-        return Image.frombytes("CMYK", size, _as_bytes(page, bands[..., :4]).tobytes())
+        return Image.frombytes("CMYK", size, _as_bytes(page, bands[..., :4], bits).tobytes())
     # tifffile converts YCbCr to RGB if it is compressed as JPEG.
     if kind not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO, _RGB) and not (
         kind == _YCBCR and page.compression == _JPEG_COMPRESSION
     ):
         raise Unreadable("This kind of TIFF cannot be read. Export it in RGB or in grey.")
     # Of many bands, the first three are shown as red, green and blue, as mapping programs do.
-    shown = _as_bytes(page, bands[..., :3] if bands.shape[2] >= 3 else bands[..., 0])
+    shown = _as_bytes(page, bands[..., :3] if bands.shape[2] >= 3 else bands[..., 0], bits)
     return Image.fromarray(255 - shown if kind == _WHITE_IS_ZERO else shown)
 
 
-def _as_bytes(page: Any, values: np.ndarray) -> np.ndarray:
+def _as_bytes(page: Any, values: np.ndarray, bits: Any) -> np.ndarray:
     """A picture's values are scaled from their type's range, and measurements from their own."""
     is_colour = page.photometric not in (_WHITE_IS_ZERO, _BLACK_IS_ZERO)
-    bits = page.bitspersample
     if isinstance(bits, tuple):  # Such as 5, 6 and 5, which tifffile has scaled to bytes.
         return values
     if values.dtype.kind in "ub" and (is_colour or bits <= 8 or (bits <= 16 and values.ndim == 2)):

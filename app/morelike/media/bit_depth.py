@@ -1,0 +1,38 @@
+"""Tells how many bits of a 16-bit file are in use.
+
+Microscopes and industrial cameras write 10, 12 or 14 bits into such a file, and seldom say so.
+Taken for 16 bits, their pictures are nearly black. A dark photograph must stay dark, though.
+"""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from morelike.media.tags import Tags
+
+# For each depth, the share of its range that the brightest value must reach. Below 12 bits, a
+# photograph would show nothing at all, but many a night scene stays within 14.
+_DEPTHS = {8: 0.0, 10: 0.0, 12: 0.0, 14: 0.8}
+
+
+def is_photograph(info: Mapping[Any, Any], tags: Tags) -> bool:
+    """Whether the file says how its values are to be shown, or which camera took it."""
+    return any(map(info.get, ("icc_profile", "gamma"))) or "srgb" in info or "Model" in tags
+
+
+def in_use(values: np.ndarray, stated: int = 16) -> int:
+    """Of the 16-bit values of a file that is no photograph. `stated` is what the file says."""
+    top = int(values.max())
+    if 8 <= stated < 16 and top < 2**stated:
+        return stated
+    bits = next((bits for bits in _DEPTHS if top < 2**bits), 16)
+    if bits == 16 or top < _DEPTHS[bits] * 2**bits:
+        return 16
+    # A picture that was widened from 8 bits has the whole range, however dark it is.
+    return 16 if any(top % step == 0 and not (values % step).any() for step in (256, 257)) else bits
+
+
+def of_alpha(alpha: np.ndarray, bits: int, stored: int) -> int:
+    """It may use the same `bits` as the colours, or all that are `stored`."""
+    return bits if alpha.max() < 2**bits else stored
