@@ -80,13 +80,15 @@ def psd(bands, mode, version=1, packed=False, resources=None, palette=b""):
     return b"8BPS" + start + sections + bytes(4 * version) + packed.to_bytes(2) + b"".join(rows)
 
 
-def dng(picture, orientation=1, preview="JPEG", **options):
+def dng(picture, orientation=1, preview="JPEG", shrink=1, **options):
     """The least that LibRaw takes. The preview is a "JPEG", a "bitmap", or None."""
     light = (np.asarray(picture) / 255) ** 2.2
     rows, columns = np.indices(light.shape[:2])
     sensor = (light[rows, columns, rows % 2 + columns % 2] * 65_535).astype("<u2").tobytes()
     small = (
-        encoded(picture, "JPEG", quality=95, **options) if preview == "JPEG" else picture.tobytes()
+        encoded(picture.reduce(shrink), "JPEG", quality=95, **options)
+        if preview == "JPEG"
+        else picture.tobytes()
     )
     content = bytearray(b"II*\0" + bytes(4) + sensor + small + bytes(len(small) % 2))
 

@@ -7,8 +7,11 @@ import subprocess
 import zipfile
 
 import pytest
+from PIL import Image
 
 from tests.exchange.support import AWKWARD_CLASSES, sorted_by
+from tests.exchange.test_loading_as_shown import AWKWARD_FILES
+from tests.media.support import gap
 from tests.support import encoded, index, noise, put, run
 
 pytestmark = pytest.mark.slow
@@ -52,6 +55,15 @@ for root in map(pathlib.Path, sys.argv[1:]):
     ]
 print(json.dumps(found))
 """
+# Saves each picture in a second folder, as ImageFolder loads it.
+SAVE = (
+    READ.partition("del sys.modules")[0]
+    + """
+loaded = ImageFolder(sys.argv[1], loader=pil_loader)
+for (picture, _), (path, _) in zip(loaded, loaded.samples):
+    picture.save(pathlib.Path(sys.argv[2], pathlib.Path(path).name), "BMP")
+"""
+)
 
 
 @pytest.fixture
@@ -89,3 +101,20 @@ def test_both_loaders_read_every_picture_in_its_part_with_one_label(
             )
         assert len(wanted) == len(names) * len(FILES)
         assert [*map(sorted, json.loads(done.stdout)[root.name])] == [wanted, wanted]
+
+
+@pytest.mark.parametrize("format", ["copies", "links"])
+def test_image_folder_loads_each_picture_as_it_is_shown(
+    api, library, folder, tmp_path, python, format
+):
+    for name, content in AWKWARD_FILES.items():
+        put(folder, name, content)
+    sorted_by(api, index(library, folder).id, lambda image: "all")
+    out, loaded = tmp_path / "out", tmp_path / "loaded"
+    command = ("export", "--classifier", 1, "--format", format, "--out", out)
+    assert run(*command, data_dir=library.settings.data_dir).returncode == 0
+    loaded.mkdir()
+    done = subprocess.run([python, "-c", SAVE, out, loaded], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    for name, content in AWKWARD_FILES.items():
+        assert gap(content, Image.open(loaded / name)) < 3, name

@@ -1,10 +1,10 @@
 """Lays pictures out as SPLIT/CLASS/FILE, for torchvision's ImageFolder and Hugging Face's loader.
 
 Both loaders pass over files in silence, by their names. So the names are chosen with care, and a
-picture in a format that either would pass over becomes a JPEG.
+picture in a format that either would pass over becomes a JPEG. One that they would raise on, or
+load otherwise than morelike shows it, is written anew in its own format.
 """
 
-import itertools
 import posixpath
 import re
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ from typing import BinaryIO, NamedTuple
 
 from morelike.errors import Conflict, UserError
 from morelike.exchange.export.file_names import distinct, portable
-from morelike.media import decoding
+from morelike.media import decoding, plain_pictures
 from morelike.names import escape
 
 # The formats that both loaders read, and the suffixes by which both know them.
@@ -30,7 +30,6 @@ _SUFFIXES = {
 _SPLIT_WORD = re.compile(
     r"(?<![^-._ 0-9])(train(ing)?|val(id(ation)?)?|dev|test(ing)?|eval(uation)?)(?![^-._ 0-9])"
 )
-_LONGEST_JPEG_SIDE = 65_000
 _HIDING_START = re.compile(r"^(\.|__)[._]*")  # Hugging Face passes over names that begin so.
 
 
@@ -45,13 +44,20 @@ class Picture(NamedTuple):
     def needs_converting(self) -> bool:
         return self.media_type not in (None, *_SUFFIXES) and not self.is_beside_jpeg
 
+    @property
+    def loaded_as(self) -> str | None:
+        """The media type of the file that the loaders read, if they read it."""
+        if self.needs_converting:
+            return "image/jpeg"
+        return self.media_type if self.media_type in _SUFFIXES else None
+
 
 @dataclass(frozen=True)
 class Tree:
     """The first two fields have one value for each picture."""
 
     names: list[str]
-    converted: list[bool]
+    pictures: list[Picture]
     classes: int
     # torchvision numbers the classes by the folders that it finds, so each part needs them all.
     empty_folders: list[str]
@@ -59,24 +65,34 @@ class Tree:
     picture_folders: list[Path]  # Those of all collections. The tree may lie in none of them.
 
     def check(self, files: Sequence[Path]) -> None:
-        """Opens those to be converted, so that a refusal comes before any of a ZIP is sent."""
-        for file in itertools.compress(files, self.converted):
-            with _converting(file) as content:
-                decoding.open_source(content)
+        """Opens each, so that a refusal comes before any of a ZIP is sent."""
+        for file, picture in zip(files, self.pictures, strict=True):
+            if picture.loaded_as:
+                with _opened(file, picture) as content:
+                    decoding.open_source(content)
 
-    def as_jpeg(self, file: Path) -> bytes:
-        with _converting(file) as content:
-            whole = decoding.decode(content, self.max_megapixels, shorter_side=decoding.MAX_SIDE)
-        return decoding.as_jpeg(whole.picture, _LONGEST_JPEG_SIDE)
+    def members(self, files: Sequence[Path]) -> Iterator[tuple[Path, str, bytes | None]]:
+        """Each file with its name and, unless the file itself will do, what takes its place."""
+        for file, name, picture in zip(files, self.names, self.pictures, strict=True):
+            yield file, name, self._written_anew(file, picture)
+
+    def _written_anew(self, file: Path, picture: Picture) -> bytes | None:
+        if picture.loaded_as is None:
+            return None
+        with _opened(file, picture) as content:
+            if plain_pictures.loads_as_shown(content, self.max_megapixels):
+                return None
+            return plain_pictures.as_shown(content, picture.loaded_as, self.max_megapixels)
 
 
 @contextmanager
-def _converting(file: Path) -> Iterator[BinaryIO]:
+def _opened(file: Path, picture: Picture) -> Iterator[BinaryIO]:
     try:
         with file.open("rb") as content:
             yield content
     except UserError as error:
-        raise Conflict(f"{escape(file)} could not be made a JPEG. {error}") from None
+        failure = "made a JPEG" if picture.needs_converting else "read"
+        raise Conflict(f"{escape(file)} could not be {failure}. {error}") from None
 
 
 def folder_names(classes: Sequence[str]) -> dict[str, str]:
@@ -96,7 +112,7 @@ def paths_in_tree(pictures: Sequence[Picture], folders: dict[str, str]) -> list[
 
 def _file_name(picture: Picture) -> str:
     name = posixpath.basename(picture.path)
-    suffixes = _SUFFIXES.get("image/jpeg" if picture.needs_converting else picture.media_type or "")
+    suffixes = _SUFFIXES.get(picture.loaded_as or "")
     if suffixes and (picture.needs_converting or not name.lower().endswith(suffixes)):
         name += suffixes[0]
     # Hugging Face looks for splits in the names of files only if it finds none in the folders'.

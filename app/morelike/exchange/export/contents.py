@@ -129,6 +129,8 @@ class Export:
     own_keywords: Sequence[Sequence[str]] = ()  # Empty unless each picture has its own.
     own_keywords_are: str = ""  # Such as "their class as a keyword".
     tree: Tree | None = None  # Where the files go, if not in their own subfolders.
+    # For val and test, the ids of the pictures whose class is only a guess.
+    guesses: Mapping[str, Sequence[int]] = field(default_factory=dict)
     is_readable: Callable[[Path], bool] = Path.is_file
 
     @property

@@ -45,6 +45,11 @@ class Count(BaseModel):
         description="Sentences on any split, and on what is left out",
         exclude_if=lambda notes: not notes,
     )
+    guesses: dict[str, int] = Field(
+        {},
+        description="Of a split that has guesses in val or test: how many pictures, in each",
+        exclude_if=lambda guesses: not any(guesses.values()),
+    )
 
     @property
     def in_full(self) -> str:
@@ -77,6 +82,7 @@ def count_of(export: Export, files: int, sentence: str) -> Count:
         files=files,
         summary=sentence,
         notes=[*export.notes],
+        guesses={part: len(ids) for part, ids in export.guesses.items()},
     )
 
 
@@ -144,11 +150,8 @@ def _zip(export: Export) -> Iterator[bytes]:
 
 
 def _in_class_folders(tree: Tree, files: Sequence[Path]) -> Iterator[Member]:
-    for file, name, is_converted in zip(files, tree.names, tree.converted, strict=True):
-        if is_converted:
-            yield zipping.of_text(tree.as_jpeg(file), name)
-        else:
-            yield zipping.of_file(file, name)
+    for file, name, anew in tree.members(files):
+        yield zipping.of_text(anew, name) if anew else zipping.of_file(file, name)
     yield from map(zipping.of_folder, tree.empty_folders)
 
 

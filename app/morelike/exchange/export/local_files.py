@@ -50,9 +50,9 @@ def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
 def _fill_class_folders(tree: Tree, files: list[Path], folder: Path, *, links: bool) -> None:
     for name in {*map(posixpath.dirname, tree.names), *tree.empty_folders}:
         (folder / name).mkdir(parents=True)
-    for file, name, is_converted in zip(files, tree.names, tree.converted, strict=True):
-        if is_converted:
-            (folder / name).write_bytes(tree.as_jpeg(file))
+    for file, name, anew in tree.members(files):
+        if anew:
+            (folder / name).write_bytes(anew)
         elif links:
             (folder / name).symlink_to(file)
         else:

@@ -44,6 +44,7 @@ class TrainingSet(ExportOptions, ByClass):
         self, export: Export, subject: Classifier, pictures: Pictures, *, is_final: bool
     ) -> Export:
         names = export.columns["class"]
+        id_of = dict(zip(export.paths(), pictures.ids, strict=True))
         export = replace(
             export,
             columns={**export.columns, "split": [None] * export.total},
@@ -57,11 +58,9 @@ class TrainingSet(ExportOptions, ByClass):
             if not self.with_none and not self.classes:  # A named class was asked for.
                 export = _without_none(export)
             export = _in_folders(export, subject, list(shares))
-        if shares:
-            sizes = Counter(itertools.compress(export.columns["split"], export.is_shown))
-            parts = ", ".join(f"{sizes[part]:,} in {part}" for part in shares)
-            export = replace(export, notes=[f"The split has {parts}.", *export.notes])
-        return export
+        if not shares:
+            return export
+        return _with_counts(export, [id_of[path] for path in export.paths()], list(shares))
 
     def _with_split(
         self,
@@ -90,6 +89,21 @@ class TrainingSet(ExportOptions, ByClass):
         )
 
 
+def _with_counts(export: Export, ids: list[int], parts: list[str]) -> Export:
+    """How many pictures each part has, and which of those that measure a model are guesses."""
+    sizes = Counter(itertools.compress(export.columns["split"], export.is_shown))
+    notes = [f"The split has {', '.join(f'{sizes[part]:,} in {part}' for part in parts)}."]
+    guesses: dict[str, list[int]] = {part: [] for part in parts[1:]}
+    lines = zip(ids, export.columns["split"], export.columns["answered"], strict=True)
+    for id, part, is_answered in itertools.compress(lines, export.is_shown):
+        if part in guesses and not is_answered:
+            guesses[part].append(id)
+    if any(guesses.values()):
+        each = (f"{len(own):,} of {sizes[part]:,} in {part}" for part, own in guesses.items())
+        notes.append(f"Only guessed: {' and '.join(each)}. A test on guesses measures nothing.")
+    return replace(export, guesses=guesses, notes=[*notes, *export.notes])
+
+
 def _without_none(export: Export) -> Export:
     kept = [at for at, name in enumerate(export.columns["class"]) if name != NONE_OF_THESE.name]
     if len(kept) == export.total:
@@ -107,7 +121,7 @@ def _in_folders(export: Export, classifier: Classifier, parts: list[str]) -> Exp
     used = sorted({name for _, name in filled})
     tree = Tree(
         class_folders.paths_in_tree(pictures, folders),
-        [each.needs_converting for each in pictures],
+        pictures,
         len(used),
         [f"{p}/{folders[name]}" for p in parts for name in used if (p, name) not in filled],
         classifier.snapshot.library.settings.max_megapixels,
@@ -125,7 +139,7 @@ def _picture_folders(classifier: Classifier) -> list[Path]:
 
 def _notes(tree: Tree, renamed: list[str], raw_files: int) -> list[str]:
     notes = []
-    if converted := sum(tree.converted):
+    if converted := sum(each.needs_converting for each in tree.pictures):
         notes.append(f"Made JPEGs, so that loaders read them: {counted(converted, 'picture')}.")
     if raw_files:
         notes.append(
