@@ -89,9 +89,8 @@ document.addEventListener("submit", (event) => {
 
 // The top bar lies outside the workspace, so its menus get the present classes when they open.
 // At first they choose the class that the page shows, and after that they keep the user's choice.
-function offerClasses(menuId, select, then = () => {}) {
+function offerClasses(menuId, select, then = () => {}, chosen = undefined) {
   const fixed = [...select.options];
-  let chosen;
   select.addEventListener("change", () => {
     chosen = select.value;
     then();
@@ -107,7 +106,25 @@ function offerClasses(menuId, select, then = () => {}) {
 
 const keepClass = document.getElementById("keep-class");
 offerClasses("keep", keepClass, () => (document.getElementById("keep-name").value = keepClass.value));
-offerClasses("export", document.getElementById("export-class"));
+
+// The export menu leads to grids of the guesses in val and test. Their address holds its fields,
+// so that the menu has them again afterwards.
+const exportForm = document.querySelector("#export form");
+const confirmGuesses = document.getElementById("confirm-guesses");
+const exported = new URLSearchParams(new URLSearchParams(location.search).get("export") ?? "");
+for (const [name, value] of exported) {
+  const field = exportForm.elements[name];
+  if (field) field[field.type === "checkbox" ? "checked" : "value"] = value;
+}
+offerClasses("export", document.getElementById("export-class"), undefined, exported.get("class"));
+exportForm.addEventListener("counted", ({ detail }) => {
+  const query = new URLSearchParams(location.search);
+  query.set("mode", "grid");
+  query.set("export", new URLSearchParams(new FormData(exportForm)));
+  query.delete("confirm");
+  confirmGuesses.href = `?${query}`;
+  confirmGuesses.hidden = !detail.guesses;
+});
 
 // A decided picture fades until it leaves its list. The one that takes its place gets the focus.
 const resultButtons = () => [...document.querySelectorAll("#results button")];

@@ -25,11 +25,12 @@ async function sayWhatItHolds() {
   count.ariaBusy = "true";
   let words;
   let notes = [];
+  let guesses;
   try {
     const query = new URLSearchParams(new FormData(form));
     // With this header, a refusal comes as a notice, and not as a whole page.
     const reply = await fetch(`${count.dataset.source}?${query}`, { signal, headers: { "HX-Request": "true" } });
-    if (reply.ok) ({ summary: words, notes = [] } = await reply.json());
+    if (reply.ok) ({ summary: words, notes = [], guesses } = await reply.json());
     else words = noticeIn(await reply.text());
   } catch {
     words = NO_REPLY;
@@ -38,6 +39,7 @@ async function sayWhatItHolds() {
   const lines = notes.map((note) => Object.assign(document.createElement("small"), { textContent: note }));
   count.replaceChildren(words, ...lines);
   count.ariaBusy = "false";
+  form.dispatchEvent(new CustomEvent("counted", { detail: { guesses } }));
 }
 
 form.addEventListener("input", () => {
@@ -46,6 +48,7 @@ form.addEventListener("input", () => {
 });
 menu.addEventListener("toggle", (event) => {
   if (event.newState !== "open") return;
+  offer();
   count.textContent = "Counting…"; // Answers may have changed the list since it was last open.
   sayWhatItHolds();
 });

@@ -83,3 +83,28 @@ def test_wrong_guesses_are_moved_by_click_drag_and_key_and_a_class_is_merged(pag
     page.click("#keep-this")
     page.press("#keep-name", "Enter")
     expect(page.locator("#album-status")).to_contain_text(f"{len(nines)} pictures")
+
+
+def test_the_export_menu_leads_through_the_guesses_of_a_test_set_and_back(page, server):
+    route = teach(server, classifier(server, 1, name="held out"), 3)
+    page.goto(route)
+    page.click("#export-button")
+    expect(page.locator("#export-count")).to_contain_text("300 pictures")
+    expect(page.locator("#confirm-guesses")).to_be_hidden()
+    page.select_option("#format", "csv")
+    page.fill("#export-split", "95,5")
+    expect(page.locator("#export-count")).to_contain_text("of 15 in test")
+    page.click("#confirm-guesses")
+    expect(page.locator("#settling")).to_contain_text("Still to confirm in test")
+    first = paths(page, "#questions")
+    while page.locator("#questions").count():
+        page.evaluate(UNTIL_DRAWN)
+        press(page, "Enter")
+        if first:
+            press(page, "u")
+            assert paths(page, "#questions") == first
+            first = None
+    page.click("#export-now")
+    expect(page.locator("#export-count")).to_contain_text("lists 300 pictures.The split has 285")
+    expect(page.locator("#export-count")).not_to_contain_text("guessed")
+    expect(page.locator("#confirm-guesses")).to_be_hidden()

@@ -2,12 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from urllib.parse import parse_qs
+
+from pydantic import ValidationError
 
 from morelike.errors import UserError
 from morelike.kinds.classifiers.check import AccuracyCheck
 from morelike.kinds.classifiers.class_samples import Excerpts
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, Class
+from morelike.kinds.classifiers.training_sets import TrainingSet
 from morelike.library.tables import Image
 
 _DECK = 10
@@ -26,6 +30,32 @@ class Card:
     @property
     def key(self) -> str:
         return "-".join(map(str, [self.image.id, *(each.id for each in self.guesses)]))
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """The pictures in an export's val and test whose class is still a guess."""
+
+    ids: Sequence[int] = ()
+    parts: str = "val and test"
+    problem: str | None = None  # Why they cannot be told just now.
+
+
+def held_out(classifier: Classifier, export: str) -> HeldOut:
+    """`export` is the export's query string.
+
+    The split is made as for a download, so its sides are recorded and no answer moves a picture.
+    """
+    fields = {n: v if n in ("class", "keyword") else v[-1] for n, v in parse_qs(export).items()}
+    try:
+        guesses = TrainingSet.model_validate(fields).of_subject(classifier, is_final=True).guesses
+    except ValidationError:
+        return HeldOut(problem="This address names an export that cannot be read.")
+    except UserError as error:  # The rest of the page must still be shown.
+        return HeldOut(problem=str(error))
+    if not guesses:
+        return HeldOut(problem="This export has no val or test. Give it a split.")
+    return HeldOut([id for own in guesses.values() for id in own], " and ".join(guesses))
 
 
 def read_key(key: str) -> list[int]:

@@ -29,6 +29,7 @@ _SETTLED_SHARE, _ANSWERS_A_CLASS = 0.9, 3
 class Tabs(Address):
     mode: Literal["one", "grid", "check"] = "one"
     confirm: Id | None = None  # The class of the grid. With none, the classes take turns.
+    export: str | None = None  # An export's query string. The grid keeps to its val and test.
     show: Literal["classes", "sure", "unsure", "between", "odds", "answers"] = "classes"
     of: Id | None = None  # The class whose pictures are shown.
     other: Id | None = None  # The class that it is confused with.
@@ -64,8 +65,15 @@ def workspace(
     tallies = fit.tallies()
     excerpts = Excerpts(fit) if fit.exists else None
     confirming = _class(classifier, view.confirm)
+    held_out, to_confirm = None, tallies
     if view.mode == "check":
         cards = questions.check_deck(classifier, keep)
+    elif view.mode == "grid" and view.export is not None and excerpts:
+        held_out = questions.held_out(classifier, view.export)
+        some = fit.only(held_out.ids)
+        keep = [key for key in keep if questions.read_key(key)[0] in held_out.ids]
+        cards = questions.grid(classifier, Excerpts(some), keep, confirming)
+        to_confirm = some.tallies()
     elif view.mode == "grid":
         cards = questions.grid(classifier, excerpts, keep, confirming) if excerpts else []
     else:
@@ -77,6 +85,8 @@ def workspace(
         "words_problem": None,
         "questions": cards,
         "confirming": confirming,
+        "held_out": held_out,
+        "to_confirm": [tally for tally in to_confirm if tally.pictures > tally.answered],
         "buttons": questions.buttons(classifier),
         "tallies": {tally.chosen.id: tally for tally in tallies},
         "confusions": fit.confusions(_CONFUSIONS),
