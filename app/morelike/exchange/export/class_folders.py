@@ -15,6 +15,7 @@ from typing import BinaryIO, NamedTuple
 
 from morelike.errors import Conflict, UserError
 from morelike.exchange.export.file_names import distinct, portable
+from morelike.lazy import lazy
 from morelike.media import decoding, plain_pictures
 from morelike.names import escape
 
@@ -54,15 +55,18 @@ class Picture(NamedTuple):
 
 @dataclass(frozen=True)
 class Tree:
-    """The first two fields have one value for each picture."""
-
-    names: list[str]
     pictures: list[Picture]
+    folders: dict[str, str]  # By class.
     classes: int
     # torchvision numbers the classes by the folders that it finds, so each part needs them all.
     empty_folders: list[str]
     max_megapixels: float
     picture_folders: list[Path]  # Those of all collections. The tree may lie in none of them.
+
+    @lazy
+    def names(self) -> list[str]:
+        """One for each picture."""
+        return paths_in_tree(self.pictures, self.folders)
 
     def check(self, files: Sequence[Path]) -> None:
         """Opens each, so that a refusal comes before any of a ZIP is sent."""

@@ -111,6 +111,8 @@ def split(
 
     Paths decide, so another data folder gives the same split.
     """
+    if all(picture.chain in dealt for picture in pictures):
+        return {picture.chain: dealt[picture.chain] for picture in pictures}
     members = defaultdict(list)
     for picture in pictures:
         members[picture.chain].append(picture)

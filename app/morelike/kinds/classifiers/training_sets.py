@@ -120,8 +120,8 @@ def _in_folders(export: Export, classifier: Classifier, parts: list[str]) -> Exp
     filled = {(each.part, each.class_name) for each in pictures}
     used = sorted({name for _, name in filled})
     tree = Tree(
-        class_folders.paths_in_tree(pictures, folders),
         pictures,
+        folders,
         len(used),
         [f"{p}/{folders[name]}" for p in parts for name in used if (p, name) not in filled],
         classifier.snapshot.library.settings.max_megapixels,
