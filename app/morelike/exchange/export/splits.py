@@ -151,8 +151,8 @@ def split(
 
     Paths decide, so another data folder gives the same split.
     """
-    if all(picture.chain in dealt for picture in pictures):
-        return {picture.chain: dealt[picture.chain] for picture in pictures}
+    if all(picture.chain in earlier_sides for picture in pictures):
+        return {picture.chain: earlier_sides[picture.chain] for picture in pictures}
     members = defaultdict(list)
     for picture in pictures:
         members[picture.chain].append(picture)
