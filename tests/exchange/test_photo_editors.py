@@ -12,8 +12,17 @@ import tifffile
 from PIL import Image
 
 from morelike.media.source import Unreadable
-from morelike.media.xmp_editing import edited
-from tests.media.support import dng, exif, jpeg, shown, xmp
+from tests.media.support import (
+    dng,
+    edited,
+    editors_xmp,
+    exif,
+    jpeg,
+    keyword_list,
+    put_in_order,
+    shown,
+    xmp,
+)
 from tests.support import encoded, index, noise, put, run
 
 AWKWARD = "Möwen & <b>“gulls”</b>, ]]> &amp; 鳥"
@@ -168,3 +177,56 @@ def test_the_command_says_where_sidecars_go_and_writes_none_there(api, library, 
     assert "only ever read" in inside.stderr and list(folder.iterdir()) == [folder / "a.jpg"]
     assert "2 files" in outside.stderr and f"Unpack the ZIP into {folder}" in outside.stderr
     assert b"<xmp:Rating>3<" in zipfile.ZipFile(tmp_path / "s.zip").read("a.xmp")
+
+
+def test_every_programs_fields_agree_with_the_new_marks(library, folder, tmp_path, unpacked):
+    lists = ("MicrosoftPhoto:LastKeywordXMP", "mediapro:CatalogSets", "digiKam:TagsList")
+    packet = editors_xmp(
+        'xap:Rating="1" MicrosoftPhoto:Rating="1" xmpDM:pick="-1" digiKam:PickLabel="1" '
+        'acdsee:categories="&lt;Categories>&lt;Category>old&lt;/Category>&lt;/Categories>"',
+        "<acdsee:rating>1</acdsee:rating>" + "".join(keyword_list("old", name=n) for n in lists),
+    )
+    put(folder, "a.jpg", jpeg(xmp=packet, exif=exif(Rating=1, RatingPercent=1)))
+    put(folder, "b.tif", encoded(noise(2), "TIFF", tiffinfo={700: packet}, exif=exif(Rating=1)))
+    index(library, folder)
+    for format, name in (("xmp", "a.jpg.xmp"), ("xmp-copies", "a.jpg")):
+        found = unpacked(format=format, keyword="new", rating=4)[name]
+        assert found["Subject"] == found["LastKeywordXMP"] == ["old", "new"]
+        assert found["CatalogSets"] == found["TagsList"] == ["old", "new"]
+        assert ">new</Category></Categories>" in found["Categories"]
+    command = ["exiftool", "-a", "-s3", "-Rating*", "-Pick*"]
+    for name in ("a.jpg.xmp", "a.jpg", "b.tif"):
+        told = subprocess.run([*command, tmp_path / "out" / name], capture_output=True, check=True)
+        assert set(map(int, told.stdout.split())) == {4, 75}, name
+
+
+def test_a_new_sidecar_takes_no_settings_that_the_pixels_have(library, folder, unpacked):
+    settings = 'crs:Exposure2012="+1" darktable:history_end="1" photoshop:City="Kiel"'
+    put(folder, "done.jpg", jpeg(xmp=editors_xmp(f'{settings} crs:AlreadyApplied="True"')))
+    put(folder, "to do.jpg", jpeg(xmp=editors_xmp(settings)))
+    put(folder, "pair.dng", dng(noise(1, (64, 48))))
+    put(folder, "pair.jpg", jpeg())
+    put(folder, "pair.xmp", editors_xmp(settings))
+    index(library, folder)
+    found = unpacked(format="xmp")
+    assert {each["City"] for each in found.values()} == {"Kiel"}
+    assert [name for name, each in found.items() if "History_end" in each] == ["pair.xmp"]
+    assert {name for name, each in found.items() if "Exposure2012" in each} == {
+        *("to do.xmp", "to do.jpg.xmp", "pair.xmp", "pair.dng.xmp")
+    }
+
+
+def test_a_copy_lacks_the_keyword_that_its_sidecar_removed(library, folder, unpacked):
+    inside = jpeg(xmp=edited(None, ["heron", "to sort"], None))
+    put_in_order(folder, {"a.jpg": inside, "a.jpg.xmp": edited(None, ["heron"], None)})
+    index(library, folder)
+    assert unpacked(format="xmp-copies")["a.jpg"]["Subject"] == ["heron", "keepers"]
+
+
+def test_a_title_becomes_one_keyword_and_a_typed_comma_gets_a_warning(api, library, folder):
+    put(folder, "a.jpg", jpeg())
+    route = f"{api.start(index(library, folder).id, 1, name='Gulls, Kiel | 2024')}/export"
+    archive = zipfile.ZipFile(io.BytesIO(api.download(route, scope="all", format="xmp")))
+    assert b">Gulls Kiel 2024<" in archive.read("a.jpg.xmp")
+    count = api.get(f"{route}/count", scope="all", format="xmp", keyword="a, b")
+    assert count["notes"] == ["darktable splits a keyword at each comma."]

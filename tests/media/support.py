@@ -1,6 +1,7 @@
 """Files of the kinds that Pillow cannot write."""
 
 import io
+import os
 import struct
 import zlib
 
@@ -9,7 +10,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from morelike.media.decoding import decode, header_of, open_source
-from tests.support import encoded, noise
+from morelike.media.xmp_editing import Packet
+from tests.support import encoded, noise, put
 
 _TYPES = {"B": 1, "s": 2, "H": 3, "I": 4}
 
@@ -34,7 +36,9 @@ def exif(**tags):
     block = Image.Exif()
     for name, value in tags.items():
         tag = ExifTags.Base[name]
-        (block.get_ifd(ExifTags.IFD.Exif) if tag > 36_000 else block)[tag] = value
+        (block.get_ifd(ExifTags.IFD.Exif) if tag > 36_000 and name[:2] != "XP" else block)[tag] = (
+            value
+        )
     return block.tobytes()
 
 
@@ -49,6 +53,43 @@ def xmp(attributes="", elements=""):
       xmlns:xap="http://ns.adobe.com/xap/1.0/" xmlns:tiff="http://ns.adobe.com/tiff/1.0/"
       xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" {attributes}>{elements}
     </rdf:Description></rdf:RDF></x:xmpmeta><?xpacket end="w"?>""".encode()
+
+
+PREFIXES = {
+    "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
+    "darktable": "http://darktable.sf.net/",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0",
+    "xmpDM": "http://ns.adobe.com/xmp/1.0/DynamicMedia/",
+}
+
+
+def editors_xmp(attributes="", elements=""):
+    """With the prefixes of the editors' own namespaces too."""
+    return xmp(" ".join([*(f'xmlns:{p}="{n}"' for p, n in PREFIXES.items()), attributes]), elements)
+
+
+def keyword_list(*keywords, name="dc:subject"):
+    items = "".join(f"<rdf:li>{keyword}</rdf:li>" for keyword in keywords)
+    return f"<{name}><rdf:Bag>{items}</rdf:Bag></{name}>"
+
+
+def put_in_order(folder, files):
+    """Each file is a day newer than the one before, and all are old."""
+    for day, (name, content) in enumerate(files.items()):
+        os.utime(put(folder, name, content), (1e9 + day * 86_400,) * 2)
+
+
+def edited(content, keywords, rating):
+    packet = Packet(content)
+    packet.add_keywords(keywords)
+    if rating is not None:
+        packet.rate(rating)
+    return packet.content()
 
 
 def png(kind, content, at_end=False, checksum=None):

@@ -1,7 +1,8 @@
 import io
 import json
+import random
 import zlib
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 import imagecodecs
 import numpy as np
@@ -15,7 +16,7 @@ from morelike.media import dates
 from morelike.media.decoding import tags_of
 from morelike.media.sidecars import Sidecars
 from tests.media.support import box, dng, exif, jpeg, png, psd, xmp
-from tests.support import encoded, index, noise, put
+from tests.support import encoded, images_of, index, noise, put
 
 TAKEN = datetime(2011, 3, 9, 14, 30, 5)
 TEXT, ISO, LATER = "2011:03:09 14:30:05", "2011-03-09T14:30:05+02:00", "2020:01:01 00:00:00"
@@ -245,3 +246,85 @@ def test_indexing_gives_each_copy_of_a_picture_the_date_of_its_own_sidecar(libra
             (None, None),
             (TAKEN, "Acme One"),
         ]
+
+
+@pytest.mark.parametrize(
+    ("zone", "in_sidecar", "wanted"),
+    [
+        ("-08:00", "2024-02-22T05:44:22.000Z", "2024-02-21 21:44:22"),
+        ("-08:00", "2024-02-22T05:44:22+00:00", "2024-02-21 21:44:22"),
+        ("", "2024-02-21T15:59:22Z", "2024-02-21 21:44:22"),
+        ("-08:00", "2024-02-21T21:44:22Z", "2024-02-21 21:44:22"),
+        ("-08:00", "2020-01-02T01:00:00Z", "2020-01-01 17:00:00"),
+        ("-08:00", "2024-02-21T22:44:22-08:00", "2024-02-21 22:44:22"),
+        ("", "2024-02-21T22:44:22", "2024-02-21 22:44:22"),
+    ],
+)
+def test_a_sidecars_time_in_utc_is_put_on_the_cameras_clock(tmp_path, zone, in_sidecar, wanted):
+    put(tmp_path, "a.jpg.xmp", xmp(f'exif:DateTimeOriginal="{in_sidecar}"'))
+    block = exif(DateTimeOriginal="2024:02:21 21:44:22", OffsetTimeOriginal=zone)
+    assert str(date_and_camera(put(tmp_path, "a.jpg", jpeg(exif=block)))[0]) == wanted
+
+
+NAMES_WITH_A_TIME = (
+    "IMG_%Y%m%d_%H%M%S",
+    "IMG_%Y%m%d_%H%M%S_HDR~2",
+    "IMG%Y%m%d%H%M%S",
+    "PXL_%Y%m%d_%H%M%S123.PORTRAIT",
+    "%Y%m%d_%H%M%S(1)",
+    "%Y%m%d%H%M%S",
+    "DJI_%Y%m%d%H%M%S_0001_D",
+    "%Y-%m-%d %H.%M.%S",
+    "Screenshot_%Y%m%d-%H%M%S_Maps",
+    "Screenshot_%Y-%m-%d-%H-%M-%S-123_com.android.chrome",
+    "Screenshot %Y-%m-%d %H%M%S",
+    "Screenshot from %Y-%m-%d %H-%M-%S",
+    "Screenshot %Y-%m-%d at %I.%M.%S\u202f%p",
+    "Bildschirmfoto %Y-%m-%d um %H.%M.%S",
+    "WhatsApp Image %Y-%m-%d at %H.%M.%S (2)",
+    "signal-%Y-%m-%d-%H%M%S_002",
+    "photo_%Y-%m-%d_%H-%M-%S",
+    "photo_12@%d-%m-%Y_%H-%M-%S",
+    "KakaoTalk_%Y%m%d_%H%M%S123_01",
+    "微信图片_%Y%m%d%H%M%S",
+)
+NAMES_WITH_A_DAY = ("IMG-%Y%m%d-WA0003", "WP_%Y%m%d_001", "%Y-%m-%d wedding 12")
+
+
+def test_the_date_in_a_name_is_read():
+    chance = random.Random(0)
+    for _ in range(200):
+        moment = datetime(2001, 9, 10) + timedelta(seconds=chance.randrange(7 * 10**8))
+        for layout in NAMES_WITH_A_TIME:
+            assert dates.in_name(moment.strftime(layout)) == moment, layout
+        midnight = datetime.combine(moment, datetime.min.time())
+        for layout in NAMES_WITH_A_DAY:
+            assert dates.in_name(moment.strftime(layout)) == midnight, layout
+        assert dates.in_name(f"FB_IMG_{moment.timestamp():.0f}123") == moment
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("IMG_2023", "20230415", "ISIC_20120101", "part-20230415", "000020230415", "1681553700"),
+        *(
+            "IMG_20231345",
+            "IMG_202304151",
+            "IMG_20990101_120000",
+            "n02102040_19991231",
+            "1920x1080",
+        ),
+        *("20140512_3fa2c9e1b7_o", "20230415-1a2b-4c3d-8e9f-000000000000", "a3f20230415101500e9"),
+        *("20140512_101112a9f3_o", "978-2019-03-1234"),
+    ],
+)
+def test_a_number_that_only_looks_like_a_date_is_none(name):
+    assert dates.in_name(name) is None
+
+
+def test_a_name_gives_the_date_only_where_nothing_else_does(library, folder):
+    put(folder, "IMG-20230415-WA0003.jpg", jpeg())
+    put(folder, "IMG-20230415-WA0004.jpg", jpeg(exif=EXIF))
+    put(folder, "2020-02-02/a.jpg", jpeg())
+    found = {image.path: image.taken_at for image in images_of(library, index(library, folder))}
+    assert [found[path] for path in sorted(found)] == [None, datetime(2023, 4, 15), TAKEN]

@@ -14,7 +14,6 @@ from PIL import Image, UnidentifiedImageError
 
 from morelike.errors import TooLarge, UserError
 from morelike.media import colour, formats, sidecars
-from morelike.media.formats import raw
 from morelike.media.source import Source
 from morelike.media.source import Unreadable as Unreadable
 from morelike.media.tags import Tags
@@ -84,8 +83,8 @@ def facts_in(tags: Tags) -> dict[str, Any]:
 
 
 def header_at(path: Path, source: Source) -> Header:
-    """The header of a file in a folder, where its sidecars may give its date and camera."""
-    sidecars.add_to(source.tags, path, sidecars.beside(path))
+    """The header of a file in a folder, with what its sidecars and its name add."""
+    sidecars.add_to(source.tags, path)
     return header_of(source)
 
 
@@ -126,9 +125,8 @@ def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SI
 def tags_of(path: Path) -> Tags:
     """What the file and its sidecars say, with no pixel decoded. Raises OSError or Unreadable."""
     with path.open("rb") as file, _explained():
-        format = formats.recognise(file)
-        tags = raw.read_tags(file) if format is formats.RAW else format.read(file).tags
-    sidecars.add_to(tags, path, sidecars.beside(path))
+        tags = sidecars.own_tags(file)
+    sidecars.add_to(tags, path)
     return tags
 
 

@@ -5,19 +5,25 @@ import os
 import re
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
+from typing import BinaryIO
 
 from cachetools import TTLCache, cached
 
-from morelike.media import dates, placeholders, xmp
+from morelike.media import dates, formats, placeholders, xmp
+from morelike.media.formats import raw
 from morelike.media.tags import Tags
 from morelike.names import composed
 
 _TAKEOUT_ENDING = ".supplemental-metadata"
 _TAKEOUT_NAME_BYTES = 46  # Takeout cuts a longer name to this, before it adds ".json".
 _TAKEOUT_MAX_BYTES = 2**20  # Its files are about a thousandth of this.
+_LONGEST_GAP = timedelta(seconds=2)  # Between a RAW file and its JPEG.
+_COPYING_NS = 2 * 10**9
 _COPY_NUMBER = re.compile(r"\(\d+\)$")
 # An edited copy has no JSON of its own. The word is in the language of the account.
 _EDITED = re.compile(
@@ -30,15 +36,34 @@ class Sidecars:
     """Tells from the names in one folder, without opening any file, which describe a picture."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        found = sorted(filter(may_be_sidecar, names))
-        self._by_folded_name = {_folded(name): name for name in found}
+        self._sidecars: dict[str, list[str]] = defaultdict(list)  # By folded name.
+        self._pictures: dict[str, list[str]] = defaultdict(list)  # By folded stem.
+        self._others = set[str]()
+        for name in sorted(names):
+            if may_be_sidecar(name):
+                self._sidecars[_folded(name)].append(name)
+            else:
+                self._others.add(name)
+                self._pictures[_folded(os.path.splitext(name)[0])].append(name)
 
     def of(self, picture_name: str) -> list[str]:
         """The names of the picture's sidecars, the most specific first."""
-        if not self._by_folded_name:
+        if not self._sidecars:
             return []
         candidates = dict.fromkeys(_candidates(_folded(picture_name)))
-        return [self._by_folded_name[name] for name in candidates if name in self._by_folded_name]
+        found = (name for each in candidates for name in self._sidecars.get(each, ()))
+        return [name for name in found if not self.is_anothers(name, picture_name)]
+
+    def is_anothers(self, sidecar_name: str, picture_name: str) -> bool:
+        """The sidecar "a.nef.xmp" is that of "a.nef", and not of "a.nef.jpg" or "a.NEF"."""
+        stem, suffix = os.path.splitext(sidecar_name)
+        is_full_name = suffix.lower() == ".xmp" and "." in stem and stem in self._others
+        return is_full_name and stem != picture_name
+
+    def namesakes(self, picture_name: str) -> list[str]:
+        """The other pictures whose names differ only in their suffix."""
+        alike = self._pictures.get(_folded(os.path.splitext(picture_name)[0]), ())
+        return [n for n in alike if n != picture_name and formats.has_picture_suffix(Path(n))]
 
 
 def may_be_sidecar(name: str) -> bool:
@@ -46,36 +71,66 @@ def may_be_sidecar(name: str) -> bool:
 
 
 def beside(picture: Path) -> list[Path]:
-    """The picture's sidecars. Its folder is listed once for many pictures, not once for each."""
-    changed = picture.parent.stat().st_mtime
-    # A second change within one tick of the clock would leave the folder's time as it is.
-    listing = _in_folder.__wrapped__ if abs(time.time() - changed) < 0.05 else _in_folder
-    return [picture.with_name(name) for name in listing(picture.parent, changed).of(picture.name)]
+    return [picture.with_name(name) for name in _listing(picture).of(picture.name)]
 
 
 def named(picture: Path, name: str) -> Path | None:
-    """The picture's sidecar of that name, in any letter case."""
-    alike = (each for each in beside(picture) if _folded(each.name) == _folded(name))
-    return next(filter(Path.is_file, alike), None)
+    """The picture's sidecar of that name, or else of that name in another letter case."""
+    alike = [each for each in beside(picture) if _folded(each.name) == _folded(name)]
+    return min(alike, key=lambda each: each.name != name, default=None)
 
 
-def add_to(tags: Tags, picture: Path, sidecars: Sequence[Path]) -> None:
-    """Add what the sidecars say. One that is damaged, unreadable or in the cloud says nothing."""
-    found: list[tuple[float, Path, Tags]] = []
-    for sidecar in sidecars:
+def has_namesake(picture: Path) -> bool:
+    return bool(_listing(picture).namesakes(picture.name))
+
+
+def owns_short_name(picture: Path) -> bool:
+    """Whether editors would read "a.xmp" for this file, and for no other picture."""
+    listing = _listing(picture)
+    return not listing.is_anothers(f"{picture.stem}.xmp", picture.name) and all(
+        _claim(name) < _claim(picture.name) for name in listing.namesakes(picture.name)
+    )
+
+
+def own_tags(file: BinaryIO) -> Tags:
+    """What the file itself says, with no pixel decoded."""
+    format = formats.recognise(file)
+    return raw.read_tags(file) if format is formats.RAW else format.read(file).tags
+
+
+def add_to(tags: Tags, picture: Path) -> None:
+    """Add what the picture's name and its sidecars say.
+
+    A sidecar that is damaged, unreadable or in the cloud says nothing.
+    """
+    found: list[tuple[int, Path, Tags]] = []
+    for sidecar in beside(picture):  # Takeout's come last, so `tags` are still the file's own.
         with suppress(OSError):
             if not sidecar.is_file() or placeholders.is_placeholder(status := sidecar.stat()):
                 continue
             if sidecar.suffix.lower() != ".xmp":
                 _add_takeout(tags, sidecar)
             elif _describes(said := _read_xmp(sidecar), sidecar, tags, picture):
-                found.append((status.st_mtime, sidecar, said))
-    # Each editor writes only its own naming, so the latest sidecar has the latest stars.
-    for _, sidecar, said in sorted(found, key=lambda each: -each[0]):
-        tags.sidecars.append(sidecar)
-        tags.add("sidecar xmp:Rating", said.get("sidecar xmp:Rating"))
-    for _, _, said in found:
-        tags.add_all(said)
+                found.append((status.st_mtime_ns, sidecar, said))
+    if found:
+        found.sort(key=lambda each: -each[0])
+        # Files that were copied or unpacked together have about the same time, in any order.
+        saved = picture.stat().st_mtime_ns - _COPYING_NS
+        tags.sidecars = [sidecar for _, sidecar, _ in found]
+        tags.add_sidecars([(said, written >= saved) for written, _, said in found])
+    tags.add("file name", str(dates.in_name(picture.stem) or ""))
+
+
+def forget_listings() -> None:
+    _in_folder.cache_clear()
+
+
+def _listing(picture: Path) -> Sidecars:
+    """The picture's folder is listed once for many pictures, not once for each."""
+    changed = picture.parent.stat().st_mtime
+    # A second change within one tick of the clock would leave the folder's time as it is.
+    listing = _in_folder.__wrapped__ if abs(time.time() - changed) < 0.05 else _in_folder
+    return listing(picture.parent, changed)
 
 
 @cached(TTLCache(maxsize=64, ttl=10), lock=threading.Lock())  # On FAT, a folder's time never moves.
@@ -111,14 +166,59 @@ def _read_xmp(sidecar: Path) -> Tags:
     with sidecar.open("rb") as file:
         packet = file.read(xmp.MAX_BYTES)
     said = Tags()
-    said.add_xmp(packet, prefix="sidecar ")
+    said.add_xmp(packet)
     return said
 
 
-def _describes(said: Tags, sidecar: Path, tags: Tags, picture: Path) -> bool:
-    # "a.xmp" may belong to "a.nef" alone, while "a.jpg" is from another camera.
-    cameras = {camera.lower() for camera in (said.camera(), tags.camera()) if camera}
-    return len(cameras) < 2 or _folded(sidecar.stem) == _folded(picture.name)
+def _claim(name: str) -> int:
+    """Adobe keeps "a.xmp" for a camera's own RAW file. All others can hold XMP themselves."""
+    suffix = os.path.splitext(name)[1].lower()
+    return 1 if suffix == ".dng" else 2 if suffix in raw.SUFFIXES.split() else 0
+
+
+def _describes(said: Tags, sidecar: Path, own: Tags, picture: Path) -> bool:
+    """A sidecar "a.xmp" describes the file that it was written for, and the JPEG of a RAW file."""
+    if _folded(sidecar.stem) == _folded(picture.name):
+        return True
+    if _are_of_two_cameras(said, own):
+        return False
+    extension = said.get(xmp.SIDECAR_FOR, "").lower().lstrip(".")
+    names = _listing(picture).namesakes(picture.name)
+    if f".{extension}" == picture.suffix.lower() or not (extension or names):
+        return True
+    files = {picture.name: own} | {name: _tags_if_any(picture.with_name(name)) for name in names}
+    as_dated = [name for name, tags in files.items() if _are_of_one_moment(said, tags)]
+    if extension:  # If that file is gone, it may have been converted to this one.
+        owners = [name for name in names if name.lower().endswith(f".{extension}")] or as_dated
+    else:
+        best = max(map(_claim, as_dated or files))
+        owners = [name for name in as_dated or files if _claim(name) == best]
+
+    def is_its_raw_file(name: str) -> bool:
+        if not _claim(name) or _are_of_two_cameras(files[name], own):
+            return False
+        is_undated = not (own.taken_at() and files[name].taken_at())
+        return _are_of_one_moment(files[name], own) or (is_undated and not extension)
+
+    is_jpeg = picture.suffix.lower() in (".jpg", ".jpeg")
+    return picture.name in owners or (is_jpeg and any(map(is_its_raw_file, owners)))
+
+
+def _tags_if_any(path: Path) -> Tags:
+    with suppress(Exception):  # A damaged picture can raise anything.
+        if path.is_file() and not placeholders.is_placeholder(path.stat()):
+            with path.open("rb") as file:
+                return own_tags(file)
+    return Tags()
+
+
+def _are_of_two_cameras(one: Tags, other: Tags) -> bool:
+    return len({camera.lower() for camera in (one.camera(), other.camera()) if camera}) == 2
+
+
+def _are_of_one_moment(one: Tags, other: Tags) -> bool:
+    first, second = one.taken_at(other), other.taken_at()
+    return bool(first and second and abs(first - second) <= _LONGEST_GAP)
 
 
 def _add_takeout(tags: Tags, sidecar: Path) -> None:

@@ -1,7 +1,7 @@
 """Gathers a picture's metadata from wherever it lies, and chooses its date, camera and rating."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from itertools import islice
@@ -10,7 +10,7 @@ from typing import BinaryIO
 
 from PIL import ExifTags
 
-from morelike.media import dates, exif, xmp
+from morelike.media import dates, exif, iptc, xmp
 from morelike.names import LONGEST_NAME, composed
 
 # The first of these that holds a date gives the date. docs/reference.md lists them for users.
@@ -38,16 +38,18 @@ _LAST_RESORTS = (
     "xmp:ModifyDate",
     "GPS time",
     "sidecar tiff:DateTime",
+    "file name",
 )
 _UNSET_CLOCK = (date(1969, 12, 31), date(1970, 1, 1))  # Zero seconds, in any time zone.
 _EXIF_NAMES = (
     *("Make", "Model", "UniqueCameraModel"),
-    *("DateTimeOriginal", "DateTimeDigitized", "DateTime"),
+    *("DateTimeOriginal", "DateTimeDigitized", "DateTime", "OffsetTimeOriginal"),
 )
-_RATINGS = ("sidecar xmp:Rating", "xmp:Rating", "Rating")
+_EXIF_RATINGS = {"Rating": xmp.STARS, "RatingPercent": xmp.PERCENT}
+# Editors write these, and with them all that they know. Other programs write only what changed.
+_FROM_AN_EDITOR = ("xmp:MetadataDate", "crs:Version", "darktable:xmp_version")
 _SEARCHED_BYTES = 2**20
 _MOST_KEYWORDS = 1000
-_IPTC_KEYWORD = (2, 25)
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
 
 
@@ -58,6 +60,9 @@ class Tags(dict[str, str]):
         self.packet: bytes | None = None  # The file's own XMP.
         self.sidecars: list[Path] = []  # The XMP files that describe it, the latest first.
         self._keywords: dict[str, None] = {}
+        self._iptc_keywords: list[bytes] = []
+        self._lists_keywords = False  # An empty list counts.
+        self._rated_by: Tags | None = None  # The sidecar whose rating stands.
 
     def add(self, name: str, value: object) -> None:
         if isinstance(value, bytes):
@@ -71,6 +76,23 @@ class Tags(dict[str, str]):
         self.update(other | self)
         self.add_keywords(other.keywords())
 
+    def add_sidecars(self, sidecars: list[tuple["Tags", bool]]) -> None:
+        """The latest first, each with whether it is as new as the file.
+
+        Each editor writes only its own naming, so the latest sidecar has the latest stars and
+        keywords. What it lacks has been removed, unless the file has been written since.
+        """
+        for said, _ in sidecars:
+            for name, text in said.items():
+                self.add(f"sidecar {name}", text)
+        for said, is_new in reversed(sidecars):
+            says_all = is_new and any(name in said for name in _FROM_AN_EDITOR)
+            if says_all or said.rating() is not None:
+                self._rated_by = said
+            if says_all or (is_new and said._lists_keywords):
+                self._keywords, self._iptc_keywords = {}, []
+            self.add_keywords(said.keywords())
+
     def add_exif(self, block: object) -> None:
         if isinstance(block, bytes):
             self.add_tiff(exif.Block(block))
@@ -83,34 +105,32 @@ class Tags(dict[str, str]):
             for directory in (*exif.children(file, main, ExifTags.IFD.Exif), main):
                 for name in _EXIF_NAMES:
                     self.add(name, exif.value(directory, ExifTags.Base[name]))
-            self.add("Rating", str(exif.value(main, ExifTags.Base.Rating) or ""))
+            for name in _EXIF_RATINGS:
+                self.add(name, str(exif.value(main, ExifTags.Base[name]) or ""))
+            if from_windows := exif.content(main, ExifTags.Base.XPKeywords):
+                self.add_keywords(from_windows.decode("utf-16-le", "ignore").split(";"))
             self.add_xmp(exif.content(main, ExifTags.Base.XMLPacket))
             self.add_iptc(exif.content(main, ExifTags.Base.IPTCNAA))
             for gps in exif.children(file, main, ExifTags.IFD.GPSInfo):
                 self._add_gps_time(gps)
 
-    def add_xmp(self, packet: object, prefix: str = "") -> None:
+    def add_xmp(self, packet: object) -> None:
         if isinstance(packet, str):
             packet = packet.encode("latin-1", "replace")  # As Pillow decoded it.
         if isinstance(packet, bytes):
             self.packet, contents = self.packet or packet, xmp.read(packet)
             for name, text in contents.properties.items():
-                self.add(prefix + name, text)
-            self.add_keywords(contents.keywords)
+                self.add(name, text)
+            self.add_keywords(contents.keywords or ())
+            self._lists_keywords |= contents.keywords is not None
 
     def add_keywords(self, keywords: Iterable[str]) -> None:
-        for keyword in keywords:
-            text = composed(_CONTROLS.sub(" ", keyword).strip()[:LONGEST_NAME])
-            if text and len(self._keywords) < _MOST_KEYWORDS:
-                self._keywords[text] = None
+        self._keywords = _cleaned([*self._keywords, *keywords])
 
     def add_iptc(self, records: object) -> None:
-        """Records 2:55 and 2:60 hold the day and the time, in eight and six digits."""
-        if isinstance(records, bytes) and (day := re.search(rb"\x1c\x02\x37\0.(\d{8})", records)):
-            time = re.search(rb"\x1c\x02\x3c\0[\x06-\x0b](\d{6})", records)
-            self.add("IPTC DateCreated", day[1] + b" " + (time[1] if time else b""))
         if isinstance(records, bytes):
-            self.add_keywords(_iptc_keywords(records))
+            self.add("IPTC DateCreated", iptc.date(records))
+            self._iptc_keywords += islice(iptc.keywords(records), _MOST_KEYWORDS)
 
     def add_embedded(self, file: BinaryIO) -> None:
         """Find EXIF blocks and XMP packets by their first bytes, in a file of any layout."""
@@ -123,20 +143,33 @@ class Tags(dict[str, str]):
 
     def rating(self) -> int | None:
         """From 0 to 5 stars, or −1 for a rejected picture."""
-        for name in _RATINGS:
+        if self._rated_by is not None:
+            return self._rated_by.rating()
+        if any(self.get(name, "").lower() == mark for name, mark in xmp.REJECTS.items()):
+            return -1
+        for name, scale in (xmp.RATINGS | _EXIF_RATINGS).items():
             with suppress(KeyError, ValueError):
-                if -1 <= (stars := float(self[name])) <= 5:
-                    return round(stars)
+                value = float(self[name])
+                if scale is xmp.STARS and -1 <= value <= 5:
+                    return round(value)
+                if scale is xmp.PERCENT and 0 <= value <= 100:
+                    return min(xmp.STARS, key=lambda stars: abs(scale[stars] - value))
         return None
 
     def keywords(self) -> list[str]:
-        return list(self._keywords)
+        if not self._iptc_keywords:
+            return list(self._keywords)
+        return list(_cleaned([*self._keywords, *iptc.others(self._iptc_keywords, self._keywords)]))
 
-    def taken_at(self) -> datetime | None:
+    def taken_at(self, camera: "Tags | None" = None) -> datetime | None:
+        """A time in UTC is put on the clock in the EXIF of `camera`, or else of this file."""
+        clock = self if camera is None else camera
+        taken, zone = clock.get("DateTimeOriginal", ""), clock.get("OffsetTimeOriginal", "")
         for name in (*_DATES, *_LAST_RESORTS):
             moment = dates.parse(self[name]) if name in self else None
             if moment and not (name in _LAST_RESORTS and moment.date() in _UNSET_CLOCK):
-                return moment
+                is_utc = dates.is_in_utc(self[name])
+                return dates.on_cameras_clock(moment, taken, zone) if is_utc else moment
         return None
 
     def camera(self) -> str | None:
@@ -156,14 +189,10 @@ class Tags(dict[str, str]):
             self.add("GPS time", str(dates.in_local_time(moment.timestamp())))
 
 
-def _iptc_keywords(records: bytes) -> Iterator[str]:
-    at = records.find(b"\x1c")  # Photoshop's wrapping may come first.
-    while at >= 0 and len(header := records[at : at + 5]) == 5:
-        start = at + 5
-        end = start + int.from_bytes(header[3:])
-        if tuple(header[1:3]) == _IPTC_KEYWORD:
-            try:
-                yield records[start:end].decode()
-            except UnicodeDecodeError:  # Older programs write this, and seldom say so.
-                yield records[start:end].decode("cp1252", "replace")
-        at = records.find(b"\x1c", end if header[1] in (1, 2) else at + 1)
+def cleaned_keyword(keyword: str) -> str:
+    return composed(_CONTROLS.sub(" ", keyword).strip()[:LONGEST_NAME])
+
+
+def _cleaned(keywords: Iterable[str]) -> dict[str, None]:
+    each_once = dict.fromkeys(filter(None, map(cleaned_keyword, keywords)))
+    return dict.fromkeys(islice(each_once, _MOST_KEYWORDS))

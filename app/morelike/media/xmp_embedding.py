@@ -8,11 +8,14 @@ from typing import BinaryIO, NamedTuple
 
 from PIL import ExifTags
 
+from morelike.media import xmp
 from morelike.media.formats import png, raw
 from morelike.media.source import Unreadable
 
 _BYTES_A_PIECE = 2**20
 _JPEG_XMP = b"http://ns.adobe.com/xap/1.0/\0"
+_EXIF, _SHORT = b"Exif\0", 3
+_EXIF_RATINGS = {ExifTags.Base.Rating: xmp.STARS, ExifTags.Base.RatingPercent: xmp.PERCENT}
 _APP0, _APP1, _APP15, _START_OF_SCAN = 0xE0, 0xE1, 0xEF, 0xDA
 
 
@@ -24,7 +27,8 @@ class Splice(NamedTuple):
     content: bytes = b""
 
 
-Embedder = Callable[[BinaryIO, bytes], list[Splice]]
+# It takes the packet, and any new rating, of which Windows keeps a second copy in EXIF.
+Embedder = Callable[[BinaryIO, bytes, int | None], list[Splice]]
 
 
 def embedder_for(media_type: str | None, name: str) -> Embedder | None:
@@ -45,19 +49,36 @@ def spliced(file: BinaryIO, splices: list[Splice]) -> Iterator[bytes]:
         file.seek(end)
 
 
-def _in_jpeg(file: BinaryIO, packet: bytes) -> list[Splice]:
+def _in_jpeg(file: BinaryIO, packet: bytes, stars: int | None) -> list[Splice]:
     if (length := 2 + len(_JPEG_XMP) + len(packet)) >= 2**16:
         raise Unreadable("Its XMP would outgrow the 64 KB that a JPEG has for it.")
     place, splices, has_index = 2, [], False
     for marker, start, end, head in _jpeg_segments(file):
-        if start == place and (marker == _APP0 or head.startswith(b"Exif\0")):
+        if start == place and (marker == _APP0 or head.startswith(_EXIF)):
             place = end  # These must stay first.
+        if head.startswith(_EXIF):
+            file.seek(start + 10)
+            block = file.read(max(0, end - start - 10))
+            splices.append(
+                Splice(
+                    end - len(block), end, _rated(block, stars, "<" if block[:2] == b"II" else ">")
+                )
+            )
         has_index |= head.startswith(b"MPF\0")
         if marker == _APP1 and head == _JPEG_XMP:
             # An index finds further pictures, such as a gain map, by their distance from itself.
             blank = _segment(_APP15, end - start - 2) + bytes(end - start - 4)
             splices.append(Splice(start, end, blank if has_index else b""))
     return [Splice(place, place, _segment(_APP1, length) + _JPEG_XMP + packet), *splices]
+
+
+def _rated(directory: bytes, stars: int | None, order: str) -> bytes:
+    """The entries of the rating tags are found by their first bytes: the tag, and one SHORT."""
+    for tag, scale in _EXIF_RATINGS.items():
+        before, start, rest = directory.partition(struct.pack(f"{order}HHI", tag, _SHORT, 1))
+        if stars is not None and len(rest) >= 2:
+            directory = before + start + struct.pack(f"{order}H", scale[max(stars, 0)]) + rest[2:]
+    return directory
 
 
 def _segment(marker: int, length: int) -> bytes:
@@ -80,7 +101,7 @@ def _jpeg_segments(file: BinaryIO) -> Iterator[tuple[int, int, int, bytes]]:
     raise Unreadable("It is not a whole JPEG.")
 
 
-def _in_png(file: BinaryIO, packet: bytes) -> list[Splice]:
+def _in_png(file: BinaryIO, packet: bytes, stars: int | None) -> list[Splice]:
     if not (chunks := list(png.chunks(file))):
         raise Unreadable("It is not a whole PNG.")
     content = b"iTXt" + png.XMP_KEY.encode() + bytes(5) + packet
@@ -89,7 +110,7 @@ def _in_png(file: BinaryIO, packet: bytes) -> list[Splice]:
     return [Splice(chunks[0].end, chunks[0].end, new), *old]
 
 
-def _in_tiff(file: BinaryIO, packet: bytes) -> list[Splice]:
+def _in_tiff(file: BinaryIO, packet: bytes, stars: int | None) -> list[Splice]:
     """A new first directory goes at the end, so that every offset in the file stays right."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
@@ -104,7 +125,7 @@ def _in_tiff(file: BinaryIO, packet: bytes) -> list[Splice]:
     try:
         file.seek(offset.unpack_from(header, offset.size)[0])
         number = min(count.unpack(file.read(count.size))[0], 2**16)
-        entries = list(entry.iter_unpack(file.read(number * entry.size)))
+        entries = list(entry.iter_unpack(_rated(file.read(number * entry.size), stars, order)))
         entries = [each for each in entries if each[0] != tag] + [(tag, 1, len(packet), packet_at)]
         directory = count.pack(len(entries)) + b"".join(entry.pack(*e) for e in sorted(entries))
         tail = bytes(size % 2) + packet + directory + file.read(offset.size)

@@ -1,5 +1,6 @@
 """What can be exported: an album, one of a subject's lists, or its answers."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -178,21 +179,25 @@ class Export:
         """With no keyword or rating at all, the title is the keyword."""
         if self.marks.keywords or self.marks.rating is not None or self.own_keywords_are:
             return self.marks
-        return Marks([printable_name(self.title.replace("“", "").replace("”", ""))])
+        return Marks([_as_keyword(self.title.replace("“", "").replace("”", ""))])
 
     def marks_of_each(self) -> list[Marks]:
         keywords, rating = self.shared_marks()
         own = self.own_keywords or [()] * self.total
-        return [Marks([*map(checked_keyword, each), *keywords], rating) for each in own]
+        return [Marks([*map(_as_keyword, each), *keywords], rating) for each in own]
 
-    def originals(self) -> list[tuple[str, Path]]:
-        """Each path with its file. It refuses if any is gone, so that no export is short."""
+    def files(self) -> list[tuple[str, Path]]:
+        """Each path with its file."""
         paths = self.paths()
         if self.collection.folder is None:
             raise Conflict(
                 f"“{self.collection.name}” holds vectors with no pictures. Export csv or json."
             )
-        found = [(path, self.collection.root / unescape(path)) for path in paths]
+        return [(path, self.collection.root / unescape(path)) for path in paths]
+
+    def originals(self) -> list[tuple[str, Path]]:
+        """The files. It refuses if any is gone, so that no export is short."""
+        found = self.files()
         gone = [path for path, file in found if not self.is_readable(file)]
         if gone:
             way_out = "export csv or paths" if self.collection.imported else "scan the folder again"
@@ -211,6 +216,11 @@ def checked_keyword(keyword: str) -> str:
     if "\ufffe" in keyword or "\uffff" in keyword:
         raise UserError("A keyword holds U+FFFE or U+FFFF, which XMP cannot. Type it without.")
     return checked_name(keyword, "keyword")
+
+
+def _as_keyword(name: str) -> str:
+    """darktable would split it at a comma, and editors take "|" for a level of a hierarchy."""
+    return printable_name(re.sub(r"\s*[,|]\s*", " ", name))
 
 
 def _with_files(export: Export, snapshot: Snapshot, pictures: Pictures) -> Export:

@@ -17,7 +17,7 @@ from pydantic import BaseModel, Field
 from morelike import __version__
 from morelike.exchange.export import photo_editors, zipping
 from morelike.exchange.export.class_folders import Tree
-from morelike.exchange.export.contents import Export
+from morelike.exchange.export.contents import WITH_MARKS, Export
 from morelike.exchange.export.file_names import TABLE, safe_paths
 from morelike.exchange.export.zipping import Member
 from morelike.exchange.tables.spreadsheet import guarded
@@ -67,6 +67,8 @@ def count(export: Export, format: str) -> Count:
     if (count_files := FORMATS[format].contents) is None:
         return count_of(export, 1, f"One file, which lists {export.in_words}.")
     files, words = count_files(export)
+    if format in WITH_MARKS:
+        export = replace(export, notes=[*export.notes, *photo_editors.notes(export)])
     return count_of(export, files, f"{counted(files, 'file')}: {words}.")
 
 
@@ -174,7 +176,7 @@ def count_pictures_and_table(export: Export) -> tuple[int, str]:
 
 
 def _count_sidecars(export: Export) -> tuple[int, str]:
-    words = f"sidecars that give {counted(export.pictures, 'picture')} {_marks_in_words(export)}"
+    words = f"sidecars that give {counted(export.pictures, 'picture')} {marks_in_words(export)}"
     return photo_editors.count_sidecars(export), words
 
 
@@ -182,13 +184,13 @@ def _count_copies(export: Export) -> tuple[int, str]:
     files = photo_editors.count_copies(export)
     words = counted(export.total, "copy", "copies")
     words += f" of {counted(export.pictures, 'picture')}" * (export.total > export.pictures)
-    words += f" with {_marks_in_words(export)}"
+    words += f" with {marks_in_words(export)}"
     if files > export.total:
         words += f", {counted(files - export.total, 'sidecar')} for those that cannot hold XMP"
     return files + 1, f"{words}, and a table of them"
 
 
-def _marks_in_words(export: Export) -> str:
+def marks_in_words(export: Export) -> str:
     keywords, rating = export.shared_marks()
     words = [export.own_keywords_are] if export.own_keywords_are else []
     words += [f"the keyword “{keyword}”" for keyword in keywords]
@@ -206,8 +208,8 @@ FORMATS = {
 }
 # What the user must do next with each format for a photo editor.
 FOR_EDITORS = {
-    "xmp": "morelike never writes into your folder. Unpack the ZIP into {folder} yourself, so "
-    "that each sidecar lies beside its picture, and have your editor read metadata from files.",
+    "xmp": "Unpack the ZIP into {folder}, and have your editor read metadata from files. That "
+    "overwrites any edit made since now, so on this machine prefer “morelike sidecars”.",
     "xmp-copies": "Your originals are unchanged. Unpack the ZIP into a new folder outside "
     "{folder}, and import that into your editor.",
 }

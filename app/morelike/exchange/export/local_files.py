@@ -29,8 +29,8 @@ def refuse_inside(export: Export, path: Path) -> None:
         if path.is_relative_to(root):
             whose = "the" if root == export.collection.root else "another"
             raise Conflict(
-                f"{escape(path)} lies inside {whose} collection's folder, which is only ever "
-                "read. Give a place outside it."
+                f"{escape(path)} lies inside {whose} collection's folder, whose pictures are "
+                "only ever read. Give a place outside it."
             )
 
 

@@ -1,139 +1,129 @@
-"""Takes keywords and stars to photo editors: in XMP sidecars, or inside copies of the pictures."""
+"""ZIPs that take keywords and stars to photo editors: in sidecars, or inside copies."""
 
 import posixpath
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
-from pathlib import Path
-from typing import IO, BinaryIO, NamedTuple
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, BinaryIO
 
-from morelike.errors import Conflict, explain
-from morelike.exchange.export import zipping
-from morelike.exchange.export.contents import Export, Marks
-from morelike.exchange.export.file_names import safe_paths
+from morelike.errors import Conflict
+from morelike.exchange.export import sidecar_merging, zipping
+from morelike.exchange.export.contents import Export
+from morelike.exchange.export.sidecar_merging import CannotKeep, Picture, keeping
 from morelike.exchange.export.zipping import Member
-from morelike.media import decoding, sidecars, xmp
-from morelike.media.formats import raw
-from morelike.media.source import Unreadable
-from morelike.media.xmp_editing import edited
+from morelike.media.xmp_editing import Packet
 from morelike.media.xmp_embedding import Embedder, Splice, embedder_for, spliced
 from morelike.names import escape
 
-
-class _Picture(NamedTuple):
-    name: str  # Its path in the ZIP.
-    file: Path
-    media_type: str | None
-    marks: Marks
-
-    @property
-    def embedder(self) -> Embedder | None:
-        return embedder_for(self.media_type, self.file.name)
-
-
-class _Sidecar(NamedTuple):
-    picture: _Picture
-    own_name: str  # What it is called beside the original.
+# What makes each editor show new sidecars.
+NEXT_STEPS = {
+    "Lightroom Classic": "Select the pictures, and choose Metadata > Read Metadata from Files. It "
+    "ignores the sidecar of a JPEG, PNG, TIFF or DNG, so export copies with XMP for those.",
+    "darktable": "Turn on “look for updated XMP files on startup” in Preferences > Storage. "
+    "Restart it, and keep the XMP edits.",
+    "digiKam": "It reads no sidecar until you turn on “Read from sidecar files” in Settings > "
+    "Metadata > Sidecars. Then choose Item > Reread Metadata From File.",
+}
+_ZIP_TICK_SECONDS = 2
 
 
 def count_sidecars(export: Export) -> int:
-    return len({name for path in export.paths() for name in _namings(path)})
+    return _count(sidecar_merging.pictures_of(export))
 
 
 def count_copies(export: Export) -> int:
     """The copies, and the sidecars of those that cannot hold XMP."""
-    names = zip(safe_paths(export.paths()), export.media_types, strict=True)
-    beside = {each for n, type in names if not embedder_for(type, n) for each in _namings(n)}
-    return export.total + len(beside)
+    pictures = sidecar_merging.pictures_of(export)
+    return export.total + _count(each for each in pictures if not _embedder(each))
+
+
+def notes(export: Export) -> list[str]:
+    if any("," in keyword for keyword in export.marks.keywords):
+        return ["darktable splits a keyword at each comma."]
+    return []
 
 
 def zip_of_sidecars(export: Export) -> Iterator[bytes]:
     """It is made whole before any of it is sent, since the last sidecar may still be refused."""
     # A sidecar must have its picture's very name. But on Windows, a backslash would be a folder.
-    names = [path.replace("\\", "_") for path in export.paths()]
-    members = _sidecars(_pictures(export, names))
-    with ExitStack() as stack:
+    names = {path: path.replace("\\", "_") for path, _ in export.originals()}
+    with ExitStack() as stack, _refusing():
         draft = stack.enter_context(tempfile.TemporaryFile())
-        draft.writelines(zipping.zipped(members))
+        draft.writelines(zipping.zipped(_sidecars(sidecar_merging.pictures_of(export), names)))
         stack.pop_all()
     return _read_and_close(draft)
 
 
 def copies(export: Export, names: Sequence[str]) -> Iterator[Member]:
     """Each is tried before the first is given, so that a refusal comes in time."""
-    pictures = _pictures(export, names)
-    beside = list(_sidecars([each for each in pictures if not each.embedder]))
-    for picture in pictures:
-        with _refusing(picture.file), picture.file.open("rb") as file:
-            _splices(picture, file)
+    name_of = dict(zip((path for path, _ in export.originals()), names, strict=True))
+    pictures = sidecar_merging.pictures_of(export)
+    with _refusing():
+        beside = list(_sidecars([each for each in pictures if not _embedder(each)], name_of))
+        for picture in pictures:
+            with keeping(picture.file), picture.file.open("rb") as file:
+                _splices(picture, file)
 
     def members() -> Iterator[Member]:
         for picture in pictures:
             with picture.file.open("rb") as file:
                 pieces = spliced(file, _splices(picture, file))
-                yield zipping.entry_for(picture.file, picture.name), pieces
+                yield zipping.entry_for(picture.file, name_of[picture.path]), pieces
         yield from beside
 
     return members()
 
 
-def _pictures(export: Export, names: Sequence[str]) -> list[_Picture]:
-    files = (file for _, file in export.originals())
-    facts = zip(names, files, export.media_types, export.marks_of_each(), strict=True)
-    return [_Picture(*each) for each in facts]
+def _count(pictures: Iterable[Picture]) -> int:
+    count = 0
+    for picture in pictures:
+        with suppress(OSError):  # Its folder is gone, which the export itself will say.
+            count += len(sidecar_merging.names_for(picture.file))
+    return count
 
 
-def _namings(path: str) -> tuple[str, str]:
-    """Adobe's, and that of darktable and digiKam."""
-    return f"{posixpath.splitext(path)[0]}.xmp", f"{path}.xmp"
+def _embedder(picture: Picture) -> Embedder | None:
+    return embedder_for(picture.media_type, picture.file.name)
 
 
-def _sidecars(pictures: Sequence[_Picture]) -> Iterator[Member]:
-    wanted: dict[str, _Sidecar] = {}
-    # A RAW file and a JPEG share Adobe's naming, and Adobe reads it for the RAW file.
-    for picture in sorted(pictures, key=lambda each: each.media_type != raw.MEDIA_TYPE):
-        for name, own in zip(_namings(picture.name), _namings(picture.file.name), strict=True):
-            wanted.setdefault(name, _Sidecar(picture, own))
-    for name, (picture, own_name) in sorted(wanted.items()):
-        existing = sidecars.named(picture.file, own_name)
-        # With the old one's suffix, such as ".XMP", ours takes its place on any file system.
-        name = name.removesuffix(".xmp") + (existing.suffix if existing else ".xmp")
-        yield zipping.of_text(_sidecar(picture, existing), name)
+def _sidecars(pictures: Sequence[Picture], names: Mapping[str, str]) -> Iterator[Member]:
+    """`names` has each picture's path in the ZIP."""
+    now, taken = time.time(), set()
+    for group in sidecar_merging.by_short_name(pictures):
+        found = (each for picture in group for each in sidecar_merging.sidecars_of(picture))
+        for sidecar in sidecar_merging.in_writing_order(found):
+            name = names[sidecar.picture.path]
+            name = posixpath.splitext(name)[0] if sidecar.is_short else name
+            if name in taken:  # Two names can become one in a ZIP.
+                continue
+            taken.add(name)
+            # With the old one's suffix, such as ".XMP", ours takes its place on any file system.
+            entry, pieces = zipping.of_text(sidecar.content, name + sidecar.file.suffix)
+            entry.date_time = time.localtime(now - _ZIP_TICK_SECONDS * sidecar.is_outdated)[:6]
+            yield entry, pieces
 
 
-def _sidecar(picture: _Picture, existing: Path | None) -> bytes:
-    """It starts from the one that it replaces, or else another sidecar, or the file's own XMP."""
-    packet, known, rating = None, [], picture.marks.rating
-    if existing is None and picture.media_type is not None:
-        with _refusing(picture.file):
-            tags = decoding.tags_of(picture.file)
-        existing, packet, known = next(iter(tags.sidecars), None), tags.packet, tags.keywords()
-        rating = tags.rating() if rating is None else rating
-    with _refusing(existing or picture.file):
-        if existing is not None:
-            with existing.open("rb") as file:
-                packet = file.read(xmp.MAX_BYTES + 1)
-        return edited(packet, picture.marks.keywords, rating, known)
-
-
-def _splices(picture: _Picture, file: BinaryIO) -> list[Splice]:
-    """The copy keeps the file's own XMP, and gains the stars and keywords of its sidecars."""
-    if picture.embedder is None:
+def _splices(picture: Picture, file: BinaryIO) -> list[Splice]:
+    """The copy keeps the file's own XMP, with the stars and keywords of its sidecars."""
+    if (embedder := _embedder(picture)) is None:
         return []
-    tags, marks = decoding.tags_of(picture.file), picture.marks
-    rating = tags.rating() if marks.rating is None else marks.rating
-    return picture.embedder(file, edited(tags.packet, marks.keywords, rating, tags.keywords()))
+    tags = sidecar_merging.tags_of(picture)
+    packet = Packet(tags.packet)
+    packet.keep_only_keywords([*tags.keywords(), *picture.marks.keywords])
+    sidecar_merging.mark(packet, tags, picture.marks)
+    stars = tags.rating() if picture.marks.rating is None else picture.marks.rating
+    return embedder(file, packet.content(), stars)
 
 
 @contextmanager
-def _refusing(file: Path) -> Iterator[None]:
+def _refusing() -> Iterator[None]:
     try:
         yield
-    except (Unreadable, OSError) as error:
-        cause = f"It cannot be read ({explain(error)})." if isinstance(error, OSError) else error
+    except CannotKeep as error:
         raise Conflict(
-            f"Nothing was exported, because what {escape(file)} holds could not be kept. {cause} "
-            "Save it again from your photo editor, move it away, or export another format."
+            f"Nothing was exported, because what {escape(error.file)} holds could not be kept. "
+            f"{error} Save it again from your photo editor, move it away, or export another format."
         ) from None
 
 
