@@ -17,6 +17,8 @@ function offer() {
     const fitsFormat = each.dataset.formats?.split(" ").includes(format.value) ?? true;
     each.disabled = each.hidden = !(fitsScope && fitsFormat);
   }
+  // Sidecars are usually written in place, which has a button of its own.
+  form.elements.download.classList.toggle("primary", format.value !== "xmp");
 }
 
 async function sayWhatItHolds() {

@@ -4,8 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.support import paths, route_of, settle
-from tests.kinds.classifiers.support import classifier
-from tests.support import put
+from tests.kinds.classifiers.support import classifier, give
+from tests.support import ids, put
 
 
 def answer_until(page, selector):
@@ -124,3 +124,45 @@ def test_the_menu_of_classes_counts_and_downloads_a_training_set(page, server):
     page.click("#results .name a:has(strong:text-is('3'))")
     page.click("#export-button")
     expect(page.locator("#export-class")).to_have_value("3")
+
+
+@pytest.mark.parametrize("kind", ["album", "search", "scale", "classes"])
+def test_sidecars_are_written_beside_the_pictures_and_undone(page, server, folder, kind):
+    put(folder, "a.png", 1), put(folder, "b.png", 2), put(folder, "z<b>.png", 3)
+    put(folder, "z<b>.xmp", b"<cut")
+    body = {"folder": str(folder), "encoder": "pixels", "name": kind}
+    server.settled(id := server.post("/collections", body)["id"])
+    images, before = ids(server.images(id)), set(folder.iterdir())
+    album = {"collection_id": id, "name": "Best", "image_ids": images}
+    route = {
+        "album": lambda: f"/albums/{server.post('/albums', album)['id']}",
+        "search": lambda: server.start(id, images[0]),
+        "scale": lambda: server.attribute(id),
+        "classes": lambda: classifier(server, id, ["cat", "dog"]),
+    }[kind]()
+    if kind == "scale":
+        server.compare(route, (*images[:2], "left"))
+    if kind == "classes":
+        give(server, route, {images[0]: "cat", images[1]: "dog"})
+
+    def open_menu():
+        page.goto(route)
+        page.click("#export-button")
+        if kind in ("search", "classes"):
+            page.select_option("#scope", "all")
+        page.select_option("#format", "xmp")
+
+    open_menu()
+    page.select_option("#export-rating", "4")
+    page.click("#write-sidecars")
+    written = page.locator("#sidecars-written")
+    expect(written).to_contain_text("Wrote 4 sidecars")
+    expect(written).to_contain_text("z<b>.xmp: Its XMP is damaged")
+    written.get_by_text("digiKam").click()
+    expect(written.get_by_text("Read from sidecar files")).to_be_visible()
+    assert [image["rating"] for image in server.images(id)] == [4, 4, None]
+    open_menu()
+    page.click("#undo-sidecars")
+    expect(written).to_contain_text("Undid the writing of 4 sidecars")
+    assert set(folder.iterdir()) == before
+    server("DELETE", f"/collections/{id}")

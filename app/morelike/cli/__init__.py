@@ -20,6 +20,7 @@ _COMMANDS = {
     "import": ("import_vectors", "import_vectors", "Make a collection from your own vectors."),
     "search": ("search", "search", "Search a collection once, with no feedback."),
     "export": ("exporting", "export", "Export results or answers, or save a model."),
+    "sidecars": ("sidecars", "sidecars", "Write keywords and stars beside the pictures."),
     "apply": ("apply", "apply", "Score a folder or a collection with a saved model."),
     "answers": ("answers", "answers", "Bring answers in from a table."),
     "backup": ("backup", "backup", "Copy the answers, uploads and vectors."),

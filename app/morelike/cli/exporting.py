@@ -69,23 +69,28 @@ def export(
         return
 
     format = _named_format(format, out) if count else chosen_format(format, out, as_json)
-    options |= {"format": format, "scope": scope}
-    if name == "album":
-        with reading(library) as snapshot:
-            album = fetch(snapshot.db, Album, id)
-            found = checked(ListOptions, options, OPTIONS).of_album(
-                snapshot, album, Selection.of_album(album)
-            )
-    else:
-        wanted = checked(OPTIONS[name], options, OPTIONS)
-        _prepare(library, KINDS[name].subject, id, scope)
-        with opened(library, KINDS[name].subject, id) as subject:
-            found = wanted.of_subject(subject, is_final=not count)
+    found = export_of(library, name, id, options | {"format": format, "scope": scope}, not count)
     if count:
         held = _count(found, format)
         print(held.model_dump_json() if as_json else held.in_full)
     else:
         write(found, format, out)
+
+
+def export_of(
+    library: Library, name: str, id: int, options: dict[str, Any], is_final: bool = True
+) -> Export:
+    """`name` is a kind of subject, or "album"."""
+    if name == "album":
+        with reading(library) as snapshot:
+            album = fetch(snapshot.db, Album, id)
+            return checked(ListOptions, options, OPTIONS).of_album(
+                snapshot, album, Selection.of_album(album)
+            )
+    wanted = checked(OPTIONS[name], options, OPTIONS)
+    _prepare(library, KINDS[name].subject, id, wanted.scope)
+    with opened(library, KINDS[name].subject, id) as subject:
+        return wanted.of_subject(subject, is_final=is_final)
 
 
 def _prepare(library: Library, kind: type[AnySubject], id: int, scope: str | None) -> None:

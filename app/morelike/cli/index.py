@@ -14,7 +14,7 @@ from morelike.indexing.read.readers import on_this_machine
 
 
 def index(
-    folder: Annotated[Path, Argument(help="The folder of pictures. It is only ever read.")],
+    folder: Annotated[Path, Argument(help="The folder of pictures. Indexing only reads it.")],
     name: Name = None,
     encoder: EncoderName = None,
     exclude: Annotated[

@@ -47,7 +47,7 @@ _Model = TypeVar("_Model", bound=BaseModel)
 
 
 def with_options(
-    which: Sequence[str], models: Iterable[type[BaseModel]]
+    which: Sequence[str], models: Iterable[type[BaseModel]], without: Sequence[str] = ()
 ) -> Callable[[_Command], _Command]:
     """Fills a command's `**options`: one that names each of `which`, and the models' fields."""
     options: dict[str, Any] = {
@@ -57,7 +57,8 @@ def with_options(
     for name, field in (each for model in models for each in model.model_fields.items()):
         plain: Any = field.annotation
         option = Option(_flag(name, field), help=f"{field.description}.")
-        options[name] = Annotated[plain | None, option]
+        if name not in without:
+            options[name] = Annotated[plain | None, option]
 
     def decorate(command: _Command) -> _Command:
         *own, _ = inspect.signature(command).parameters.values()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from morelike.client._listing import Listing
+from morelike.client._listing import Item, Listing
 from morelike.client._resource import File, Picture, WithHistory
 
 
@@ -43,3 +43,17 @@ class Album(WithHistory):
         return self._export(
             file, overwrite, format, first=first, reverse=reverse, keyword=keyword, rating=rating
         )
+
+    def write_sidecars(
+        self,
+        *,
+        first: int | None = None,
+        reverse: bool = False,
+        keyword: str | Sequence[str] | None = None,
+        rating: int | None = None,
+    ) -> Item:
+        """Write keywords and stars into the sidecars beside the pictures, on the server.
+
+        The reply has what was `written` and `left_alone`. The collection can `undo_sidecars`.
+        """
+        return self._write_sidecars(keyword, first=first, reverse=reverse, rating=rating)

@@ -73,6 +73,10 @@ class Collection(Resource):
         check_ending(str(file), ".npz")
         return self._save("vectors", file, overwrite)
 
+    def undo_sidecars(self, id: int | None = None) -> Item:
+        """Undo the latest writing of sidecars, or that one. Those edited since are `left_alone`."""
+        return self._transport.post(f"{self._route}/sidecars/undo", id=id)
+
     def new_search(
         self,
         text: str | None = None,

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Self, SupportsIndex
 
 from morelike.client._listing import Item, Listing, pages_at
-from morelike.client._transport import ClientError, Transport
+from morelike.client._transport import ClientError, Transport, without_none
 from morelike.suffixes import format_for
 
 # An item of a list of pictures, or its id, or its path in the collection.
@@ -110,6 +110,11 @@ class Resource:
         if not (format := format_for(os.fspath(file), format, _SUFFIXES)):
             raise ValueError("Give a format, or a file that ends in .csv, .json, .zip or .txt.")
         return self._save("export", file, overwrite, format=format, **query)
+
+    def _write_sidecars(self, keyword: str | Iterable[str] | None, **options: Any) -> Item:
+        keywords = [keyword] if isinstance(keyword, str) else [*(keyword or ())]
+        body = without_none(options | {"keyword": keywords})
+        return self._transport.post(f"{self._route}/sidecars", body)
 
     def _save(self, part: str, file: File, overwrite: bool, **query: Any) -> Path:
         """The file gets its name only once it is whole."""

@@ -88,6 +88,23 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
         options = self._options(scope=scope, first=first, reverse=reverse, **more)
         return self._export(file, overwrite, format, keyword=keyword, rating=rating, **options)
 
+    def write_sidecars(
+        self,
+        *,
+        scope: str | None = None,
+        first: int | None = None,
+        reverse: bool = False,
+        keyword: str | Sequence[str] | None = None,
+        rating: int | None = None,
+        **more: Any,
+    ) -> Item:
+        """Write keywords and stars into the sidecars beside the pictures, on the server.
+
+        The reply has what was `written` and `left_alone`. The collection can `undo_sidecars`.
+        """
+        options = self._options(scope=scope, first=first, reverse=reverse, **more)
+        return self._write_sidecars(keyword, rating=rating, **options)
+
     def save_model(self, file: File, *, overwrite: bool = False) -> Path:
         """Save it for “morelike apply”."""
         check_ending(str(file), ".json")

@@ -67,7 +67,13 @@ def create_app(library: Library) -> FastAPI:
         app.include_router(router, prefix=API, responses=_ERRORS)
     # A page links to the API's own downloads, but here a refusal is a page too.
     downloads = (api.exchange.downloads, api.vectors.router)
-    for router in (signing_in.router, *downloads, *pages.ROUTERS, *kinds.routers("pages")):
+    for router in (
+        signing_in.router,
+        *downloads,
+        api.sidecars.pages,
+        *pages.ROUTERS,
+        *kinds.routers("pages"),
+    ):
         app.include_router(router, include_in_schema=False)
     static_files.mount(app)
     return app

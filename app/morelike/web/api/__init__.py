@@ -1,6 +1,15 @@
 """The REST API, which is public."""
 
-from morelike.web.api import albums, collections, exchange, health, links, odd_ones, vectors
+from morelike.web.api import (
+    albums,
+    collections,
+    exchange,
+    health,
+    links,
+    odd_ones,
+    sidecars,
+    vectors,
+)
 
 ROUTERS = (
     health.router,
@@ -9,6 +18,7 @@ ROUTERS = (
     odd_ones.router,
     exchange.downloads,
     exchange.router,
+    sidecars.router,
     vectors.router,
     links.router,
 )

@@ -27,14 +27,14 @@ _FORMATS = """`paths` is one a line, and `paths0` ends each with a zero byte. `z
 _COUNT = "What the export with the same parameters would hold. It opens no picture."
 
 
-class _AlbumOptions(ListOptions):
+class AlbumOptions(ListOptions):
     format: _Format = "csv"
     # They travel in one parameter, because `keyword` here means the one to write.
     filters: str = Field("{}", description="As JSON, with a subject's fields")
     sort: Sort = "added"
 
 
-def _export_of_album(album_id: int, snapshot: TheSnapshot, options: _AlbumOptions) -> Export:
+def export_of_album(album_id: int, snapshot: TheSnapshot, options: AlbumOptions) -> Export:
     album = fetch(snapshot.db, Album, album_id)
     return options.of_album(
         snapshot, album, Selection.of_album(album, from_json(options.filters), options.sort)
@@ -46,16 +46,16 @@ def export_album(
     request: Request,
     album_id: int,
     snapshot: TheSnapshot,
-    options: Annotated[_AlbumOptions, Query()],
+    options: Annotated[AlbumOptions, Query()],
 ) -> Response:
-    return _sent(request, _export_of_album(album_id, snapshot, options), options.format)
+    return _sent(request, export_of_album(album_id, snapshot, options), options.format)
 
 
 @downloads.get("/albums/{album_id}/export/count", description=_COUNT)
 def count_album_export(
-    album_id: int, snapshot: TheSnapshot, options: Annotated[_AlbumOptions, Query()]
+    album_id: int, snapshot: TheSnapshot, options: Annotated[AlbumOptions, Query()]
 ) -> formats.Count:
-    return formats.count(_export_of_album(album_id, snapshot, options), options.format)
+    return formats.count(export_of_album(album_id, snapshot, options), options.format)
 
 
 def _sent(request: Request, export: Export, format: str) -> Response:

@@ -1,0 +1,240 @@
+"""Writes a list's keywords and stars into the sidecars beside its pictures, and undoes that.
+
+What a file held is in the database before the file is touched, so a crash loses nothing.
+"""
+
+import hashlib
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from morelike.errors import Conflict, Forbidden, NotFound, Unavailable, UserError, explain
+from morelike.exchange.export import formats, photo_editors, sidecar_merging
+from morelike.exchange.export.contents import Export
+from morelike.exchange.export.sidecar_merging import CannotKeep, Picture, Sidecar
+from morelike.exchange.in_place import files
+from morelike.exchange.in_place.outcome import LeftAlone, Outcome
+from morelike.exchange.in_place.tables import Writing, WrittenSidecar
+from morelike.library.library import Library
+from morelike.library.tables import Collection, Image
+from morelike.media import decoding, sidecars
+from morelike.names import counted, escape, unescape
+from morelike.storage.database import Transaction, fetch, in_parts
+from morelike.storage.files import flush
+
+PICTURES_A_COMMIT = 1000
+
+
+def write(library: Library, export: Export) -> Outcome:
+    """A picture whose sidecars cannot be written is named in the outcome, and the rest go on."""
+    pictures, marks = sidecar_merging.pictures_of(export), formats.marks_in_words(export)
+    groups = sidecar_merging.by_short_name(pictures)
+    writing = Writing(collection_id=export.collection.id, title=export.title, marks=marks)
+    with _working_in(library, export.collection) as work:
+        for start in range(0, len(groups), PICTURES_A_COMMIT):
+            some = groups[start : start + PICTURES_A_COMMIT]
+            planned = [each for group in some for each in _plan(work, export, group)]
+            _remember(library, work, writing, planned)
+            for sidecar in planned:
+                with work.trying(sidecar.file):
+                    work.replace(sidecar.file, sidecar.before, sidecar.content, time.time_ns())
+            work.settle({sidecar.picture.path for sidecar in planned})
+    if writing.id and not work.written:
+        with library.database.write() as db:
+            db.execute(sa.delete(Writing).where(Writing.id == writing.id))
+    summary = f"Wrote {counted(len(work.written), 'sidecar')}, with {marks}."
+    if not (work.written or work.left_alone):
+        summary = f"Nothing was written: the sidecars already have {marks}."
+        summary = summary if pictures else "Nothing was written: the list is empty."
+    outcome = work.outcome(writing.id if work.written else None, summary)
+    outcome.notes = photo_editors.notes(export)
+    return outcome
+
+
+def undo(library: Library, collection: Collection, writing_id: int | None = None) -> Outcome:
+    """By default, the latest writing that stands. A sidecar that has changed since stays."""
+    with _working_in(library, collection) as work:
+        with library.database.read() as db:
+            writing = _to_undo(db, collection, writing_id)
+            ours = sa.select(WrittenSidecar.id).where(WrittenSidecar.writing_id == writing.id)
+            ids = db.scalars(ours.order_by(WrittenSidecar.id)).all()
+        edited = []
+        for some in in_parts(ids):
+            with library.database.read() as db:
+                query = sa.select(WrittenSidecar).where(WrittenSidecar.id.in_(some))
+                records = db.scalars(query.order_by(WrittenSidecar.id)).all()
+            edited += [each.path for each in records if not _put_back(work, each)]
+            work.settle({each.picture for each in records})
+        if not work.left_alone:  # Otherwise the next undo tries those files again.
+            with library.database.write() as db:
+                fetch(db, Writing, writing.id).undone = True
+    for path in edited:
+        work.left_alone[path] = "It has been edited, moved or removed since it was written."
+    put_back = counted(len(work.written), "sidecar")
+    return work.outcome(writing.id, f"Undid the writing of {put_back} for “{writing.title}”.")
+
+
+def latest_first(collection_id: int) -> sa.Select[Writing]:
+    query = sa.select(Writing).where(Writing.collection_id == collection_id)
+    return query.order_by(Writing.id.desc())
+
+
+def latest_standing(db: Transaction, collection_id: int) -> Writing | None:
+    return db.scalar(latest_first(collection_id).where(~Writing.undone).limit(1))
+
+
+@dataclass
+class _Work:
+    """What one writing or one undo has done so far."""
+
+    library: Library
+    collection: Collection
+    written: list[str] = field(default_factory=list)
+    left_alone: dict[str, str] = field(default_factory=dict)
+    changed_folders: set[Path] = field(default_factory=set)
+
+    def path_of(self, file: Path) -> str:
+        return escape(file.relative_to(self.collection.root).as_posix())
+
+    @contextmanager
+    def trying(self, file: Path) -> Iterator[None]:
+        try:
+            yield
+        except CannotKeep as error:
+            way_out = "Save it again from your photo editor, or move it away."
+            self.left_alone[self.path_of(error.file)] = f"{error} {way_out}"
+        except Conflict as error:
+            self.left_alone[self.path_of(file)] = str(error)
+        except OSError as error:
+            self.left_alone[self.path_of(file)] = (
+                f"It cannot be written ({explain(error)}). Check that its folder is there, is not "
+                "read-only, and has room."
+            )
+
+    def replace(self, file: Path, old: bytes | None, new: bytes | None, mtime_ns: int) -> None:
+        files.check(self.collection.root, file)
+        files.replace(file, old, new, mtime_ns)
+        self.written.append(self.path_of(file))
+        self.changed_folders.add(file.parent)
+
+    def settle(self, pictures: Iterable[str]) -> None:
+        """Make the changes survive a power cut, and show them without waiting for a scan."""
+        while self.changed_folders:
+            with suppress(OSError):  # Some shares cannot sync a folder.
+                flush(self.changed_folders.pop())
+        sidecars.forget_listings()
+        facts = {}
+        for path in pictures:
+            with suppress(OSError, UserError):  # The next scan says what is wrong with it.
+                tags = decoding.tags_of(self.collection.root / unescape(path))
+                facts[path] = decoding.facts_in(tags)
+        for paths in in_parts(list(facts)):
+            with self.library.database.write() as db:
+                fetch(db, Collection, self.collection.id).next_version()
+                present = sa.select(Image.id, Image.path).where(
+                    Image.collection_id == self.collection.id, ~Image.missing, Image.path.in_(paths)
+                )
+                if changes := [{"id": id, **facts[path]} for id, path in db.execute(present)]:
+                    db.execute(sa.update(Image), changes)
+
+    def outcome(self, id: int | None, summary: str) -> Outcome:
+        if self.left_alone:
+            summary += f" Left {counted(len(self.left_alone), 'file')} alone."
+        return Outcome(
+            id=id,
+            summary=summary,
+            written=self.written,
+            left_alone=[LeftAlone(path=path, reason=why) for path, why in self.left_alone.items()],
+            next_steps=photo_editors.NEXT_STEPS if self.written else {},
+        )
+
+
+@contextmanager
+def _working_in(library: Library, collection: Collection) -> Iterator[_Work]:
+    settings = library.settings
+    if collection.folder is None:
+        raise Conflict(f"“{collection.name}” holds vectors with no pictures, and so no sidecars.")
+    if "roots" in settings.model_fields_set and not settings.is_below_roots(
+        collection.root.resolve()
+    ):
+        raise Forbidden(
+            f"{collection.folder} is outside MORELIKE_ROOTS, so nothing is written there. Add it "
+            "to that setting, or export the sidecars as a ZIP."
+        )
+    if not collection.root.is_dir():
+        raise Unavailable(f"The folder {collection.folder} is gone. Plug in its drive.")
+    # One lock for all collections, since several can share a folder.
+    with FileLock(settings.data_dir / "locks" / "sidecars.lock"):
+        sidecars.forget_listings()
+        yield _Work(library, collection)
+
+
+def _plan(work: _Work, export: Export, group: Sequence[Picture]) -> list[Sidecar]:
+    """None of the group's sidecars if none would change, or else all, to keep their order."""
+    planned = []
+    for picture in group:
+        with work.trying(picture.file):
+            if not export.is_readable(picture.file):
+                raise Conflict("It is gone or cannot be read. Scan the folder again.")
+            own, faults = sidecar_merging.sidecars_of(picture), len(work.left_alone)
+            for sidecar in own:
+                with work.trying(sidecar.file):
+                    files.check(work.collection.root, sidecar.file)
+            # One sidecar alone could hide what the other holds.
+            planned += own if len(work.left_alone) == faults else []
+    is_new = any(each.content != each.before for each in planned)
+    return sidecar_merging.in_writing_order(planned) if is_new else []
+
+
+def _remember(library: Library, work: _Work, writing: Writing, planned: Sequence[Sidecar]) -> None:
+    if not planned:
+        return
+    records = [
+        {
+            "path": work.path_of(each.file),
+            "picture": each.picture.path,
+            "before": each.before,
+            "before_mtime_ns": each.before_mtime_ns,
+            "digest": _digest(each.content),
+        }
+        for each in planned
+    ]
+    with library.database.write() as db:
+        fetch(db, Collection, writing.collection_id)  # It may have been removed meanwhile.
+        db.add(writing)
+        db.flush()
+        db.execute(sa.insert(WrittenSidecar), [{"writing_id": writing.id, **r} for r in records])
+
+
+def _to_undo(db: Transaction, collection: Collection, writing_id: int | None) -> Writing:
+    if writing_id is None:
+        if (writing := latest_standing(db, collection.id)) is None:
+            raise Conflict(f"There are no written sidecars to undo in “{collection.name}”.")
+    elif (writing := fetch(db, Writing, writing_id)).collection_id != collection.id:
+        raise NotFound(f"The writing {writing_id} belongs to collection {writing.collection_id}.")
+    return writing
+
+
+def _put_back(work: _Work, record: WrittenSidecar) -> bool:
+    """False if the file is neither as it was written, nor as it was before."""
+    file = work.collection.root / unescape(record.path)
+    with work.trying(file):
+        if not file.parent.is_dir():
+            return False
+        files.check(work.collection.root, file)
+        files.clear_draft(file)
+        content = files.read(file)
+        if content is None or _digest(content) != record.digest:
+            return content == record.before
+        # With its old time, since the latest of a picture's sidecars counts.
+        work.replace(file, content, record.before, record.before_mtime_ns or 0)
+    return True
+
+
+def _digest(content: bytes) -> str:
+    return hashlib.sha256(content).hexdigest()
