@@ -140,6 +140,8 @@ def test_sidecars_are_written_beside_the_pictures_and_undone(page, server, folde
         "scale": lambda: server.attribute(id),
         "classes": lambda: classifier(server, id, ["cat", "dog"]),
     }[kind]()
+    if kind == "search":
+        server.label(route, {images[1]: True, images[2]: False})
     if kind == "scale":
         server.compare(route, (*images[:2], "left"))
     if kind == "classes":
