@@ -107,7 +107,7 @@ class Library:
         return files if files.count() >= collection.regions_held else None
 
     def lock(self, collection_id: int) -> FileLock:
-        """Only its holder may write the collection's images, vectors and generations."""
+        """Only its holder may index the collection, and write its vectors and generations."""
         return FileLock(self.settings.data_dir / "locks" / f"{collection_id}.lock")
 
     def live_rows(self, collection_id: int) -> np.ndarray:

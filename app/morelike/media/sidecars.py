@@ -6,9 +6,10 @@ import re
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
@@ -36,15 +37,12 @@ class Sidecars:
     """Tells from the names in one folder, without opening any file, which describe a picture."""
 
     def __init__(self, names: Iterable[str]) -> None:
-        self._sidecars: dict[str, list[str]] = defaultdict(list)  # By folded name.
-        self._pictures: dict[str, list[str]] = defaultdict(list)  # By folded stem.
-        self._others = set[str]()
-        for name in sorted(names):
-            if may_be_sidecar(name):
-                self._sidecars[_folded(name)].append(name)
-            else:
-                self._others.add(name)
-                self._pictures[_folded(os.path.splitext(name)[0])].append(name)
+        self._names = set(names)
+        self._sidecars = _grouped(filter(may_be_sidecar, self._names), _folded)
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[str]]:
+        return _grouped((name for name in self._names if not may_be_sidecar(name)), _folded_stem)
 
     def of(self, picture_name: str) -> list[str]:
         """The names of the picture's sidecars, the most specific first."""
@@ -57,12 +55,12 @@ class Sidecars:
     def is_anothers(self, sidecar_name: str, picture_name: str) -> bool:
         """The sidecar "a.nef.xmp" is that of "a.nef", and not of "a.nef.jpg" or "a.NEF"."""
         stem, suffix = os.path.splitext(sidecar_name)
-        is_full_name = suffix.lower() == ".xmp" and "." in stem and stem in self._others
+        is_full_name = suffix.lower() == ".xmp" and "." in stem and stem in self._names
         return is_full_name and stem != picture_name
 
     def namesakes(self, picture_name: str) -> list[str]:
         """The other pictures whose names differ only in their suffix."""
-        alike = self._pictures.get(_folded(os.path.splitext(picture_name)[0]), ())
+        alike = self._by_stem.get(_folded_stem(picture_name), ())
         return [n for n in alike if n != picture_name and formats.has_picture_suffix(Path(n))]
 
 
@@ -140,6 +138,17 @@ def _in_folder(folder: Path, changed: float) -> Sidecars:
 
 def _folded(name: str) -> str:
     return composed(name).lower()
+
+
+def _folded_stem(name: str) -> str:
+    return _folded(os.path.splitext(name)[0])
+
+
+def _grouped(names: Iterable[str], key: Callable[[str], str]) -> dict[str, list[str]]:
+    groups = defaultdict(list)
+    for name in sorted(names):
+        groups[key(name)].append(name)
+    return groups
 
 
 def _candidates(name: str) -> Iterator[str]:

@@ -208,8 +208,9 @@ FORMATS = {
 }
 # What the user must do next with each format for a photo editor.
 FOR_EDITORS = {
-    "xmp": "Unpack the ZIP into {folder}, and have your editor read metadata from files. That "
-    "overwrites any edit made since now, so on this machine prefer “morelike sidecars”.",
+    "xmp": "Unpack the ZIP into {folder}, and have your editor read metadata from files. "
+    "digiKam reads no sidecar until that is turned on in its settings. Unpacking overwrites any "
+    "edit made in between, so on this machine prefer “morelike sidecars”.",
     "xmp-copies": "Your originals are unchanged. Unpack the ZIP into a new folder outside "
     "{folder}, and import that into your editor.",
 }

@@ -22,6 +22,7 @@ router = APIRouter(tags=["export and import"])
 pages = APIRouter()
 
 _OnlyXmp: Any = Literal["xmp"]
+_TEMPLATE = "parts/sidecars_written.html"
 _WRITING = "Gives a list's pictures keywords and stars, in the sidecars beside them."
 
 
@@ -47,13 +48,15 @@ def undo_sidecars(
 
 @pages.post("/collections/{collection_id}/sidecars/undo")
 def undo_on_page(collection_id: int, library: TheLibrary, id: Id) -> Response:
-    return _shown(library, collection_id, undo_sidecars(collection_id, library, id))
+    outcome = undo_sidecars(collection_id, library, id)
+    # With no button for the writing before, which a double click would undo too.
+    return render(_TEMPLATE, outcome=outcome, latest=None)
 
 
 def _shown(library: TheLibrary, collection_id: int, outcome: Outcome | None = None) -> Response:
     with library.database.read() as db:
         latest = writings.latest_standing(db, collection_id)
-    return render("parts/sidecars_written.html", outcome=outcome, latest=latest)
+    return render(_TEMPLATE, outcome=outcome, latest=latest)
 
 
 def _add_routes(
