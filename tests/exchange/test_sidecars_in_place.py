@@ -145,7 +145,7 @@ CRASH = """
 import os, sys
 from morelike import cli
 from morelike.exchange.in_place import files, writings
-writings.PICTURES_A_COMMIT, drafts = 2, []
+writings.PICTURES_A_COMMIT, drafts = 1, []
 files.flush = lambda draft: os._exit(9) if len(drafts) == 5 else drafts.append(draft)
 sys.argv = ["morelike", "sidecars", "--album", "1", "--rating", "5", "--data-dir", sys.argv[1]]
 cli.main()

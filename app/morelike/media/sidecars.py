@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import timedelta
-from functools import cached_property
 from pathlib import Path
 from typing import BinaryIO
 
 from cachetools import TTLCache, cached
 
+from morelike.lazy import lazy
 from morelike.media import dates, formats, placeholders, xmp
 from morelike.media.formats import raw
 from morelike.media.tags import Tags
@@ -40,7 +40,7 @@ class Sidecars:
         self._names = set(names)
         self._sidecars = _grouped(filter(may_be_sidecar, self._names), _folded)
 
-    @cached_property
+    @lazy
     def _by_stem(self) -> dict[str, list[str]]:
         return _grouped((name for name in self._names if not may_be_sidecar(name)), _folded_stem)
 

@@ -5,10 +5,13 @@ What a file held is in the database before the file is touched, so a crash loses
 
 import hashlib
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -28,6 +31,7 @@ from morelike.storage.database import Transaction, fetch, in_parts
 from morelike.storage.files import flush
 
 PICTURES_A_COMMIT = 1000
+_WRITERS = 8
 
 
 def write(library: Library, export: Export) -> Outcome:
@@ -38,11 +42,10 @@ def write(library: Library, export: Export) -> Outcome:
     with _working_in(library, export.collection) as work:
         for start in range(0, len(groups), PICTURES_A_COMMIT):
             some = groups[start : start + PICTURES_A_COMMIT]
-            planned = [each for group in some for each in _plan(work, export, group)]
+            plans = [_plan(work, export, group) for group in some]
+            planned = [each for plan in plans for each in plan]
             _remember(library, work, writing, planned)
-            for sidecar in planned:
-                with work.trying(sidecar.file):
-                    work.replace(sidecar.file, sidecar.before, sidecar.content, time.time_ns())
+            _side_by_side(partial(_carry_out, work), plans)
             work.settle({sidecar.picture.path for sidecar in planned})
     if writing.id and not work.written:
         with library.database.write() as db:
@@ -68,7 +71,8 @@ def undo(library: Library, collection: Collection, writing_id: int | None = None
             with library.database.read() as db:
                 query = sa.select(WrittenSidecar).where(WrittenSidecar.id.in_(some))
                 records = db.scalars(query.order_by(WrittenSidecar.id)).all()
-            edited += [each.path for each in records if not _put_back(work, each)]
+            are_back = _side_by_side(partial(_put_back, work), records)
+            edited += [r.path for r, is_back in zip(records, are_back, strict=True) if not is_back]
             work.settle({each.picture for each in records})
         if not work.left_alone:  # Otherwise the next undo tries those files again.
             with library.database.write() as db:
@@ -148,8 +152,10 @@ class _Work:
         return Outcome(
             id=id,
             summary=summary,
-            written=self.written,
-            left_alone=[LeftAlone(path=path, reason=why) for path, why in self.left_alone.items()],
+            written=sorted(self.written),
+            left_alone=[
+                LeftAlone(path=p, reason=why) for p, why in sorted(self.left_alone.items())
+            ],
             next_steps=photo_editors.NEXT_STEPS if self.written else {},
         )
 
@@ -209,6 +215,18 @@ def _remember(library: Library, work: _Work, writing: Writing, planned: Sequence
         db.add(writing)
         db.flush()
         db.execute(sa.insert(WrittenSidecar), [{"writing_id": writing.id, **r} for r in records])
+
+
+def _carry_out(work: _Work, plan: Sequence[Sidecar]) -> None:
+    for sidecar in plan:
+        with work.trying(sidecar.file):
+            work.replace(sidecar.file, sidecar.before, sidecar.content, time.time_ns())
+
+
+def _side_by_side(task: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    """Most of the time goes into waiting for the disk, which can sync many files at once."""
+    with ThreadPoolExecutor(_WRITERS) as pool:
+        return list(pool.map(task, items))
 
 
 def _to_undo(db: Transaction, collection: Collection, writing_id: int | None) -> Writing:
