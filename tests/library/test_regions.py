@@ -93,7 +93,7 @@ def test_a_working_set_gives_each_picture_its_likeness_in_the_whole_collection(
 ):
     monkeypatch.setattr(preparation, "EXACT_NEIGHBOURS_UP_TO", 10)
     monkeypatch.setattr(preparation, "SAMPLE", 8)
-    for name, value in {"EXACT_UP_TO": 10, "_SCORED_WHOLE": 5, "_CELLS": 0}.items():
+    for name, value in {"EXACT_UP_TO": 10, "SCORED_WHOLE": 5, "CELLS": 0}.items():
         monkeypatch.setattr(working_set, name, value)
     whole, regions = opened(library, index(library, draw_scenes(folder), encoder=encoder).id)
     needed = [ids_by_path(library)[path] for path in THINGS]
