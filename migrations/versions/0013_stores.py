@@ -4,7 +4,7 @@ import sqlalchemy as sa
 from alembic import op
 
 revision = "0013"
-down_revision = "0010"
+down_revision = "0012"
 
 _OLD = ("regions_store", "unused_regions_store", "regions_held", "regions_lacking")
 

@@ -86,11 +86,9 @@ def test_a_saved_model_brings_its_picture_s_measure_to_another_collection(
     api, library, pictures, tmp_path
 ):
     session = api.start(1, MIDDLE)
-    assert json.loads(api.download(f"{session}/model"))["version"] == 2
     constrain(api, session, "brightness", "more")
     api("PATCH", session, {"sort": {"measure": "sharpness"}})
     model = api.download(f"{session}/model")
-    assert json.loads(model)["version"] == 3  # So that an earlier release asks for an upgrade.
     others = [(s, b, c) for s in range(3) for b in (0, 2) for c in range(3)]
     other = index(library, draw_graded(tmp_path / "other", others), encoder="classic").id
     opened = api.send_file(f"/collections/{other}/models", model, 201)["session"]

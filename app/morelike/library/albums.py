@@ -16,7 +16,7 @@ from morelike.library import images, lookup
 from morelike.library.stacks import identical
 from morelike.library.tables import IS_UNLISTED, Album, Image
 from morelike.names import checked_name, unused_name
-from morelike.storage.database import LARGEST_ID, Transaction, in_parts, stretch_of
+from morelike.storage.database import LARGEST_ID, Transaction, stretch_of
 
 Ids = Sequence[int] | np.ndarray
 Combination = Literal["both", "either", "without"]
@@ -56,16 +56,7 @@ def listed_ids(db: Transaction, collection_id: int, album_id: int) -> list[int]:
     return ids[~np.isin(ids, images.in_bulk(db, unlisted)[0])].tolist()
 
 
-def checked_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> Sequence[int]:
-    """Ids that come from outside must be those of the collection's images."""
-    for part in in_parts(ids):
-        query = sa.select(Image.id, Image.collection_id).where(Image.id.in_(part))
-        own = {id for id, collection in db.execute(query) if collection == collection_id}
-        images.with_ids(db, collection_id, [id for id in part if id not in own][:1])  # It refuses.
-    return ids
-
-
-def own_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) -> str:
+def unique_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) -> str:
     """People tell albums apart by name, so one that is taken gains a number."""
     others = (Album.collection_id == collection_id, Album.id != own_id, ~Album.removed)
     return unused_name(checked_name(name), db.scalars(sa.select(Album.name).where(*others)))
@@ -73,7 +64,7 @@ def own_name(db: Transaction, collection_id: int, name: str, own_id: int = 0) ->
 
 def create(db: Transaction, collection_id: int, name: str, ids: Ids) -> Album:
     lookup.named_in_body(db, collection_id)
-    name = own_name(db, collection_id, name)
+    name = unique_name(db, collection_id, name)
     album = Album(collection_id=collection_id, name=name, image_ids=each_once(ids).tobytes())
     db.add(album)
     db.flush()

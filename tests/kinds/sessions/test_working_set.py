@@ -17,9 +17,9 @@ def large(library, monkeypatch):
     monkeypatch.setattr(preparation, "SAMPLE", 500)
     for name, value in {
         "EXACT_UP_TO": 1000,
-        "_CELLS": 8,
-        "_HOME_CELLS": 3,
-        "_SCORED_WHOLE": 100,
+        "CELLS": 8,
+        "HOME_CELLS": 3,
+        "SCORED_WHOLE": 100,
     }.items():
         monkeypatch.setattr(working_set, name, value)
     random = np.random.default_rng(0)

@@ -29,8 +29,8 @@ def refuse_inside(export: Export, path: Path) -> None:
         if path.is_relative_to(root):
             whose = "the" if root == export.collection.root else "another"
             raise Conflict(
-                f"{escape(path)} lies inside {whose} collection's folder, which is only ever "
-                "read. Give a place outside it."
+                f"{escape(path)} lies inside {whose} collection's folder, whose pictures are "
+                "only ever read. Give a place outside it."
             )
 
 
@@ -42,7 +42,7 @@ def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
         _fill_subfolders(originals, folder, links=links)
         return
     # Class folders are whole or absent, since a loader would silently train on just a part.
-    with atomic_folder.filling(folder, seal=TABLE) as draft:
+    with atomic_folder.filling(folder, last_entry=TABLE) as draft:
         _fill_class_folders(export.tree, [file for _, file in originals], draft, links=links)
         (draft / TABLE).write_bytes(table_with(export, "in_folder", export.tree.names))
 
@@ -50,9 +50,9 @@ def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
 def _fill_class_folders(tree: Tree, files: list[Path], folder: Path, *, links: bool) -> None:
     for name in {*map(posixpath.dirname, tree.names), *tree.empty_folders}:
         (folder / name).mkdir(parents=True)
-    for file, name, is_converted in zip(files, tree.names, tree.converted, strict=True):
-        if is_converted:
-            (folder / name).write_bytes(tree.as_jpeg(file))
+    for file, name, anew in tree.members(files):
+        if anew:
+            (folder / name).write_bytes(anew)
         elif links:
             (folder / name).symlink_to(file)
         else:

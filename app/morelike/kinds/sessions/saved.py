@@ -65,7 +65,7 @@ class SavedConstraint(Saved):
     picture: Index
     relation: Relation
     # The picture's measure, since it may not be in the collection that the model is opened in.
-    level: float | None = Field(None, exclude_if=lambda level: level is None)
+    level: float | None = None
 
 
 class SavedPart(Saved):
@@ -177,22 +177,15 @@ class SavedSession(SavedSubject):
         return [each for each in self._qualities if isinstance(each, int)]
 
     @property
-    def version(self) -> int:
-        return 3 if self._measures else super().version
-
-    @property
-    def _measures(self) -> list[Measure]:
-        return [each for each in self._qualities if isinstance(each, str)]
-
-    @property
     def _qualities(self) -> list[int | Measure | None]:
         return [self.sort, *(each.attribute for each in self.constraints)]
 
     def prepared(self, snapshot: Snapshot, collection: Collection) -> Changes:
         if len(self.constraints) > snapshot.library.settings.max_constraints:
             raise TooLarge("The model has too many constraints. Raise MORELIKE_MAX_CONSTRAINTS.")
-        for measure in self._measures:
-            plain_measures.require(collection, measure)
+        for quality in self._qualities:
+            if isinstance(quality, str):
+                plain_measures.require(collection, quality)
         words = None
         if reads_words(collection):
             words = read_words(snapshot.library, collection, self.text, self.not_text)
