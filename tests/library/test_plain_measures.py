@@ -10,7 +10,7 @@ from morelike.indexing.steps import extras
 from morelike.library.plain_measures import SORTS
 from morelike.selection.value import PlainSort
 from tests.graded import MEASURES, draw_graded, graded, levels_of
-from tests.support import forget_looks, ids, import_array, index, put
+from tests.support import forget_looks, ids, import_array, index, put, run
 
 MIDDLE = 14  # The id of 111.png.
 
@@ -56,6 +56,15 @@ def test_a_search_is_constrained_and_sorted_by_a_measure(api, pictures, measure)
         api("PATCH", session, {"sort": {"measure": measure, "descending": descending}})
         levels = levels_of(measure, api.items(f"{session}/results"))
         assert levels == sorted(levels, reverse=descending)
+
+
+def test_the_export_command_sorts_an_album(api, library, pictures):
+    api.post("/albums", {"collection_id": 1, "name": "all", "filters": {}})
+    data_dir, url = library.settings.data_dir, library.settings.database_url
+    env = {"MORELIKE_DATABASE_URL": url.get_secret_value()} if url else None
+    arguments = ("export", "--album", 1, "--sort", "darkest", "--format", "paths")
+    lines = run(*arguments, data_dir=data_dir, env=env).stdout.split()
+    assert [line[-6] for line in lines] == sorted("012" * 9)
 
 
 def test_undo_names_the_constraint(api, pictures):

@@ -19,7 +19,7 @@ from morelike.kinds.registry import KINDS, MODELS, opened, reading
 from morelike.library.library import Library
 from morelike.library.tables import Album
 from morelike.names import counted
-from morelike.selection.value import Selection
+from morelike.selection.value import Selection, Sort
 from morelike.storage.database import fetch
 from morelike.teaching.subject import AnySubject
 
@@ -45,6 +45,7 @@ def export(
     *,
     scope: Scope = None,
     format: Format = None,
+    sort: Annotated[Sort | None, Option(help="Of an album. By default, its own order.")] = None,
     count: Annotated[bool, Option("--count", help="Only say what it would hold.")] = False,
     model: Annotated[bool, Option("--model", help="Save it for “morelike apply”.")] = False,
     out: Out = None,
@@ -57,6 +58,8 @@ def export(
     name, id = one_of(library, **{each: options.pop(each) for each in (*KINDS, "album")})
     if name == "album" and (scope or model):
         raise UserError("An album is one list, with no answers. Leave --scope and --model out.")
+    if name != "album" and sort:
+        raise UserError("--sort goes only with --album. A subject's results have their own order.")
     if model:
         if scope or format or count or any(value is not None for value in options.values()):
             raise UserError(
@@ -69,7 +72,8 @@ def export(
         return
 
     format = _named_format(format, out) if count else chosen_format(format, out, as_json)
-    found = export_of(library, name, id, options | {"format": format, "scope": scope}, not count)
+    options |= {"format": format, "scope": scope}
+    found = export_of(library, name, id, options, not count, sort or "added")
     if count:
         held = _count(found, format)
         print(held.model_dump_json() if as_json else held.in_full)
@@ -78,14 +82,19 @@ def export(
 
 
 def export_of(
-    library: Library, name: str, id: int, options: dict[str, Any], is_final: bool = True
+    library: Library,
+    name: str,
+    id: int,
+    options: dict[str, Any],
+    is_final: bool = True,
+    sort: Sort = "added",
 ) -> Export:
     """`name` is a kind of subject, or "album"."""
     if name == "album":
         with reading(library) as snapshot:
             album = fetch(snapshot.db, Album, id)
             return checked(ListOptions, options, OPTIONS).of_album(
-                snapshot, album, Selection.of_album(album)
+                snapshot, album, Selection.of_album(album, sort=sort)
             )
     wanted = checked(OPTIONS[name], options, OPTIONS)
     _prepare(library, KINDS[name].subject, id, wanted.scope)

@@ -55,6 +55,7 @@ class Album(WithHistory):
     def write_sidecars(
         self,
         *,
+        sort: Sort | None = None,
         first: int | None = None,
         reverse: bool = False,
         keyword: str | Sequence[str] | None = None,
@@ -64,4 +65,4 @@ class Album(WithHistory):
 
         The reply has what was `written` and `left_alone`. The collection can `undo_sidecars`.
         """
-        return self._write_sidecars(keyword, first=first, reverse=reverse, rating=rating)
+        return self._write_sidecars(keyword, sort=sort, first=first, reverse=reverse, rating=rating)
