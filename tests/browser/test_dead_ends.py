@@ -99,10 +99,8 @@ def test_on_a_phone_the_grid_and_the_filter_form_fit_and_break_no_policy(page, s
     expect(page.locator("#filtered")).to_contain_text("3 of 14")
 
 
-def test_a_saved_models_filter_that_hides_everything_is_shown_with_the_way_out(page, server, dated):
-    model = server.download(f"{server.start(1, 1, filters={'folder': '0'})}/model")
-    session = server.send_file(f"/collections/{dated}/models", model, 201)["session"]
-    page.goto(f"/sessions/{session['id']}")
+def test_a_filter_that_hides_everything_is_shown_with_the_way_out(page, server, dated):
+    page.goto(server.start(dated, server.images(dated)[0]["id"], filters={"folder": "0"}))
     expect(page.locator("#all-filtered")).to_contain_text("The filter hides all 14 pictures")
     expect(page.locator("#filtered")).to_contain_text("Only in 0: 0 of 14")
     act(page, "#all-filtered button")

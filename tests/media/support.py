@@ -1,6 +1,7 @@
 """Files of the kinds that Pillow cannot write."""
 
 import io
+import os
 import struct
 import zlib
 
@@ -9,7 +10,8 @@ import numpy as np
 from PIL import ExifTags, Image, ImageOps
 
 from morelike.media.decoding import decode, header_of, open_source
-from tests.support import encoded, noise
+from morelike.media.xmp_editing import Packet
+from tests.support import encoded, noise, put
 
 _TYPES = {"B": 1, "s": 2, "H": 3, "I": 4}
 
@@ -34,7 +36,9 @@ def exif(**tags):
     block = Image.Exif()
     for name, value in tags.items():
         tag = ExifTags.Base[name]
-        (block.get_ifd(ExifTags.IFD.Exif) if tag > 36_000 else block)[tag] = value
+        (block.get_ifd(ExifTags.IFD.Exif) if tag > 36_000 and name[:2] != "XP" else block)[tag] = (
+            value
+        )
     return block.tobytes()
 
 
@@ -49,6 +53,43 @@ def xmp(attributes="", elements=""):
       xmlns:xap="http://ns.adobe.com/xap/1.0/" xmlns:tiff="http://ns.adobe.com/tiff/1.0/"
       xmlns:photoshop="http://ns.adobe.com/photoshop/1.0/" {attributes}>{elements}
     </rdf:Description></rdf:RDF></x:xmpmeta><?xpacket end="w"?>""".encode()
+
+
+PREFIXES = {
+    "acdsee": "http://ns.acdsee.com/iptc/1.0/",
+    "crs": "http://ns.adobe.com/camera-raw-settings/1.0/",
+    "darktable": "http://darktable.sf.net/",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "mediapro": "http://ns.iview-multimedia.com/mediapro/1.0/",
+    "MicrosoftPhoto": "http://ns.microsoft.com/photo/1.0",
+    "xmpDM": "http://ns.adobe.com/xmp/1.0/DynamicMedia/",
+}
+
+
+def editors_xmp(attributes="", elements=""):
+    """With the prefixes of the editors' own namespaces too."""
+    return xmp(" ".join([*(f'xmlns:{p}="{n}"' for p, n in PREFIXES.items()), attributes]), elements)
+
+
+def keyword_list(*keywords, name="dc:subject"):
+    items = "".join(f"<rdf:li>{keyword}</rdf:li>" for keyword in keywords)
+    return f"<{name}><rdf:Bag>{items}</rdf:Bag></{name}>"
+
+
+def put_in_order(folder, files):
+    """Each file is a day newer than the one before, and all are old."""
+    for day, (name, content) in enumerate(files.items()):
+        os.utime(put(folder, name, content), (1e9 + day * 86_400,) * 2)
+
+
+def edited(content, keywords, rating):
+    packet = Packet(content)
+    packet.add_keywords(keywords)
+    if rating is not None:
+        packet.rate(rating)
+    return packet.content()
 
 
 def png(kind, content, at_end=False, checksum=None):
@@ -80,13 +121,15 @@ def psd(bands, mode, version=1, packed=False, resources=None, palette=b""):
     return b"8BPS" + start + sections + bytes(4 * version) + packed.to_bytes(2) + b"".join(rows)
 
 
-def dng(picture, orientation=1, preview="JPEG", **options):
+def dng(picture, orientation=1, preview="JPEG", shrink=1, **options):
     """The least that LibRaw takes. The preview is a "JPEG", a "bitmap", or None."""
     light = (np.asarray(picture) / 255) ** 2.2
     rows, columns = np.indices(light.shape[:2])
     sensor = (light[rows, columns, rows % 2 + columns % 2] * 65_535).astype("<u2").tobytes()
     small = (
-        encoded(picture, "JPEG", quality=95, **options) if preview == "JPEG" else picture.tobytes()
+        encoded(picture.reduce(shrink), "JPEG", quality=95, **options)
+        if preview == "JPEG"
+        else picture.tobytes()
     )
     content = bytearray(b"II*\0" + bytes(4) + sensor + small + bytes(len(small) % 2))
 

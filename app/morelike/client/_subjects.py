@@ -18,6 +18,7 @@ from morelike.suffixes import check_ending
 
 # An item of a scale's questions, or the left and the right picture.
 Pair = Mapping[str, Any] | tuple[Picture, Picture]
+Measure = Literal["sharpness", "brightness", "colourfulness"]
 _Question = TypeVar("_Question")
 _Answer = TypeVar("_Answer")
 Answers = Iterable[tuple[_Question, _Answer]] | Mapping[Any, _Answer]
@@ -51,7 +52,7 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
     def import_answers(
         self, file: File, *, skip_unmatched: bool = False, encoding: str | None = None
     ) -> Item:
-        """Read answers from a CSV or .xlsx file. Gives `imported`, and the `unmatched` rows."""
+        """Read answers from a CSV, .xlsx or JSON file. Gives the counts, such as `imported`."""
         return self._import(file, skip_unmatched=skip_unmatched, encoding=encoding)
 
     def keep(
@@ -88,6 +89,23 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
         options = self._options(scope=scope, first=first, reverse=reverse, **more)
         return self._export(file, overwrite, format, keyword=keyword, rating=rating, **options)
 
+    def write_sidecars(
+        self,
+        *,
+        scope: str | None = None,
+        first: int | None = None,
+        reverse: bool = False,
+        keyword: str | Sequence[str] | None = None,
+        rating: int | None = None,
+        **more: Any,
+    ) -> Item:
+        """Write keywords and stars into the sidecars beside the pictures, on the server.
+
+        The reply has what was `written` and `left_alone`. The collection can `undo_sidecars`.
+        """
+        options = self._options(scope=scope, first=first, reverse=reverse, **more)
+        return self._write_sidecars(keyword, rating=rating, **options)
+
     def save_model(self, file: File, *, overwrite: bool = False) -> Path:
         """Save it for “morelike apply”."""
         check_ending(str(file), ".json")
@@ -113,6 +131,10 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
 
 def _pairs(answers: Any) -> Iterable[tuple[Any, Any]]:
     return answers.items() if hasattr(answers, "items") else answers  # A pandas Series has it too.
+
+
+def _quality(scale: "Scale | Measure") -> Item:
+    return {"measure": scale} if isinstance(scale, str) else {"attribute_id": scale.id}
 
 
 class Checkable(Subject[Picture, _Answer]):
@@ -169,11 +191,15 @@ class Search(Checkable[bool | None]):
         body = {"labels": self._as_sent(answers), "annotator": annotator}
         self._transport.post(f"{self._route}/second-looks", body)
 
+    def sort_by(self, scale: "Scale | Measure | None", *, descending: bool = True) -> None:
+        """Sort the matches by a scale or a measure. None sorts them by relevance again."""
+        self.change(sort=None if scale is None else _quality(scale) | {"descending": descending})
+
     def constrain(
-        self, scale: "Scale", relation: Literal["more", "less", "same"], picture: Picture
+        self, scale: "Scale | Measure", relation: Literal["more", "less", "same"], picture: Picture
     ) -> None:
-        """Prefer results that have more, less or as much of the scale's quality as that picture."""
-        body = {"attribute_id": scale.id, "image_id": self._id_of(picture), "relation": relation}
+        """Prefer results that have more, less or as much of a scale or measure as that picture."""
+        body = _quality(scale) | {"image_id": self._id_of(picture), "relation": relation}
         self._transport.post(f"{self._route}/constraints", body)
 
     @classmethod
