@@ -95,10 +95,20 @@ class Collection(Resource):
         return self._new(Search, options, query=query, album_id=album and album.id)
 
     def new_scale(
-        self, name: str, *, album: Album | None = None, search: Search | None = None, **options: Any
+        self,
+        name: str | None = None,
+        *,
+        album: Album | None = None,
+        search: Search | None = None,
+        from_scale: Scale | None = None,
+        **options: Any,
     ) -> Scale:
-        """With `search`, it asks about that search's best results. `best=12` aims at a top 12."""
+        """With `search`, it asks about that search's best results. `best=12` aims at a top 12.
+
+        It starts with the answers of `from_scale`, and then needs no name of its own.
+        """
         sources = {"album_id": album and album.id, "session_id": search and search.id}
+        sources["from_attribute_id"] = from_scale and from_scale.id
         return self._new(Scale, options, name=name, **sources)
 
     def new_classifier(
@@ -144,6 +154,11 @@ class Collection(Resource):
     def scales(self) -> list[Scale]:
         """The most recently used first."""
         return Scale._every(self._transport, self.id)
+
+    def offered_scales(self) -> list[Scale]:
+        """Those of other collections that `new_scale` can start from, the last used first."""
+        found = self._transport.items("/attributes/offered", collection_id=self.id)
+        return [Scale(self._transport, info) for info in found]
 
     def classifiers(self) -> list[Classifier]:
         """The most recently used first."""

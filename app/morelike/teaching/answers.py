@@ -29,6 +29,7 @@ STACKED = Note[bool]("stacked")  # The left picture lay above the right one, as 
 NO_SIDES = Note[bool]("no_sides")  # It is not known which picture was shown on the left.
 IMPLIED = Note[bool]("implied")  # The picture had no mark of its own, like most in a grid.
 SECOND_LOOK = Note[bool]("second_look")  # The question was asked again, to confirm the answer.
+CARRIED = Note[bool]("carried")  # It was given to another subject, which this one was made from.
 
 
 def question_about(left_id: int, right_id: int) -> Question:

@@ -27,7 +27,7 @@ from morelike.library.tables import Collection
 from morelike.names import checked_annotator
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
-from morelike.teaching.answers import SET_ASIDE
+from morelike.teaching.answers import CARRIED, SET_ASIDE, Answer
 from morelike.teaching.history import Step
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
@@ -78,7 +78,7 @@ class Models:
     def __init__(self, forms: Sequence[type[SavedSubject]]) -> None:
         self.forms = {form.kind.kind: form for form in forms}
 
-    def save(self, subject: AnySubject) -> Download:
+    def of(self, subject: AnySubject) -> Model:
         lookup.require_pictures(subject.collection)
         held, fields = Examples(subject.snapshot, subject.collection), dict[str, Any]()
         for each in (subject, *subject.helpers):
@@ -87,7 +87,10 @@ class Models:
                 [*fields.get(form.field(), []), saved] if form.can_help else saved
             )
         fields["folder_digest"] = _folder_digest(subject.collection)
-        model = self._Model(encoder=held.encoder, pictures=held.pictures, **fields)
+        return self._Model(encoder=held.encoder, pictures=held.pictures, **fields)
+
+    def save(self, subject: AnySubject) -> Download:
+        model = self.of(subject)
         name = file_stem(model.subjects[0].options.name) + SUFFIX
         return Download(name, "application/json", iter([model.model_dump_json().encode()]))
 
@@ -122,18 +125,32 @@ class Models:
 
 
 def load(
-    snapshot: Snapshot, collection_id: int, model: Model, unfiltered: bool = False
+    snapshot: Snapshot,
+    collection_id: int,
+    model: Model,
+    unfiltered: bool = False,
+    carried_with: Changes | None = None,
 ) -> list[AnySubject]:
-    """All or nothing. Gives the subjects that it made, the main one first. Open them afresh."""
+    """All or nothing. Gives the subjects that it made, the main one first. Open them afresh.
+
+    With `carried_with`, the main one has those prepared settings in place of the model's, and its
+    answers are part of its making, which no undo reverses.
+    """
     collection, subjects = snapshot.collection(collection_id), model.subjects
     lookup.require_pictures(collection)
     saved_pictures.check_encoder(model.encoder, Examples(snapshot, collection).encoder, collection)
     drafts = [(each, each.prepared(snapshot, collection)) for each in subjects]
 
     def store(saved: SavedSubject, prepared: Changes, loading: Loading) -> AnySubject:
-        changes = dict(saved.options) | saved.placed(prepared, loading)
+        carried = carried_with if saved is subjects[0] else None
+        changes = carried or dict(saved.options) | saved.placed(prepared, loading)
         subject = editing.store_subject(loading.snapshot, saved.kind, collection_id, changes)
-        _store_answers(subject, saved, loading.image_ids)
+        answers = _answers(subject, saved, loading.image_ids)
+        if carried:
+            steps = [Step("create", answers=[each.noting(CARRIED, True) for each in answers])]
+        else:  # Each is a step of its own, since a file does not say which were given together.
+            steps = [Step("answer", each.annotator, answers=[each]) for each in answers]
+        subject.history.add(steps)
         return subject
 
     with snapshot.writing() as current:
@@ -156,9 +173,8 @@ def _folder_digest(collection: Collection) -> str:
     return hashlib.sha256((collection.folder or collection.name).encode()).hexdigest()
 
 
-def _store_answers(subject: AnySubject, saved: SavedSubject, ids: Sequence[int]) -> None:
-    """Each is a step of its own, since the file does not say which were given together."""
-    steps = []
+def _answers(subject: AnySubject, saved: SavedSubject, ids: Sequence[int]) -> list[Answer]:
+    answers = []
     for each in saved.saved_answers:
         own = [ids[index] for index in each.pictures]
         # Two pictures of a pair may be copies of one picture here.
@@ -167,5 +183,5 @@ def _store_answers(subject: AnySubject, saved: SavedSubject, ids: Sequence[int])
             answer = replace(answer, annotator=checked_annotator(each.annotator), created_at=time)
             if each.set_aside and answer.annotator:
                 answer = answer.noting(SET_ASIDE, True)
-            steps.append(Step("answer", answer.annotator, answers=[answer]))
-    subject.history.add(steps)
+            answers.append(answer)
+    return answers

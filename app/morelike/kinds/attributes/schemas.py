@@ -38,6 +38,9 @@ class _PublicSettings(Options):
 
 
 class AttributeSettings(_PublicSettings, Stored):
+    # The scales that its carried answers were first given to, each with the id of the last of them.
+    origins: dict[int, int] = Field(default_factory=dict)
+
     @model_validator(mode="after")
     def _pins_come_first(self) -> Self:
         """A copy that was thrown out may have taken the place of a pinned file."""

@@ -5,19 +5,24 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from morelike.kinds.attributes import questions
+from morelike.errors import UserError
+from morelike.kinds.attributes import carrying, questions
 from morelike.kinds.attributes.attribute import (
     MOST_PICKS,
     Attribute,
     Comparison,
     Grade,
 )
+from morelike.kinds.attributes.schemas import AttributeReply
 from morelike.kinds.attributes.study import USUAL_PRECISION
 from morelike.kinds.attributes.when_to_stop import SettlingReply, settling
 from morelike.kinds.sessions.session import best_results
+from morelike.library import lookup
 from morelike.names import checked_annotator
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching.answers import Answer
 from morelike.teaching.listing import Results, View, listed
+from morelike.teaching.subject import AnySubject
 from morelike.web.api.answers import describe_answer, reply_of
 from morelike.web.api.subjects import add_shared_routes
 from morelike.web.context import TheSnapshot
@@ -74,7 +79,21 @@ class AttributeChange(OptionsBody):
 
 
 class NewAttribute(NewSubject, AttributeChange):
-    name: Text
+    from_attribute_id: Id | None = Field(
+        None, description="It starts with that one's answers and, unless given, its name and hint"
+    )
+
+    def create(self, snapshot: Snapshot, kind: type[AnySubject]) -> AnySubject:
+        changes = self.changes()
+        if (old_id := changes.pop("from_attribute_id", None)) is not None:
+            return carrying.carry(snapshot, old_id, self.collection_id, changes)
+        if self.name is None:
+            raise UserError("The attribute has no name. Give a `name`, or a `from_attribute_id`.")
+        return super().create(snapshot, kind)
+
+
+class OfferReply(AttributeReply):
+    collection_name: str
 
 
 class PairReply(BaseModel):
@@ -105,6 +124,15 @@ def get_joint_pairs(
     return stretch.of(
         questions.joint_pairs(orders),
         lambda found: JointPairReply(**dict(_pair(found[0])), attribute_ids=found[1]),
+    )
+
+
+@router.get("/offered")
+def list_offered(collection_id: Id, snapshot: TheSnapshot, stretch: Stretch) -> Listing[OfferReply]:
+    """Those of other collections that can be carried over to this one, the last used first."""
+    return stretch.of(
+        carrying.offered(snapshot, lookup.named_in_body(snapshot.db, collection_id)),
+        lambda each: OfferReply(**dict(each.describe()), collection_name=each.collection.name),
     )
 
 

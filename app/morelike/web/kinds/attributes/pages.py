@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import Field
 
 from morelike.errors import UserError
+from morelike.kinds.attributes import carrying
 from morelike.kinds.attributes.attribute import (
     USUAL_VARIETY,
     Attribute,
@@ -28,7 +29,7 @@ from morelike.web.kinds.attributes import TheAttribute, studies
 from morelike.web.kinds.attributes import workspace as shown
 from morelike.web.pages.last_step import last_to_redo, last_to_undo, recap
 from morelike.web.pages.lost_vectors import page_if_lost
-from morelike.web.pages.subjects import add_shared_routes, start
+from morelike.web.pages.subjects import add_shared_routes, refuse_start, start
 from morelike.web.pages.workspace import Screen
 from morelike.web.schemas import FormText, Id
 from morelike.web.templating import go_there, go_to, is_partial, render
@@ -119,16 +120,21 @@ def start_scale(
     less: FormText = "",
     session_id: Annotated[Id | None, Form()] = None,
     best: Annotated[int | None, Form()] = None,
+    from_attribute_id: Annotated[Id | None, Form()] = None,
 ) -> Response:
     source = None if session_id is None else best_results(session_id)
-    settings = {"name": name, "hint": {"more": more, "less": less}, "best": best}
-    return start(
-        request,
-        snapshot,
-        Attribute,
-        collection_id,
-        settings | {"source": source, "filters": filters},
-    )
+    settings: Changes = {"best": best, "source": source, "filters": filters}
+    if from_attribute_id is None:
+        settings |= {"name": name, "hint": {"more": more, "less": less}}
+        return start(request, snapshot, Attribute, collection_id, settings)
+    refuse_start(snapshot, Attribute, collection_id, settings | {"name": ""})
+    return go_to(request, carrying.carry(snapshot, from_attribute_id, collection_id, settings).path)
+
+
+@router.get("/collections/{collection_id}/attributes/offered")
+def offered_scales(collection_id: Id, snapshot: TheSnapshot) -> Response:
+    scales = carrying.offered(snapshot, snapshot.collection(collection_id))
+    return render("parts/attribute_offers.html", scales=scales)
 
 
 @router.get("/together")

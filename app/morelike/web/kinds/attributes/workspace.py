@@ -11,7 +11,7 @@ from morelike.kinds.attributes.attribute import GRADE, MOST_PICKS, SIDES, Attrib
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.when_to_stop import CHECKS_COUNTED, MOVEMENT_OVER, movement, settling
 from morelike.library.tables import Image
-from morelike.teaching.answers import question_about
+from morelike.teaching.answers import CARRIED, question_about
 from morelike.teaching.listing import View, listed
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 
@@ -74,6 +74,7 @@ def workspace(
         **in_sight.of(partial(tiles, attribute, view)),
         "questions": _deck(kept, [Card(attribute, *pair) for pair in pairs]),
         "album": attribute.album,
+        "carried": sum(answer.has(CARRIED) for answer in attribute.answers),
         **_outcome(attribute),
         "ladder": _ladder(attribute),
         "movement_over": MOVEMENT_OVER,
