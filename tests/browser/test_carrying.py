@@ -40,6 +40,8 @@ def test_one_click_picks_the_best_by_the_answers_of_another_collection(page, ser
     expect(page.locator("#tally")).to_contain_text("21 answers, 20 carried over")
     press(page, "u"), press(page, "u")
     assert server.get(scale)["comparisons"] == 20
+    page.goto(f"{scale}?show=answers")
+    expect(page.locator("#results .vote").first).to_have_text("Answered by you, carried over")
 
 
 def test_a_search_offers_them_too_and_a_new_name_still_starts_a_new_scale(page, server, shoot):

@@ -108,7 +108,12 @@ def tiles(attribute: Attribute, view: Tabs, limit: int, offset: int) -> dict[str
         total = results.total
         places = range(total)[:: -1 if view.show == "least" else 1][offset:]
         items = [(place, each.image) for place, each in zip(places, results.items, strict=False)]
-    values = {"attribute": attribute.describe(), "view": view, "sides": SIDES}
+    values = {
+        "attribute": attribute.describe(),
+        "view": view,
+        "sides": SIDES,
+        "carried_note": CARRIED,
+    }
     return values | {"items": items, "total": total, "end": offset + len(items)}
 
 
