@@ -75,6 +75,27 @@ def test_the_papers_experiments_run_every_method(bench):
     assert curve[0] == 0.5 and curve[-1] > 0.7
 
 
+def test_apals_experiment_uses_the_width_that_the_classes_choose(tmp_path):
+    places = np.random.default_rng(0).uniform(-1, 1, (300, 2))
+    np.save(tmp_path / "vectors.npy", places)
+
+    def arguments(classes):
+        rows = "".join(f"{row},{each}\n" for row, each in enumerate(classes))
+        (table := tmp_path / "table.csv").write_text("path,class\n" + rows)
+        options = ("--each", 2, "--batch-size", 20, "--jobs", 1, "--out", tmp_path / "out")
+        return ("bench", "apal", tmp_path / "vectors.npy", "--table", table, *options)
+
+    chessboard = (*arguments(np.floor(2 * places).sum(axis=1) % 2), *methods("random"))
+    chosen, plain = (
+        printed(*chessboard, *flag, data_dir=tmp_path) for flag in ([], ["--no-cross-validate"])
+    )
+    assert chosen["settings"]["width"] < plain["settings"]["width"] == 1
+    with_it, without = (each["series"][0]["measures"]["MAP"]["mean"] for each in (chosen, plain))
+    assert with_it[-1] > without[-1]
+    refused = run(*arguments(np.arange(300) < 3), data_dir=tmp_path)
+    assert refused.returncode and "--no-cross-validate" in refused.stderr
+
+
 @pytest.mark.parametrize(("name", "way_out"), [("best", "quire"), ("paper/auto", "--method auto")])
 def test_a_method_that_cannot_run_is_refused_with_a_way_out(name, way_out):
     with pytest.raises(UserError, match=way_out):

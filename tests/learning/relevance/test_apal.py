@@ -14,18 +14,18 @@ VECTORS, CLASSES = blobs()
 SPACE = space_of(VECTORS)
 DISTANCES = squared_distances(VECTORS)
 B = DISTANCES.mean()
-KERNEL = np.exp(-DISTANCES / B)
-DENSITY = KERNEL.sum(axis=1) / KERNEL.sum(axis=1).max()
 WANTED = CLASSES == 0
 
 
-def plain_scores(rows):
-    machine = SVC(C=100, kernel="precomputed").fit(KERNEL[np.ix_(rows, rows)], WANTED[rows])
-    return machine.decision_function(KERNEL[:, rows])
+def plain_scores(rows, width=1):
+    kernel = np.exp(-DISTANCES / (width * B))
+    machine = SVC(C=100, kernel="precomputed").fit(kernel[np.ix_(rows, rows)], WANTED[rows])
+    return machine.decision_function(kernel[:, rows])
 
 
-def plain_step(p, f, k, y):
-    alpha = B * 0.9 ** abs(y - int(f[k] > 0)) / DENSITY[k]
+def plain_step(p, f, k, y, width=1):
+    sums = np.exp(-DISTANCES / (width * B)).sum(axis=1)
+    alpha = B * 0.9 ** abs(y - int(f[k] > 0)) / (sums[k] / sums.max())
     return p + (y - p[k]) * np.exp(-DISTANCES[k] / alpha)
 
 
@@ -39,10 +39,20 @@ def most_uncertain(p, taken):
     return next(k for k in np.argsort(abs(p - 0.5)).tolist() if k not in [0, *taken])
 
 
-def test_scores_are_those_of_an_svm_with_the_mean_squared_distance_as_width():
+@pytest.mark.parametrize(("learn", "width"), [(svm.learn, 1), (svm.Svm(0.25), 0.25)])
+def test_scores_are_those_of_an_svm_whose_width_counts_mean_squared_distances(learn, width):
     rows = np.arange(1, 20)
-    model = svm.learn(SPACE, feedback_of(SPACE, [0], rows, WANTED[rows]))
-    assert model.scores == pytest.approx(plain_scores(np.arange(20)), abs=2e-3)
+    model = learn(SPACE, feedback_of(SPACE, [0], rows, WANTED[rows]))
+    assert model.scores == pytest.approx(plain_scores(np.arange(20), width), abs=2e-3)
+
+
+def test_cross_validation_narrows_the_kernel_only_for_classes_that_need_it():
+    places = np.random.default_rng(0).uniform(-1, 1, (300, 2)).astype(np.float32)
+    points = space_of(places).rows(np.arange(300)).points
+    squares = np.floor(2 * places).sum(axis=1) % 2  # A chessboard.
+    assert svm.cross_validated(points, squares).width < 0.5
+    apart = space_of(places + 5 * np.sign(places[:, :1])).rows(np.arange(300)).points
+    assert svm.cross_validated(apart, places[:, 0] > 0) == svm.learn
 
 
 def test_with_one_class_scores_are_minus_the_mean_squared_distance():
@@ -61,12 +71,14 @@ def test_the_first_batch_is_the_nearest_neighbours():
     assert select([], 10) == np.argsort(DISTANCES[0])[1:11].tolist()
 
 
+@pytest.mark.parametrize("width", [1, 0.25, 4])
 @pytest.mark.parametrize("answer", [0, 1])
 @pytest.mark.parametrize("predicted", [False, True])
-def test_a_surprise_travels_less_far(answer, predicted):
+def test_a_surprise_travels_less_far(answer, predicted, width):
     p = np.full(len(VECTORS), 0.4)
-    expected = plain_step(p, np.full(len(p), 1 if predicted else -1), 5, answer)
-    assert apal.propagate(SPACE, p, 5, answer, predicted) == pytest.approx(expected, abs=1e-5)
+    expected = plain_step(p, np.full(len(p), 1 if predicted else -1), 5, answer, width)
+    round = Round(SPACE, feedback_of(SPACE, [0], [], []), svm.Svm(width), np.arange(9), 1, 0)
+    assert apal.propagate(round, p, 5, answer, predicted) == pytest.approx(expected, abs=1e-5)
 
 
 def test_answering_one_at_a_time_follows_the_paper_and_trains_once_a_batch():

@@ -25,10 +25,12 @@ def test_the_recommend_rules_rank_as_qdrant_does(rule):
     assert (9 + np.argsort(-scores[9:])).tolist() == [point.id for point in theirs]
 
 
-def test_quire_asks_what_its_min_max_objective_does():
+@pytest.mark.parametrize("width", [1, 0.125])
+def test_quire_asks_what_its_min_max_objective_does(width):
     (vectors, classes), known = blobs(40), np.arange(9)
     distances, space = squared_distances(vectors), space_of(vectors)
-    inverse = np.linalg.inv(np.exp(-distances / distances.mean()) + quire.LAMBDA * np.eye(40))
+    kernel = np.exp(-distances / (width * distances.mean()))
+    inverse = np.linalg.inv(kernel + quire.LAMBDA * np.eye(40))
 
     def objective(row, label):
         fixed, free = [*known, row], np.setdiff1d(range(9, 40), row)
@@ -39,7 +41,7 @@ def test_quire_asks_what_its_min_max_objective_does():
         )
 
     feedback = feedback_of(space, [0], known[1:], classes[1:9] == 0)
-    (pick,) = quire.select(Round(space, feedback, svm.learn, np.arange(9, 40), 1, seed=0))
+    (pick,) = quire.select(Round(space, feedback, svm.Svm(width), np.arange(9, 40), 1, seed=0))
     assert pick == min(range(9, 40), key=lambda row: max(objective(row, 1), objective(row, -1)))
 
 

@@ -9,21 +9,24 @@ Equation numbers are the paper's.
 import numpy as np
 import scipy
 
-from morelike.learning.geometry.space import Space, squared_distances
+from morelike.learning.geometry.space import squared_distances
+from morelike.learning.geometry.structure import Points, sample_of
+from morelike.learning.relevance import svm
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 _BETA = 0.9
+_DENSITY_SAMPLE = 1000
 
 
 @after_nearest_neighbours
 def select(round: Round) -> np.ndarray:
-    space, feedback = round.space, round.feedback
+    feedback = round.feedback
     # The learner is trained once a batch. Answers given since then are only propagated.
     trained_on, scores = round.trained_on, round.batch_scores()
     p = scipy.special.expit(scores)  # (1)
     predicted = scores > 0
     for row, vote in zip(feedback.rows[trained_on:], feedback.votes[trained_on:], strict=True):
-        p = propagate(space, p, row, answer=(vote + 1) / 2, predicted=predicted[row])
+        p = propagate(round, p, row, answer=(vote + 1) / 2, predicted=predicted[row])
 
     batch, remaining = [], round.candidates
     for _ in range(round.size):
@@ -31,16 +34,32 @@ def select(round: Round) -> np.ndarray:
         batch.append(row)
         remaining = remaining[remaining != row]
         # The paper waits for each answer. To fill a whole batch, use the predicted answer instead.
-        p = propagate(space, p, row, answer=float(predicted[row]), predicted=predicted[row])
+        p = propagate(round, p, row, answer=float(predicted[row]), predicted=predicted[row])
     return np.array(batch)
 
 
-def propagate(space: Space, p: np.ndarray, row: int, answer: float, predicted: bool) -> np.ndarray:
+def propagate(round: Round, p: np.ndarray, row: int, answer: float, predicted: bool) -> np.ndarray:
     """Update every row's probability of relevance `p`, given the `answer` (0 to 1) for `row`."""
-    example = space.rows(np.array([row]))
     # An unexpected answer spreads less far, so that its neighbours stay worth asking about.
-    alpha = _BETA ** abs(answer - predicted) / space.structure.density(example.points)[0]  # (10)
-    # Unlike in the paper, distances are divided by their mean b. Otherwise every weight would
+    alpha = _BETA ** abs(answer - predicted) / density(round, row)  # (10)
+    # Unlike in the paper, distances are divided by their mean. Otherwise every weight would
     # underflow to 0 on long vectors, because α does not scale with them.
-    weights = np.exp(-space.column(squared_distances, row) / alpha)  # (6)
+    weights = np.exp(-round.space.column(squared_distances, row) / alpha)  # (6)
     return p + (answer - p[row]) * weights  # (5)
+
+
+def density(round: Round, row: int) -> float:
+    """(8), with the SVM's kernel, over a sample of the pictures."""
+    space, machine = round.space, svm.of(round)
+    point = space.rows(np.array([row])).points
+    if machine == svm.learn:  # The sample and its peak were stored when the space was prepared.
+        return float(space.structure.density(point)[0])
+
+    def sums(points: Points) -> np.ndarray:
+        return machine.kernel(squared_distances(points, sample)).sum(axis=1)
+
+    sample = space.cached(
+        "density sample", lambda: space.rows(sample_of(space.live, _DENSITY_SAMPLE)).points
+    )
+    peak = space.cached(("densities", machine), lambda: sums(sample)).max()
+    return float(np.clip(sums(point)[0] / peak, 1e-12, 1))

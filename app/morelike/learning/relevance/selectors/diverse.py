@@ -7,6 +7,7 @@ import numpy as np
 
 from morelike.learning.geometry.angles import kernel_angle
 from morelike.learning.geometry.space import squared_distances
+from morelike.learning.relevance import svm
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 
@@ -14,7 +15,7 @@ from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 def select(round: Round) -> np.ndarray:
     def cosines(row: int) -> np.ndarray:
         """K(x, x) is 1, so the kernel is the cosine."""
-        return np.exp(-round.space.column(squared_distances, row)[round.candidates])
+        return svm.of(round).kernel(round.space.column(squared_distances, row)[round.candidates])
 
     nearest = np.zeros(len(round.candidates))
     for row in round.feedback.rows[round.trained_on :]:  # This batch's picks so far.

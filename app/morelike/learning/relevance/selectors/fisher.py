@@ -10,6 +10,7 @@ import numpy as np
 import scipy
 
 from morelike.learning.geometry.space import squared_distances
+from morelike.learning.relevance import svm
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 POOL = 500  # Only this many of the least certain candidates are considered.
@@ -22,16 +23,17 @@ _NEWTON_STEPS = 25
 def select(round: Round) -> np.ndarray:
     space, picked = round.space, round.feedback.rows[round.trained_on :]
     examples, votes = round.feedback.first(round.trained_on).examples(space)
-    kernel = np.exp(-squared_distances(examples.points, examples.points))
-    weights = logistic_weights(kernel, (votes + 1) / 2)
-    scores = space.weighted_sum(squared_distances, examples, weights, lambda d: np.exp(-d))
+    kernel = svm.of(round).kernel
+    known = kernel(squared_distances(examples.points, examples.points))
+    weights = logistic_weights(known, (votes + 1) / 2)
+    scores = space.weighted_sum(squared_distances, examples, weights, kernel)
 
     certainty = abs(scores[round.candidates])
     pool = round.candidates[np.argsort(certainty, kind="stable")[: max(POOL, round.size)]]
     rows = np.concatenate([picked, pool])
     points = space.rows(rows).points
     w = scipy.special.expit(scores[rows]) * scipy.special.expit(-scores[rows])
-    squares = np.exp(-2 * squared_distances(points, points))
+    squares = kernel(2 * squared_distances(points, points))
     return rows[most_informative(w, squares, len(picked), round.size)]
 
 

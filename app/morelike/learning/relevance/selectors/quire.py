@@ -10,6 +10,7 @@ regression's mean and variance. So it is exact on the whole collection, and need
 import numpy as np
 
 from morelike.learning.geometry.space import Examples, squared_distances
+from morelike.learning.relevance import svm
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 LAMBDA = 1.0
@@ -17,12 +18,14 @@ LAMBDA = 1.0
 
 @after_nearest_neighbours
 def select(round: Round) -> np.ndarray:
+    kernel = svm.of(round).kernel
+
     def columns(examples: Examples) -> np.ndarray:
-        return np.exp(-round.space.columns(squared_distances, examples, round.candidates))
+        return kernel(round.space.columns(squared_distances, examples, round.candidates))
 
     examples, votes = round.feedback.examples(round.space)
-    kernel = np.exp(-squared_distances(examples.points, examples.points))
-    factor = np.linalg.inv(np.linalg.cholesky(kernel + LAMBDA * np.eye(len(votes))))
+    known = kernel(squared_distances(examples.points, examples.points))
+    factor = np.linalg.inv(np.linalg.cholesky(known + LAMBDA * np.eye(len(votes))))
     explained = factor @ columns(examples)
     mean = (factor @ votes) @ explained
 
