@@ -108,8 +108,8 @@ class Collection(Resource):
         It starts with the answers of `from_scale`, and then needs no name of its own.
         """
         sources = {"album_id": album and album.id, "session_id": search and search.id}
-        sources["from_attribute_id"] = from_scale and from_scale.id
-        return self._new(Scale, options, name=name, **sources)
+        old_id = from_scale and from_scale.id
+        return self._new(Scale, options, name=name, from_attribute_id=old_id, **sources)
 
     def new_classifier(
         self,

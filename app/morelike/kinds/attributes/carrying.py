@@ -4,7 +4,7 @@ from morelike.errors import Conflict, UserError
 from morelike.exchange.models import saved_models
 from morelike.exchange.models.saved_pictures import Examples, SavedEncoder
 from morelike.kinds.attributes.attribute import COMPARISON, GRADE, Attribute
-from morelike.kinds.registry import MODELS
+from morelike.kinds.attributes.saved import SavedAttribute
 from morelike.library import lookup
 from morelike.library.tables import Collection
 from morelike.names import unused_name
@@ -12,6 +12,8 @@ from morelike.selection.snapshot import Snapshot
 from morelike.teaching.answers import CARRIED
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
+
+_MODELS = saved_models.Models([SavedAttribute])
 
 
 def offered(snapshot: Snapshot, collection: Collection) -> list[Attribute]:
@@ -49,7 +51,7 @@ def carry(snapshot: Snapshot, scale_id: int, collection_id: int, changes: Change
     name = unused_name(old.title, taken)
     settings = {"name": name, "hint": old.settings.hint, "origins": _origins(old)}
     settings |= Attribute.prepare(snapshot, collection, changes)
-    return saved_models.load(snapshot, collection_id, MODELS.of(old), carried_with=settings)[0]
+    return saved_models.load(snapshot, collection_id, _MODELS.of(old), carried_with=settings)[0]
 
 
 def _is_taught(scale: Attribute) -> bool:
