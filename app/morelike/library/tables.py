@@ -206,6 +206,7 @@ class Guest(Table):
     image_id: Mapped[int] = mapped_column(image_key(), index=True)
     encoding: Mapped[str]
     vector: Mapped[bytes]
+    looks: Mapped[bytes | None]  # A record of look_records.py, if the model brought one.
 
 
 class PassedOver(Table):

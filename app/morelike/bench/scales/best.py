@@ -9,7 +9,7 @@ from typer import Option
 from morelike.bench.benchmark import Answers, AtOnce, Plan, Trials
 from morelike.bench.data import Labelled
 from morelike.bench.loop import Pace, User
-from morelike.bench.scales.levels import Levels, OnScales
+from morelike.bench.scales.levels import Levels, Noise, OnScales
 from morelike.errors import UserError
 from morelike.kinds.attributes import questions
 from morelike.kinds.attributes.attribute import MOST_PICKS, Attribute
@@ -54,9 +54,7 @@ class Best(OnScales):
     """The best few, from pairs aimed at the top and from pairs for the whole order."""
 
     count: Annotated[int, Option(min=1, max=MOST_PICKS, help="How many to pick.")] = 12
-    noise: Annotated[
-        float, Option(min=0, max=100, help="The judge's, in standard deviations of the levels.")
-    ] = 0.5
+    noise: Noise = 0.5
     # The true top is of the levels alone, so variety counts against the picks.
     variety: Annotated[float, Option(min=0, max=1, help="That of the picks.")] = 0
     trials: Trials = 30

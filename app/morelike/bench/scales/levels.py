@@ -13,6 +13,9 @@ from morelike.errors import UserError
 from morelike.exchange.tables.spreadsheet import read_table
 
 Levels = dict[int, float]  # By image id.
+Noise = Annotated[
+    float, Option(min=0, max=100, help="The judge's, in standard deviations of the levels.")
+]
 
 
 @dataclass(frozen=True)

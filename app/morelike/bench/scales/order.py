@@ -12,7 +12,7 @@ from morelike.bench.data import Labelled, Source
 from morelike.bench.loop import Pace, User
 from morelike.bench.methods.names import PEEKING, order_options
 from morelike.bench.scales.degraded import DEGRADATIONS, degrade
-from morelike.bench.scales.levels import Levels, OnScales, true_levels
+from morelike.bench.scales.levels import Levels, Noise, OnScales, true_levels
 from morelike.errors import UserError
 from morelike.kinds.attributes import questions
 from morelike.kinds.attributes.attribute import Attribute
@@ -35,6 +35,8 @@ class OrderUser(User[Attribute]):
     levels: Levels
     wrong: float  # The chance of each answer being wrong.
     hint: Hint | None
+    noise: float  # Of the judge's view of a difference, in standard deviations of the levels.
+    name: str
 
     @property
     def learner(self) -> str:
@@ -42,12 +44,18 @@ class OrderUser(User[Attribute]):
 
     def settings(self, library: Library, collection_id: int) -> Changes:
         batch_size = max(5, self.pace.at_once)
-        return order_options(self.method) | {"hint": self.hint, "batch_size": batch_size}
+        return order_options(self.method) | {
+            "hint": self.hint,
+            "batch_size": batch_size,
+            "name": self.name,
+        }
 
     def answer(self, attribute: Attribute, given: int, most: int) -> int:
         answers, slips = [], self.random.random(most) < self.wrong
+        spread = self.noise * np.std([*self.levels.values()]) if self.noise else 0
         for (left, right), is_wrong in zip(questions.pairs(attribute.fit), slips, strict=False):
-            sign = int(np.sign(self.levels[left.id] - self.levels[right.id]))
+            error = self.random.normal(0, spread) if spread else 0
+            sign = int(np.sign(self.levels[left.id] - self.levels[right.id] + error))
             answers.append(Answer(left.id, right.id, -sign or 1 if is_wrong else sign))
         editing.give(attribute, answers)
         return len(answers)
@@ -73,6 +81,8 @@ class Ordering(OnScales):
     answers: Answers = 30
     at_once: AtOnce = 1
     wrong: Wrong = 0
+    noise: Noise = 0
+    name: Annotated[str, Option(help="The scale's name, which is its first hint.")] = "scale"
 
     def check(self) -> None:
         for method in self.method:
@@ -89,7 +99,16 @@ class Ordering(OnScales):
         pace, hints = Pace.up_to(self.answers, self.at_once, every=5), self._hints([*scales])
         groups = {
             method: [
-                OrderUser(pace, seed, method, scales[name], self.wrong, hints.get(name))
+                OrderUser(
+                    pace,
+                    seed,
+                    method,
+                    scales[name],
+                    self.wrong,
+                    hints.get(name),
+                    self.noise,
+                    self.name,
+                )
                 for seed, name in self.turns(scales)
             ]
             for method in self.method

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import numpy as np
@@ -9,7 +10,7 @@ import sqlalchemy as sa
 from pydantic import BaseModel, ConfigDict, Field
 
 from morelike.errors import Conflict, UserError
-from morelike.library import images
+from morelike.library import extras, images
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Guest, Image
 from morelike.library.vectors.file import FLOAT, fingerprint
@@ -35,6 +36,7 @@ class SavedPicture(Saved):
     path: SavedText
     content_hash: SavedText | None  # SHA-256 of the file.
     vector: str  # Little-endian float32, in base64.
+    looks: str | None = Field(None, exclude_if=lambda looks: looks is None)  # Its record, likewise.
 
 
 class Examples:
@@ -42,6 +44,7 @@ class Examples:
 
     def __init__(self, snapshot: Snapshot, collection: Collection) -> None:
         self._db, self._collection = snapshot.db, collection
+        self._library = snapshot.library
         self._vectors = snapshot.library.vector_file(collection).read(collection.rows)
         self._indices: dict[int, int] = {}
         self.pictures: list[SavedPicture] = []
@@ -67,6 +70,22 @@ class Examples:
         """Each answer, with the indices of its left and right pictures."""
         indices = self.indices([id for each in answers for id in (each.left_id, each.right_id)])
         return zip(answers, indices[::2], indices[1::2], strict=True)
+
+    def add_looks(self, answers: Sequence[Answer]) -> None:
+        """Give the answers' pictures their looks. These are large, and only scales use them."""
+        ids = [*dict.fromkeys(id for each in answers for id in (each.left_id, each.right_id))]
+        stored = self._library.stored(self._collection, "looks")
+        slots = {row: slot for slot, row in enumerate(stored.rows.tolist())} if stored else {}
+        own = {"collection_id": self._collection.id, "encoding": self._collection.encoding}
+        brought = dict(
+            self._db.execute(sa.select(Guest.image_id, Guest.looks).filter_by(**own)).all()
+        )
+        found = images.with_ids(self._db, self._collection.id, ids)
+        for image, index in zip(found, self.indices(ids), strict=True):
+            record = brought.get(image.id)
+            if stored and image.row in slots:
+                record = stored.records[slots[image.row]].tobytes()
+            self.pictures[index].looks = base64.b64encode(record).decode() if record else None
 
     def _vector_of(self, image: Image) -> np.ndarray:
         if image.row is not None and image.row < len(self._vectors):
@@ -134,12 +153,23 @@ def _add_guest(
     db.add(image)
     db.flush()
     guest = Guest(collection_id=collection.id, image_id=image.id, encoding=collection.encoding)
-    guest.vector = vector.tobytes()
+    guest.vector, guest.looks = vector.tobytes(), _looks_of(picture, collection)
     db.add(guest)
     # Guests have no say in a generation, so one that is up to date stays so.
     collection.prepared_version += collection.prepared_version == collection.version
     collection.next_version()
     return image
+
+
+def _looks_of(picture: SavedPicture, collection: Collection) -> bytes | None:
+    if picture.looks is None:
+        return None
+    with suppress(ValueError):
+        content = base64.b64decode(picture.looks, validate=True)
+        records = np.frombuffer(content, extras.record_type("looks", collection.encoder))
+        if len(records) == 1 and np.isfinite(records["measures"]).all():
+            return content
+    raise UserError(f"The model's looks of {picture.path} are damaged. Save the model again.")
 
 
 def as_text(vector: np.ndarray) -> str:

@@ -5,7 +5,7 @@ Each lies in the collection's folder and is named KIND-STORE.*, so it is removed
 
 from filelock import FileLock
 
-from morelike.library import plain_measures
+from morelike.library import looks, plain_measures
 from morelike.library.library import Library
 
 
@@ -14,3 +14,4 @@ def renew(library: Library, collection_id: int) -> None:
     with FileLock(library.settings.data_dir / "locks" / f"{collection_id}.derived.lock"):
         collection = library.collection(collection_id)
         plain_measures.renew_copy(library, collection)
+        looks.renew(library, collection)

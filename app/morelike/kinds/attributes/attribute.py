@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 from pydantic import Field
 
 from morelike.errors import Conflict, TooLarge, UserError
-from morelike.kinds.attributes import best, questions, study
+from morelike.kinds.attributes import best, name_hint, questions, study
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.schemas import (
     BACKUP,
@@ -246,11 +246,15 @@ class Attribute(Subject[AttributeSettings, Order]):
         }
 
     def fit_on(self, catalog: Catalog | None) -> Order:
-        hint = None
+        hint = name = None
         if catalog and (words := self.settings.hint) and not self.hint_unused:
             read = self.snapshot.library.read_words
             more, less = (read(self.collection, end).vector for end in (words.more, words.less))
             hint = more - less
+        elif catalog:
+            name = name_hint.vector_of(
+                self.snapshot.library, self.collection, catalog, self.settings
+            )
         return Order(
             snapshot=self.snapshot,
             collection=self.collection,
@@ -259,7 +263,8 @@ class Attribute(Subject[AttributeSettings, Order]):
             options=self.settings,
             answers=self.heeded,
             set_aside=self.set_aside,
-            hint=hint,
+            hint=hint if name is None else name,
+            is_name=name is not None,
         )
 
     def picks(self, count: int | None = None, variety: float | None = None) -> list[int]:

@@ -11,12 +11,15 @@ from morelike.lazy import lazy
 from morelike.learning.geometry.sorting import first
 from morelike.learning.ordering import diagnosis, thurstone
 from morelike.learning.ordering.judgements import Judgements
+from morelike.learning.ordering.looks import Looks
 from morelike.learning.ordering.methods import LEARNERS
 from morelike.learning.ordering.ranker import Ranker, fit
 from morelike.learning.ordering.study import judges, learned
 from morelike.learning.ordering.study.votes import Votes
+from morelike.library import looks
 from morelike.library.tables import Image
 from morelike.library.vectors.catalog import NO_ROW
+from morelike.media.measures import MEASURES
 from morelike.teaching.agreement import JudgeAgreement
 from morelike.teaching.answers import Answer
 from morelike.teaching.fit import Fit
@@ -29,6 +32,7 @@ class Order(Fit):
     answers: Sequence[Answer]
     set_aside: Sequence[Answer]
     hint: np.ndarray | None
+    is_name: bool  # The hint is only the name.
 
     @property
     def scores(self) -> np.ndarray:
@@ -115,7 +119,24 @@ class Order(Fit):
         answers, rows = self._usable
         votes = Counter(questions := [answer.question for answer in answers])
         shares = np.array([1 / votes[question] for question in questions])
-        return Judgements(rows, np.array([a.vote for a in answers], float), shares, self.hint)
+        values = np.array([answer.vote for answer in answers], float)
+        return Judgements(rows, values, shares, self.hint, self.is_name, self._looks)
+
+    @lazy
+    def follows_measure(self) -> tuple[str, bool] | None:
+        """The plain measure that the answers clearly follow, and whether more of it is more."""
+        if not self.judgements.has_order or self.options.learner != "auto" or not self._looks:
+            return None
+        assert self.catalog is not None
+        rows = self.catalog.rows[self.catalog.fair]
+        found = diagnosis.measure_followed(self.catalog.space, self.judgements, self.scores, rows)
+        return found and (MEASURES[found[0]], found[1])
+
+    @lazy
+    def _looks(self) -> Looks | None:
+        if self.catalog is None:
+            return None
+        return looks.of(self.snapshot.library, self.snapshot.db, self.collection, self.catalog)
 
     @lazy
     def votes(self) -> Votes:

@@ -56,6 +56,7 @@ class SavedAttribute(SavedSubject):
     @classmethod
     def of(cls, subject: Attribute, held: Examples) -> Self:
         settings = subject.settings
+        held.add_looks(subject.answers)
         return cls(
             options=SavedOptions.of(subject),
             hint=(settings.hint.more, settings.hint.less) if settings.hint else None,

@@ -21,15 +21,23 @@ class CheckReply(BaseModel):
     high: float
 
 
+class FollowsReply(BaseModel):
+    measure: str = Field(description="Such as brightness or sharpness")
+    rising: bool = Field(description="False if less of it is more of the attribute")
+
+
 class SettlingReply(BaseModel):
     movement: float | None = Field(
         description=f"The share of pairs that the last {MOVEMENT_OVER} answers reordered"
     )
     check: CheckReply | None
+    follows: FollowsReply | None = Field(description="A plain measure that it clearly follows")
 
 
 def settling(order: Order) -> SettlingReply:
-    return SettlingReply(movement=movement(order), check=_check(order.answers))
+    found = order.follows_measure
+    follows = None if found is None else FollowsReply(measure=found[0], rising=found[1])
+    return SettlingReply(movement=movement(order), check=_check(order.answers), follows=follows)
 
 
 def movement(order: Order) -> float | None:
@@ -46,9 +54,8 @@ def _check(answers: Sequence[Answer]) -> CheckReply | None:
     if not (checks := [foreseen for foreseen in notes if foreseen is not None][-CHECKS_COUNTED:]):
         return None
     right, wrong = sum(checks), len(checks) - sum(checks)
-    low, high = scipy.special.betaincinv(
-        right + 0.5, wrong + 0.5, [0.05, 0.95]
-    )  # Jeffreys's interval.
+    # Jeffreys's interval.
+    low, high = scipy.special.betaincinv(right + 0.5, wrong + 0.5, [0.05, 0.95])
     return CheckReply(
         asked=len(checks), foreseen=right, low=low if right else 0, high=high if wrong else 1
     )

@@ -12,8 +12,6 @@ from morelike.learning.ordering.newton import Problem, in_own_span, solve
 from morelike.learning.ordering.ranker import Ranker
 
 _C = 1 / (2 * NOISE)
-# The prior mean of the weight of the hint's feature, whose prior deviation is 1.
-_HINT_MEAN = 1 / 3
 _GRADE_WEIGHT = 4.0  # The pairs that one grade implies weigh at most this many comparisons.
 _REFIT_EVERY, _ALWAYS_REFIT_BELOW = 100, 200  # Answers.
 _NEGLIGIBLE_VARIANCE = 1e-4
@@ -76,11 +74,8 @@ def fitted(
 ) -> Belief:
     """By default, the features are those that these answers favour."""
     pairs = pairs_of(judgements)
-    features = features or Features.of(
-        space, judgements, shares_for(space, judgements.looks, pairs)
-    )
-    mean = np.zeros(features.size)
-    mean[-1] = _HINT_MEAN
+    features = features or Features.of(space, judgements, shares_for(space, judgements, pairs))
+    mean = features.prior_weights
     prior = Belief(features, mean, np.zeros((len(mean), 0), np.float32))
 
     # Each grade implies a pair with every other grade. Weight those down, as it is one answer.

@@ -4,64 +4,86 @@ Each hypothesis is a mix of linear kernels. It is weighed by its marginal likeli
 "Bayesian interpolation", 1992, and the learners use the posterior mean of the mixes.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import scipy
 
-from morelike.learning.geometry.space import Space
-from morelike.learning.ordering.judgements import Pairs
-from morelike.learning.ordering.looks import Looks
+from morelike.learning.geometry.space import Space, likeness_to_words
+from morelike.learning.ordering.judgements import Judgements, Pairs
 
 NOISE = 0.25  # The variance of an answer, given that the scores' prior variance is 1.
 # The graph helps attributes that follow the subject, and hurts ones that vary within a subject.
 _GRAPH_SHARE = 0.7
-_GRAPH_PRIOR, _PLAIN_PRIOR, _LAYERS_PRIOR, _MEASURE_PRIOR = 2.0, 1.0, 1.5, 0.1
+_GRAPH_PRIOR, _PLAIN_PRIOR, _LAYERS_PRIOR, _MEASURE_PRIOR = 4.0, 1.0, 1.5, 0.1
 _MEASURE_SHARE = 0.5  # The rest is for the vector and the layers, since no measure is the whole.
-_TEMPERATURE = 0.7  # Below 1, since answers are signs, which a Gaussian likelihood underrates.
+# The mean and the deviation of the weight of a picture's likeness to the words, in deviations.
+_HINT = (0.1, 0.3)
+_NAME = (0.4, 0.3)  # If the name says what is meant. That is one hypothesis among the others.
+_NAME_PRIOR, _BESIDES_THE_NAME = 4.0, 0.5
 _MOST_PAIRS_WEIGHED = 200
 
 
 @dataclass(frozen=True)
 class Shares:
-    """Of the prior variance. They add up to 1."""
+    """Of the prior variance."""
 
     plain: float
     graph: float
     looks: np.ndarray  # One for each of the `Looks.parts`.
+    hint_mean: float
+    hint_deviation: float
 
 
-def shares_for(space: Space, looks: Looks | None, pairs: Pairs) -> Shares:
-    mixes, priors = _hypotheses(looks)
-    evidence = np.log(priors)
+class _Hypothesis(NamedTuple):
+    prior: float
+    mix: np.ndarray  # Of the plain kernel, the graph's, those of the looks, and the name's.
+    name_mean: float = 0
+
+
+def shares_for(space: Space, judgements: Judgements, pairs: Pairs) -> Shares:
+    priors, mixes, means = map(np.array, zip(*_hypotheses(judgements), strict=True))
+    evidence, looks = np.log(priors), judgements.looks
     if pairs.signs.any():
         some = pairs[np.random.default_rng(0).permutation(len(pairs))[:_MOST_PAIRS_WEIGHED]]
-        points = pairs.points(space)
+        points, named = pairs.points(space), np.zeros(len(some))
         features = [some.differences(points.unit), some.differences(points.smooth)]
         if looks is not None:
             differences, parts = some.differences(looks.of(pairs.rows)), looks.parts
             features += [differences[:, parts == part] for part in range(parts[-1] + 1)]
-        kernels = np.array([each @ each.T for each in features], float)
-        fits = [_log_likelihood(np.tensordot(mix, kernels, 1), some.signs) for mix in mixes]
-        evidence += np.array(fits) / (1 if looks is None else _TEMPERATURE)
-    mean = scipy.special.softmax(evidence) @ mixes
-    return Shares(float(mean[0]), float(mean[1]), mean[2:])
+        if judgements.hint is not None and judgements.is_name:
+            named = some.differences(likeness_to_words(space, judgements.hint)(points))
+        kernels = np.array([each @ each.T for each in (*features, named[:, None])], float)
+        evidence += [
+            _log_likelihood(np.tensordot(mix, kernels, 1), some.signs - mean * named)
+            for mix, mean in zip(mixes, means, strict=True)
+        ]
+    # The name keeps a little weight, so that its deviation never rounds to nothing.
+    chances = scipy.special.softmax(evidence) + 1e-9
+    plain, graph, *of_looks, name = (chances @ mixes).tolist()
+    mean = float(chances @ means)
+    hint = (mean, (name + chances @ (means - mean) ** 2) ** 0.5) if judgements.is_name else _HINT
+    return Shares(plain, graph, np.array(of_looks), *hint)
 
 
-def _hypotheses(looks: Looks | None) -> tuple[np.ndarray, np.ndarray]:
-    """Each one's shares, of shape (hypotheses, kernels), and each one's prior."""
+def _hypotheses(judgements: Judgements) -> Iterator[_Hypothesis]:
+    looks = judgements.looks
     groups, measures = (looks.groups, looks.measures) if looks else (0, 0)
-    plain, graph, *others = np.eye(2 + groups + measures)
+    plain, graph, *others, name = np.eye(3 + groups + measures)
     layers = others[:groups]
     broad = (plain + np.mean(layers, axis=0)) / 2 if layers else plain
-    weighed = [
-        ((1 - _GRAPH_SHARE) * plain + _GRAPH_SHARE * graph, _GRAPH_PRIOR),
-        (plain, _PLAIN_PRIOR),
-        *((each, _LAYERS_PRIOR) for each in layers),
-        *((broad + _MEASURE_SHARE * (each - broad), _MEASURE_PRIOR) for each in others[groups:]),
-    ]
-    mixes, priors = zip(*weighed, strict=True)
-    return np.array(mixes), np.array(priors)
+    # With layers, there are more rivals, and the graph needs a higher prior to keep its place.
+    graph_prior = _GRAPH_PRIOR if layers else _GRAPH_PRIOR / 2
+    yield _Hypothesis(graph_prior, (1 - _GRAPH_SHARE) * plain + _GRAPH_SHARE * graph)
+    yield _Hypothesis(_PLAIN_PRIOR, plain)
+    for each in layers:
+        yield _Hypothesis(_LAYERS_PRIOR, each)
+    for each in others[groups:]:
+        yield _Hypothesis(_MEASURE_PRIOR, broad + _MEASURE_SHARE * (each - broad))
+    if judgements.is_name:
+        yield _Hypothesis(_NAME_PRIOR, _BESIDES_THE_NAME * broad + _NAME[1] ** 2 * name, _NAME[0])
 
 
 def _log_likelihood(kernel: np.ndarray, signs: np.ndarray) -> float:

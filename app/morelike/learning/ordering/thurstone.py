@@ -58,7 +58,7 @@ def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> 
         key = ("prior", earlier.key)
         prior = space.cached(key, lambda: graph_ranker.belief_of(space, earlier))
     else:  # The latest comparisons are then all that can say what the order is about.
-        shares = shares_for(space, judgements.looks, pairs_of(judgements))
+        shares = shares_for(space, judgements, pairs_of(judgements))
         prior = graph_ranker.fitted(space, earlier, start, Features.of(space, judgements, shares))
 
     rows = np.unique(latest.rows)

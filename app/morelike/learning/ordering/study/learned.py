@@ -4,7 +4,7 @@ This is a Gaussian process, as in Chu and Ghahramani, "Preference learning with 
 2005, with a linear kernel and a term of each picture's own. The votes decide how much each counts.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from morelike.learning.geometry.space import Examples, Space
 from morelike.learning.geometry.structure import in_chunks
 from morelike.learning.ordering.features import Features
 from morelike.learning.ordering.judgements import Judgements, pairs_of
-from morelike.learning.ordering.kernel_shares import Shares, shares_for
+from morelike.learning.ordering.kernel_shares import shares_for
 from morelike.learning.ordering.ranker import Ranker
 from morelike.learning.ordering.study import model
 from morelike.learning.ordering.study.gaussians import MOST_EXACT
@@ -93,9 +93,9 @@ def _fitted(space: Space, judgements: Judgements, total: float) -> LearnedModel:
     votes = _votes(judgements)
     rows = np.unique(votes.pairs)
     sample = space.rows(_some(rows if len(rows) else space.typical))
-    found = shares_for(space, judgements.looks, pairs_of(judgements))
+    found = shares_for(space, judgements, pairs_of(judgements))
     rest = found.plain + found.graph
-    shares = Shares(rest * _PLAIN_SHARE, rest * _GRAPH_SHARE, found.looks)
+    shares = replace(found, plain=rest * _PLAIN_SHARE, graph=rest * _GRAPH_SHARE)
     features = Scaled.to(Features.of(space, judgements, shares), sample)
     labelled = features(space.rows(rows))
     axes = _axes(labelled)
