@@ -81,7 +81,7 @@ class User(ABC, Generic[_Subject]):
 
 
 def simulate(user: User[_Subject], library: Library, collection_id: int) -> Run:
-    settings = {"name": "bench", "seed": user.seed} | user.settings(library, collection_id)
+    settings = {"name": "test", "seed": user.seed} | user.settings(library, collection_id)
     with reading(library) as snapshot:
         id = editing.create(snapshot, user.kind, collection_id, settings).id
     with opened(library, user.kind, id) as subject:

@@ -7,9 +7,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import optimize
 
+from morelike.learning.geometry.space import Block, Space
 from morelike.learning.geometry.structure import Points, to_unit_length
 from morelike.learning.ordering import diagnosis, graph_ranker, newton, ranking_svm
 from morelike.learning.ordering.judgements import pairs_of
+from morelike.learning.ordering.kernel_shares import Shares, shares_for
 from morelike.learning.ordering.methods import LEARNERS
 from tests.learning.ordering.support import CLASSES, SPACE, VECTORS, judgements_of
 from tests.learning.support import blobs, space_of
@@ -100,11 +102,11 @@ def test_a_hint_gives_an_order_at_once_and_answers_overrule_it(learner):
 def test_the_covariance_is_that_of_a_gaussian_process_on_the_differences():
     pairs = [(0, 1), (2, 3), (1, 6), (4, 8)]
     ranker = graph_ranker.learn(SPACE, judgements_of(pairs))
-    features = ranker.features(SPACE.rows(np.arange(20)).points)
+    features = ranker.features(SPACE.rows(np.arange(20)))
     d = np.array([features[a] - features[b] for a, b in pairs], float)
     weights = np.linalg.inv(np.eye(d.shape[1]) + d.T @ d / graph_ranker.NOISE)
     expected = features @ weights @ features.T
-    assert ranker.covariances(features, features) == pytest.approx(expected, abs=1e-4)
+    assert ranker.belief.covariances(features, features) == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.parametrize("grades", [False, True])
@@ -131,17 +133,17 @@ def test_the_graph_counts_for_less_when_alike_pictures_differ_in_the_quality():
     centres, own = random.normal(size=(4, 200))[CLASSES], random.normal(size=(240, 200))
     own[:, 0] *= 8
     points = Points(*map(to_unit_length, (centres + own, centres)), np.ones(240))
+    space = Space(SPACE.structure, [Block.of("own", points)], np.arange(240), SPACE.cache)
     between_classes, within_classes = (
-        graph_ranker.share_of_graph(points[implied.rows], implied)
-        for implied in (
-            pairs_of(judgements_of(pairs, levels=each)) for each in (CLASSES, own[:, 0])
-        )
+        shares_for(space, answers, pairs_of(answers)).graph
+        for answers in (judgements_of(pairs, levels=each) for each in (CLASSES, own[:, 0]))
     )
     assert between_classes > 0.69 and within_classes < 0.35
 
 
 def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit(monkeypatch):
-    monkeypatch.setattr(graph_ranker, "share_of_graph", lambda *_: 0.3)  # The same for all fits.
+    shares = Shares(0.7, 0.3, np.zeros(0), 0.1, 0.3)
+    monkeypatch.setattr(graph_ranker, "shares_for", lambda *_: shares)  # The same for all fits.
     random = np.random.default_rng(0)
     vectors = np.float32(random.normal(size=(1000, 200)))  # More unknowns than 200 answers settle.
     space, levels = space_of(vectors), vectors @ random.normal(size=200)
@@ -153,8 +155,10 @@ def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit(monke
         diagnosis.share_reordered(r.scores, exact.scores) for r in (earlier, updated)
     )
     assert still_off < moved / 2
-    features = exact.features(space.rows(np.arange(50)).points)
-    variances = [ranker.covariances(features, features).diagonal() for ranker in (updated, exact)]
+    features = exact.features(space.rows(np.arange(50)))
+    variances = [
+        ranker.belief.covariances(features, features).diagonal() for ranker in (updated, exact)
+    ]
     assert variances[0] == pytest.approx(variances[1], rel=1e-3)
     assert np.array_equal(
         graph_ranker.learn(space_of(vectors), judgements, exact).scores, updated.scores
@@ -165,6 +169,6 @@ def test_a_second_vote_on_an_early_pair_does_not_fit_a_long_history_anew():
     pairs = [(0, row) for row in range(1, 101)] + [(1, row) for row in range(2, 102)]
     space, again = space_of(VECTORS), judgements_of([*pairs, pairs[0]])
     again.shares[[0, -1]] = 0.5
-    with spy_on(graph_ranker, "share_of_graph") as full_fits:
+    with spy_on(graph_ranker, "shares_for") as full_fits:
         graph_ranker.learn(space, judgements_of(pairs)), graph_ranker.learn(space, again)
     assert full_fits.call_count == 1

@@ -14,7 +14,9 @@ def random_pairs(number):
 def test_it_equals_moment_matching_on_the_full_covariance():
     pairs, rows = [(0, 1), (1, 2), (3, 2), (0, 3), (4, 0)], np.arange(6)
     judgements = judgements_of(pairs, levels=np.array([3, 2, 1, 2, 3]))
-    mean, covariance = np.zeros(6), thurstone.learn(SPACE, judgements[:0]).covariance(SPACE, rows)
+    fitted = thurstone.learn(SPACE, judgements)
+    features = fitted.features(SPACE.rows(rows)).astype(float)
+    mean, covariance = np.zeros(6), features @ features.T + 0.1 * np.eye(6)
     for (a, b), sign in zip(pairs, judgements.values, strict=True):
         link, gap = covariance[a] - covariance[b], mean[a] - mean[b]
         variance = link[a] - link[b] + graph_ranker.NOISE
@@ -25,7 +27,6 @@ def test_it_equals_moment_matching_on_the_full_covariance():
             seen, spread = sign * size.mean(), size.var()
         mean += link * (seen - gap) / variance
         covariance -= np.outer(link, link) * (variance - spread) / variance**2
-    fitted = thurstone.learn(SPACE, judgements)
     assert fitted.scores[rows] == pytest.approx(mean, abs=1e-4)
     assert fitted.covariance(SPACE, rows) == pytest.approx(covariance, abs=1e-4)
 

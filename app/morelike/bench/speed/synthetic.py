@@ -11,8 +11,13 @@ from morelike.client import Client
 from morelike.encoders.siglip2 import Siglip2
 from morelike.exchange.vectors import vector_import
 from morelike.indexing.indexer import Indexer
+from morelike.indexing.manage import folders
+from morelike.indexing.steps import derived_files
+from morelike.indexing.steps.recording import store_extras
 from morelike.learning.geometry.structure import in_chunks, to_unit_length
+from morelike.library import extras
 from morelike.library.library import Library
+from morelike.library.tables import Collection, Store
 
 _SHARES = (0.55, 0.3, 0.15)  # Of a real vector, another of its class, and any third.
 
@@ -52,6 +57,21 @@ def synthetic(workspace: Workspace, library: Library, size: int) -> Synthetic:
     collection = library.collection(id)
     stored = library.vector_file(collection).read(collection.rows)
     return Synthetic(id, stored, classes, seconds, memory)
+
+
+def add_looks(library: Library, data: Synthetic) -> None:
+    """Random ones, which cost a step as much as real ones do."""
+    random = np.random.default_rng(0)
+    with library.database.write() as db:
+        collection = db.get_one(Collection, data.id)
+        collection.set_store("looks", Store(folders.new_store()))
+        for rows in in_chunks(np.arange(collection.rows)):
+            records = np.zeros(len(rows), extras.record_type("looks", collection.encoder))
+            records["measures"] = random.normal(size=records["measures"].shape)
+            records["layers"] = random.integers(256, size=records["layers"].shape, dtype=np.uint8)
+            packed = zip(rows.tolist(), records, strict=True)
+            store_extras(library, collection, {row: {"looks": r.tobytes()} for row, r in packed})
+    derived_files.renew(library, data.id)
 
 
 def start_search(

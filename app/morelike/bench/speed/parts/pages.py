@@ -94,7 +94,7 @@ def _scale(server: Client, data: Synthetic, comparisons: int) -> _Page:
     def side(left: int, right: int) -> str:
         return ("same", "left", "right")[np.sign(data.classes[left - 1] - data.classes[right - 1])]
 
-    id = server.post("/attributes", {"collection_id": data.id, "name": "class"})["id"]
+    id = server.post("/attributes", {"collection_id": data.id, "name": "test"})["id"]
     random = np.random.default_rng(comparisons)
     pairs = (random.choice(len(data.classes), (comparisons, 2), replace=False) + 1).tolist()
     given = [{"left_id": a, "right_id": b, "answer": side(a, b)} for a, b in pairs]

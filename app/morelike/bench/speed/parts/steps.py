@@ -9,7 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from morelike.bench.searches.user import average_precision
-from morelike.bench.speed.synthetic import Synthetic, start_search, synthetic
+from morelike.bench.speed.synthetic import Synthetic, add_looks, start_search, synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of, watching
 from morelike.bench.speed.workspace import Workspace
 from morelike.client import Client
@@ -34,11 +34,14 @@ def steps(workspace: Workspace, *, million: bool) -> list[Comparison]:
         with watching(process_id) as memory:
             idle, sessions = _search_steps(server, small)
             order = _order_steps(server, small)
+        add_looks(library, small)
+        with_looks = _order_steps(server, small)
         busy = _while_indexing(workspace, server, small)
         svc = statistics.median(_svc_step(library, small, session) for session in sessions[:3])
     found = [
         Comparison(f"A step at {size}", idle, "SVC on every row", svc, memory),
         Comparison("A step while indexing runs", busy, "The same, idle", idle),
+        Comparison(f"An attribute's step at {size}, with looks", with_looks, "Without", order),
     ]
     if large is None:
         return found
@@ -94,7 +97,7 @@ def answer_steps(
 def _order_steps(server: Client, data: Synthetic) -> float:
     taken = []
     for seed in range(2):
-        body = {"collection_id": data.id, "name": "class", "seed": seed}
+        body = {"collection_id": data.id, "name": "test", "seed": seed}
         route = f"/attributes/{server.post('/attributes', body)['id']}"
         pair = server.get(f"{route}/pairs")["items"][0]
         for count in range(_ANSWERS + _TIMED // 2):
