@@ -11,7 +11,8 @@ import pytest
 from morelike.errors import Unavailable
 from morelike.indexing.read import cluster
 from morelike.indexing.read.readers import Job
-from tests.support import draw_digits, images_of, index, put, run, started, until
+from morelike.indexing.steps.adding_extras import ExtrasAdder
+from tests.support import draw_digits, forget_looks, images_of, index, put, run, started, until
 
 
 @contextmanager
@@ -109,3 +110,15 @@ def test_a_scheduler_that_does_not_answer_changes_nothing(library, folder):
         done = run("index", folder, "--scheduler", address, data_dir=library.settings.data_dir)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1) and address in done.stderr
     assert library.collections() == []
+
+
+def test_workers_add_the_looks_that_this_machine_gives(library, folder, workers):
+    def looks():
+        stored = library.stored(library.collection(1), "looks")
+        return stored.records[stored.rows.argsort()].tobytes()
+
+    index(library, draw_digits(folder, 10))
+    local, _ = looks(), forget_looks(library, 1)
+    with cluster.connected(workers[0]) as reader:
+        ExtrasAdder(library, 1, reader).run()
+    assert looks() == local

@@ -4,6 +4,7 @@ from functools import partial
 import numpy as np
 import pytest
 
+from morelike.bench import data
 from morelike.cli.index import index as index_command
 from morelike.encoders.pixels import Pixels
 from morelike.exchange import backup
@@ -119,3 +120,17 @@ def test_a_server_adds_looks_by_itself_and_names_what_it_cannot(library, folder,
     until(lambda: api.get("/collections/1")["looks"]["state"] == "incomplete")
     assert api.get("/collections/1")["looks"]["pictures"] == PICTURES - 1
     assert "could not be measured for 1 picture" in api.client.get("/collections/1").text
+
+
+def test_a_benchmark_s_copy_has_each_picture_s_looks_and_regions(library, folder, scenes, tmp_path):
+    def records(library, id, kind):
+        stored = library.stored(collection := library.collection(id), kind)
+        by_row = dict(zip(stored.rows.tolist(), stored.records, strict=True))
+        return {i.path: by_row[i.row].tobytes() for i in images_of(library, collection)}
+
+    scenes(), put(folder, "a-later-one.png", scene(50, 1)), scenes()
+    scratch = Library(library.settings.apart(tmp_path / "scratch"))
+    source = data.Source(folder, encoder=Quarters.name)
+    copy = data.load(library.settings, source, scratch, lambda *which: Indexer(*which).run())
+    for kind in ("looks", "regions"):
+        assert records(scratch, copy.collection_id, kind) == records(library, 1, kind)
