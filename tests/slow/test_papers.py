@@ -13,15 +13,23 @@ from tests.slow.test_search_bench import SEED
 pytestmark = pytest.mark.slow
 
 DEGAL_SETS = {"pubfig": ("pubfig",), "osr": ("osr", "--encoder", "gist")}
+APAL_SETS = {
+    "usps": ("usps", "--batch-size", 10, "--batch-size", 20),
+    "corel": ("corel5k", "--encoder", "classic", "--batch-size", 10),
+}
+WIDTHS = ("--cross-validate", "--no-cross-validate")
 
 
-@pytest.mark.parametrize(
-    ("name", "options"),
-    [("usps", ()), ("corel5k", ("--encoder", "classic", "--each", 2))],
-)
-def test_apal_paper(bench, name, options):
-    found = bench("apal", name, *options, "--batch-size", 10, "--batch-size", 20)
+@pytest.mark.parametrize("width", WIDTHS)
+@pytest.mark.parametrize("name", APAL_SETS)
+def test_apal_paper(bench, name, width):
+    found = bench("apal", *APAL_SETS[name], width)
     assert found("apal, k = 10", "P@100", 20) > found("margin, k = 10", "P@100", 20)
+
+
+def test_cross_validation_helps_apal_on_corel_by_the_last_round(bench):
+    with_it, without = (bench("apal", *APAL_SETS["corel"], width) for width in WIDTHS)
+    assert with_it("apal, k = 10", "P@20") > without("apal, k = 10", "P@20")
 
 
 @pytest.fixture(scope="module")
