@@ -11,7 +11,9 @@ MEASURES = (
     *("saturation", "warmth", "detail", "edges"),
 )
 _SIDE = 384
-_TILES, _BUSIEST = 8, 16  # Sharpness is judged where there is something to be sharp.
+# The extremes of a picture depend less on what it shows than its averages do. Most scenes have
+# some edge, some white and some strong colour, which blur, darkness and fading all weaken.
+_EXTREME = 0.999
 
 
 def measures_of(picture: Image.Image) -> np.ndarray:
@@ -31,10 +33,10 @@ def measures_of(picture: Image.Image) -> np.ndarray:
     values = (
         sharpness,
         np.log(light),
-        np.log(np.quantile(grey[::2, ::2], 0.99) + 5),
+        np.log(np.quantile(grey, _EXTREME) + 5),
         np.log((grey.std() + 1) / light),
         np.sqrt(colour),
-        np.sqrt(((most - least) / (most + 5)).mean()),
+        np.quantile((most - least) / (most + 20), _EXTREME),
         (red.mean() - blue.mean()) / light,
         np.log(jpeg.tell() / grey.size),
         np.sqrt(edges),
@@ -43,23 +45,15 @@ def measures_of(picture: Image.Image) -> np.ndarray:
 
 
 def _sharpness_and_edges(grey: np.ndarray) -> tuple[float, float]:
-    """Fine detail over coarse detail, and the share of pixels that lie on an edge."""
-    from scipy.ndimage import gaussian_filter
+    """How much a slight blur flattens the steepest edges, and the share of pixels on an edge."""
+    from scipy.ndimage import gaussian_filter  # Slow to import, and only indexing needs it.
 
-    grey = np.pad(grey, [(0, max(_TILES + 1 - side, 0)) for side in grey.shape], "edge")
-    fine, coarse = (_slopes(gaussian_filter(grey, sigma, truncate=3)) for sigma in (0.5, 1.5))
-    in_fine, in_coarse = _by_tile(fine), _by_tile(coarse)
-    busiest = np.argsort(in_coarse)[-_BUSIEST:]
-    ratios = np.log((in_fine[busiest] + 0.05) / (in_coarse[busiest] + 0.05))
-    return float(ratios.mean()), float((fine > 100).mean())
+    grey = np.pad(grey, [(0, max(2 - side, 0)) for side in grey.shape], "edge")
+    fine, coarse = (_slopes(gaussian_filter(grey, sigma, truncate=3)) for sigma in (0.5, 1))
+    steepest = [np.quantile(each, _EXTREME) + 0.05 for each in (fine, coarse)]
+    return float(np.log(steepest[0] / steepest[1])), float((fine > 100).mean())
 
 
 def _slopes(grey: np.ndarray) -> np.ndarray:
     """The squared gradient."""
     return np.square(np.diff(grey, axis=0)[:, :-1]) + np.square(np.diff(grey, axis=1)[:-1])
-
-
-def _by_tile(values: np.ndarray) -> np.ndarray:
-    height, width = (side // _TILES for side in values.shape)
-    tiles = values[: height * _TILES, : width * _TILES].reshape(_TILES, height, _TILES, width)
-    return tiles.mean(axis=(1, 3)).ravel()

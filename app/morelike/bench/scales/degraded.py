@@ -36,6 +36,7 @@ class Degradation:
     changes: dict[str, Change]  # By the name of the quality. Each takes a level.
     pictures: int = 600
     side: int = 256
+    seed: int = 0
     draw: Callable[[np.random.Generator], float] = lambda random: int(random.integers(_LEVELS))
 
 
@@ -50,6 +51,7 @@ DEGRADATIONS = {
         },
         pictures=400,
         side=512,
+        seed=1,
         draw=lambda random: round(random.random(), 3),
     ),
 }
@@ -65,7 +67,7 @@ def degrade(settings: Settings, source: Source, quality: str) -> Source:
     # Other files get other levels, so their copies need another folder.
     name = f"{quality}-{hashlib.sha256(repr((root, files)).encode()).hexdigest()[:8]}"
     folder = settings.data_dir / "bench" / "degraded" / name
-    random, rows = np.random.default_rng(0), []
+    random, rows = np.random.default_rng(how.seed), []
     for index in random.permutation(len(files)):
         levels, target = [how.draw(random) for _ in how.changes], folder / f"{index}.jpg"
         if target.exists() or _write(root / unescape(files[index].path), target, how, levels):

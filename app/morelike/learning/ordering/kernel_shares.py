@@ -18,7 +18,7 @@ NOISE = 0.25  # The variance of an answer, given that the scores' prior variance
 # The graph helps attributes that follow the subject, and hurts ones that vary within a subject.
 _GRAPH_SHARE = 0.7
 _GRAPH_PRIOR, _PLAIN_PRIOR, _LAYERS_PRIOR, _MEASURE_PRIOR = 4.0, 1.0, 1.5, 0.1
-_MEASURE_SHARE = 0.5  # The rest is for the vector and the layers, since no measure is the whole.
+_MEASURE_SHARE = 0.6  # The rest is for the vector and the layers, since no measure is the whole.
 # The mean and the deviation of the weight of a picture's likeness to the words, in deviations.
 _HINT = (0.1, 0.3)
 _NAME = (0.4, 0.3)  # If the name says what is meant. That is one hypothesis among the others.
