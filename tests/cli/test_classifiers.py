@@ -34,7 +34,7 @@ def test_a_table_becomes_a_classifier_and_its_model_writes_class_folders(
     )
     morelike("answers", first, "--classifier", "Digits", "--create-in", digits_folder.name)
     added = morelike("answers", rest, "--classifier", "digits", "--add-classes")
-    assert "Added classes: n5, n6, n7, n8, n9." in added.err
+    assert "5 classes added: “n5”, “n6”, “n7”, “n8”, “n9”." in added.err
     assert "classifier 1: Digits (answers: 60)" in morelike("collections").out
 
     morelike("export", "--classifier", "digits", "--model", "--out", model := tmp_path / "m.json")

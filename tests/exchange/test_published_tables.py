@@ -46,6 +46,8 @@ def refusal(api, route, content):
     [
         "winner,loser|{A},{B}|{C},{B}",
         "Loser_ID;Winner_ID|0001;0000|0001;0002",
+        "winner,loser,tie|{A},{B},NA|{C},{B},0",
+        "a,b,winner_a,winner_b,tie|{A},{B},1,0,0|{B},{C},,1,",
         "better,worse|{A},{B}|{C},{B}",
         "condition_A,condition_B,is_A_selected|{A},{B},1|{B},{C},0",
         "a,b,a_wins|{A},{B},1.000000e+00|{B},{C},0E+00",
@@ -71,7 +73,15 @@ def test_comparisons_in_any_layout(api, digits, text):
 
 
 @pytest.mark.parametrize(
-    "text", ["winner,loser,tie|{A},{B},yes", "a,b,a_wins|{A},{B},0.5", "a,b,result|{A},{B},Draw"]
+    "text",
+    [
+        "winner,loser,tie|{A},{B},yes",
+        "a,b,a_wins|{A},{B},0.5",
+        "a,b,result|{A},{B},Draw",
+        "winner,loser,result|{A},{B},tie",
+        "a,b,winner_a,winner_b,tie|{A},{B},0,0,1",
+        "a,b,is_a_selected,is_b_selected|{A},{B},0,0",
+    ],
 )
 def test_a_tie_in_any_layout(api, digits, text):
     api.send_file(f"{(scale := api.attribute(1))}/import", table(text))
@@ -124,6 +134,25 @@ def test_votes_with_no_judges_all_count_and_a_second_import_adds_none(api, digit
             ("unnamed judge 2", A, B),
             ("unnamed judge 3", B, A),
         ]
+
+
+def test_a_row_with_a_count_is_that_many_votes(api, digits):
+    scale = api.attribute(1)
+    api.send_file(f"{scale}/import", table("winner,loser,count|{A},{B},3|{B},{A},1|{A},{C},0"))
+    assert [winner for _, winner, _ in votes(api, scale)] == [A, A, A, B]
+
+
+def test_judges_keep_their_names_through_pandas_and_r(api, digits):
+    text = "evaluator,winner,loser|1,{A},{B}|1.0,{A},{C}|NA,{B},{C}"
+    api.send_file(f"{(scale := api.attribute(1))}/import", table(text))
+    assert [judge for judge, *_ in votes(api, scale)] == ["1", "1", ""]
+
+
+def test_a_column_for_a_class_may_have_any_name_but_mere_flags_are_no_classes(api, digits):
+    route, _ = started(api, table("file,valid,worker,rater|{A},1,0,Bo|{B},0,1,Bo"))
+    assert classes(api, route) == {A: "valid", B: "worker"}
+    flags = table("file,animal,blurry,cropped|{A},cat,1,0|{B},dog,0,0|{C},cat,0,0")
+    assert "needs the columns" in refusal(api, "/collections/1/classifiers", flags)
 
 
 ROWS = st.tuples(
@@ -227,6 +256,9 @@ WANTED = {A: "red fox", B: "Dog", C: "red fox"}
         '{{"{A}": "red fox", "{B}": "Dog", "{C}": "red fox"}}',
         "{A} red fox|{B}  Dog||{C} red fox",
         "Labels|{A}\tred fox|{B}\tDog|{C}\tred fox",
+        "file,species,blurry,cropped|{A},red fox,1,0|{B},Dog,0,1|{C},red fox,1,0",
+        "file,is_train,Dog,red fox|{A},1,0,1|{B},0,1,0|{C},1,0,1",
+        "path,class|{A},[red fox]|{B},Dog|{C},red fox",
         "red fox,{A}|Dog,{B}|red fox,{C}",
         "[Draft] labels|path,class|{A},red fox|{B},Dog|{C},red fox",
         "path,class|{A},red\xa0fox|{B},Dog|{C},red  fox\u200b",
@@ -246,7 +278,7 @@ def test_a_workbook_needs_no_header_and_a_class_may_be_called_like_one(api, digi
 
 
 def test_a_number_is_one_class_however_it_is_written(api, digits):
-    route, _ = started(api, table("path;class|{A};1.0|{B};1|{C};1,00"))
+    route, _ = started(api, table("path;class|{A};1.0|{B};1|{C};1.000000e+00"))
     assert classes(api, route) == {A: "1", B: "1", C: "1"}
 
 
@@ -301,6 +333,15 @@ def test_a_table_among_the_pictures_names_them_from_its_own_folder(api, library,
     twin, options = put(folder, "test/metadata.csv", content), ["--skip-unmatched", "--create-in"]
     printed("answers", twin, *options, folder.name, data_dir=library.settings.data_dir)
     assert classes(api, "/classifiers/2") == {"test/a.png": "cat", "test/c.png": "dog"}
+
+
+def test_a_class_may_be_called_like_its_part_and_lie_beside_the_split(api, library, folder):
+    paths = ["train/car", "train/train", "val/car", "val/train", "extra/car", "notes/old"]
+    for seed, path in enumerate(paths):
+        put(folder, f"{path}/a.png", seed)
+    body = {"collection_id": index(library, folder).id, "name": "vehicles", "from_folders": True}
+    api.post("/classifiers", body)
+    assert classes(api, "/classifiers/1") == {f"{p}/a.png": p.split("/")[1] for p in paths[:-1]}
 
 
 def sides(api, route, **options):

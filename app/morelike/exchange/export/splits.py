@@ -27,7 +27,7 @@ _GIVEN = "given"  # In place of shares and a seed: the split that a subject's pi
 # What data sets call the parts, as in `valid`, `train2017`, `seg_test` or `Training Set`.
 _PART_NAME = re.compile(
     r"(?:[^\W_]+[_-])?(?:(?P<train>train(?:ing)?)|(?P<val>val(?:id|idation)?|dev)"
-    r"|(?P<test>test(?:ing)?|eval(?:uation)?))(?:[ _-]?(?:\d+|set|data|images|split))?"
+    r"|(?P<test>test(?:ing)?|eval(?:uation)?|hold_?out))(?:[ _-]?(?:\d+|set|data|images|split))?"
 )
 _SEPARATOR = re.compile(r"\s*[,;/:-]\s*|\s+")
 _NUMBER = re.compile(r"[0-9]{1,3}(\.[0-9]{1,6})?|\.[0-9]{1,6}")

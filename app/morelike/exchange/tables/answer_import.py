@@ -218,7 +218,10 @@ def store(
 def _answer(row: Row, ids: list[int], value: int | None, flags: dict[str, bool]) -> Answer:
     if row.layout.shape.is_pair and ids[0] == ids[1]:
         raise UserError("Its right picture is the left picture too. Give two.")
-    annotator = checked_annotator(row.about.get(ANNOTATOR))
+    # pandas writes the number 7 as 7.0 in a column that has an empty cell.
+    annotator = checked_annotator(
+        re.sub(r"^(\d+)\.0$", r"\1", row.about.get(ANNOTATOR, "")) or None
+    )
     answer = Answer(ids[0], ids[-1], value, annotator, is_repeat=flags[REPEAT])
     if not row.layout.has_sides:  # The winner must not always stand on the left in our exports.
         answer = Answer(*answer.question, answer.vote, annotator, is_repeat=answer.is_repeat)

@@ -1,6 +1,7 @@
 """Reads the rows of a table of answers, whatever its layout, and finds their pictures."""
 
 import itertools
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -24,7 +25,7 @@ ANNOTATOR, SET_ASIDE, REPLACED, ANSWERED = "annotator", "set_aside", "replaced",
 REPEAT, SECONDS, TIME, STACKED, SPLIT = "repeat", "seconds", "time", "stacked", "split"
 _ABOUT = (SET_ASIDE, REPLACED, ANSWERED, REPEAT, SECONDS, TIME, STACKED, SPLIT)
 _COPIES = ("in_zip", "in_folder")  # Where an export has put each file.
-_COPY = "copy"
+_COPY, _COUNT = "copy", "count"
 _LINES_TRIED = 50
 
 
@@ -62,10 +63,11 @@ def read(
     try:
         table = open_table(content, name, layouts.wanted_columns(shapes), encoding)
         used, records = layouts.layouts_of(shapes, table.headings, name), table.records
-        has_pairs = any(each.shape.is_pair for each in used)
-        sheet.judge_column = layouts.judge_column(table.headings, has_pairs=has_pairs)
+        sheet.judge_column = layouts.judge_column(table.headings, used)
         about = {own: found for own in _ABOUT for found in headed(table.headings, [own])}
         about |= dict(zip([_COPY], headed(table.headings, _COPIES), strict=False))
+        if all(each.shape.is_pair for each in used):
+            about |= dict(zip([_COUNT], headed(table.headings, layouts.COUNT), strict=False))
         about |= {ANNOTATOR: sheet.judge_column} if sheet.judge_column else {}
     except NoHeader:
         if (list_of_rows := _as_a_list(subject, lookup, content, name, encoding)) is None:
@@ -101,13 +103,20 @@ def _by_layout(
     for record in records:
         cells, rows = record.cells, []
         further = {own: cells[heading] for own, heading in about.items() if heading in cells}
+        if further.get(ANNOTATOR) in MISSING:
+            sheet.read_as_blank.add(further.pop(ANNOTATOR))
         for layout in used:
             if (said := layout.said_in(record)) in MISSING and said not in layout.shape.choices:
                 sheet.read_as_blank.add(said)
             elif said:
                 pictures = tuple(cells.get(heading, "") for heading in layout.pictures)
                 rows.append(Row(record.line, layout, pictures, said, further))
-        if not rows:
+        if not re.fullmatch("[0-9]{1,9}", times := layouts.plain(further.get(_COUNT, "1"))):
+            raise UserError(
+                f"Line {record.line} of {sheet.name} has the count {times[:100]!r}. Write how many "
+                "times that answer was given, or remove the column."
+            )
+        if not (rows := rows * min(int(times), most + 1)):
             sheet.blank += 1
         elif is_left_out(sheet, rows[0]):
             sheet.left_out += 1

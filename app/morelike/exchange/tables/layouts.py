@@ -34,16 +34,34 @@ _CHOICE = (
     *("answer", "choice", "winner", "selected", "selection", "chosen", "preferred", "preference"),
     *("better", "response", "vote", "decision", "result", "outcome", "label"),
 )
-_JUDGE = "annotator|judge|rater|observer|worker|participant|labell?er|coder|reviewer|voter|user"
+_TIE = ("tie", "is_tie", "winner_tie", "draw", "equal", "same")
+COUNT = ("count", "counts", "frequency", "freq", "votes")  # Of a row that stands for several.
+_JUDGE = ("annotator", "judge", "rater", "labeler", "labeller", "evaluator", "assessor")
+# Beside a column for each class, one of these could as well be a class.
+_PERHAPS_JUDGE = (
+    "observer",
+    "worker",
+    "participant",
+    "respondent",
+    "coder",
+    "reviewer",
+    "voter",
+    "user",
+)
 # What other tools call a column. They count only in a table that has none of a shape's own names.
 _OTHER_HEADINGS: dict[str, Sequence[str]] = {
     "path": (*PATH_HEADINGS, "img", "photo", "fname", "image_file", "image_id", "name", "id"),
     "label": ("choice",),
     "grade": ("choice", "rating"),
-    "class": ("class_name", "choice", "answer", "labels"),
+    "class": (
+        *("class_name", "choice", "answer", "labels", "label_name", "category_name"),
+        *("species", "breed", "diagnosis", "target", "class_id", "category_id"),
+    ),
 }
 # These are never classes, whatever they hold.
-_BOOKKEEPING = re.compile(r"id|index|unnamed:\d+|answered|repeat|setaside|replaced|fold|(is)?valid")
+_BOOKKEEPING = re.compile(
+    r"id|index|unnamed:\d+|answered|repeat|setaside|replaced|fold|is(train|val|test)[a-z]*"
+)
 _TRUTHS = {
     **dict.fromkeys(["yes", "y", "true", "t", "1", "+1", "x"], True),
     **dict.fromkeys(["no", "n", "false", "f", "0", "-1"], False),
@@ -111,37 +129,45 @@ class _Choice(Layout):
 
 
 @dataclass(eq=False)
-class _Flag(Layout):
-    """The answer says whether one of the two was chosen."""
+class _Flags(Layout):
+    """Columns say whether the left or the right picture was chosen, or whether it was a tie."""
 
-    is_about_left: bool
+    flags: Sequence[str]  # The headings for left and for right. One may be empty.
+    ties: Sequence[str]
+
+    def said_in(self, record: Record) -> str:
+        left, right = (record.cells.get(each, "") for each in self.flags)
+        if _is_tie(record, self.ties):
+            return "same"
+        return "\0".join((left, right)) if {left, right} - MISSING - {""} else left or right
 
     def finished(self, rows: list[Row], name: str) -> list[Row]:
         def said(row: Row) -> str:
-            if plain(row.said) in ("0.5", "0,5"):
+            cells = row.said.split("\0")
+            if row.said == "same" or {"0.5", "0,5"} & {*map(plain, cells)}:
                 return "same"
-            chosen = truth(row.said, row.line, self.answer, name)
-            return "left" if chosen == self.is_about_left else "right"
+            given = zip(cells, self.flags, (1, -1), strict=True)
+            lead = sum(
+                side * (1 if truth(cell, row.line, heading, name) else -1)
+                for cell, heading, side in given
+                if cell and cell not in MISSING
+            )
+            return "left" if lead > 0 else "right" if lead < 0 else "same"
 
         return [row._replace(said=said(row)) for row in rows]
 
 
 @dataclass(eq=False)
 class _Outcome(Layout):
-    """A winner and a loser. `answer` is the column that marks a tie, if there is one."""
+    """A winner and a loser, unless another column says that it was a tie."""
 
+    ties: Sequence[str]
     has_sides = False
 
     def said_in(self, record: Record) -> str:
         if all(record.cells.get(each, "NA") in MISSING for each in self.pictures):
             return ""
-        return record.cells.get(self.answer, "no")
-
-    def finished(self, rows: list[Row], name: str) -> list[Row]:
-        ties = (truth(row.said, row.line, self.answer, name) for row in rows)
-        return [
-            r._replace(said="same" if tie else "left") for r, tie in zip(rows, ties, strict=True)
-        ]
+        return "same" if _is_tie(record, self.ties) else "left"
 
 
 @dataclass(eq=False)
@@ -178,7 +204,17 @@ class _ColumnForEachClass(Layout):
                 raise several_answers(row.line, name, marked)
             return "".join(marked)
 
-        return [row._replace(said=said(row)) for row in rows]
+        rows = [row._replace(said=said(row)) for row in rows]
+        if 2 * sum(bool(row.said) for row in rows) < max(
+            self._lead.values()
+        ) and not self.are_known(classes):
+            raise lacks_columns([self.shape], name)  # They are mere flags, such as "blurry".
+        return rows
+
+    def are_known(self, headings: Collection[str]) -> bool:
+        return {self.candidates[h].casefold() for h in headings} <= {
+            *map(str.casefold, self.shape.choices)
+        }
 
 
 def wanted_columns(shapes: Sequence[Shape]) -> Wanted:
@@ -214,13 +250,12 @@ def without_headings(shape: Shape, columns: Sequence[str]) -> Layout:
     return Layout(shape, columns[:-1], columns[-1])
 
 
-def judge_column(headings: Collection[str], *, has_pairs: bool) -> str | None:
+def judge_column(headings: Collection[str], used: Sequence[Layout]) -> str | None:
     # In an experiment, the subject is the judge. Beside a single picture, it is what that shows.
-    words = [*_JUDGE.split("|"), *["subject", "subj"] * has_pairs]
-    patterns = [re.compile(f"{word}(id|name|code|number|no)?") for word in words]
-    return next(
-        iter(headed(headings, ["annotator", *patterns, "annotated_by", "labeled_by"])), None
-    )
+    subject = ("subject", "subj") if any(each.shape.is_pair for each in used) else ()
+    found = _judges_among(headings, (*_JUDGE, *_PERHAPS_JUDGE, *subject))
+    classes = [h for each in used if isinstance(each, _ColumnForEachClass) for h in each.candidates]
+    return next((heading for heading in found if heading not in classes), None)
 
 
 def plain(cell: str) -> str:
@@ -250,6 +285,19 @@ def several_answers(line: int, name: str, answers: Sequence[str]) -> UserError:
     )
 
 
+def _judges_among(headings: Collection[str], words: Sequence[str]) -> list[str]:
+    patterns = [re.compile(f"{word}(id|name|code|number|no)?") for word in words]
+    return headed(headings, ["annotator", *patterns, "annotated_by", "labeled_by"])
+
+
+def _is_tie(record: Record, headings: Sequence[str]) -> bool:
+    """A column that is called so says yes, or any other holds such a word."""
+    cells = {heading: plain(record.cells.get(heading, "")) for heading in headings}
+    return any(
+        cell in _TIE or (_TRUTHS.get(cell) and headed([h], _TIE)) for h, cell in cells.items()
+    )
+
+
 def _of_singles(shape: Shape, headings: Mapping[str, str], name: str) -> Layout | None:
     found = []
     for names in shape.headings:
@@ -264,7 +312,10 @@ def _of_singles(shape: Shape, headings: Mapping[str, str], name: str) -> Layout 
         return Layout(shape, paths, answers[0])
     if not paths or not shape.names_classes:
         return None
-    others = {*paths, judge_column(headings, has_pairs=False), *headed(headings, [_BOOKKEEPING])}
+    judges = [
+        h for h in _judges_among(headings, _JUDGE + _PERHAPS_JUDGE) if h not in _PERHAPS_JUDGE
+    ]
+    others = {*paths, *judges, *headed(headings, [_BOOKKEEPING])}
     # pandas puts the name of the old column in front of each class.
     classes = {
         h: re.sub("(?i)^(class|label|category)_", "", w)
@@ -280,18 +331,21 @@ def _of_pairs(shape: Shape, headings: Collection[str]) -> Layout | None:
         if not all(found):
             continue
         pictures = [each[0] for each in found]
+        choices, ties = headed(headings, _CHOICE), headed(headings, _TIE)
         if sides in _OUTCOMES:
-            return _Outcome(
-                shape, pictures, "".join(headed(headings, ["tie", "is_tie", "draw"])[:1])
-            )
-        if choices := headed(headings, _CHOICE):
+            return _Outcome(shape, pictures, "", [h for h in ties + choices if h not in pictures])
+        if choices:
             return _Choice(shape, pictures, choices[0], sides)
-        for word in sides:
-            side = f"{_NOUN}*{word}{_NOUN}*"
-            flag = re.compile(f"(is)?({side}(is|was)?{_WON}|{_WON}(is)?{side})")
-            if flags := headed(headings, [flag]):
-                return _Flag(shape, pictures, flags[0], is_about_left=word == sides[0])
+        flags = ["".join(headed(headings, [_flag_column(word)])[:1]) for word in sides]
+        if any(flags):
+            return _Flags(shape, pictures, flags[0] or flags[1], flags, ties)
     return None
+
+
+def _flag_column(word: str) -> re.Pattern[str]:
+    """Such as `is_A_selected`, `left_wins` or `label_0`."""
+    side = f"{_NOUN}*{word}{_NOUN}*"
+    return re.compile(f"(is)?({side}(is|was)?{_WON}|{_WON}(is)?{side})")
 
 
 def _picture_column(word: str) -> list[str | re.Pattern[str]]:
@@ -321,6 +375,8 @@ def _only_item(row: Row, name: str) -> str:
         raise UserError(f"Line {row.line} of {name} has the error {row.said}. Mend its formula.")
     items: object = row.said
     if row.said[:1] in "[{(" and len(row.said) <= _LONGEST_LIST:
+        if row.said[0] + row.said[-1] == "[]":  # Some programs write a list with no quotes.
+            items = row.said[1:-1].split(",")
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             items = ast.literal_eval(row.said)
     while isinstance(items, dict | list | tuple | set):

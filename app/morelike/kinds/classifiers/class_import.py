@@ -29,8 +29,8 @@ from morelike.teaching.answers import Answer
 from morelike.teaching.settings import Changes
 from morelike.teaching.tables import SubjectRecord
 
-# A spreadsheet drops the zeros of 007, and pandas may write 7 as 7.0.
-_WHOLE_NUMBER = re.compile(r"([0-9]{1,15})(?:[.,]00?)?")
+# A spreadsheet drops the zeros of 007, pandas may write 7 as 7.0, and NumPy as 7.000e+00.
+_WHOLE_NUMBER = re.compile(r"[0-9]{1,15}([.,]0+)?|[0-9][.,][0-9]+e\+0[0-9]")
 _LIST_SIGNS = re.compile("[,;|]")
 _MOST_NAMED = 20
 
@@ -192,8 +192,8 @@ class ClassNames:
 def _likeness(name: str) -> str:
     """Names that differ only in what people cannot see, or in how a number is written, share it."""
     seen = "".join(sign for sign in name if unicodedata.category(sign) != "Cf")
-    number = _WHOLE_NUMBER.fullmatch(key := " ".join(folded(seen).split()))
-    return str(int(number[1])) if number else key
+    key = " ".join(folded(seen).split())
+    return f"{float(key.replace(',', '.')):.15g}" if _WHOLE_NUMBER.fullmatch(key) else key
 
 
 def _oddness(name: str) -> int:

@@ -72,8 +72,14 @@ def _without_split(folders: _Folders) -> tuple[_Folders, dict[int, str]]:
         parts = {id: part for id, each in deep.items() if (part := part_of[each[level]])}
         if len({tuple(each[:level]) for each in deep.values()}) > 1:
             return folders, parts
+        below = {id: deep[id][level + 1 :] for id in parts}
         # An unpacked archive often repeats its name, as in `train/train/cat`.
-        below = {id: [name for name in deep[id][level:] if name != deep[id][level]] for id in parts}
+        single = {deep[id][level] for id in parts if below[id][:1] != [deep[id][level]]}
+        below = {id: own if deep[id][level] in single else own[1:] for id, own in below.items()}
+        # Another folder, such as `extra/cat`, adds to the same classes.
+        classes = {own[0] for own in below.values() if own}
+        rest = {id: each[level + 1 :] for id, each in deep.items() if id not in parts}
+        below |= {id: own for id, own in rest.items() if classes.intersection(own[:1])}
         if any(below.values()):
             return below, parts
     return folders, {}
