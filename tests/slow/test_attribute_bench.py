@@ -60,3 +60,6 @@ def test_within_classes(bench, quality, ends):
 def test_the_best_twelve_lie_in_the_true_top_24(bench):
     found = bench("best", "complexity", "--seed", 5027, "--column", "complexity")
     assert found("aimed at the top", "hits") >= max(0.80, found("the whole order", "hits") + 0.1)
+
+
+NOISY = ("--seed", 7001, "--trials", 30, "--noise", 0.3, *methods("auto"))
