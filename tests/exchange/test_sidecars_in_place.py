@@ -13,6 +13,7 @@ import pytest
 from morelike.exchange import backup
 from morelike.exchange.in_place import files, writings
 from morelike.library.library import Library
+from morelike.media.xmp_editing import Packet
 from morelike.settings import Settings
 from tests.indexing.test_ratings import JUNE, MAY, dated
 from tests.kinds.classifiers.support import classifier, give
@@ -38,6 +39,11 @@ def state(folder):
 
 def shown(api):
     return {each["path"]: (each["rating"], each["keywords"]) for each in api.images(1)}
+
+
+def own_ratings(folder):
+    found = {path.name: Packet(path.read_bytes()).tags.rating() for path in folder.glob("*.xmp")}
+    return {name: stars for name, stars in found.items() if stars is not None}
 
 
 def left_alone(outcome):
@@ -222,6 +228,7 @@ def test_any_mix_of_namesakes_gains_the_marks_and_nothing_else_changes(
         images = images_of(library, index(library, folder))
         return {i.path: (i.rating or 0, {*(i.keywords or ())}, i.taken_at) for i in images}
 
+    rated = own_ratings(folder)
     for options in ({"keyword": ["new"]}, {"keyword": ["newer"], "rating": 3}):
         wanted = facts()
         for path in chosen:
@@ -229,3 +236,53 @@ def test_any_mix_of_namesakes_gains_the_marks_and_nothing_else_changes(
             wanted[path] = (options.get("rating", stars), {*keywords, *options["keyword"]}, day)
         unpack(api, route, folder, **options) if as_zip else api.post(route, options)
         assert facts() == wanted
+        if "rating" not in options:
+            assert rated.items() <= own_ratings(folder).items()
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_a_keyword_alone_changes_no_stars_and_no_flag(api, library, folder, as_zip):
+    four = editors_xmp('xap:Rating="4" darktable:xmp_version="5"')
+    developed, reject = editors_xmp('crs:Version="15"'), editors_xmp('xap:Rating="-1"')
+    picked = editors_xmp('xap:Rating="3" xmpDM:pick="1" crs:Version="15"')
+    made = {"a.jpg": jpeg(), "a.jpg.xmp": four, "a.xmp": developed}
+    made |= {"b.jpg": jpeg(), "b.xmp": picked, "b.jpg.xmp": reject}
+    made |= {"c.dng": dated("dng", MAY), "c.jpg": dated("jpg", MAY), "c.dng.xmp": four}
+    put_in_order(folder, made)
+    route, before = album_of(api, library, folder), own_ratings(folder)
+    unpack(api, route, folder, keyword="new") if as_zip else api.post(route, {"keyword": ["new"]})
+    assert before.items() <= own_ratings(folder).items()
+    assert b'pick="1"' in (folder / "b.xmp").read_bytes()
+
+    def marks():
+        return {i.path: (i.rating, i.keywords) for i in images_of(library, index(library, folder))}
+
+    stars = {"a.jpg": None, "b.jpg": -1, "c.dng": 4, "c.jpg": None}
+    assert marks() == {path: (each, ["new"]) for path, each in stars.items()}
+    assert api.post(route, {"keyword": ["new"]})["written"] == []
+    api.post(route, {"rating": 4})
+    assert {rating for rating, _ in marks().values()} == {4}
+
+
+def test_a_video_keeps_its_sidecar_and_gets_no_new_one(api, library, folder):
+    for stem in "ab":
+        put(folder, f"{stem}.jpg", jpeg()), put(folder, f"{stem}.mp4", b"film")
+    put(folder, "a.xmp", EDITS)
+    outcome = api.post(album_of(api, library, folder), {})
+    assert outcome["written"] == ["a.jpg.xmp", "b.jpg.xmp"]
+    assert shown(api)["a.jpg"] == (None, ["Best"])
+
+
+def test_an_undo_never_takes_back_a_later_writing(api, library, folder):
+    put(folder, "a.jpg", jpeg())
+    route = album_of(api, library, folder)
+    first = api.post(route, {"rating": 5})["id"]
+    api.post(UNDO)
+    second, *_ = (api.post(route, {"rating": stars})["id"] for stars in (5, 1, 5))
+    after = state(folder)
+    assert "already undone" in api.post(f"{UNDO}?id={first}")["summary"]
+    assert "Undo that writing first" in left_alone(api.post(f"{UNDO}?id={second}"))["a.xmp"]
+    assert state(folder) == after
+    for _ in range(3):
+        api.post(UNDO)
+    assert os.listdir(folder) == ["a.jpg"]

@@ -182,3 +182,11 @@ def test_snapshots_and_bins_are_left_out_but_not_folders_with_like_names(api, li
 @pytest.mark.parametrize("name", ["#snapshot", "P.photoslibrary/resources"])
 def test_a_folder_that_is_left_out_can_be_a_collection_of_its_own(api, library, folder, name):
     assert sorted_out(api, library, folder / name, ["x/y"], []) == {}
+
+
+def test_ordinary_names_are_not_taken_for_those_of_programs(api, library, folder):
+    taken = ["Bridges/Cache", "Bridget/cache", "Bridge/Cache", "Bridge walk/Cache"]
+    taken += ["Luminaries/PreviewCache", "Trashbox", "art/trashbox"]
+    left_out = ["Adobe/Bridge/Cache", "Adobe/Bridge CC 2019/Cache", "Bridge CS6/Cache"]
+    left_out += ["Luminar Neo Catalog/PreviewCache"]
+    assert sorted_out(api, library, folder, taken, left_out).keys() == set(left_out)

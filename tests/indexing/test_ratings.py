@@ -139,7 +139,7 @@ def test_a_keyword_in_an_old_encoding_gains_no_twin(tmp_path, word, other, encod
     assert said(put(tmp_path, "a.jpg", content))[1] == [word, other, "plain"]
 
 
-FROM_LIGHTROOM = 'xap:MetadataDate="2024-01-01"'
+FROM_LIGHTROOM = 'xap:MetadataDate="2024-01-01" crs:Version="15"'
 
 
 @pytest.mark.parametrize(
@@ -149,6 +149,7 @@ FROM_LIGHTROOM = 'xap:MetadataDate="2024-01-01"'
         ({"a.xmp": ("", keyword_list())}, (2, [])),
         ({"a.xmp": ('xap:Rating="4"', "")}, (4, ["heron", "to sort"])),
         ({"a.xmp": (FROM_LIGHTROOM, "")}, (None, [])),
+        ({"a.xmp": ('xap:MetadataDate="2024" xap:Label="Red"', "")}, (2, ["heron", "to sort"])),
         (
             {
                 "a.jpg.xmp": ('xap:Rating="4"', keyword_list("heron", "reed")),
@@ -181,6 +182,9 @@ FOR_DNG = 'photoshop:SidecarForExtension="DNG"'
         ({"a.png": MAY, "a.jpg": JUNE}, f'exif:DateTimeOriginal="{JUNE}"', "a.jpg"),
         ({"a.png": MAY, "a.jpg": JUNE}, "", "a.png a.jpg"),
         ({"a.jpg": JUNE}, FOR_DNG, ""),
+        ({"a.jpg": JUNE}, 'photoshop:SidecarForExtension="JPEG"', "a.jpg"),
+        ({"a.jpeg": JUNE, "a.png": MAY}, 'photoshop:SidecarForExtension="JPG"', "a.jpeg"),
+        ({"a.jpeg": JUNE, "a.jpg": MAY}, 'photoshop:SidecarForExtension="JPG"', "a.jpg"),
         ({"a.jpg": MAY}, f'{FOR_DNG} exif:DateTimeOriginal="{MAY}"', "a.jpg"),
     ],
 )
@@ -189,6 +193,25 @@ def test_a_sidecar_with_a_short_name_describes_one_exposure(tmp_path, dates, att
         put(tmp_path, name, dated(name, date))
     put(tmp_path, "a.xmp", xmp(f'xap:Rating="5" {attributes}'))
     assert [name for name in dates if said(tmp_path / name)[0] == 5] == described.split()
+
+
+@pytest.mark.parametrize(
+    ("video", "attributes", "stars"),
+    [
+        ("a.mp4", "", None),
+        ("a.MOV", 'xmpDM:videoFrameRate="25"', None),
+        ("a.MOV", f'photoshop:SidecarForExtension="MOV" exif:DateTimeOriginal="{MAY}"', None),
+        ("a.MOV", "", 5),
+        ("a.mp4", f'exif:DateTimeOriginal="{MAY}"', 5),
+        ("a.mp4", 'photoshop:SidecarForExtension="JPG"', 5),
+    ],
+)
+def test_a_picture_does_not_take_the_sidecar_of_a_video(tmp_path, video, attributes, stars):
+    (
+        put(tmp_path, video, b"film"),
+        put(tmp_path, "a.xmp", editors_xmp(f'xap:Rating="5" {attributes}')),
+    )
+    assert said(put(tmp_path, "a.jpg", dated("a.jpg", MAY)))[0] == stars
 
 
 def dated(name, date):

@@ -58,9 +58,24 @@ def test_a_depth_that_the_file_states_keeps_a_dim_picture_dim():
         assert gap(content, grey.convert("L")) < 1
 
 
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+def test_a_microscope_may_name_its_camera(mode):
+    picture = PICTURE.convert(mode)
+    assert gap(tiff(up_to(4095, picture), extratags=[(272, "s", 0, "ORCA-Flash")]), picture) < 1
+
+
+@pytest.mark.parametrize("hot", [65_535, 32_768])
+@pytest.mark.parametrize("mode", ["L", "RGB"])
+@pytest.mark.parametrize("write", [tiff, png])
+def test_a_hot_pixel_is_white_and_does_not_set_the_range(write, mode, hot):
+    values = up_to(4095, picture := PICTURE.convert(mode))
+    values[0, 0] = hot
+    assert gap(write(values), picture) < 1 and shown(write(values))[0, 0].min() == 255
+
+
 DARK = {
     "a profile": tiff(up_to(4000), iccprofile=PROFILE),
-    "a camera": tiff(up_to(4000), extratags=[(272, "s", 0, "EOS R5")]),
+    "a camera": tiff(up_to(4000), extratags=[(272, "s", 0, "EOS R5"), (33437, "2I", 1, (28, 10))]),
     "a PNG in sRGB": png(up_to(4000), b"sRGB", b"\0"),
     "a PNG with a profile": png(up_to(4000), b"iCCP", b"p\0\0" + zlib.compress(PROFILE)),
     "widened from 8 bits": tiff(up_to(15) * 257),

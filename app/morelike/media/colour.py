@@ -58,7 +58,7 @@ def scaled(values: np.ndarray, bits: int) -> np.ndarray:
         return np.rint(np.nan_to_num(values).clip(0, 1) * 255).astype(np.uint8)
     if bits < 8:
         return values.astype(np.uint8) * np.uint8(255 // (2**bits - 1))
-    return (values >> (bits - 8)).astype(np.uint8)
+    return np.minimum(values >> (bits - 8), 255).astype(np.uint8)  # Hot pixels exceed the bits.
 
 
 def stretched(values: np.ndarray) -> np.ndarray:

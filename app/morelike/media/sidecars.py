@@ -25,6 +25,7 @@ _TAKEOUT_NAME_BYTES = 46  # Takeout cuts a longer name to this, before it adds "
 _TAKEOUT_MAX_BYTES = 2**20  # Its files are about a thousandth of this.
 _LONGEST_GAP = timedelta(seconds=2)  # Between a RAW file and its JPEG.
 _COPYING_NS = 2 * 10**9
+_SPELLINGS = {".jpeg": ".jpg", ".jpe": ".jpg", ".tiff": ".tif", ".heif": ".heic", ".hif": ".heic"}
 _COPY_NUMBER = re.compile(r"\(\d+\)$")
 # An edited copy has no JSON of its own. The word is in the language of the account.
 _EDITED = re.compile(
@@ -59,9 +60,9 @@ class Sidecars:
         return is_full_name and stem != picture_name
 
     def namesakes(self, picture_name: str) -> list[str]:
-        """The other pictures whose names differ only in their suffix."""
-        alike = self._by_stem.get(_folded_stem(picture_name), ())
-        return [n for n in alike if n != picture_name and formats.has_picture_suffix(Path(n))]
+        """The other pictures and videos whose names differ only in their suffix."""
+        others = (n for n in self._by_stem.get(_folded_stem(picture_name), ()) if n != picture_name)
+        return [n for n in others if formats.has_picture_suffix(Path(n)) or _is_video(n)]
 
 
 def may_be_sidecar(name: str) -> bool:
@@ -83,7 +84,7 @@ def has_namesake(picture: Path) -> bool:
 
 
 def owns_short_name(picture: Path) -> bool:
-    """Whether editors would read "a.xmp" for this file, and for no other picture."""
+    """Whether editors would read "a.xmp" for this file, and for no other."""
     listing = _listing(picture)
     return not listing.is_anothers(f"{picture.stem}.xmp", picture.name) and all(
         _claim(name) < _claim(picture.name) for name in listing.namesakes(picture.name)
@@ -181,8 +182,35 @@ def _read_xmp(sidecar: Path) -> Tags:
 
 def _claim(name: str) -> int:
     """Adobe keeps "a.xmp" for a camera's own RAW file. All others can hold XMP themselves."""
-    suffix = os.path.splitext(name)[1].lower()
-    return 1 if suffix == ".dng" else 2 if suffix in raw.SUFFIXES.split() else 0
+    return 1 if _suffix(name) == ".dng" else 2 if _suffix(name) in raw.SUFFIXES.split() else 0
+
+
+def _suffix(name: str) -> str:
+    return os.path.splitext(name)[1].lower()
+
+
+def _is_video(name: str) -> bool:
+    return formats.has_video_suffix(Path(name))
+
+
+def _with_extension(names: list[str], extension: str) -> list[str]:
+    """Those that have it, or else those that have it in another spelling."""
+    exact = [name for name in names if _suffix(name) == f".{extension}"]
+    usual = _SPELLINGS.get(f".{extension}", f".{extension}")
+    return exact or [n for n in names if _SPELLINGS.get(_suffix(n), _suffix(n)) == usual]
+
+
+def _is_a_videos(said: Tags, own: Tags, names: list[str]) -> bool:
+    """Of a sidecar that names no extension. `names` are the picture's and its namesakes'."""
+    videos = [name for name in names if _is_video(name)]
+    if not videos or _is_video(names[0]):
+        return False
+    if said.get("dc:format", "").startswith("video/") or any(
+        name.startswith(("xmpDM:video", "xmpDM:audio")) for name in said
+    ):
+        return True
+    is_live_photo = all(_suffix(name) == ".mov" for name in videos)
+    return not (is_live_photo or any(map(_claim, names)) or _are_of_one_moment(said, own))
 
 
 def _describes(said: Tags, sidecar: Path, own: Tags, picture: Path) -> bool:
@@ -193,12 +221,16 @@ def _describes(said: Tags, sidecar: Path, own: Tags, picture: Path) -> bool:
         return False
     extension = said.get(xmp.SIDECAR_FOR, "").lower().lstrip(".")
     names = _listing(picture).namesakes(picture.name)
-    if f".{extension}" == picture.suffix.lower() or not (extension or names):
+    named_files = _with_extension([picture.name, *names], extension)
+    if picture.name in named_files or not (extension or names):
         return True
+    if not extension and _is_a_videos(said, own, [picture.name, *names]):
+        return False
+    names = [name for name in names if name in named_files or not _is_video(name)]
     files = {picture.name: own} | {name: _tags_if_any(picture.with_name(name)) for name in names}
     as_dated = [name for name, tags in files.items() if _are_of_one_moment(said, tags)]
     if extension:  # If that file is gone, it may have been converted to this one.
-        owners = [name for name in names if name.lower().endswith(f".{extension}")] or as_dated
+        owners = named_files or as_dated
     else:
         best = max(map(_claim, as_dated or files))
         owners = [name for name in as_dated or files if _claim(name) == best]

@@ -46,8 +46,8 @@ _EXIF_NAMES = (
     *("DateTimeOriginal", "DateTimeDigitized", "DateTime", "OffsetTimeOriginal"),
 )
 _EXIF_RATINGS = {"Rating": xmp.STARS, "RatingPercent": xmp.PERCENT}
-# Editors write these, and with them all that they know. Other programs write only what changed.
-_FROM_AN_EDITOR = ("xmp:MetadataDate", "crs:Version", "darktable:xmp_version")
+# Lightroom and darktable write these, and all that they know. Others may write only what changed.
+_FROM_AN_EDITOR = ("crs:Version", "darktable:xmp_version")
 _SEARCHED_BYTES = 2**20
 _MOST_KEYWORDS = 1000
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f\ufffe\uffff]+")
@@ -59,6 +59,7 @@ class Tags(dict[str, str]):
     def __init__(self) -> None:
         self.packet: bytes | None = None  # The file's own XMP.
         self.sidecars: list[Path] = []  # The XMP files that describe it, the latest first.
+        self.has_aperture = False  # Its EXIF names that of a lens.
         self._keywords: dict[str, None] = {}
         self._iptc_keywords: list[bytes] = []
         self._lists_keywords = False  # An empty list counts.
@@ -74,6 +75,7 @@ class Tags(dict[str, str]):
 
     def add_all(self, other: "Tags") -> None:
         self.update(other | self)
+        self.has_aperture |= other.has_aperture
         self.add_keywords(other.keywords())
 
     def add_sidecars(self, sidecars: list[tuple["Tags", bool]]) -> None:
@@ -87,8 +89,11 @@ class Tags(dict[str, str]):
                 self.add(f"sidecar {name}", text)
         for said, is_new in reversed(sidecars):
             says_all = is_new and any(name in said for name in _FROM_AN_EDITOR)
-            if says_all or said.rating() is not None:
-                self._rated_by = said
+            rater = said
+            if has_note := xmp.SHOWN_STARS in said:
+                (rater := Tags()).add(xmp.RATING, said[xmp.SHOWN_STARS])
+            if says_all or (is_new and has_note) or rater.rating() is not None:
+                self._rated_by = rater
             if says_all or (is_new and said._lists_keywords):
                 self._keywords, self._iptc_keywords = {}, []
             self.add_keywords(said.keywords())
@@ -105,6 +110,8 @@ class Tags(dict[str, str]):
             for directory in (*exif.children(file, main, ExifTags.IFD.Exif), main):
                 for name in _EXIF_NAMES:
                     self.add(name, exif.value(directory, ExifTags.Base[name]))
+                if exif.value(directory, ExifTags.Base.FNumber):
+                    self.has_aperture = True
             for name in _EXIF_RATINGS:
                 self.add(name, str(exif.value(main, ExifTags.Base[name]) or ""))
             if from_windows := exif.content(main, ExifTags.Base.XPKeywords):

@@ -38,6 +38,9 @@ RATINGS = {
 }
 # How Lightroom and digiKam mark a reject. darktable and Bridge give it a rating of −1.
 REJECTS = {"xmpDM:pick": "-1", "xmpDM:good": "false", "digiKam:PickLabel": "1"}
+# A comment that gives the stars which count, where a sidecar keeps a rating that is outdated.
+# Editors drop comments when they save, so it lasts only until the sidecar has a newer word.
+SHOWN_STARS = "morelike shows the rating"
 # The lists of keywords, each with the character that parts the levels of its hierarchies.
 KEYWORD_LISTS = {
     SUBJECT: "",
@@ -101,6 +104,10 @@ def read(packet: bytes) -> Contents:
         elif is_description(3):
             keep(path[-3], text, is_item=True)
 
+    def on_comment(text: str) -> None:
+        if text.startswith(SHOWN_STARS):
+            properties[SHOWN_STARS] = text.removeprefix(SHOWN_STARS)
+
     def on_doctype(*_: object) -> None:
         raise ValueError("XMP has no document type, whose entities could expand without end.")
 
@@ -109,6 +116,7 @@ def read(packet: bytes) -> Contents:
     parser.StartElementHandler = on_start
     parser.EndElementHandler = lambda _: path.pop()
     parser.CharacterDataHandler = on_text
+    parser.CommentHandler = on_comment
     parser.StartDoctypeDeclHandler = on_doctype
     with suppress(expat.ExpatError, ValueError, LookupError):
         parser.Parse(packet[:MAX_BYTES].lstrip(), True)

@@ -77,6 +77,15 @@ class Packet:
                 _detach(node)
         self.set(xmp.RATING, stars)
 
+    def note_shown_stars(self, stars: int | None) -> None:
+        note = f"{xmp.SHOWN_STARS} {'none' if stars is None else stars}"
+        self._root.insertBefore(self._root.ownerDocument.createComment(note), self._root.firstChild)
+
+    def forget_shown_stars(self) -> None:
+        for node in list(self._root.childNodes):
+            if node.nodeType == node.COMMENT_NODE and node.data.startswith(xmp.SHOWN_STARS):
+                _detach(node)
+
     def add_keywords(self, keywords: Sequence[str]) -> None:
         """To every list that it has, since editors differ on which one they read."""
         held = self.tags.keywords()

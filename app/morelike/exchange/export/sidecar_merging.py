@@ -72,7 +72,7 @@ def sidecars_of(picture: Picture) -> list[Sidecar]:
     found = []
     with keeping(picture.file):
         tags = tags_of(picture)
-        for is_short, name in enumerate(names_for(picture.file)):
+        for is_short, name in enumerate(names := names_for(picture.file)):
             existing = sidecars.named(picture.file, name)
             before = _read(existing) if existing else None
             if existing and existing not in tags.sidecars:
@@ -83,7 +83,13 @@ def sidecars_of(picture: Picture) -> list[Sidecar]:
                 packet.sign()  # Or darktable takes it for Lightroom's, and changes the colours.
             if is_short and (not existing or sidecars.has_namesake(picture.file)):
                 packet.set(xmp.SIDECAR_FOR, picture.file.suffix[1:].upper())
-            mark(packet, tags, picture.marks)
+            packet.forget_shown_stars()
+            mark(packet, tags, picture.marks, is_original=bool(existing))
+            if picture.marks.rating is None and not is_short:
+                # It may now be read before a sidecar with newer stars, or with another picture's.
+                is_overruled = existing and packet.tags.rating() not in (None, tags.rating())
+                if is_overruled or (tags.rating() is None and len(names) == 1):
+                    packet.note_shown_stars(tags.rating())
             file = existing or picture.file.with_name(name)
             is_outdated = existing in tags.sidecars[1:]
             mtime_ns, content = file.stat().st_mtime_ns if existing else None, packet.content()
@@ -100,10 +106,16 @@ def tags_of(picture: Picture) -> Tags:
     return tags
 
 
-def mark(packet: Packet, tags: Tags, marks: Marks) -> None:
-    """Give it the marks, and the stars and keywords that the picture has now, in its `tags`."""
+def mark(packet: Packet, tags: Tags, marks: Marks, is_original: bool = False) -> None:
+    """Give it the marks, and the stars and keywords that the picture has now, in its `tags`.
+
+    An original, which the packet will replace, keeps its own rating and flags unless `marks` rate.
+    """
     if marks.rating is not None:
         packet.rate(marks.rating)
+    elif is_original:
+        if packet.tags.rating() is None and tags.rating() is not None:
+            packet.set(xmp.RATING, tags.rating())
     elif (tags.rating() or 0) != (packet.tags.rating() or 0):
         packet.rate(tags.rating() or 0)
     packet.add_keywords([*tags.keywords(), *marks.keywords])

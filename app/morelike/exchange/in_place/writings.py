@@ -64,6 +64,11 @@ def undo(library: Library, collection: Collection, writing_id: int | None = None
     with _working_in(library, collection) as work:
         with library.database.read() as db:
             writing = _to_undo(db, collection, writing_id)
+            if writing.undone:
+                return work.outcome(
+                    writing.id, f"The writing for “{writing.title}” was already undone."
+                )
+            rewritten = _written_since(db, writing)
             ours = sa.select(WrittenSidecar.id).where(WrittenSidecar.writing_id == writing.id)
             ids = db.scalars(ours.order_by(WrittenSidecar.id)).all()
         edited = []
@@ -71,6 +76,10 @@ def undo(library: Library, collection: Collection, writing_id: int | None = None
             with library.database.read() as db:
                 query = sa.select(WrittenSidecar).where(WrittenSidecar.id.in_(some))
                 records = db.scalars(query.order_by(WrittenSidecar.id)).all()
+            # A later writing may have given a file the very same bytes.
+            for path in rewritten.intersection(each.path for each in records):
+                work.left_alone[path] = "It has been written again since. Undo that writing first."
+            records = [each for each in records if each.path not in rewritten]
             are_back = _side_by_side(partial(_put_back, work), records)
             edited += [r.path for r, is_back in zip(records, are_back, strict=True) if not is_back]
             work.settle({each.picture for each in records})
@@ -236,6 +245,16 @@ def _to_undo(db: Transaction, collection: Collection, writing_id: int | None) ->
     elif (writing := fetch(db, Writing, writing_id)).collection_id != collection.id:
         raise NotFound(f"The writing {writing_id} belongs to collection {writing.collection_id}.")
     return writing
+
+
+def _written_since(db: Transaction, writing: Writing) -> set[str]:
+    """The paths of the later writings that stand."""
+    later = sa.select(Writing.id).where(
+        Writing.collection_id == writing.collection_id, Writing.id > writing.id, ~Writing.undone
+    )
+    return set(
+        db.scalars(sa.select(WrittenSidecar.path).where(WrittenSidecar.writing_id.in_(later)))
+    )
 
 
 def _put_back(work: _Work, record: WrittenSidecar) -> bool:

@@ -1,5 +1,6 @@
 """Recognises the folders in which other programs keep previews, old copies and deleted pictures."""
 
+import os
 import re
 from collections.abc import Container
 from pathlib import Path
@@ -29,8 +30,9 @@ _FOLDERS = {
     r"(?<!mobile downloads)\.lrdata|\.lrcat-data": _PREVIEWS.format("Lightroom"),
     r"/downloaded-smart-previews": _PREVIEWS.format("Lightroom"),
     r"/captureone/cache": _PREVIEWS.format("Capture One"),
-    r"/luminar[^/]*/previewcache": _PREVIEWS.format("Luminar"),
-    r"/bridge[^/]*/cache": _PREVIEWS.format("Adobe Bridge"),
+    r"/luminar( [^/]*)?/previewcache": _PREVIEWS.format("Luminar"),
+    r"/adobe[/ ]bridge/cache": _PREVIEWS.format("Adobe Bridge"),
+    r"/(adobe )?bridge (cs\d|cc|cc 20\d\d|20\d\d)/cache": _PREVIEWS.format("Adobe Bridge"),
     r"/ipod photo cache": _PREVIEWS.format("iTunes"),
     r"/generated images\.bundle": _PREVIEWS.format("Mylio"),
     r"/appdata_\w+/preview": _PREVIEWS.format("Nextcloud"),
@@ -42,7 +44,6 @@ _FOLDERS = {
     r"/backups\.backupdb": _SNAPSHOTS.format("Time Machine"),
     r"/files_versions": _SNAPSHOTS.format("Nextcloud"),
     r"/#recycle|/@recycle|/network recycle bin( \d+)?|/network trash folder": _BIN.format("a NAS"),
-    r"/trashbox": _BIN.format("a Buffalo NAS"),
     r"/\$recycle\.bin|/recycler/s-1-[-\d]+": _BIN.format("Windows"),
     r"/files_trashbin": _BIN.format("Nextcloud"),
 }
@@ -54,6 +55,10 @@ def reason_to_leave_out(folder: str, root: Path) -> str | None:
     path = "/" + folder.removeprefix(str(root.parent)).replace("\\", "/").lower()
     if _ANY_FOLDER.search(path):
         return next(why for end, why in _FOLDERS.items() if re.search(f"({end})$", path))
+    parent, name = os.path.split(folder)
+    # It is an ordinary word, so only Buffalo's own spelling counts, at the top of a share.
+    if name == "trashbox" and (Path(parent) == root or os.path.ismount(parent)):
+        return _BIN.format("a Buffalo NAS")
     found = _IN_A_LIBRARY.search(path)
     if not found or _ORIGINALS.search(found[2]):
         return None
