@@ -98,7 +98,7 @@ def test_looks_that_are_cut_short_are_made_again_and_the_regions_stay(library, s
     assert library.collection(1).stores["regions"] == collection.stores["regions"]
 
 
-def test_a_restored_collection_makes_its_looks_again(library, scenes, tmp_path):
+def test_a_restored_collection_has_its_looks(library, scenes, tmp_path):
     scenes(), backup.back_up(library, tmp_path / "backup")
     restored = Library(library.settings.apart(tmp_path / "backup"))
     Indexer(restored, 1).run(), ExtrasAdder(restored, 1).run()

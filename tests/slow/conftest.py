@@ -84,7 +84,8 @@ def bench(request, data_sets, measured):
         data = [folder / "images" if (folder / "images").is_dir() else folder / "vectors.npy"]
         if command != "speed" and "--degrade" not in options:
             data += ["--table", folder / "table.csv"]
-            data += ["--levels", folder / "levels.csv"] * (command in ("order", "degal"))
+            if command in ("order", "degal") and (folder / "levels.csv").exists():
+                data += ["--levels", folder / "levels.csv"]
         out = ROOT / "bench-results" / f"{request.node.name.removeprefix('test_')}{name}"
         arguments = tuple(map(str, [*program, "bench", command, *data, *options]))
         if arguments not in measured:

@@ -62,4 +62,19 @@ def test_the_best_twelve_lie_in_the_true_top_24(bench):
     assert found("aimed at the top", "hits") >= max(0.80, found("the whole order", "hits") + 0.1)
 
 
-NOISY = ("--seed", 7001, "--trials", 30, "--noise", 0.3, *methods("auto"))
+@pytest.mark.parametrize(
+    ("data_set", "options", "floors"),
+    [
+        ("complexity", ["--column", "complexity"], (0.75, 0.79)),
+        ("coco", ["--degrade", "mixed", "--column", "blur"], (0.85, 0.89)),
+        ("coco", ["--degrade", "mixed", "--column", "colour"], (0.60, 0.67)),
+        ("coco", ["--degrade", "mixed", "--column", "light"], (0.82, 0.85)),
+        ("beauty", ["--column", "beauty"], (0.72, 0.79)),
+        ("beauty", ["--column", "beauty", "--name", "beautiful"], (0.775, 0.80)),
+    ],
+    ids=["complexity", "blur", "colour", "light", "beauty", "beautiful"],
+)
+def test_how_pictures_look(bench, data_set, options, floors):
+    noisy = ("--seed", 7001, "--trials", 30, "--noise", 0.3)
+    found = bench("order", data_set, *options, *noisy, *methods("auto"))
+    assert found("auto", "accuracy", 10) >= floors[0] and found("auto", "accuracy", 30) >= floors[1]

@@ -9,10 +9,12 @@ import shutil
 from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import sqlalchemy as sa
 
 from morelike.errors import Conflict
 from morelike.indexing.manage import folders
+from morelike.learning.geometry.structure import in_chunks
 from morelike.library.library import DATABASE, Library
 from morelike.library.tables import Collection, Upload
 from morelike.names import counted
@@ -45,6 +47,7 @@ def copy_into(source: Library, target: Library, *, from_backup: bool) -> list[st
         for collection in db.scalars(sa.select(Collection).order_by(Collection.id)):
             if collection.rows and not _copy_vectors(source, target, collection):
                 missing.append(_about_lost_vectors(source, collection))
+            _copy_looks(source, target, collection)
             collection.generation = None
             folders.mark_due(collection)
         link_secrets.copy_key(source.database.folder, target.database.folder)
@@ -69,6 +72,16 @@ def _copy_vectors(source: Library, target: Library, collection: Collection) -> b
         shutil.copyfile(file.path, copy.path)
         flush(copy.path)
     return False
+
+
+def _copy_looks(source: Library, target: Library, collection: Collection) -> None:
+    """Those of a picture whose file has gone cannot be made again, and its answers need them."""
+    if stored := source.stored(collection, "looks"):
+        target.home(collection.id).mkdir(parents=True, exist_ok=True)
+        files = target.store_files(collection, "looks")
+        for some in in_chunks(np.arange(len(stored.rows))):
+            records = [each.tobytes() for each in stored.records[some]]
+            files.append(int(some[0]), stored.rows[some].tolist(), records)
 
 
 def _about_lost_vectors(source: Library, collection: Collection) -> str:

@@ -39,15 +39,22 @@ class _Codes:
         self._width = self.groups * AXES + len(MEASURES)
         self.start = 4 * self._width
         # A slow request may see fewer records than the file has.
-        self.held = min((path.stat().st_size - self.start) // self._width, len(stored.rows))
+        self.held = min(
+            ((status := path.stat()).st_size - self.start) // self._width, len(stored.rows)
+        )
+        # A damaged file is made again under its name. A mapping of the old one must not serve.
+        self.key = (stored.name, self.count, self.held, status.st_ino, status.st_mtime_ns)
 
     @classmethod
     def latest(cls, home: Path, stored: Stored) -> "_Codes | None":
         with suppress(FileNotFoundError):  # A later one has just taken its place.
             found = (cls(path, stored) for path in home.glob(f"looks-{stored.name}.*.codes"))
-            whole = (each for each in found if each.held >= each.count)
+            whole = (each for each in found if each.is_sound())
             return max(whole, key=lambda each: each.count, default=None)
         return None
+
+    def is_sound(self) -> bool:
+        return self.held >= self.count and look_axes.are_units(self.units())
 
     def units(self) -> np.ndarray:
         return np.fromfile(self.path, "<f4", self._width)
@@ -85,13 +92,16 @@ def renew(library: Library, collection: Collection) -> None:
 
 
 def of(library: Library, db: Transaction, collection: Collection, catalog: Catalog) -> Looks | None:
-    """For the rows of the catalog's space. None until nearly all pictures have theirs."""
+    """For the rows of the catalog's space. None until nearly all pictures have theirs.
+
+    The pictures of a scan that is under way count as average until it ends.
+    """
     stored, space = library.stored(collection, "looks"), catalog.space
     if stored is None or (codes := _Codes.latest(library.home(collection.id), stored)) is None:
         return None
-    if codes.held < _LEAST_SHARE * (len(stored.rows) + collection.stores["looks"].lacking):
+    if codes.held < _LEAST_SHARE * (codes.held + collection.stores["looks"].lacking):
         return None
-    key = ("looks", stored.name, codes.count, codes.held)
+    key = ("looks", codes.key)
 
     def assembled() -> Looks:
         of_file_row, lines = np.full(collection.rows + 1, NO_LINE), np.full(len(space), NO_LINE)
@@ -118,7 +128,7 @@ def _of_guests(
     if not brought:
         return [], codes.lines()[:0]
     records = np.frombuffer(b"".join(brought.values()), stored.records.dtype)
-    key = ("guests' looks", stored.name, codes.count, *brought)
+    key = ("guests' looks", codes.key, *brought)
     return [*brought], catalog.space.cache.get(key, partial(_codes_of, codes, records))
 
 

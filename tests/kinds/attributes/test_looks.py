@@ -4,16 +4,22 @@ import json
 
 import numpy as np
 import pytest
+from fastapi.testclient import TestClient
 from PIL import Image, ImageFilter
 from scipy.stats import spearmanr
 
 from morelike.encoders import ENCODERS
 from morelike.encoders.base import Encoder, Encoding
 from morelike.errors import Unavailable
+from morelike.exchange.backup import back_up
+from morelike.indexing.indexer import Indexer
+from morelike.indexing.steps import derived_files
 from morelike.indexing.steps.adding_extras import ExtrasAdder
 from morelike.kinds.attributes.name_hint import says_something
+from morelike.library.library import Library
+from morelike.web.application import create_app
 from tests.colours import Colours, stripes_of
-from tests.support import encoded, forget_looks, index, noise, put
+from tests.support import Api, encoded, forget_looks, index, noise, put
 
 
 class Blind(Encoder):
@@ -136,6 +142,50 @@ def test_a_taste_for_looks_carries_over_and_on(api, tmp_path, scan, level):
         body = {"collection_id": collection, "from_attribute_id": api.get(scale)["id"]}
         scale = f"/attributes/{api.post('/attributes', body)['id']}"
         assert agreement(api, scale, level) > 0.75
+
+
+def test_pictures_that_were_carried_without_looks_gain_them(api, library, tmp_path, scan):
+    scan(tmp_path / "a", range(50)), scan(tmp_path / "b", range(100, 150))
+    body = {"collection_id": 2, "from_attribute_id": api.get(taught(api, corner_of, 4))["id"]}
+    forget_looks(library, 1), api.post("/attributes", body)
+    assert agreement(api, "/attributes/2", corner_of) < 0.6
+    ExtrasAdder(library, 1).run(), api.post("/attributes", body)
+    assert agreement(api, "/attributes/2", corner_of) > 0.75
+
+
+def test_a_backup_keeps_the_looks_of_answered_pictures_that_have_gone(
+    api, library, folder, scan, tmp_path
+):
+    scan(folder, range(80))
+    scale = taught(api, corner_of, rounds=4)
+    for row in api.table(scale, scope="answers"):
+        (folder / row["left"]).unlink(missing_ok=True), (folder / row["right"]).unlink(True)
+    scan(folder, []), back_up(library, tmp_path / "backup")
+    Indexer(restored := Library(library.settings.apart(tmp_path / "backup")), 1).run()
+    again = Api(TestClient(create_app(restored), base_url="http://localhost"))
+    assert agreement(again, scale, corner_of) > 0.75
+
+
+def test_a_scan_that_is_under_way_takes_no_looks_away(api, folder, scan, monkeypatch):
+    scan(folder, range(60))
+    scale = taught(api, corner_of, rounds=4)
+    monkeypatch.setattr(derived_files, "renew", lambda *_: None)
+    scan(folder, range(60, 75))
+    older = [each for each in api.items(f"{scale}/ranking") if each["id"] <= 60]
+    assert spearmanr([*range(60)], [*map(corner_of, older)]).statistic < -0.75
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda old: old[:100], lambda old: bytes(len(old)), lambda old: b"\xff" * len(old)]
+)
+def test_a_damaged_file_of_features_is_made_again(api, library, folder, scan, damage):
+    scan(folder, range(60))
+    before = api.table(scale := taught(api, corner_of))
+    file = next(library.home(1).glob("*.codes"))
+    file.write_bytes(damage(file.read_bytes()))
+    assert api.items(f"{scale}/pairs")
+    scan(folder, [])
+    assert api.items(f"{scale}/pairs") and api.table(scale) == before
 
 
 def test_damaged_looks_in_a_model_are_refused(api, tmp_path, scan):

@@ -136,6 +136,7 @@ def images_of(
         if not fitting:
             fitting = known[mark] = [_add_guest(db, collection, picture, vector)]
         found.append(min(fitting, key=lambda i: (i.missing, i.path != picture.path, i.id)))
+    _give_looks_to_guests(db, collection, pictures, found)
     return found
 
 
@@ -153,19 +154,33 @@ def _add_guest(
     db.add(image)
     db.flush()
     guest = Guest(collection_id=collection.id, image_id=image.id, encoding=collection.encoding)
-    guest.vector, guest.looks = vector.tobytes(), _looks_of(picture, collection)
+    guest.vector = vector.tobytes()
     db.add(guest)
-    # Guests have no say in a generation, so one that is up to date stays so.
-    collection.prepared_version += collection.prepared_version == collection.version
-    collection.next_version()
+    _note_changed_guests(collection)
     return image
 
 
-def _looks_of(picture: SavedPicture, collection: Collection) -> bytes | None:
-    if picture.looks is None:
-        return None
+def _give_looks_to_guests(
+    db: Transaction, collection: Collection, pictures: Sequence[SavedPicture], found: list[Image]
+) -> None:
+    """One may have come before, from a collection that had no looks yet."""
+    brought = {own.id: saved for saved, own in zip(pictures, found, strict=True) if saved.looks}
+    own = {"collection_id": collection.id, "encoding": collection.encoding, "looks": None}
+    for guest in db.scalars(sa.select(Guest).filter_by(**own)).all() if brought else []:
+        if guest.image_id in brought:
+            guest.looks = _looks_of(brought[guest.image_id], collection)
+            _note_changed_guests(collection)
+
+
+def _note_changed_guests(collection: Collection) -> None:
+    # Guests have no say in a generation, so one that is up to date stays so.
+    collection.prepared_version += collection.prepared_version == collection.version
+    collection.next_version()
+
+
+def _looks_of(picture: SavedPicture, collection: Collection) -> bytes:
     with suppress(ValueError):
-        content = base64.b64decode(picture.looks, validate=True)
+        content = base64.b64decode(picture.looks or "", validate=True)
         records = np.frombuffer(content, extras.record_type("looks", collection.encoder))
         if len(records) == 1 and np.isfinite(records["measures"]).all():
             return content

@@ -24,6 +24,8 @@ from morelike.teaching.agreement import JudgeAgreement
 from morelike.teaching.answers import Answer
 from morelike.teaching.fit import Fit
 
+_FEWEST_TO_CORRELATE = 10
+
 
 @dataclass(frozen=True, kw_only=True)
 class Order(Fit):
@@ -128,7 +130,8 @@ class Order(Fit):
         if not self.judgements.has_order or self.options.learner != "auto" or not self._looks:
             return None
         assert self.catalog is not None
-        rows = self.catalog.rows[self.catalog.fair]
+        if len(rows := self.catalog.rows[self.catalog.fair]) < _FEWEST_TO_CORRELATE:
+            return None
         found = diagnosis.measure_followed(self.catalog.space, self.judgements, self.scores, rows)
         return found and (MEASURES[found[0]], found[1])
 

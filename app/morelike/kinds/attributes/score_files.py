@@ -187,6 +187,9 @@ def _votes_alone(attribute: Attribute, summary: Summary) -> str:
 
 def _learned(attribute: Attribute) -> str:
     vectors = f"{attribute.collection.encoder or 'imported'} vectors"
+    if (looks := attribute.fit.judgements.looks) and attribute.settings.learner == "auto":
+        layers = ", statistics of the encoder's early layers" if looks.groups else ""
+        vectors += f"{layers} and plain measures such as sharpness and brightness"
     model = (
         f"the same model with a Gaussian process prior on the pictures' {vectors} (Chu and "
         "Ghahramani, 2005), so that pictures which look alike share evidence"
@@ -200,5 +203,6 @@ def _learned(attribute: Attribute) -> str:
     if grades := len(attribute.fit.counted(grades=True)):
         text += f" They also use {counted(grades, 'grade')}."
     if attribute.fit.hint is not None:
-        text += " They also use a hint in words."
+        words = "the attribute's name" if attribute.fit.is_name else "a hint"
+        text += f" They also use {words}, read as words."
     return f"{text} They are a model's estimates, and do not rest on the votes alone."

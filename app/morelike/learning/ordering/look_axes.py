@@ -46,6 +46,14 @@ def fit(sample: Raw) -> tuple[np.ndarray, np.ndarray]:
     return _as_codes(np.hstack([*columns, own.measures])), unit.astype(np.float32)
 
 
+def are_units(units: np.ndarray) -> bool:
+    """Whether `fit` could have given them."""
+    in_deviations = units * _CODES_A_DEVIATION
+    return bool(
+        ((in_deviations >= 0) & (in_deviations < 1.001)).all() and in_deviations[-1] > 0.999
+    )
+
+
 class Projection:
     """Gives other pictures their codes. The axes follow from the sample's, so none is stored."""
 
