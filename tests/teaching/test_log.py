@@ -50,12 +50,13 @@ def test_a_step_that_was_rolled_back_is_forgotten(api, digits, library):
 
 
 def test_a_subject_inherits_nothing_from_a_removed_one_whose_ids_it_takes(api, digits, library):
-    def answered_by_link(seed):
-        scale = api.attribute(digits, seed=seed)
+    def answered_by_link(side):
+        scale = api.attribute(digits)
         visitor = Visitor(api, link(api, scale, "Ann", questions=1))
-        assert api.get(scale)["comparisons"] == 0 and visitor.answer("left").is_done
-        found = stored_questions(library, api.get(scale)["id"])
+        assert api.get(scale)["comparisons"] == 0 and visitor.answer(side).is_done
+        with opened(library, Attribute, api.get(scale)["id"]) as attribute:
+            found = [answer.value for answer in attribute.answers]
         api("DELETE", scale)
         return found
 
-    assert answered_by_link(1) != answered_by_link(2)
+    assert [answered_by_link(side) for side in ("left", "right")] == [[1], [-1]]

@@ -167,6 +167,8 @@ def test_a_hint_orders_before_any_answer_and_can_be_taken_away(api, library, fol
     assert ids(api.items(f"{attribute}/ranking")) == [2, 1]
     assert api("PATCH", attribute, {"name": "floral"})["hint"]["more"] == "a flower"
     assert api("PATCH", attribute, {"hint": None})["hint"] is None
+    assert ids(api.items(f"{attribute}/ranking")) == [2, 1]  # The name is now the hint.
+    api("PATCH", attribute, {"name": "scale 2"})
     assert ids(api.items(f"{attribute}/ranking")) == [1, 2]
 
 

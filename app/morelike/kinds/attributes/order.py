@@ -127,7 +127,7 @@ class Order(Fit):
     @lazy
     def follows_measure(self) -> tuple[str, bool] | None:
         """The plain measure that the answers clearly follow, and whether more of it is more."""
-        if not self.judgements.has_order or self.options.learner != "auto" or not self._looks:
+        if not self._looks or self.options.learner != "auto" or not self.judgements.has_order:
             return None
         assert self.catalog is not None
         if len(rows := self.catalog.rows[self.catalog.fair]) < _FEWEST_TO_CORRELATE:
@@ -139,7 +139,9 @@ class Order(Fit):
     def _looks(self) -> Looks | None:
         if self.catalog is None:
             return None
-        return looks.of(self.snapshot.library, self.snapshot.db, self.collection, self.catalog)
+        found = looks.of(self.snapshot.library, self.snapshot.db, self.collection, self.catalog)
+        # The plain measures alone, with no layers beside them, lead a hunt for the best astray.
+        return None if self.options.best and found and not found.groups else found
 
     @lazy
     def votes(self) -> Votes:

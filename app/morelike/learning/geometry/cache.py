@@ -43,8 +43,8 @@ class Cache:
             if value.nbytes + _ENTRY_BYTES <= _BYTES and not self._is_closed:
                 self._values[key] = value
 
-    def forget(self, kind: type) -> None:
-        """Drop the values of that type."""
+    def forget(self, kind: type | tuple[type, ...]) -> None:
+        """Drop the values of that type, or of those."""
         with self._lock:
             for key in [key for key in self._values if isinstance(_peek(self._values, key), kind)]:
                 del self._values[key]

@@ -10,6 +10,9 @@ import sqlalchemy as sa
 from morelike.learning.geometry.cache import Cache
 from morelike.learning.geometry.space import Block, Space, blocks_of, place
 from morelike.learning.geometry.structure import Structure, rough_structure
+from morelike.learning.ordering.graph_ranker import Belief
+from morelike.learning.ordering.looks import Looks
+from morelike.learning.ordering.ranker import Ranker
 from morelike.library import images
 from morelike.library.tables import Collection, Guest, Image
 from morelike.library.vectors import generations
@@ -111,7 +114,8 @@ class _CachedCatalog:
             return None
         vectors = file.read(collection.rows)
         structure, cache = self._geometry_of(collection, vectors, home)
-        cache.forget(Catalog)  # Narrowed catalogs of earlier versions keep the vector file open.
+        # What was made for earlier versions keeps the files of vectors and of looks open.
+        cache.forget((Catalog, Looks, Ranker, Belief))
         added = generations.load_additions(home, collection, structure)
         blocks = blocks_of(structure, vectors, added.smooth, cache)
         table = np.column_stack([table, structure.rows_of(table[:, _ROW])])
