@@ -13,6 +13,7 @@ from morelike.learning.geometry.structure import Structure, rough_structure
 from morelike.learning.ordering.graph_ranker import Belief
 from morelike.learning.ordering.looks import Looks
 from morelike.learning.ordering.ranker import Ranker
+from morelike.learning.ordering.study.learned import LearnedModel
 from morelike.library import images
 from morelike.library.tables import Collection, Guest, Image
 from morelike.library.vectors import generations
@@ -115,7 +116,7 @@ class _CachedCatalog:
         vectors = file.read(collection.rows)
         structure, cache = self._geometry_of(collection, vectors, home)
         # What was made for earlier versions keeps the files of vectors and of looks open.
-        cache.forget((Catalog, Looks, Ranker, Belief))
+        cache.forget((Catalog, Looks, Ranker, Belief, LearnedModel))
         added = generations.load_additions(home, collection, structure)
         blocks = blocks_of(structure, vectors, added.smooth, cache)
         table = np.column_stack([table, structure.rows_of(table[:, _ROW])])
