@@ -54,7 +54,8 @@ def learn(space: Space, judgements: Judgements, start: Ranker | None = None) -> 
     passed = max(len(comparisons) - _FEWEST_LATEST, 0) // _PASSED_TOGETHER * _PASSED_TOGETHER
     is_latest = np.isin(np.arange(len(judgements)), comparisons[passed:])
     earlier, latest = judgements[~is_latest], judgements[is_latest]
-    if passed:
+    # With only the vectors to choose among, the prior's own shares find the best sooner.
+    if passed or not (judgements.looks or judgements.is_name):
         key = ("prior", earlier.key)
         prior = space.cached(key, lambda: graph_ranker.belief_of(space, earlier))
     else:  # The latest comparisons are then all that can say what the order is about.
