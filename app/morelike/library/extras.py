@@ -12,7 +12,18 @@ from morelike.encoders import ENCODERS
 from morelike.encoders.base import Encoder, Encoding
 from morelike.library.vectors import look_records, region_records
 from morelike.library.vectors.record_files import RecordFiles
+from morelike.media import shots
 from morelike.media.measures import measures_of
+from morelike.media.tags import Tags
+
+
+class Reading(NamedTuple):
+    """What one reading of a file gives. Each extra is made from it."""
+
+    picture: Image
+    grey: Image  # Large enough to show the focus.
+    tags: Tags
+    encoding: Encoding | None  # There is one if `needs_encoding` asks for it.
 
 
 @dataclass(frozen=True)
@@ -20,8 +31,7 @@ class Extra:
     activity: str  # What the user is told while they are added.
     suffix: str  # Of the file of records.
     record_type: Callable[[type[Encoder]], np.dtype]
-    # One picture's record. There is an encoding if `needs_encoding` asks for one.
-    pack: Callable[[Encoder, Image, Encoding | None], bytes]
+    pack: Callable[[Encoder, Reading], bytes]  # One picture's record.
     comes_with: Callable[[type[Encoder]], bool]
     needs_encoding: Callable[[type[Encoder]], bool]
 
@@ -34,13 +44,14 @@ class Stored(NamedTuple):
     rows: np.ndarray  # Each record's row of the vector file.
 
 
-def _pack_regions(encoder: Encoder, _: Image, encoding: Encoding | None) -> bytes:
-    assert encoding is not None
-    return region_records.pack(encoder, encoding)
+def _pack_regions(encoder: Encoder, read: Reading) -> bytes:
+    assert read.encoding is not None
+    return region_records.pack(encoder, read.encoding)
 
 
-def _pack_looks(encoder: Encoder, picture: Image, encoding: Encoding | None) -> bytes:
-    return look_records.pack(encoder, measures_of(picture), encoding.layers if encoding else None)
+def _pack_looks(encoder: Encoder, read: Reading) -> bytes:
+    layers = read.encoding.layers if read.encoding else None
+    return look_records.pack(encoder, measures_of(read.picture), layers)
 
 
 EXTRAS = {
@@ -59,6 +70,14 @@ EXTRAS = {
         pack=_pack_looks,
         comes_with=lambda _: True,
         needs_encoding=lambda encoder: all(encoder.layers),
+    ),
+    "shots": Extra(
+        activity="Measuring focus and exposure",
+        suffix=".records",
+        record_type=lambda _: shots.SHOT,
+        pack=lambda _, read: shots.measure(read.picture, read.grey, read.tags).tobytes(),
+        comes_with=lambda _: True,
+        needs_encoding=lambda _: False,
     ),
 }
 

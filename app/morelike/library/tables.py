@@ -156,6 +156,7 @@ class Image(Table):
     camera: Mapped[str | None]
     rating: Mapped[int | None]  # Stars from a photo editor, 0 to 5. A rejected picture has −1.
     keywords: Mapped[list[str] | None] = mapped_column(sa.JSON(none_as_null=True))
+    picked: Mapped[bool] = _flag()  # In a photo editor.
     pages: Mapped[int] = mapped_column(default=1, server_default="1")
     # What the next scan reads again, though the file has not changed. See stale_metadata.py.
     stale: Mapped[Literal["tags", "depth", "pixels"] | None] = mapped_column(sa.String)

@@ -23,7 +23,8 @@ def is_photograph(info: Mapping[Any, Any], tags: Tags) -> bool:
 
     A camera's name says nothing, since those of microscopes write one too.
     """
-    return any(map(info.get, ("icc_profile", "gamma"))) or "srgb" in info or tags.has_aperture
+    has_lens = bool(tags.settings.get("aperture"))
+    return any(map(info.get, ("icc_profile", "gamma"))) or "srgb" in info or has_lens
 
 
 def in_use(values: np.ndarray, stated: int = 16) -> int:

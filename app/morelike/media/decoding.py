@@ -5,7 +5,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -24,6 +24,7 @@ warnings.filterwarnings("ignore", category=UserWarning, module=r"PIL\.")  # Abou
 ENCODER_SIDE = 256
 THUMBNAIL_SIDE = 400
 PREVIEW_SIDE = 2000
+_FOCUS_SIDE = 1200  # With less on its shorter side, a picture hides blur that is plain at 100%.
 MAX_SIDE = 1_000_000  # Each row costs memory and time, however few pixels it has.
 _LEGIBLE_SIDE = 720
 _MAX_JPEG_SIDE = 65_000
@@ -50,6 +51,7 @@ class Header:
     pages: int = 1  # Of a TIFF. Only the first is shown.
     rating: int | None = None
     keywords: list[str] | None = None
+    picked: bool = False
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ def facts_in(tags: Tags) -> dict[str, Any]:
         "camera": tags.camera(),
         "rating": tags.rating(),
         "keywords": tags.keywords() or None,
+        "picked": tags.is_picked(),
     }
 
 
@@ -113,6 +116,25 @@ def pixels_of(
             # Free the full-size pixels before the next picture takes its turn, but not the file.
             Image.Image.close(loaded)
         picture = colour.in_srgb_on_white(picture, info)
+    return _upright(picture, source)
+
+
+def pixels_and_grey(source: Source, max_megapixels: float) -> tuple[Image.Image, Image.Image]:
+    """What `pixels_of` gives, and the picture in grey at a size that shows its focus."""
+    greys = []
+
+    def load(shorter_side: int) -> Image.Image:
+        large = loaded = source.load(shorter_side)
+        if source.load_grey and min(loaded.size) < min(*source.size, _FOCUS_SIDE):
+            large = source.load_grey(_FOCUS_SIDE)
+        grey = colour.in_eight_bits(large).convert("L")
+        greys.append(grey.reduce(max(min(grey.size) // _FOCUS_SIDE, 1)))
+        return loaded
+
+    return pixels_of(replace(source, load=load), max_megapixels), _upright(greys[0], source)
+
+
+def _upright(picture: Image.Image, source: Source) -> Image.Image:
     turn = _TURNS.get(source.orientation)
     return picture if turn is None else picture.transpose(turn)
 

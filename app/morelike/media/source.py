@@ -28,6 +28,8 @@ class Source:
     pages: int = 1
     max_shrink: int = 1  # By how much `load` can scale a side down without ever holding it whole.
     is_deep: bool = False  # Whether `load` works out how many of 16 bits are in use.
+    # As `load`, for a format whose grey at a large size is quicker to decode apart.
+    load_grey: Callable[[int], Image.Image] | None = None
 
 
 def from_pillow(picture: Image.Image, media_type: str) -> Source:

@@ -1,12 +1,13 @@
 """Gathers a picture's metadata from wherever it lies, and chooses its date, camera and rating."""
 
+import math
 import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, date, datetime
 from itertools import islice
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 from PIL import ExifTags
 
@@ -45,6 +46,16 @@ _EXIF_NAMES = (
     *("Make", "Model", "UniqueCameraModel"),
     *("DateTimeOriginal", "DateTimeDigitized", "DateTime", "OffsetTimeOriginal"),
 )
+# The camera's settings, each with its tag. An `exposure_mode` of 2 is a bracket.
+SETTINGS = {
+    "shutter": "ExposureTime",
+    "aperture": "FNumber",
+    "iso": "ISOSpeedRatings",
+    "focal_length": "FocalLength",
+    "bias": "ExposureBiasValue",
+    "exposure_mode": "ExposureMode",
+    "fraction": "SubsecTimeOriginal",  # The digits after the point of its second.
+}
 _EXIF_RATINGS = {"Rating": xmp.STARS, "RatingPercent": xmp.PERCENT}
 # Lightroom and darktable write these, and all that they know. Others may write only what changed.
 _FROM_AN_EDITOR = ("crs:Version", "darktable:xmp_version")
@@ -59,11 +70,12 @@ class Tags(dict[str, str]):
     def __init__(self) -> None:
         self.packet: bytes | None = None  # The file's own XMP.
         self.sidecars: list[Path] = []  # The XMP files that describe it, the latest first.
-        self.has_aperture = False  # Its EXIF names that of a lens.
+        self.settings: dict[str, float] = {}  # By the names in SETTINGS.
         self._keywords: dict[str, None] = {}
         self._iptc_keywords: list[bytes] = []
         self._lists_keywords = False  # An empty list counts.
         self._rated_by: Tags | None = None  # The sidecar whose rating stands.
+        self._flagged_by: Tags | None = None
 
     def add(self, name: str, value: object) -> None:
         if isinstance(value, bytes):
@@ -75,7 +87,7 @@ class Tags(dict[str, str]):
 
     def add_all(self, other: "Tags") -> None:
         self.update(other | self)
-        self.has_aperture |= other.has_aperture
+        self.settings = other.settings | self.settings
         self.add_keywords(other.keywords())
 
     def add_sidecars(self, sidecars: list[tuple["Tags", bool]]) -> None:
@@ -94,6 +106,8 @@ class Tags(dict[str, str]):
                 (rater := Tags()).add(xmp.RATING, said[xmp.SHOWN_STARS])
             if says_all or (is_new and has_note) or rater.rating() is not None:
                 self._rated_by = rater
+            if says_all or any(name in said for name in xmp.PICKS):
+                self._flagged_by = said
             if says_all or (is_new and said._lists_keywords):
                 self._keywords, self._iptc_keywords = {}, []
             self.add_keywords(said.keywords())
@@ -110,8 +124,8 @@ class Tags(dict[str, str]):
             for directory in (*exif.children(file, main, ExifTags.IFD.Exif), main):
                 for name in _EXIF_NAMES:
                     self.add(name, exif.value(directory, ExifTags.Base[name]))
-                if exif.value(directory, ExifTags.Base.FNumber):
-                    self.has_aperture = True
+                for name, tag in SETTINGS.items():
+                    self._add_setting(name, exif.value(directory, ExifTags.Base[tag]))
             for name in _EXIF_RATINGS:
                 self.add(name, str(exif.value(main, ExifTags.Base[name]) or ""))
             if from_windows := exif.content(main, ExifTags.Base.XPKeywords):
@@ -163,6 +177,11 @@ class Tags(dict[str, str]):
                     return min(xmp.STARS, key=lambda stars: abs(scale[stars] - value))
         return None
 
+    def is_picked(self) -> bool:
+        """Whether an editor has flagged it as a pick, which is apart from its stars."""
+        said = self if self._flagged_by is None else self._flagged_by
+        return any(said.get(name, "").lower() == mark for name, mark in xmp.PICKS.items())
+
     def keywords(self) -> list[str]:
         if not self._iptc_keywords:
             return list(self._keywords)
@@ -187,6 +206,11 @@ class Tags(dict[str, str]):
             if camera.strip():
                 return camera.strip()[:100]
         return None
+
+    def _add_setting(self, name: str, value: Any) -> None:
+        with suppress(TypeError, ValueError, ZeroDivisionError):  # It is absent, or no number.
+            if math.isfinite(number := float(value[0] if isinstance(value, tuple) else value)):
+                self.settings.setdefault(name, number)
 
     def _add_gps_time(self, gps: exif.Directory) -> None:
         day = dates.parse(str(exif.value(gps, ExifTags.GPS.GPSDateStamp)))

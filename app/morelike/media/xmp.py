@@ -38,6 +38,7 @@ RATINGS = {
 }
 # How Lightroom and digiKam mark a reject. darktable and Bridge give it a rating of −1.
 REJECTS = {"xmpDM:pick": "-1", "xmpDM:good": "false", "digiKam:PickLabel": "1"}
+PICKS = {"xmpDM:pick": "1", "xmpDM:good": "true", "digiKam:PickLabel": "3"}
 # A comment that gives the stars which count, where a sidecar keeps a rating that is outdated.
 # Editors drop comments when they save, so it lasts only until the sidecar has a newer word.
 SHOWN_STARS = "morelike shows the rating"

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import TooLarge, explain
-from morelike.library.extras import EXTRAS, kinds_of
+from morelike.library.extras import EXTRAS, Reading, kinds_of
 from morelike.media import decoding, formats, placeholders
 from morelike.media.decoding import Header, Unreadable
 
@@ -54,7 +54,7 @@ def read(
                 content_hash = hashlib.file_digest(original, "sha256").hexdigest()
             if content_hash in known_hashes:
                 return Picture(content_hash, header)
-            pixels = decoding.pixels_of(source, max_megapixels)
+            pixels, grey = decoding.pixels_and_grey(source, max_megapixels)
     except (Unreadable, TooLarge) as error:
         meant_as_picture = formats.has_picture_suffix(path) or (
             format is not None and not format.weak
@@ -65,7 +65,8 @@ def read(
         return NoPicture(reason, may_pass=not isinstance(error, PermissionError))
     encoding = encoder.encode_fully(pixels) if needs_model(encoder, only_extras) else None
     kinds = only_extras or kinds_of(encoder.name)
-    extras = {kind: EXTRAS[kind].pack(encoder, pixels, encoding) for kind in kinds}
+    reading = Reading(pixels, grey, source.tags, encoding)
+    extras = {kind: EXTRAS[kind].pack(encoder, reading) for kind in kinds}
     if only_extras or encoding is None:
         return Picture(content_hash, header, extras=extras)
     thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)

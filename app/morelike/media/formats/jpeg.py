@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import BinaryIO
 
 from PIL import Image
@@ -27,22 +28,25 @@ def read(file: BinaryIO) -> Source:
     source = from_pillow(picture, "image/jpeg")
     source.tags.add_iptc(picture.info.get("photoshop", {}).get(_IPTC_RESOURCE))
 
-    def load(shorter_side: int) -> Image.Image:
+    def load(shorter_side: int, mode: str | None = None) -> Image.Image:
         try:
-            return source.load(shorter_side)
+            return _loaded(file, shorter_side, mode)
         except OSError:
             # Pillow's own LOAD_TRUNCATED_IMAGES is global, and lets any part of a picture pass.
             file.seek(0)
             content = file.read()
             if not _is_nearly_whole(content):
                 raise
-            return from_pillow(_opened(content + _END_MARKER), "image/jpeg").load(shorter_side)
+            return _loaded(io.BytesIO(content + _END_MARKER), shorter_side, mode)
 
-    return replace(source, load=load, max_shrink=8)
+    return replace(source, load=load, load_grey=partial(load, mode="L"), max_shrink=8)
 
 
-def _opened(content: bytes) -> Image.Image:
-    return open_with_pillow(io.BytesIO(content), "JPEG")
+def _loaded(file: BinaryIO, shorter_side: int, mode: str | None) -> Image.Image:
+    picture = open_with_pillow(file, "JPEG")
+    picture.draft(mode, (shorter_side, shorter_side))
+    picture.load()
+    return picture
 
 
 def _is_nearly_whole(content: bytes) -> bool:
@@ -58,10 +62,9 @@ def _is_nearly_whole(content: bytes) -> bool:
     height, block = int.from_bytes(frame[1:3]), 8 * max(sampling % 16 for sampling in frame[7::3])
     rows = math.ceil(_MIN_ROWS * height) // block * block or height
     padding = bytes(8)  # libjpeg reads this far ahead.
-    top = _opened(content[: at + 1] + rows.to_bytes(2) + content[at + 3 :] + padding)
-    top.draft(None, (1, 1))
+    top = content[: at + 1] + rows.to_bytes(2) + content[at + 3 :] + padding
     try:
-        top.load()
+        _loaded(io.BytesIO(top), 1, None)
     except OSError:
         return False
     return True

@@ -1,0 +1,13 @@
+"""An image keeps whether a photo editor has flagged it as a pick."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0015"
+down_revision = "0014"
+
+
+def upgrade() -> None:
+    picked = sa.Column("picked", sa.Boolean(), nullable=False, server_default=sa.false())
+    op.add_column("images", picked)
+    op.execute("UPDATE images SET stale = 'tags' WHERE media_type IS NOT NULL AND stale IS NULL")
