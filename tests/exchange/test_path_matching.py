@@ -12,7 +12,7 @@ KNOWN = [
 
 
 def fitting(path, *others):
-    return Matcher(KNOWN, "/home/me/Pictures").match([path, *others])[path]
+    return Matcher(KNOWN, {"": "/home/me/Pictures"}).match([path, *others])[path]
 
 
 @pytest.mark.parametrize(
@@ -68,4 +68,4 @@ def test_a_name_alone_does_not_match_if_the_table_has_it_in_two_folders():
 
 def test_imported_full_paths_match_those_of_another_machine():
     known, written = ["/srv/set/a/1.jpg", "/srv/set/b/1.jpg"], ["D:\\x\\b\\1.jpg", "a/1.jpg"]
-    assert [*Matcher(known, None).match(written).values()] == [known[1:], known[:1]]
+    assert [*Matcher(known, {}).match(written).values()] == [known[1:], known[:1]]

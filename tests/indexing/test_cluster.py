@@ -75,7 +75,7 @@ def test_a_worker_that_cannot_see_the_folder_is_named(library, folder, workers, 
     put(folder, "only-here.png", 1)
     monkeypatch.chdir(folder)  # So this path leads to the folder in our process alone.
     root, encoder = Path("/proc/self/cwd"), library.encoder("pixels")
-    job = Job(root, ["only-here.png"], encoder, (), library.settings, lambda *_: None)
+    job = Job(root.joinpath, ["only-here.png"], encoder, (), library.settings, lambda *_: None)
     with cluster.connected(workers[0]) as read, pytest.raises(Unavailable, match="cannot see only"):
         next(read(job))
 
@@ -89,7 +89,9 @@ def test_workers_with_too_little_memory_are_named_and_no_picture_is_blamed(
     monkeypatch.setenv("DASK_DISTRIBUTED__SCHEDULER__ALLOWED_FAILURES", "0")
     monkeypatch.setattr(cluster, "SECONDS_WITHOUT_WORKERS", 0)
     put(folder, "a.png", 1)
-    job = Job(folder, ["a.png"], library.encoder("pixels"), (), library.settings, lambda *_: None)
+    job = Job(
+        folder.joinpath, ["a.png"], library.encoder("pixels"), (), library.settings, lambda *_: None
+    )
     with (
         cluster_of(tmp_path, dying, ("--memory-limit", "10MB")) as (address, _),
         distributed.Client(address) as client,

@@ -37,7 +37,7 @@ def assert_vectors_belong_to_their_pictures(library, collection):
     vectors = library.vector_file(collection).read(collection.rows)
     encoder = library.encoder(collection.encoder)
     for image in images_of(library, collection):
-        with (collection.root / unescape(image.path)).open("rb") as file:
+        with collection.file(image.path).open("rb") as file:
             expected = encoder.encode(decoding.decode(file, 500).picture)
         assert np.array_equal(vectors[image.row], expected), image.path
 

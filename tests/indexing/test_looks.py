@@ -42,7 +42,7 @@ def assert_each_has_its_own_looks(library):
     measures = dict(zip(stored.rows.tolist(), stored.records["measures"], strict=True))
     assert len(measures) == len(stored.rows)
     for image in images_of(library, collection):
-        with (collection.root / image.path).open("rb") as file:
+        with collection.file(image.path).open("rb") as file:
             own = measures_of(decoding.decode(file, 500).picture)
         assert np.array_equal(measures[image.row], own), image.path
 

@@ -45,7 +45,7 @@ def test_a_move_to_another_drive_is_confirmed_by_the_name(api, folder, backup):
 
 def test_a_collection_whose_inodes_were_never_noted_follows_its_files(api, library, folder, backup):
     with library.database.write() as db:
-        db.get_one(Collection, 1).inodes = None
+        db.get_one(Collection, 1).change_folder(1, inodes=None)
     assert api.post("/collections", {"folder": str(backup)})["moved_from"] == str(folder)
 
 

@@ -46,7 +46,7 @@ def without_regions(library):
         if image.row not in stored:
             lacking.append(image.path)
             continue
-        with (collection.root / image.path).open("rb") as file:
+        with collection.file(image.path).open("rb") as file:
             picture = decoding.decode(file, 500).picture
         own = region_records.pack(Quarters, Quarters(library.settings).encode_fully(picture))
         assert stored[image.row].tobytes() == own, image.path

@@ -46,7 +46,7 @@ def check_vectors(library, encoder):
     found = 0
     for collection in library.collections():
         for image in images_of(library, collection):
-            with (collection.root / image.path).open("rb") as file:
+            with collection.file(image.path).open("rb") as file:
                 own = library.encoder(encoder).encode(decoding.decode(file, 500).picture)
             assert np.array_equal(
                 library.vector_file(collection).read(collection.rows)[image.row], own

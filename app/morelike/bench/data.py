@@ -84,7 +84,7 @@ def load(settings: Settings, source: Source, scratch: Library, index: Index) -> 
         ).id
     else:
         library, collection = encoded(settings, source, index)
-        name = collection.name if source.path is None else "/".join(collection.root.parts[-2:])
+        name = "/".join(collection.folders[0].root.parts[-2:]) if source.path else collection.name
         id, file_rows = _copy(library, collection, source, scratch)
         remark = _copy_extras(library, collection, file_rows, scratch, id)
         name += f" ({collection.encoder}{remark})"
@@ -126,7 +126,10 @@ def encoded(settings: Settings, source: Source, index: Index) -> tuple[Library, 
         wanted = (escape(folder), source.encoder or DEFAULT_ENCODER)
         users = Library(settings)
         for known in users.collections():
-            if (known.folder, known.encoder) == wanted and known.state == "ready":
+            if (known.places, known.encoder) == (
+                {"": wanted[0]},
+                wanted[1],
+            ) and known.state == "ready":
                 return users, known
         name = f"{wanted[0][-180:]!r} {wanted[1]}"[-200:]
         collection = folders.add_folder(library, folder, name, wanted[1])
@@ -147,7 +150,8 @@ def _copy(
         rows = dict(db.execute(query.order_by(Image.path)).all())
     images: list[Columns] = [{"path": path, "details": _demo_class(source, path)} for path in rows]
     if source.table is not None:
-        images = row_paths.from_table(source.table, source.encoding).as_images(collection.root)
+        root = collection.folders[0].root
+        images = row_paths.from_table(source.table, source.encoding).as_images(root)
         if unknown := [image["path"] for image in images if image["path"] not in rows]:
             raise UserError(
                 f"{len(unknown):,} paths of {source.table}, such as {unknown[0]!r}, are not "

@@ -65,7 +65,7 @@ def apply(
 def _indexed(library: Library, folder: Path, encoder: str | None) -> int:
     """The folder's collection with that encoder. One with another encoder is left as it is."""
     every = library.collections()
-    fitting = [c for c in every if (c.folder, c.encoder) == (escape(folder), encoder)]
+    fitting = [c for c in every if (c.places, c.encoder) == ({"": escape(folder)}, encoder)]
     if fitting:
         id = folders.request_scan(library, fitting[0].id).id
     elif encoder not in ENCODERS:  # A file must not make us download a model of its choice.

@@ -10,7 +10,7 @@ from morelike import suffixes
 from morelike.cli.options import DataDir, check_ending, checked, one_of, open_library, with_options
 from morelike.cli.output import bring_up_to_date, say
 from morelike.errors import UserError, check_choice
-from morelike.exchange.export import contents, formats, local_files
+from morelike.exchange.export import contents, formats, local_files, photo_editors
 from morelike.exchange.export.contents import Export, ListOptions
 from morelike.exchange.export.formats import Count, Download
 from morelike.exchange.models import saved_models
@@ -133,7 +133,7 @@ def _named_format(format: str | None, out: Path | None) -> str:
 
 
 def write(export: Export, format: str, out: Path | None) -> None:
-    advice = formats.FOR_EDITORS.get(format)
+    advice = photo_editors.ADVICE.get(format)
     if out is not None and advice and export.collection.folder:
         local_files.refuse_inside(export, out)
     if out is not None:
@@ -149,7 +149,7 @@ def write(export: Export, format: str, out: Path | None) -> None:
     elif export.notes:
         say(" ".join(export.notes))
     if advice:
-        say(advice.format(folder=export.collection.folder))
+        say(advice(export.collection))
 
 
 def _count(export: Export, format: str) -> Count:

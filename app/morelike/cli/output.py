@@ -32,7 +32,9 @@ def say(message: str) -> None:
 
 
 def print_collection(library: Library, collection_id: int, as_json: bool, **extra: int) -> None:
-    say_if_moved(library.collection(collection_id))
+    say_if_moved(collection := library.collection(collection_id))
+    for problem in filter(None, (folder.problem for folder in collection.folders)):
+        say(problem)
     if as_json:
         print(json.dumps(collection_now(library, collection_id).model_dump(mode="json") | extra))
     else:
@@ -50,8 +52,9 @@ def print_collection(library: Library, collection_id: int, as_json: bool, **extr
 
 
 def say_if_moved(collection: Collection) -> None:
-    if collection.moved_from:
-        say(f"“{collection.name}” has moved from {collection.moved_from} to {collection.folder}.")
+    for folder in collection.folders:
+        if folder.moved_from:
+            say(f"“{collection.name}” has moved from {folder.moved_from} to {folder.place}.")
 
 
 def summary(library: Library, collection_id: int, **extra: int) -> str:

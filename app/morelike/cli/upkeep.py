@@ -45,8 +45,9 @@ def list_all(as_json: Json = False, data_dir: DataDir = None) -> None:
         )
         return
     for each in every:
-        facts = [f"images: {each.images:,}", each.encoder or "imported", each.state, each.folder]
-        print(printable(f"{each.name} ({', '.join(filter(None, facts))})"))
+        facts = [f"images: {each.images:,}", each.encoder or "imported", each.state]
+        facts += [folder.folder for folder in each.folders]
+        print(printable(f"{each.name} ({', '.join(facts)})"))
         for line, _ in _subjects(library, each.id):
             print(printable(line))
     if not every:

@@ -93,7 +93,7 @@ class Background:
         wanted = {c.id: c for c in collections if self._library.settings.watch and not c.imported}
         with self._lock:
             for id, watcher in list(self._watchers.items()):
-                if id not in wanted or wanted[id].folder != watcher.folder:
+                if id not in wanted or wanted[id].places != watcher.places:
                     self._watchers.pop(id).stop.set()
             for id, collection in wanted.items():
                 if id not in self._watchers and not self._stop.is_set():

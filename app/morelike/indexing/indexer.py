@@ -1,4 +1,4 @@
-"""Brings a collection up to date: scan its folder, encode what changed, prepare a generation."""
+"""Brings a collection up to date: scan its folders, encode what changed, prepare a generation."""
 
 import os
 import shutil
@@ -37,7 +37,6 @@ from morelike.library.images import in_bulk
 from morelike.library.library import Library
 from morelike.library.stacks import copies, exposures
 from morelike.library.tables import IS_UNLISTED, MAY_BE_MISREAD, STOPPED, Collection, Image
-from morelike.names import unescape
 from morelike.storage.database import in_parts
 
 LARGEST_COMMIT = 200
@@ -148,7 +147,7 @@ class Indexer:
 
     def _reencode(self, collection: Collection, encoder: Encoder) -> None:
         with self._library.database.read() as db:
-            folders.require_files_in(db, collection, collection.root)
+            folders.require_files_in(db, collection, collection.folders)
         self._scan(collection)  # So that moved files are found. New ones wait for the new encoder.
         report = partial(self._report, collection)
         self.encoded += reencode(self._library, collection, encoder, self._reader, report)
@@ -165,11 +164,13 @@ class Indexer:
                 self._index(collection)
 
     def _note_inodes(self, collection: Collection) -> None:
-        with self._library.database.read() as db:
-            sample = moved_folder.sample_of(db, collection)
-        inodes = moved_folder.inodes_in(collection.root, [file.path for file in sample])
-        with updating(self._library, collection) as (_, current):
-            current.inodes = inodes
+        for folder in self._library.collection(self._id).folders:
+            if folder.problem is None:
+                with self._library.database.read() as db:
+                    sample = moved_folder.sample_of(db, collection, folder)
+                inodes = moved_folder.inodes_in(folder.root, [file.path for file in sample])
+                with updating(self._library, collection) as (_, current):
+                    current.change_folder(folder.id, inodes=inodes)
 
     def _encoder(self, collection: Collection) -> Encoder:
         assert collection.encoder is not None
@@ -211,7 +212,7 @@ class Indexer:
                     raise Stopped
                 if isinstance(outcome, NoPicture) and (
                     (outcome.may_pass and file.path not in failed)
-                    or not os.path.exists(collection.root / unescape(file.path))
+                    or not os.path.exists(collection.file(file.path))
                 ):
                     put_off.add(file.path)
                     continue
@@ -223,7 +224,7 @@ class Indexer:
             queue.put_first(self._library.collection(self._id).index_first)
 
         report_and_reorder()
-        job = Job(collection.root, queue, encoder, indexed, self._library.settings, report)
+        job = Job(collection.file, queue, encoder, indexed, self._library.settings, report)
         with closing(self._reader(job)) as outcomes:
             for results in in_commits(paired(outcomes), LARGEST_COMMIT):
                 record_results(self._library, collection, results, indexed)
@@ -243,6 +244,9 @@ class Indexer:
         """What has changed, and how many files may be pictures."""
         self._report(collection, "Looking for pictures")
         found = survey(self._library, collection, patient=collection.asked_by_watcher)
+        folders.note_away(self._library, collection, found.away)
+        if len(found.away) == len(collection.folders):
+            raise Unavailable(next(iter(found.away.values())))
         # Most files are as they were. Only the rest need to be compared with care.
         columns = sa.select(*(getattr(Image, name) for name in Known._fields))
         unlisted = (Image.collection_id == self._id) & ~Image.guest & IS_UNLISTED
@@ -251,8 +255,9 @@ class Indexer:
                 Known(*image)
                 for which in (unlisted, *map(Image.id.in_, in_parts(found.unmatched)))
                 for image in db.execute(columns.where(which))
+                if image.missing or not found.is_away(collection, image.path)
             ]
-        changes = compare(collection.root, found.unread, known)
+        changes = compare(collection.file, found.unread, known)
         record_scan(self._library, collection, found, changes)
         return changes, len(found.found.entries) - found.passed_over
 

@@ -1,7 +1,7 @@
-"""Watches a collection's folder, and asks for a scan when it differs from what is stored.
+"""Watches a collection's folders, and asks for a scan when they differ from what is stored.
 
 The system's events only say when to look. They can be lost, and a network share sends none for
-what other machines write, so the folder is also looked at from time to time.
+what other machines write, so they are also looked at from time to time.
 """
 
 import logging
@@ -43,12 +43,12 @@ class Watcher:
     def __init__(
         self, library: Library, collection: Collection, index: Callable[[int], None]
     ) -> None:
-        self.folder = collection.folder
+        self.places = collection.places
         self.stop = threading.Event()
         self.thread = threading.Thread(target=self._run, daemon=True)
-        self._library, self._id, self._root = library, collection.id, collection.root
-        self._index = index
-        self._folders = [str(self._root)]  # Those that the last look went through.
+        self._library, self._id, self._index = library, collection.id, index
+        self._roots = [folder.root for folder in collection.folders]
+        self._folders = [*map(str, self._roots)]  # Those that the last look went through.
         self._look_took = 0.0
         self._deafness: str | None = None  # Why no events come.
 
@@ -83,9 +83,10 @@ class Watcher:
     def _ticks(self) -> Generator[bool, None, None]:
         """Several times a second, whether anything has happened that a scan would see."""
         self._deafness = None
+        roots = [str(root) for root in self._roots if str(root) in self._folders]
         try:
             for events in watchfiles.watch(
-                *(self._folders if _WATCHES_EACH_FOLDER else [self._root]),
+                *(self._folders if _WATCHES_EACH_FOLDER else roots),
                 recursive=not _WATCHES_EACH_FOLDER,
                 watch_filter=None,  # With a filter, events that it drops would hold up the ticks.
                 stop_event=self.stop,
@@ -103,12 +104,13 @@ class Watcher:
                 yield False
 
     def _matters(self, path: Path) -> bool:
-        if not path.is_relative_to(self._root):  # It lies in a folder that a link leads to.
+        root = next(filter(path.is_relative_to, self._roots), None)
+        if root is None:  # It lies in a folder that a link leads to.
             return not is_hidden(path.name)
         own = (self._library.settings.data_dir, self._library.settings.cache_dir)
-        if any(path.is_relative_to(each) and each.is_relative_to(self._root) for each in own):
+        if any(path.is_relative_to(each) and each.is_relative_to(root) for each in own):
             return False
-        return not any(map(is_hidden, path.relative_to(self._root).parts))
+        return not any(map(is_hidden, path.relative_to(root).parts))
 
     def _wait(self, ticks: Iterator[bool], seconds: float) -> None:
         """For that long, or until events have come and ceased again."""
@@ -125,15 +127,15 @@ class Watcher:
     def _look(self, collection: Collection) -> float:
         """Ask for a scan if one is needed. Return the seconds until the next look."""
         began = time.monotonic()
-        try:
-            found = surveying.survey(self._library, collection, patient=True)
-        except UserError as error:
-            if WHEN_AWAY not in str(error):
-                raise
+        found = surveying.survey(self._library, collection, patient=True)
+        if len(found.away) == len(collection.folders):
+            folders.note_away(self._library, collection, found.away)
             self._note(_AWAY)
             return SECONDS_BETWEEN_TRIES
         self._look_took = time.monotonic() - began
-        is_due = found.has_changes or _was_away(collection)
+        # A scan notes which folders are away, and does what had to wait for one that is back.
+        were_away = {folder.id for folder in collection.folders if folder.problem}
+        is_due = found.has_changes or _was_away(collection) or were_away != found.away.keys()
         if is_due and folders.request_by_watcher(self._library, collection):
             self._index(self._id)
         if found.found.folders != self._folders:
@@ -142,7 +144,8 @@ class Watcher:
         self._note(self._deafness and _without_events(self._deafness))
         if found.is_waiting:
             return surveying.QUIET_SECONDS
-        return max(SECONDS_BETWEEN_LOOKS, _PAUSE_WITHOUT_EVENTS * self._look_took)
+        least = SECONDS_BETWEEN_TRIES if found.away else SECONDS_BETWEEN_LOOKS
+        return max(least, _PAUSE_WITHOUT_EVENTS * self._look_took)
 
     def _note(self, problem: str | None) -> None:
         if self._library.collection(self._id).watch_problem != problem:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import sqlalchemy as sa
 
 from morelike.errors import Conflict, NotFound, UserError
+from morelike.library.folder import Folder
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import composed
 from morelike.storage.database import Transaction
@@ -34,6 +35,13 @@ def named_in_body(db: Transaction, collection_id: int) -> Collection:
     if collection is None or collection.is_hidden:
         raise UserError(f"There is no collection {collection_id}. List them to find its id.")
     return collection
+
+
+def folder_with(collection: Collection, folder_id: int) -> Folder:
+    for folder in collection.folders:
+        if folder.id == folder_id:
+            return folder
+    raise NotFound(f"“{collection.name}” has no folder {folder_id}. List them to find its id.")
 
 
 def free_name(db: Transaction, name: str, own_id: int | None = None) -> str:

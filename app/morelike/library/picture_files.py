@@ -8,9 +8,8 @@ from PIL.Image import Image as Picture
 from morelike.errors import NotFound
 from morelike.library import thumbnails
 from morelike.library.library import Library
-from morelike.library.tables import MAY_BE_MISREAD, Image
+from morelike.library.tables import MAY_BE_MISREAD, Collection, Image
 from morelike.media import decoding
-from morelike.names import unescape
 from morelike.settings import Settings
 
 
@@ -39,18 +38,18 @@ def large(library: Library, image: Image) -> Picture:
 def original(library: Library, image: Image) -> Path:
     if not image.has_picture:
         raise NotFound(f"Image {image.id} is an imported vector, with no picture.")
-    path = image.collection.root / unescape(image.path)
-    if image.missing or not is_readable(library.settings, image.collection.root, path):
+    if image.missing or not is_readable(library.settings, image.collection, image.path):
         raise NotFound(
             f"The file {image.path} is gone or cannot be read. If it is on a drive, plug that "
             "in. If it has moved, scan the collection again."
         )
-    return path
+    return image.collection.file(image.path)
 
 
-def is_readable(settings: Settings, folder: Path, file: Path) -> bool:
+def is_readable(settings: Settings, collection: Collection, path: str) -> bool:
     """A file may have become a link since the last scan, so this looks where it leads now."""
-    return os.path.isfile(file) and os.access(file, os.R_OK) and settings.may_follow(folder, file)
+    root, file = collection.folder_of(path).root, collection.file(path)
+    return os.path.isfile(file) and os.access(file, os.R_OK) and settings.may_follow(root, file)
 
 
 def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:

@@ -33,6 +33,14 @@ class ExtraReply(BaseModel):
     bytes_per_picture: int
 
 
+class FolderReply(BaseModel):
+    id: int = Field(description="Within its collection")
+    name: str = Field(description="Its pictures' paths begin with it. Empty for the first folder")
+    folder: str
+    moved_from: str | None = Field(description="Its place before the last scan, if that differs")
+    problem: str | None = Field(description="Why it cannot be read. Its pictures stay listed")
+
+
 class CollectionReply(BaseModel):
     id: int
     name: str
@@ -42,8 +50,9 @@ class CollectionReply(BaseModel):
     encoder_in_use: str | None = Field(description="The one whose vectors serve searches now")
     next_encoder: str | None = Field(description="It takes over once every picture is encoded")
     reads_words: bool
-    folder: str | None
-    moved_from: str | None = Field(description="Its folder before the last scan, if that differs")
+    folder: str | None = Field(description="The first of `folders`")
+    moved_from: str | None = Field(description="Of that first folder")
+    folders: list[FolderReply]
     state: State
     failure: str | None = Field(description="Why the state is `failed`")
     stopped: bool = Field(description="Whether it is `failed` because its work was stopped")
@@ -114,7 +123,8 @@ def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
         next_encoder=collection.next_encoder,
         reads_words=reads_words(collection),
         folder=collection.folder,
-        moved_from=collection.moved_from,
+        moved_from=collection.folders[0].moved_from if collection.folders else None,
+        folders=[FolderReply(folder=each.place, **each._asdict()) for each in collection.folders],
         state=collection.state,
         failure=collection.failure,
         stopped=collection.is_stopped,

@@ -8,7 +8,9 @@ import numpy as np
 import sqlalchemy as sa
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from morelike.names import unescape
+from morelike.errors import Conflict
+from morelike.library.folder import Folder
+from morelike.names import escape, unescape
 from morelike.storage.database import IDS_NEVER_REUSED, Table, now
 
 State = Literal["indexing", "preparing", "failed", "ready"]
@@ -48,15 +50,27 @@ class _Stores(sa.TypeDecorator[dict[str, Store]]):
         return {kind: Store(**fields) for kind, fields in value.items()}
 
 
+class _Folders(sa.TypeDecorator[list[Folder]]):
+    impl, cache_ok = sa.JSON, True
+
+    def process_bind_param(self, value: Any, dialect: sa.Dialect) -> Any:
+        return [folder._asdict() for folder in value]
+
+    def process_result_value(self, value: Any, dialect: sa.Dialect) -> list[Folder]:
+        return [Folder(**fields) for fields in value]
+
+
 class Collection(Table):
     __tablename__ = "collections"
     __table_args__ = IDS_NEVER_REUSED
 
     name: Mapped[str] = mapped_column(unique=True)
-    folder: Mapped[str | None]  # Escaped; None for imported vectors with no pictures.
-    moved_from: Mapped[str | None]  # Its earlier folder, until another scan is asked for.
-    # Of a sample of its files, by path. None until a scan has noted them. See moved_folder.py.
-    inodes: Mapped[dict[str, int] | None] = mapped_column(sa.JSON(none_as_null=True))
+    # Empty for imported vectors with no pictures. A change in place would not be saved.
+    folders: Mapped[list[Folder]] = mapped_column(_Folders, default=list, server_default="[]")
+    # Those that were removed. One that is added again gets its name, and so its paths, back.
+    former_folders: Mapped[list[Folder]] = mapped_column(
+        _Folders, default=list, server_default="[]"
+    )
     imported: Mapped[bool] = mapped_column(default=False)
     encoder: Mapped[str | None]
     encoder_revision: Mapped[str | None]
@@ -93,9 +107,42 @@ class Collection(Table):
     extras_problem: Mapped[str | None]
 
     @property
-    def root(self) -> Path:
-        assert self.folder is not None
-        return Path(unescape(self.folder))
+    def folder(self) -> str | None:
+        """The place of its first folder, if it has any."""
+        return self.folders[0].place if self.folders else None
+
+    @property
+    def places(self) -> dict[str, str]:
+        """Of its folders, by name."""
+        return {folder.name: folder.place for folder in self.folders}
+
+    def folder_of(self, path: str) -> Folder:
+        fitting = [folder for folder in self.folders if path.startswith(folder.prefix)]
+        if not fitting:
+            raise Conflict(f"Its folder has been removed from “{self.name}”. Add that again.")
+        return max(fitting, key=lambda folder: folder.name)
+
+    def file(self, path: str) -> Path:
+        """Where the file with that path lies. Nothing else may join a folder and a path."""
+        folder = self.folder_of(path)
+        return folder.root / unescape(path.removeprefix(folder.prefix))
+
+    def path_of(self, file: Path) -> str | None:
+        """The path that such a file has, or None if it lies in none of its folders."""
+        for folder in self.folders:
+            if file.is_relative_to(folder.root):
+                path = folder.prefix + escape(file.relative_to(folder.root).as_posix())
+                return path if self.folder_of(path) is folder else None
+        return None
+
+    def lies_in(self, folder: Folder, path: Mapped[str]) -> sa.ColumnElement[bool]:
+        """For a query: whether that column's path lies in the folder."""
+        if folder.name:  # SQLite's LIKE would not tell capitals from small letters.
+            return sa.func.substr(path, 1, len(folder.prefix)) == folder.prefix
+        return sa.and_(sa.true(), *(~self.lies_in(f, path) for f in self.folders if f.name))
+
+    def change_folder(self, id: int, **changes: Any) -> None:
+        self.folders = [f._replace(**changes) if f.id == id else f for f in self.folders]
 
     @property
     def is_hidden(self) -> bool:
@@ -137,7 +184,7 @@ class Image(Table):
     )
 
     collection_id: Mapped[int] = mapped_column(collection_key())
-    path: Mapped[str]  # Escaped, and relative to the collection's folder.
+    path: Mapped[str]  # Escaped. See Collection.file.
     missing: Mapped[bool] = mapped_column(default=False)
     left_out: Mapped[bool] = _flag()  # It counts as missing because scans now leave its file out.
     guest: Mapped[bool] = mapped_column(default=False)  # See Guest. It counts as missing too.

@@ -16,7 +16,7 @@ from morelike.exchange.tables.answer_rows import REPLACED, SET_ASIDE
 from morelike.library import images
 from morelike.library.picture_files import is_readable
 from morelike.library.tables import Album, Collection, Image
-from morelike.names import checked_name, counted, pictures_in_files, printable_name, unescape
+from morelike.names import checked_name, counted, pictures_in_files, printable_name
 from morelike.selection.pictures import Pictures
 from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
@@ -131,7 +131,7 @@ class Export:
     tree: Tree | None = None  # Where the files go, if not in their own subfolders.
     # For val and test, the ids of the pictures whose class is only a guess.
     guesses: Mapping[str, Sequence[int]] = field(default_factory=dict)
-    is_readable: Callable[[Path], bool] = Path.is_file
+    is_readable: Callable[[str], bool] = lambda _: False  # Of a path.
 
     @property
     def name(self) -> str:
@@ -194,12 +194,12 @@ class Export:
             raise Conflict(
                 f"“{self.collection.name}” holds vectors with no pictures. Export csv or json."
             )
-        return [(path, self.collection.root / unescape(path)) for path in paths]
+        return [(path, self.collection.file(path)) for path in paths]
 
     def originals(self) -> list[tuple[str, Path]]:
         """The files. It refuses if any is gone, so that no export is short."""
         found = self.files()
-        gone = [path for path, file in found if not self.is_readable(file)]
+        gone = [path for path, _ in found if not self.is_readable(path)]
         if gone:
             way_out = "export csv or paths" if self.collection.imported else "scan the folder again"
             raise Conflict(
@@ -226,20 +226,17 @@ def _as_keyword(name: str) -> str:
 
 def _with_files(export: Export, snapshot: Snapshot, pictures: Pictures) -> Export:
     """Their paths become the first column."""
-    files, collection = [], export.collection
+    files = []
     for part in in_parts(pictures.ids):
         query = sa.select(Image.id, Image.path, Image.media_type).where(Image.id.in_(part))
         found = {file.id: file for file in snapshot.db.execute(query)}
         files += [found[id] for id in part]
-    if collection.folder is not None:
-        export = replace(
-            export, is_readable=partial(is_readable, snapshot.library.settings, collection.root)
-        )
     return replace(
         export,
         columns={"path": [file.path for file in files], **export.columns},
         media_types=[file.media_type for file in files],
         is_shown=pictures.is_shown,
+        is_readable=partial(is_readable, snapshot.library.settings, export.collection),
     )
 
 

@@ -21,7 +21,7 @@ from morelike.exchange.export.contents import WITH_MARKS, Export
 from morelike.exchange.export.file_names import TABLE, safe_paths
 from morelike.exchange.export.zipping import Member
 from morelike.exchange.tables.spreadsheet import guarded
-from morelike.names import counted, unescape
+from morelike.names import counted
 
 _LINES_A_PIECE = 2000
 
@@ -124,6 +124,7 @@ def _json(export: Export) -> Iterator[bytes]:
         "morelike": __version__,
         "collection": collection.name,
         "folder": collection.folder,
+        "folders": collection.places,
         "encoder": collection.encoder,
         "encoder_revision": collection.encoder_revision,
         "settings": export.settings,
@@ -137,8 +138,8 @@ def _json(export: Export) -> Iterator[bytes]:
 
 
 def _paths(export: Export, end: bytes) -> Iterator[bytes]:
-    root = export.collection.root if export.collection.folder else None
-    paths = (bytes(root / unescape(path)) if root else path.encode() for path in export.paths())
+    ours = export.collection
+    paths = (bytes(ours.file(path)) if ours.folders else path.encode() for path in export.paths())
     return (end.join(some) + end for some in _in_pieces(paths))
 
 
@@ -208,12 +209,4 @@ FORMATS = {
     "zip": Format(".zip", "application/zip", _zip, count_pictures_and_table),
     "xmp": Format(".xmp.zip", "application/zip", photo_editors.zip_of_sidecars, _count_sidecars),
     "xmp-copies": Format(".zip", "application/zip", _zip_with_xmp_inside, _count_copies),
-}
-# What the user must do next with each format for a photo editor.
-FOR_EDITORS = {
-    "xmp": "Unpack the ZIP into {folder}, and have your editor read metadata from files. "
-    "digiKam reads no sidecar until that is turned on in its settings. Unpacking overwrites any "
-    "edit made in between, so on this machine prefer “morelike sidecars”.",
-    "xmp-copies": "Your originals are unchanged. Unpack the ZIP into a new folder outside "
-    "{folder}, and import that into your editor.",
 }

@@ -25,9 +25,10 @@ def write_new(path: Path, pieces: Iterator[bytes]) -> None:
 
 def refuse_inside(export: Export, path: Path) -> None:
     path, others = Path(os.path.realpath(path)), export.tree.picture_folders if export.tree else []
-    for root in (export.collection.root, *others):
+    own = [folder.root for folder in export.collection.folders]
+    for root in (*own, *others):
         if path.is_relative_to(root):
-            whose = "the" if root == export.collection.root else "another"
+            whose = "the" if root in own else "another"
             raise Conflict(
                 f"{escape(path)} lies inside {whose} collection's folder, whose pictures are "
                 "only ever read. Give a place outside it."

@@ -3,7 +3,7 @@
 import posixpath
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from typing import IO, BinaryIO
 
@@ -12,6 +12,7 @@ from morelike.exchange.export import sidecar_merging, zipping
 from morelike.exchange.export.contents import Export
 from morelike.exchange.export.sidecar_merging import CannotKeep, Picture, keeping
 from morelike.exchange.export.zipping import Member
+from morelike.library.tables import Collection
 from morelike.media.xmp_editing import Packet
 from morelike.media.xmp_embedding import Embedder, Splice, embedder_for, spliced
 from morelike.names import escape
@@ -25,7 +26,26 @@ NEXT_STEPS = {
     "digiKam": "It reads no sidecar until you turn on “Read from sidecar files” in Settings > "
     "Metadata > Sidecars. Then choose Item > Reread Metadata From File.",
 }
+# What the user must do next with each format for a photo editor.
+ADVICE: dict[str, Callable[[Collection], str]] = {
+    "xmp": lambda collection: (
+        f"Unpack {where_sidecars_go(collection.places)}, and have your editor read metadata from "
+        "files. digiKam reads no sidecar until that is turned on in its settings. Unpacking "
+        "overwrites any edit made in between, so on this machine prefer “morelike sidecars”."
+    ),
+    "xmp-copies": lambda collection: (
+        "Your originals are unchanged. Unpack the ZIP into a new folder outside "
+        f"{' and '.join(collection.places.values())}, and import that into your editor."
+    ),
+}
 _ZIP_TICK_SECONDS = 2
+
+
+def where_sidecars_go(places: Mapping[str, str]) -> str:
+    parts = [f"what the ZIP has in “{name}” into {at}" for name, at in places.items() if name]
+    if "" in places:
+        parts.append(f"{'the rest' if parts else 'the ZIP'} into {places['']}")
+    return ", ".join(parts)
 
 
 def count_sidecars(export: Export) -> int:

@@ -30,7 +30,7 @@ class WrittenSidecar(Table):
     writing_id: Mapped[int] = mapped_column(
         sa.ForeignKey("sidecar_writings.id", ondelete="CASCADE"), index=True
     )
-    path: Mapped[str]  # Escaped, and relative to the collection's folder.
+    path: Mapped[str]  # As an image's.
     picture: Mapped[str]  # The same.
     before: Mapped[bytes | None]  # None if there was no such file.
     before_mtime_ns: Mapped[int | None]

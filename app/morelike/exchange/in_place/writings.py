@@ -23,10 +23,12 @@ from morelike.exchange.export.sidecar_merging import CannotKeep, Picture, Sideca
 from morelike.exchange.in_place import files
 from morelike.exchange.in_place.outcome import LeftAlone, Outcome
 from morelike.exchange.in_place.tables import Writing, WrittenSidecar
+from morelike.library.folder import Folder
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image
 from morelike.media import decoding, sidecars
-from morelike.names import counted, escape, unescape
+from morelike.names import counted
+from morelike.settings import Settings
 from morelike.storage.database import Transaction, fetch, in_parts
 from morelike.storage.files import flush
 
@@ -107,12 +109,22 @@ class _Work:
 
     library: Library
     collection: Collection
+    refusals: dict[int, UserError]  # For the folders, by id, that nothing is written to.
     written: list[str] = field(default_factory=list)
     left_alone: dict[str, str] = field(default_factory=dict)
     changed_folders: set[Path] = field(default_factory=set)
 
     def path_of(self, file: Path) -> str:
-        return escape(file.relative_to(self.collection.root).as_posix())
+        path = self.collection.path_of(file)
+        assert path is not None
+        return path
+
+    def check(self, file: Path) -> None:
+        """A folder that cannot be written to does not hold up the collection's others."""
+        folder = self.collection.folder_of(self.path_of(file))
+        if refusal := self.refusals.get(folder.id):
+            raise Conflict(str(refusal))
+        files.check(folder.root, file)
 
     @contextmanager
     def trying(self, file: Path) -> Iterator[None]:
@@ -130,7 +142,7 @@ class _Work:
             )
 
     def replace(self, file: Path, old: bytes | None, new: bytes | None, mtime_ns: int) -> None:
-        files.check(self.collection.root, file)
+        self.check(file)
         files.replace(file, old, new, mtime_ns)
         self.written.append(self.path_of(file))
         self.changed_folders.add(file.parent)
@@ -144,7 +156,7 @@ class _Work:
         facts = {}
         for path in pictures:
             with suppress(OSError, UserError):  # The next scan says what is wrong with it.
-                tags = decoding.tags_of(self.collection.root / unescape(path))
+                tags = decoding.tags_of(self.collection.file(path))
                 facts[path] = decoding.facts_in(tags)
         for paths in in_parts(list(facts)):
             with self.library.database.write() as db:
@@ -174,19 +186,25 @@ def _working_in(library: Library, collection: Collection) -> Iterator[_Work]:
     settings = library.settings
     if collection.folder is None:
         raise Conflict(f"“{collection.name}” holds vectors with no pictures, and so no sidecars.")
-    if "roots" in settings.model_fields_set and not settings.is_below_roots(
-        collection.root.resolve()
-    ):
-        raise Forbidden(
-            f"{collection.folder} is outside MORELIKE_ROOTS, so nothing is written there. Add it "
-            "to that setting, or export the sidecars as a ZIP."
-        )
-    if not collection.root.is_dir():
-        raise Unavailable(f"The folder {collection.folder} is gone. Plug in its drive.")
+    refusals = {each.id: why for each in collection.folders if (why := _refusal(settings, each))}
+    if len(refusals) == len(collection.folders):
+        raise next(iter(refusals.values()))
     # One lock for all collections, since several can share a folder.
     with FileLock(settings.data_dir / "locks" / "sidecars.lock"):
         sidecars.forget_listings()
-        yield _Work(library, collection)
+        yield _Work(library, collection, refusals)
+
+
+def _refusal(settings: Settings, folder: Folder) -> UserError | None:
+    if "roots" in settings.model_fields_set and not settings.is_below_roots(folder.root.resolve()):
+        return Forbidden(
+            f"{folder.place} is outside MORELIKE_ROOTS, so nothing is written there. Add it to "
+            "that setting, or export the sidecars as a ZIP."
+        )
+    with suppress(OSError):
+        if any(folder.root.iterdir()):  # An unplugged drive may leave an empty folder.
+            return None
+    return Unavailable(f"The folder {folder.place} is gone. Plug in its drive.")
 
 
 def _plan(work: _Work, export: Export, group: Sequence[Picture]) -> list[Sidecar]:
@@ -194,12 +212,12 @@ def _plan(work: _Work, export: Export, group: Sequence[Picture]) -> list[Sidecar
     planned = []
     for picture in group:
         with work.trying(picture.file):
-            if not export.is_readable(picture.file):
+            if not export.is_readable(picture.path):
                 raise Conflict("It is gone or cannot be read. Scan the folder again.")
             own, faults = sidecar_merging.sidecars_of(picture), len(work.left_alone)
             for sidecar in own:
                 with work.trying(sidecar.file):
-                    files.check(work.collection.root, sidecar.file)
+                    work.check(sidecar.file)
             # One sidecar alone could hide what the other holds.
             planned += own if len(work.left_alone) == faults else []
     is_new = any(each.content != each.before for each in planned)
@@ -259,11 +277,13 @@ def _written_since(db: Transaction, writing: Writing) -> set[str]:
 
 def _put_back(work: _Work, record: WrittenSidecar) -> bool:
     """False if the file is neither as it was written, nor as it was before."""
-    file = work.collection.root / unescape(record.path)
-    with work.trying(file):
+    if reason := _why_it_waits(work, record.path):
+        work.left_alone[record.path] = reason
+        return True
+    with work.trying(file := work.collection.file(record.path)):
         if not file.parent.is_dir():
             return False
-        files.check(work.collection.root, file)
+        work.check(file)
         files.clear_draft(file)
         content = files.read(file)
         if content is None or _digest(content) != record.digest:
@@ -271,6 +291,19 @@ def _put_back(work: _Work, record: WrittenSidecar) -> bool:
         # With its old time, since the latest of a picture's sidecars counts.
         work.replace(file, content, record.before, record.before_mtime_ns or 0)
     return True
+
+
+def _why_it_waits(work: _Work, path: str) -> str | None:
+    """A sidecar whose folder is away, or has been removed, can still be put back later."""
+    collection = work.collection
+    try:
+        folder = collection.folder_of(path)
+    except Conflict as error:
+        return str(error)
+    was_elsewhere = any(f.name and path.startswith(f.prefix) for f in collection.former_folders)
+    if was_elsewhere and not folder.name and not collection.file(path).parent.is_dir():
+        return f"Its folder has been removed from “{collection.name}”. Add that again."
+    return str(work.refusals.get(folder.id, "")) or None
 
 
 def _digest(content: bytes) -> str:

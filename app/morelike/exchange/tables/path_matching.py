@@ -7,7 +7,7 @@ tell two known paths apart.
 import itertools
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from urllib.parse import unquote
 
 from morelike.lazy import lazy
@@ -28,19 +28,20 @@ def is_end_of(known: str, written: str) -> bool:
 
 
 class Matcher:
-    def __init__(self, known: Iterable[str], folder: str | None) -> None:
-        """`folder` is the one that the `known` paths lie below."""
-        self._folder = _key(folder or "")
+    def __init__(self, known: Iterable[str], places: Mapping[str, str]) -> None:
+        """`places` has the folders that the `known` paths lie in, by the name that begins those."""
+        self._folders = {_key(place): _key(name) for name, place in places.items()}
         self._whole: dict[_Parts, list[str]] = defaultdict(list)
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_tail: dict[str, dict[_Parts, list[str]]] = {}
         keys = {path: key for path in known if (key := _key(path))}
-        if folder is None and all(map(_FULL.match, keys)):
+        if not places and all(map(_FULL.match, keys)):
             # Imported vectors may have full paths. The folder that they share stands in for a root.
             levels = zip(*(key[:-1] for key in keys.values()), strict=False)
             shared = itertools.takewhile(lambda names: len(set(names)) == 1, levels)
-            self._folder = tuple(names[0] for names in shared)
-            keys = {path: key[len(self._folder) :] for path, key in keys.items()}
+            root = tuple(names[0] for names in shared)
+            self._folders = {root: ()} if root else {}
+            keys = {path: key[len(root) :] for path, key in keys.items()}
         for path, key in keys.items():
             self._whole[key].append(path)
             self._by_name[key[-1]].append(path)
@@ -59,8 +60,12 @@ class Matcher:
         key = _key(path)
         if key in self._whole:
             return _closest(self._whole[key], path)
-        if self._folder and key[: len(self._folder)] == self._folder:
-            return _closest(self._whole.get(key[len(self._folder) :], []), path)
+        for root, name in self._folders.items():
+            if key[: len(root)] == root:
+                below = key[len(root) :]
+                # A subfolder of the first folder that has another one's name is never read.
+                is_hidden = not name and below[:1] in self._folders.values()
+                return [] if is_hidden else _closest(self._whole.get(name + below, []), path)
         if upload := _UPLOAD.search(path.replace("\\", "/")):  # An upload loses its folders.
             return self._by_uploaded_name.get(_as_uploaded(_fold(unquote(upload[1]))), [])
         for reading in readings:
@@ -103,7 +108,8 @@ class Matcher:
 
     @lazy
     def _folder_names(self) -> set[str]:
-        return {part for key in self._whole for part in key[:-1]} - {"", *self._folder[-1:]}
+        first = (root[-1] for root, name in self._folders.items() if not name)
+        return {part for key in self._whole for part in key[:-1]} - {"", *first}
 
     @lazy
     def _by_uploaded_name(self) -> dict[str, list[str]]:

@@ -9,11 +9,12 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from morelike.errors import Conflict
 from morelike.exchange.tables.path_matching import Matcher, is_end_of
 from morelike.lazy import lazy
 from morelike.library.picture_files import is_readable
 from morelike.library.tables import Image
-from morelike.names import unescape
+from morelike.names import escape
 from morelike.teaching.subject import AnySubject
 
 Found = dict[str, int | str]  # For each path, the id of its image or the reason why there is none.
@@ -50,11 +51,8 @@ class PictureLookup:
         found = self.find(paths)
         if not (folder := self._folder_of(content, name)):
             return found
-        root = self._collection.folder
-        full = {
-            p: posixpath.normpath(posixpath.join(f"{root}/{folder}", p.replace("\\", "/")))
-            for p in paths
-        }
+        root = escape(self._collection.file(f"{folder}/").as_posix())
+        full = {p: posixpath.normpath(posixpath.join(root, p.replace("\\", "/"))) for p in paths}
         by_full = self.find(full.values())
         beside = {path: by_full[full[path]] for path in paths}
         known = [path for path in paths if isinstance(beside[path], int)]
@@ -66,18 +64,17 @@ class PictureLookup:
 
     def _folder_of(self, content: bytes, name: str) -> str | None:
         """Where in the collection the table lies. An upload does not say, so it is looked for."""
-        if self._collection.folder is None:
-            return None
-        root, folders, copies = self._collection.root, set[str](), {}
+        folders, copies = set[str](), {}
         for folder in set(map(posixpath.dirname, self._known)):
             while folder and folder not in folders:
                 folders.add(folder)
                 folder = posixpath.dirname(folder.rstrip("/")).rstrip("/")
         for folder in ("", *folders):
-            with suppress(OSError, ValueError):
-                file = root / unescape(folder) / Path(name).name
+            with suppress(OSError, ValueError, Conflict):
+                path = posixpath.join(folder, escape(Path(name).name))
+                file = self._collection.file(path)
                 fits = file.stat().st_size == len(content) and is_readable(
-                    self._settings, root, file
+                    self._settings, self._collection, path
                 )
                 if fits and file.read_bytes() == content:
                     copies[os.path.realpath(file)] = folder
@@ -93,11 +90,11 @@ class PictureLookup:
 
     @lazy
     def _whole_paths(self) -> Matcher:
-        return Matcher(self._known, self._collection.folder)
+        return Matcher(self._known, self._collection.places)
 
     @lazy
     def _stems(self) -> Matcher:
-        return Matcher(self._by_stem, self._collection.folder)
+        return Matcher(self._by_stem, self._collection.places)
 
     @lazy
     def _by_stem(self) -> dict[str, list[str]]:

@@ -155,7 +155,7 @@ def _below(root: Path, paths: list[str], *, are_exact: bool) -> list[str | None]
     placed = [relative(root, path) if path and "\0" not in path else None for path in paths]
     astray = [at for at, p in enumerate(placed) if not (p and os.path.isfile(root / unescape(p)))]
     if astray:
-        fitting = Matcher(_files_in(root), escape(root)).match(set(paths))
+        fitting = Matcher(_files_in(root), {"": escape(root)}).match(set(paths))
         matches = {at: found[0] for at in astray if len(found := fitting[paths[at]]) == 1}
         if are_exact and len(astray) < len(paths):  # The root is right, and these files have gone.
             matches = {at: f for at, f in matches.items() if composed(f) == composed(paths[at])}

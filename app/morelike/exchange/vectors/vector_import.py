@@ -16,6 +16,7 @@ from morelike.indexing.manage.import_drafts import Columns
 from morelike.indexing.scan.files import stamp_of
 from morelike.learning.geometry.structure import to_unit_length
 from morelike.library import lookup
+from morelike.library.folder import Folder
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image
 from morelike.library.vectors.file import VectorFile, fingerprint
@@ -73,7 +74,7 @@ def store(
             collection = db.get_one(Collection, draft.id)
             collection.name, collection.rows = lookup.free_name(db, name), rows
             collection.encoder, collection.encoder_revision = encoder, revision
-            collection.folder = escape(root) if root else None
+            collection.folders = [Folder(escape(root))] if root else []
             folders.mark_due(collection)
     return collection
 
@@ -100,10 +101,10 @@ def update(
         _require_same_encoder(collection, contents, file)
         _, revision = _encoder_of(contents, file, collection.encoder)
         paths = row_paths.find(file, contents, table, encoding, root)
-        known_root = collection.root if collection.folder and paths else None
+        known_root = collection.folders[0].root if collection.folder and paths else None
         if root and root != known_root:
             with library.database.read() as db:
-                folders.require_files_in(db, collection, root)
+                folders.require_files_in(db, collection, [Folder(escape(root))])
         root = root or known_root
         images = paths.as_images(root) if paths else row_paths.numbered(file, contents)
         without_picture = _find_pictures(images, root) if root else {}
@@ -210,7 +211,8 @@ def _store_update(
             lost_vectors.note_the_rest(library, collection, draft, images)
         with library.database.write() as db:
             current = fetch(db, Collection, collection.id)
-            current.folder, current.rows = escape(root) if root else current.folder, total
+            current.folders = [Folder(escape(root))] if root else current.folders
+            current.rows = total
             import_drafts.commit_update(db, draft, current, has_file=is_lost)
 
 

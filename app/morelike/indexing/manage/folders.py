@@ -3,7 +3,7 @@
 import os
 import shutil
 import uuid
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -13,10 +13,11 @@ from morelike.encoders.base import Report
 from morelike.errors import Conflict, UserError, explain
 from morelike.indexing.scan import moved_folder
 from morelike.library import extras
+from morelike.library.folder import Folder
 from morelike.library.library import Library
 from morelike.library.lookup import called, every, free_name
 from morelike.library.tables import Collection, Image
-from morelike.names import checked_name, composed, escape, printable_name
+from morelike.names import checked_name, composed, escape, folded, printable_name
 from morelike.storage.database import Transaction, fetch, now
 
 
@@ -57,7 +58,8 @@ def add_folder(
     if encoder is not None:
         encoder_named(encoder)
     with library.database.read() as db:
-        known = _held_by(db, folder, name, encoder) or _moved_here(db, folder, name, encoder)
+        found = _held_by(db, folder, name, encoder) or _moved_here(db, folder, name, encoder)
+    known, own = found or (None, Folder(escape(folder)))
     if known and known.rows and encoder is not None and encoder != known.encoder:
         if not may_encode_again and encoder != known.next_encoder:
             raise Conflict(
@@ -66,16 +68,18 @@ def add_folder(
                 f"collection's menu, or run “morelike index --encoder {encoder}” on the folder."
             )
         with library.database.read() as db:
-            require_files_in(db, known, folder)
+            known.change_folder(own.id, place=escape(folder))
+            require_files_in(db, known, known.folders)
         if fetch_first:
             library.encoder(encoder).load(fetch_first)
 
     with library.database.write() as db:
         # Another process may have added the folder, or removed its collection, since we looked.
-        collection = _held_by(db, folder, name, encoder) or (known and db.get(Collection, known.id))
+        collection, own = _held_by(db, folder, name, encoder) or (None, own)
+        collection = collection or (known and db.get(Collection, known.id))
         if collection is None:
-            name = free_name(db, name or _default_name(folder))
-            collection = Collection(name=name, store=new_store())
+            name, own = free_name(db, name or default_name(folder)), Folder(escape(folder))
+            collection = Collection(name=name, store=new_store(), folders=[own])
             db.add(collection)
         collection.excludes = [*map(escape, excludes or collection.excludes or [])]
         encoder = encoder or collection.next_encoder or collection.encoder or DEFAULT_ENCODER
@@ -86,7 +90,7 @@ def add_folder(
         if regions is not None:
             check_regions(collection, encoder, regions)
             collection.wants_regions = regions
-        mark_due_in(collection, folder)
+        mark_due_in(collection, own, folder)
         return collection
 
 
@@ -137,6 +141,15 @@ def request_by_watcher(library: Library, seen: Collection) -> bool:
         return True
 
 
+def note_away(library: Library, seen: Collection, away: Mapping[int, str]) -> None:
+    """`away` says why, for each of the folders that cannot be read, by id."""
+    if any(each.problem != away.get(each.id) for each in library.collection(seen.id).folders):
+        with library.database.write() as db:
+            collection = fetch(db, Collection, seen.id)
+            for each in seen.folders if collection.places == seen.places else []:
+                collection.change_folder(each.id, problem=away.get(each.id))
+
+
 def rename(library: Library, collection_id: int, name: str) -> Collection:
     with library.database.write() as db:
         collection = fetch(db, Collection, collection_id)
@@ -157,59 +170,85 @@ def new_store() -> str:
 
 
 def mark_due(collection: Collection) -> None:
-    collection.requested_at, collection.failure, collection.moved_from = now(), None, None
+    collection.requested_at, collection.failure = now(), None
+    collection.folders = [folder._replace(moved_from=None) for folder in collection.folders]
     collection.state = "preparing" if collection.imported else "indexing"
     collection.asked_by_watcher = False
 
 
-def mark_due_in(collection: Collection, folder: Path) -> None:
-    """If that is another folder than before, remember the earlier one, so that the user is told."""
+def mark_due_in(collection: Collection, folder: Folder, place: Path) -> None:
+    """If the folder lay elsewhere before, remember where, so that the user is told."""
     mark_due(collection)
-    if collection.folder != escape(folder):
-        collection.folder, collection.moved_from = escape(folder), collection.folder
-
-
-def require_files_in(db: Transaction, collection: Collection, folder: Path) -> None:
-    sample = moved_folder.sample_of(db, collection)
-    if sample and not moved_folder.with_same_size(folder, sample):
-        raise Conflict(
-            f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
-            f"{sample[0].path}. Give the folder that such paths lie below, or plug in its drive."
+    if folder.place != escape(place):
+        require_apart(collection, place, folder.id)
+        collection.change_folder(
+            folder.id, place=escape(place), moved_from=folder.place, problem=None
         )
 
 
-def _default_name(folder: Path) -> str:
+def require_apart(collection: Collection, place: Path, own_id: int | None = None) -> None:
+    """From its other folders, since a file must have only one path."""
+    for other in (each for each in collection.folders if each.id != own_id):
+        if any(is_at(other, each) for each in (place, *place.parents)):
+            raise Conflict(
+                f"“{collection.name}” already has the pictures of {escape(place)}, in its folder "
+                f"{other.place}. Give a folder outside that."
+            )
+        if other.root.is_relative_to(place):
+            raise Conflict(
+                f"{escape(place)} holds {other.place}, which “{collection.name}” has already. "
+                "Move that folder of the collection here, by force: its answers are kept. Or add "
+                "the folders beside it one by one."
+            )
+
+
+def require_files_in(db: Transaction, collection: Collection, folders: Sequence[Folder]) -> None:
+    for folder in folders:
+        sample = moved_folder.sample_of(db, collection, folder)
+        if sample and not moved_folder.with_same_size(folder.root, sample):
+            raise Conflict(
+                f"{folder.place} does not hold the pictures of “{collection.name}”, such as "
+                f"{sample[0].path}. Give the folder that such paths lie below, or plug in its "
+                "drive."
+            )
+
+
+def default_name(folder: Path) -> str:
     return printable_name(escape(folder.name))
 
 
-def _held_by(
-    db: Transaction, folder: Path, name: str | None, encoder: str | None
-) -> Collection | None:
-    fitting = _best_first(db, folder, name, encoder)
-    return next((each for each in fitting if _is_in(each, folder)), None)
-
-
-def _is_in(collection: Collection, folder: Path) -> bool:
-    """macOS finds one folder under both ways of writing the accents in its name."""
-    if collection.folder == escape(folder):
+def is_at(folder: Folder, place: Path) -> bool:
+    """macOS finds one folder under any way of writing the accents and capitals in its name."""
+    if folder.place == escape(place):
         return True
-    is_alike = composed(collection.folder or "") == composed(escape(folder))
-    return is_alike and collection.root.exists() and folder.samefile(collection.root)
+    is_alike = folded(folder.place) == folded(escape(place))
+    return is_alike and folder.root.exists() and place.exists() and place.samefile(folder.root)
+
+
+def _held_by(
+    db: Transaction, place: Path, name: str | None, encoder: str | None
+) -> tuple[Collection, Folder] | None:
+    fitting = _best_first(db, place, name, encoder)
+    return next(((c, own) for c in fitting for own in c.folders if is_at(own, place)), None)
 
 
 def _moved_here(
-    db: Transaction, folder: Path, name: str | None, encoder: str | None
-) -> Collection | None:
+    db: Transaction, place: Path, name: str | None, encoder: str | None
+) -> tuple[Collection, Folder] | None:
     """A backup of an unplugged drive looks like a move from it, so only the user can say which."""
-    fitting = _best_first(db, folder, name, encoder)
-    moved = next((each for each in fitting if moved_folder.may_have_moved(db, each, folder)), None)
-    if moved and name is None and moved_folder.holds_copies(moved, folder):
-        raise Conflict(
-            f"{escape(folder)} holds copies of the pictures of “{moved.name}”, which are not in "
-            f"{moved.folder} now. If they have moved here, add the folder with the name "
-            f"“{moved.name}”, and the answers follow. If this is a copy, give it another name."
-        )
-    return moved
+    for collection in _best_first(db, place, name, encoder):
+        for own in collection.folders:
+            if not moved_folder.may_have_moved(db, collection, own, place):
+                continue
+            if name is None and moved_folder.holds_copies(own, place):
+                raise Conflict(
+                    f"{escape(place)} holds copies of the pictures of “{collection.name}”, which "
+                    f"are not in {own.place} now. If they have moved here, add the folder with "
+                    f"the name “{collection.name}”, and the answers follow. If this is a copy, "
+                    "give it another name."
+                )
+            return collection, own
+    return None
 
 
 def _best_first(
@@ -219,7 +258,7 @@ def _best_first(
     known = [
         each for each in (every(db) if name is None else called(db, name)) if not each.imported
     ]
-    usual = composed(_default_name(folder))
+    usual = composed(default_name(folder))
 
     def misfit(each: Collection) -> tuple[bool, bool, bool]:
         is_coming = encoder is not None and each.next_encoder == encoder

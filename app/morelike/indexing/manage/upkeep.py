@@ -1,5 +1,6 @@
 """Looking after a collection: a moved folder, missing files, another encoder, or a stop."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from morelike.encoders import encoder_named
@@ -8,17 +9,27 @@ from morelike.errors import Conflict
 from morelike.indexing.manage import folders
 from morelike.indexing.scan import moved_folder
 from morelike.library import unlisted
+from morelike.library.folder import Folder
 from morelike.library.library import Library
+from morelike.library.lookup import folder_with
 from morelike.library.tables import STOPPED, UNFINISHED, Collection
 from morelike.names import escape
 from morelike.storage.database import Transaction, fetch
 
 
 def point_at(
-    library: Library, collection_id: int, folder: Path, *, force: bool = False
+    library: Library,
+    collection_id: int,
+    place: Path,
+    folder_id: int | None = None,
+    *,
+    force: bool = False,
 ) -> Collection:
-    """Ids and answers stay, and nothing is encoded again. `force` takes any folder."""
-    folder = folders.existing_folder(folder)
+    """Ids and answers stay, and nothing is encoded again. `force` takes any place.
+
+    With no `folder_id`, the folder that has moved is told by its files.
+    """
+    place = folders.existing_folder(place)
     with library.database.read() as db:
         collection = fetch(db, Collection, collection_id)
         if collection.folder is None:
@@ -26,24 +37,32 @@ def point_at(
                 f"“{collection.name}” has no folder. Give it one with “morelike import --update "
                 "--root”."
             )
-        if collection.folder != escape(folder) and not force:
-            _require_most_files_in(db, collection, folder)
+        fitting = collection.folders if folder_id is None else [folder_with(collection, folder_id)]
+        if force and len(fitting) > 1:
+            raise Conflict(f"“{collection.name}” has several folders. Say which one has moved.")
+        own = next((each for each in fitting if force or each.place == escape(place)), None)
+        own = own or _with_most_files_in(db, collection, fitting, place)
     with library.database.write() as db:
         collection = fetch(db, Collection, collection_id)
-        folders.mark_due_in(collection, folder)
+        folders.mark_due_in(collection, folder_with(collection, own.id), place)
         return collection
 
 
-def _require_most_files_in(db: Transaction, collection: Collection, folder: Path) -> None:
-    sample = moved_folder.sample_of(db, collection)
-    found = moved_folder.with_same_content(folder, sample)
+def _with_most_files_in(
+    db: Transaction, collection: Collection, fitting: Sequence[Folder], place: Path
+) -> Folder:
+    samples = {each.id: moved_folder.sample_of(db, collection, each) for each in fitting}
+    seen = {id: moved_folder.with_same_content(place, some) for id, some in samples.items()}
+    best = max(fitting, key=lambda each: len(seen[each.id]) / max(len(samples[each.id]), 1))
+    sample, found = samples[best.id], seen[best.id]
     if sample and len(found) <= len(sample) / 2:
         absent = next(file for file in sample if file not in found)
         raise Conflict(
-            f"{escape(folder)} does not hold the pictures of “{collection.name}”, such as "
+            f"{escape(place)} does not hold the pictures of “{collection.name}”, such as "
             f"{absent.path} ({len(found)} found, of {len(sample)} looked for). Give the folder "
             "that such paths lie below. If this is it, tick “Even if…”, or use the force option."
         )
+    return best
 
 
 def clear_missing(library: Library, collection_id: int) -> int:
@@ -83,7 +102,7 @@ def change_encoder(
     check_encoder(collection, encoder)
     return folders.add_folder(
         library,
-        collection.root,
+        collection.folders[0].root,
         collection.name,
         encoder,
         may_encode_again=True,

@@ -21,7 +21,7 @@ from morelike.errors import Unavailable, UserError
 from morelike.indexing.read import one_file
 from morelike.indexing.read.one_file import NoPicture, Picture
 from morelike.indexing.read.readers import Job, Reader, started_ahead
-from morelike.names import escape, unescape
+from morelike.names import escape
 from morelike.settings import load_settings
 
 _CONNECT_SECONDS = 10
@@ -61,7 +61,8 @@ def _read_on(client: Any, job: Job) -> Generator[Picture | NoPicture, None, None
     about = (job.encoder.name, f"{__version__} {job.encoder.revision}", job.settings.max_megapixels)
 
     def start(path: str) -> Any:
-        return client.submit(_read_in_worker, job.root, path, *about, job.only_extras, pure=False)
+        file = job.file_of(path)
+        return client.submit(_read_in_worker, file, *about, job.only_extras, pure=False)
 
     job.report("Waiting for the workers", 0, 0)
     try:
@@ -121,24 +122,24 @@ def _check_visible(job: Job, path: str, outcome: Picture | NoPicture | str) -> P
     """A host name means that a worker could not see the file. Raise if this machine can see it."""
     if not isinstance(outcome, str):
         return outcome
-    if os.access(job.root / unescape(path), os.R_OK):
+    if os.access(file := job.file_of(path), os.R_OK):
         raise Unavailable(
-            f"The worker on {outcome} cannot see {path} in {escape(job.root)}. Mount the folder at "
-            f"that same path on every worker, for its user to read. {_RESUME_HINT}"
+            f"The worker on {outcome} cannot see {escape(file.name)} in {escape(file.parent)}. "
+            "Mount the folder at that same path on every worker, for its user to read. "
+            f"{_RESUME_HINT}"
         )
     return NoPicture("The file is gone, or cannot be read.")
 
 
 def _read_in_worker(
-    root: Path,
-    path: str,
+    file: Path,
     encoder_name: str,
     release: str,
     max_megapixels: float,
     only_extras: tuple[str, ...],
 ) -> Picture | NoPicture | str:
     """Read one file. If this worker cannot see it, return the worker's host name instead."""
-    if not os.access(file := root / unescape(path), os.R_OK):
+    if not os.access(file, os.R_OK):
         return socket.gethostname()
     _load_in_worker(encoder_name)
     encoder = _loaded(encoder_name)

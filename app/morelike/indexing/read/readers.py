@@ -15,7 +15,6 @@ from typing import TypeVar
 from morelike.encoders.base import Encoder, Report
 from morelike.indexing.read import one_file
 from morelike.indexing.read.one_file import NoPicture, Picture
-from morelike.names import unescape
 from morelike.settings import Settings
 
 _NICENESS = 10  # Not the maximum of 19, at which indexing would almost stop on a busy machine.
@@ -26,8 +25,8 @@ _Read = TypeVar("_Read")
 
 @dataclass(frozen=True)
 class Job:
-    root: Path
-    # Relative to `root`, and escaped by names.escape. Each is taken only shortly before it is read.
+    file_of: Callable[[str], Path]  # See Collection.file.
+    # Each is taken only shortly before it is read.
     paths: Iterable[str]
     encoder: Encoder
     known_hashes: Container[str]
@@ -51,7 +50,7 @@ def lower_priority() -> None:
 
 def on_this_machine(job: Job) -> Generator[Picture | NoPicture, None, None]:
     def read(path: str) -> Picture | NoPicture:
-        file, largest = job.root / unescape(path), job.settings.max_megapixels
+        file, largest = job.file_of(path), job.settings.max_megapixels
         return one_file.read(file, job.encoder, job.known_hashes, largest, job.only_extras)
 
     if one_file.needs_model(job.encoder, job.only_extras):

@@ -2,14 +2,14 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from morelike.indexing.scan.files import File
 from morelike.media import formats, placeholders
-from morelike.names import composed, unescape
+from morelike.names import composed
 
 # A name that is used again and again, such as a webcam's, gathers ever more missing images.
 _MOST_CANDIDATES = 3
@@ -37,7 +37,9 @@ class Changes:
     to_read: list[Unread] = field(default_factory=list)
 
 
-def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Changes:
+def compare(
+    file_of: Callable[[str], Path], files: Sequence[File], known: Sequence[Known]
+) -> Changes:
     """Match files to known images by content, so that a moved file keeps its id.
 
     Other content at a known path may be an edit or a different picture. Only reading it can tell.
@@ -70,7 +72,7 @@ def compare(root: Path, files: Sequence[File], known: Sequence[Known]) -> Change
         by_content[image.content_hash].append(image)
     sizes = {image.size for image in unclaimed.values()}
     same_size = [file for file in files if file.path not in owners and file.size in sizes]
-    hashes = {file: hash_of(root / unescape(file.path)) for file in same_size}
+    hashes = {file: hash_of(file_of(file.path)) for file in same_size}
     for file, content in hashes.items():
         claim(file, [image for image in at_path_of(file) if image.content_hash == content])
     for file, content in hashes.items():

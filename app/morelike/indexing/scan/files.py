@@ -11,8 +11,9 @@ from typing import NamedTuple
 
 from morelike.errors import Unavailable, explain
 from morelike.indexing.scan import preview_folders
+from morelike.library.folder import Folder
 from morelike.media import placeholders
-from morelike.names import composed, escape
+from morelike.names import composed, escape, folded
 from morelike.settings import Settings
 
 # Ends each message about a folder that is gone. Its page then asks for the folder's new place.
@@ -21,11 +22,16 @@ WHEN_AWAY = (
     "collection's page, or with “morelike collections move”. No answer is lost."
 )
 _LEADS_OUTSIDE = "The link leads outside MORELIKE_ROOTS. Add its target there to have it followed."
+_COVERED = "The link leads to a folder that is already covered."
+_NAME_TAKEN = (
+    "It has the name that the collection gives to {}, so it is not read. Rename it, or remove "
+    "that folder from the collection and add it under another name."
+)
 _SYSTEM_NAMES = {"@eadir", "__macosx", "system volume information"}
 
 
 class File(NamedTuple):
-    path: str  # Escaped, and relative to the folder.
+    path: str  # As an image's.
     size: int
     mtime_ns: int
 
@@ -43,34 +49,51 @@ class Scan:
     def files(self) -> list[File]:
         return [File(*entry) for entry in self.entries]
 
+    def extend(self, other: "Scan") -> None:
+        self.entries += other.entries
+        self.problems |= other.problems
+        self.left_out |= other.left_out
+        self.placeholders |= other.placeholders
+        self.folders += other.folders
 
-def scan(root: Path, excludes: Sequence[str], settings: Settings) -> Scan:
-    """Files in order of their paths. Links are followed, but no folder is read twice."""
+
+def scan(
+    root: Path,
+    excludes: Sequence[str],
+    settings: Settings,
+    top: str = "",
+    others: Sequence[Folder] = (),
+) -> Scan:
+    """Files in order of their paths. Links are followed, but no folder is read twice.
+
+    The paths begin with `top`. `others` are the collection's other folders.
+    """
+    taken = {folded(other.name): other.place for other in others}
     found = Scan()
     patterns = [
         _folded(each).replace("\\", "/").removeprefix("./").rstrip("/") for each in excludes
     ]
     ours = {str(settings.data_dir), str(settings.cache_dir)}
     seen = {str(parent) for parent in root.parents}  # A link to a parent would also form a loop.
-    pending = deque([("", str(root))])
+    pending = deque([(top, str(root))])
     while pending:
         prefix, folder = pending.popleft()
-        if folder in seen:
-            found.problems[prefix[:-1]] = "The link leads to a folder that is already covered."
+        if folder in seen or (prefix != top and _lies_in_any(folder, others)):
+            found.problems[prefix[:-1]] = _COVERED
             continue
         seen.add(folder)
         try:
             with os.scandir(folder) as listing:
                 entries = {entry.name: entry for entry in listing}
         except OSError as error:
-            if not prefix:
+            if prefix == top:
                 raise Unavailable(
                     f"The folder {escape(root)} cannot be read ({explain(error)}). {WHEN_AWAY}"
                 ) from error
             found.problems[prefix[:-1]] = f"The folder cannot be read ({explain(error)})."
             continue
         folder_name = os.path.basename(folder)
-        if prefix and (reason := preview_folders.reason_by_marker(folder_name, entries)):
+        if prefix != top and (reason := preview_folders.reason_by_marker(folder_name, entries)):
             found.left_out[prefix[:-1]] = reason
             continue
         found.folders.append(folder)
@@ -80,6 +103,9 @@ def scan(root: Path, excludes: Sequence[str], settings: Settings) -> Scan:
                 name, is_stub = (name, False) if behind in entries else (behind, True)
             path = prefix + escape(name)
             if is_hidden(name) or (patterns and _is_excluded(name, path, patterns)):
+                continue
+            if not prefix and (place := taken.get(folded(path))) and os.path.isdir(entry.path):
+                found.problems[path] = _NAME_TAKEN.format(place)
                 continue
             if is_stub:
                 found.left_out[path] = placeholders.REASON
@@ -117,6 +143,10 @@ def stamp_of(status: os.stat_result) -> int:
 
 def is_hidden(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_NAMES
+
+
+def _lies_in_any(folder: str, others: Sequence[Folder]) -> bool:
+    return any(f"{folder}{os.sep}".startswith(os.path.join(each.root, "")) for each in others)
 
 
 def _is_excluded(name: str, path: str, patterns: list[str]) -> bool:

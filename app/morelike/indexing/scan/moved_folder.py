@@ -10,6 +10,7 @@ from typing import NamedTuple
 import sqlalchemy as sa
 
 from morelike.indexing.scan.changes import hash_of
+from morelike.library.folder import Folder
 from morelike.library.tables import Collection, Image
 from morelike.names import unescape
 from morelike.storage.database import Transaction
@@ -18,18 +19,20 @@ _SAMPLE = 20
 
 
 class Sampled(NamedTuple):
-    path: str
+    path: str  # Relative to its folder.
     size: int | None
     content_hash: str | None  # None for the picture of an imported vector.
 
 
-def sample_of(db: Transaction, collection: Collection) -> list[Sampled]:
-    """Of the present images or, if there are none, of the missing ones."""
+def sample_of(db: Transaction, collection: Collection, folder: Folder) -> list[Sampled]:
+    """Of its present images or, if there are none, of the missing ones."""
     query = sa.select(Image.path, Image.size, Image.content_hash, Image.missing)
     query = query.where(Image.collection_id == collection.id, Image.size.is_not(None))
+    query = query.where(collection.lies_in(folder, Image.path))
     # Fingerprints are hashes, so their order spreads the sample over all subfolders.
     found = db.execute(query.order_by(Image.missing, Image.fingerprint).limit(_SAMPLE)).all()
-    return [Sampled(*image[:3]) for image in found if image.missing == found[0].missing]
+    alike = [image for image in found if image.missing == found[0].missing]
+    return [Sampled(image.path.removeprefix(folder.prefix), *image[1:3]) for image in alike]
 
 
 def with_same_size(folder: Path, sample: Sequence[Sampled]) -> list[Sampled]:
@@ -49,19 +52,19 @@ def with_same_content(folder: Path, sample: Sequence[Sampled]) -> list[Sampled]:
     ]
 
 
-def may_have_moved(db: Transaction, collection: Collection, folder: Path) -> bool:
-    """Whether most of its files lie in `folder`, and none can be found in its own."""
-    sample = sample_of(db, collection)
-    if with_same_size(collection.root, sample):
+def may_have_moved(db: Transaction, collection: Collection, folder: Folder, place: Path) -> bool:
+    """Whether most of its files lie in that place, and none can be found in its own."""
+    sample = sample_of(db, collection, folder)
+    if with_same_size(folder.root, sample):
         return False
-    return len(with_same_content(folder, sample)) > len(sample) / 2
+    return len(with_same_content(place, sample)) > len(sample) / 2
 
 
-def holds_copies(collection: Collection, folder: Path) -> bool:
+def holds_copies(folder: Folder, place: Path) -> bool:
     """A file keeps its inode when it is moved within a drive, and a copy gets a new one."""
-    if collection.inodes is None:
+    if folder.inodes is None:
         return False
-    return not collection.inodes.items() & inodes_in(folder, collection.inodes).items()
+    return not folder.inodes.items() & inodes_in(place, folder.inodes).items()
 
 
 def inodes_in(folder: Path, paths: Iterable[str]) -> dict[str, int]:

@@ -1,4 +1,4 @@
-"""Finds what differs between a collection and its folder. Opens no file, and writes nothing."""
+"""Finds what differs between a collection and its folders. Opens no file, and writes nothing."""
 
 import time
 from collections import defaultdict
@@ -9,6 +9,7 @@ import sqlalchemy as sa
 
 from morelike.errors import Unavailable
 from morelike.indexing.scan.files import WHEN_AWAY, File, Scan, scan
+from morelike.library.folder import Folder
 from morelike.library.images import in_bulk
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image, PassedOver, listed_images
@@ -27,7 +28,9 @@ class Note(NamedTuple):
 
 @dataclass
 class Survey:
-    found: Scan
+    found: Scan = field(default_factory=Scan)
+    # Why, for each folder that cannot be read, by id. All that is stored about it stands.
+    away: dict[int, str] = field(default_factory=dict)
     unread: list[File] = field(default_factory=list)  # New, changed, or skipped last time.
     unmatched: list[int] = field(default_factory=list)  # Images whose file has changed or gone.
     outdated: dict[int, str] = field(default_factory=dict)  # PassedOver's paths, by id.
@@ -35,6 +38,9 @@ class Survey:
     passed_over: int = 0  # How many of the files are known not to be read.
     is_waiting: bool = False  # For files that are still being written.
     has_changes: bool = False  # Whether a scan would do more than try skipped files again.
+
+    def is_away(self, collection: Collection, path: str) -> bool:
+        return bool(self.away) and collection.folder_of(path).id in self.away
 
     def leaves_out(self, path: str) -> bool:
         """Whether the file is left out, or lies in a folder that is."""
@@ -61,24 +67,33 @@ class Survey:
 
 def survey(library: Library, collection: Collection, *, patient: bool) -> Survey:
     """A `patient` survey leaves the files that are still being written as they are stored."""
-    found = scan(collection.root, collection.excludes, library.settings)
+    result = Survey()
+    found = result.found
+    for folder in collection.folders:
+        try:
+            found.extend(_scan_one(library, collection, folder))
+        except Unavailable as error:
+            result.away[folder.id] = str(error)
+    if len(result.away) == len(collection.folders):
+        return result
     listed = listed_images(collection.id).with_only_columns(
         Image.path, Image.size, Image.mtime_ns, Image.id
     )
     passed = sa.select(
         *(getattr(PassedOver, name) for name in (*File._fields, *Note._fields, "id"))
     ).where(PassedOver.collection_id == collection.id)
-    present = sa.select(Image.id).where(Image.collection_id == collection.id, ~Image.missing)
+    here = [folder for folder in collection.folders if folder.id not in result.away]
+    if result.away:
+        listed = listed.where(sa.or_(*(collection.lies_in(f, Image.path) for f in here)))
+        passed = passed.where(sa.or_(*(collection.lies_in(f, PassedOver.path) for f in here)))
     with library.database.read() as db:
-        if not (found.entries or found.left_out) and db.scalar(present.limit(1)):
-            raise Unavailable(f"The folder {collection.folder} is empty now. {WHEN_AWAY}")
         paths, *numbers = in_bulk(db, listed)
         records = {record[:3]: record for record in db.connection().execute(passed).all()}
 
     sizes, stamps, ids = (column.tolist() for column in numbers)
     images = dict(zip(zip(paths, sizes, stamps, strict=True), ids, strict=True))
     changed = [File(*file) for file in found.entries if images.pop(file, None) is None]
-    result, indexed_paths = Survey(found), {path for path, _, _ in images}
+    indexed_paths = {path for path, _, _ in images}
     result.notes = {path: Note(reason, False) for path, reason in found.problems.items()}
     result.notes |= {path: Note(reason, True) for path, reason in found.left_out.items()}
     held_back = set()
@@ -109,3 +124,18 @@ def survey(library: Library, collection: Collection, *, patient: bool) -> Survey
         max(len(result.unread), len(result.outdated)) > retried
     )
     return result
+
+
+def _scan_one(library: Library, collection: Collection, folder: Folder) -> Scan:
+    others = [each for each in collection.folders if each.id != folder.id]
+    found = scan(folder.root, collection.excludes, library.settings, folder.prefix, others)
+    if not (found.entries or found.left_out):
+        present = sa.select(Image.id).where(
+            Image.collection_id == collection.id,
+            ~Image.missing,
+            collection.lies_in(folder, Image.path),
+        )
+        with library.database.read() as db:
+            if db.scalar(present.limit(1)):
+                raise Unavailable(f"The folder {folder.place} is empty now. {WHEN_AWAY}")
+    return found

@@ -142,7 +142,7 @@ class ExtrasAdder:
         """Yield each row with its records, or with none if its file does not show that picture."""
         by_path, library = {image.path: image for image in images.values()}, self._library
         paths, encoder = covering(by_path), library.encoder_for_query(begun)
-        job = Job(begun.root, paths, encoder, (), library.settings, lambda *_: self._check(), kinds)
+        job = Job(begun.file, paths, encoder, (), library.settings, lambda *_: self._check(), kinds)
         with closing(self._reader(job)) as outcomes:
             for path, outcome in zip(paths, outcomes, strict=True):
                 image, records = by_path[path], {}

@@ -30,7 +30,7 @@ class Result(NamedTuple):
 
 
 class Superseded(Exception):
-    """The collection was removed, moved, stopped or given another encoder during the work."""
+    """The collection was removed, stopped, or given other folders or another encoder meanwhile."""
 
 
 def unless_superseded(db: Transaction, begun: Collection) -> Collection:
@@ -41,8 +41,8 @@ def unless_superseded(db: Transaction, begun: Collection) -> Collection:
     return current
 
 
-def _task_of(collection: Collection) -> tuple[str | None, ...]:
-    return collection.store, collection.folder, collection.next_encoder
+def _task_of(collection: Collection) -> object:
+    return collection.store, collection.places, collection.next_encoder
 
 
 @contextmanager

@@ -83,7 +83,7 @@ def reencode(
     drafted, encoded = set(draft.contents), 0
     waiting = [path for content, path in paths.items() if content not in drafted]
     activity, done = f"Encoding the pictures with {encoder.name}", len(paths) - len(waiting)
-    job = Job(collection.root, waiting, encoder, (), library.settings, report)
+    job = Job(collection.file, waiting, encoder, (), library.settings, report)
     with closing(reader(job)) as outcomes:
         for some in in_commits(outcomes):
             if pictures := [each for each in some if isinstance(each, Picture)]:
@@ -91,7 +91,7 @@ def reencode(
             done, encoded = done + len(some), encoded + len(pictures)
             report(activity, done, len(paths))
     with library.database.read() as db:  # The drive may have been unplugged meanwhile.
-        folders.require_files_in(db, collection, collection.root)
+        folders.require_files_in(db, collection, collection.folders)
     _switch(library, collection, encoder, draft, {i: s.content_hash for i, s in sources.items()})
     return encoded
 

@@ -21,7 +21,7 @@ from morelike.library import thumbnails
 from morelike.library.library import Library
 from morelike.library.tables import MAY_BE_MISREAD, Collection, Image
 from morelike.media import decoding, placeholders
-from morelike.names import printable, unescape
+from morelike.names import printable
 
 _log = logging.getLogger(__name__)
 _IMAGES_A_COMMIT = 200
@@ -59,7 +59,7 @@ def _read_again(
     library: Library, collection: Collection, image: Any
 ) -> tuple[dict[str, Any], str | None] | None:
     """The image's new values and, if it was misread, its content hash. None leaves it stale."""
-    path, values, misread = collection.root / unescape(image.path), {}, False
+    path, values, misread = collection.file(image.path), {}, False
     try:
         if placeholders.is_placeholder(path.stat()):
             return None

@@ -6,7 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-import sqlalchemy as sa
 from pydantic import Field, model_validator
 
 from morelike.errors import UserError
@@ -15,8 +14,8 @@ from morelike.exchange.export.class_folders import Picture, Tree
 from morelike.exchange.export.contents import Export, ExportOptions
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, ByClass
-from morelike.library.tables import Collection
-from morelike.names import counted, unescape
+from morelike.library import lookup
+from morelike.names import counted
 from morelike.selection.pictures import Pictures
 from morelike.storage.database import LARGEST_ID
 
@@ -138,8 +137,7 @@ def _in_folders(export: Export, classifier: Classifier, parts: list[str]) -> Exp
 
 
 def _picture_folders(classifier: Classifier) -> list[Path]:
-    folders = sa.select(Collection.folder).where(Collection.folder.is_not(None))
-    return [Path(unescape(folder)) for folder in classifier.snapshot.db.scalars(folders) if folder]
+    return [folder.root for c in lookup.every(classifier.snapshot.db) for folder in c.folders]
 
 
 def _notes(tree: Tree, renamed: list[str], raw_files: int) -> list[str]:

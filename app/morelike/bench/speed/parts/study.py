@@ -21,6 +21,7 @@ from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.attributes.study import USUAL_PRECISION
 from morelike.kinds.registry import reading
 from morelike.library import albums
+from morelike.library.folder import Folder
 from morelike.library.library import Library
 from morelike.names import escape
 from morelike.teaching import editing
@@ -67,7 +68,7 @@ def make_scales(library: Library, data: Synthetic, count: int) -> Scales:
     answers, design = _answers(data, count), {"precision": USUAL_PRECISION, "all_pairs": False}
     (folder := library.settings.data_dir / "no pictures").mkdir()
     with reading(library) as snapshot, snapshot.writing() as current:
-        current.collection(data.id).folder = escape(folder)  # Or it could have no links.
+        current.collection(data.id).folders = [Folder(escape(folder))]  # For its links.
         # The collection is the only one in its library, so its ids count from 1.
         album = albums.create(current.db, data.id, "all", [*range(1, len(data.classes) + 1)])
         made = []
