@@ -103,7 +103,7 @@ def test_an_album_survives_rescans_moves_a_new_encoder_and_a_backup(
     back_up(library, tmp_path / "copy")
     copy = Library(Settings(data_dir=tmp_path / "copy"))
     with copy.database.read() as db:
-        assert albums.listed_ids(db, 1, albums.recent(db, 1)[1][0].id) == [3, 1, 2]
+        assert albums.listed_ids(db, 1, albums.recent(db, 1)[1][0].ids) == [3, 1, 2]
     copy.database.close()
 
 

@@ -54,6 +54,7 @@ class Collection(Resource):
         orientation: Literal["landscape", "portrait", "square"] | None = None,
         min_rating: int | None = None,
         keyword: str | None = None,
+        among: str | None = None,
         sort: Sort = "added",
     ) -> Listing:
         """All its pictures, or those that meet every filter that is given."""

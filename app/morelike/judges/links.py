@@ -8,6 +8,7 @@ import sqlalchemy as sa
 from morelike.errors import Conflict, NotFound, TooLarge, UserError
 from morelike.judges.tables import Link
 from morelike.names import checked_name
+from morelike.selection.resolving import sources_of
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection
 from morelike.storage import link_secrets
@@ -65,7 +66,7 @@ def make(subject: AnySubject, terms: Terms) -> Link:
 
 def _as_chosen(subject: AnySubject) -> Selection:
     """Another subject's list changes with its answers, so a link takes that as it is now."""
-    if subject.selection.source is None:
+    if not sources_of(subject.selection):
         return subject.selection
     ids = [] if (catalog := subject.catalog) is None else catalog.ids[catalog.listed].tolist()
     return Selection(collection_id=subject.collection_id, source=ids)

@@ -49,9 +49,9 @@ def members(db: Transaction, album_id: int) -> np.ndarray:
     return ids if np.array_equal(ids, album.ids) else each_once(ids)
 
 
-def listed_ids(db: Transaction, collection_id: int, album_id: int) -> list[int]:
-    """In the album's order, without the members that are missing."""
-    ids = members(db, album_id)
+def listed_ids(db: Transaction, collection_id: int, members: Ids) -> list[int]:
+    """In their order, without the members that are missing."""
+    ids = _array(members)
     unlisted = sa.select(Image.id).where(images.among(collection_id, ids), IS_UNLISTED)
     return ids[~np.isin(ids, images.in_bulk(db, unlisted)[0])].tolist()
 

@@ -8,7 +8,7 @@ from datetime import date
 from typing import Literal
 
 from morelike.library import images
-from morelike.library.filters import Filters, records_meeting
+from morelike.library.filters import Filters, Sieve, records_meeting
 from morelike.library.stacks import exposures
 from morelike.library.tables import Image
 from morelike.names import composed
@@ -42,10 +42,10 @@ class Period:
         return {"year": str(day.year), "month": month, "day": f"{day.day} {month}"}[self.unit]
 
 
-def subfolders(db: Transaction, collection_id: int, filters: Filters) -> dict[str, int]:
+def subfolders(db: Transaction, sieve: Sieve) -> dict[str, int]:
     """Those directly in the filter's folder, by name, with how many pictures lie below each."""
-    records = records_meeting(db, collection_id, filters, Image.path, _IS_SHOWN)
-    return _by_subfolder(filters.folder, (each.path for each in records if each.is_shown))
+    records = records_meeting(db, sieve, Image.path, _IS_SHOWN)
+    return _by_subfolder(sieve.filters.folder, (each.path for each in records if each.is_shown))
 
 
 def waiting_subfolders(db: Transaction, collection_id: int, filters: Filters) -> dict[str, int]:
@@ -71,11 +71,11 @@ def chosen_period(filters: Filters) -> Period | None:
     return next((period for period in around if (period.first, period.last) == span), None)
 
 
-def periods(db: Transaction, collection_id: int, filters: Filters) -> dict[Period, int]:
+def periods(db: Transaction, sieve: Sieve) -> dict[Period, int]:
     """The years that have images or, within a year, its months or, within a month, its days."""
-    chosen = chosen_period(filters)
+    chosen = chosen_period(sieve.filters)
     unit: Unit = "year" if chosen is None else "month" if chosen.unit == "year" else "day"
-    records = records_meeting(db, collection_id, filters, Image.taken_at, _IS_SHOWN)
+    records = records_meeting(db, sieve, Image.taken_at, _IS_SHOWN)
     counts = Counter[Period]()
     for day, number in Counter(
         r.taken_at.date() for r in records if r.taken_at and r.is_shown

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date, datetime, time
 from functools import cache
 from typing import Annotated, Any, Literal
@@ -10,11 +11,10 @@ import sqlalchemy as sa
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
 from morelike.errors import UserError
-from morelike.library import albums
 from morelike.library.images import may_start_with
-from morelike.library.tables import Collection, Image, listed_images
+from morelike.library.tables import Image, listed_images
 from morelike.names import composed, plain_words
-from morelike.storage.database import LARGEST_ID, Transaction, fetch
+from morelike.storage.database import LARGEST_ID, Transaction
 
 _MOST_CHOICES = 200
 _MOST_COLUMNS = 50
@@ -48,6 +48,11 @@ class Filters(BaseModel):
     min_rating: int | None = Field(None, ge=1, le=MOST_STARS, description="At least so many stars")
     keyword: Words | None = Field(None, description="A whole keyword, in upper or lower case")
     album_id: int | None = Field(None, ge=1, le=LARGEST_ID)
+    among: Words | None = Field(
+        None,
+        description="A subject's list, named as its export is: `classifiers/2?class=Dog`",
+        examples=["sessions/1"],
+    )
     columns: dict[Words, Words] = Field(
         {}, max_length=_MOST_COLUMNS, description="Of an imported table: a cell for each heading"
     )
@@ -64,11 +69,24 @@ class Filters(BaseModel):
     def without_album(self) -> "Filters":
         return self.model_copy(update={"album_id": None})
 
+    def of_files(self) -> "Filters":
+        """Those that a file meets by itself. The others name lists, which `selection` resolves."""
+        return self.model_copy(update={"album_id": None, "among": None})
+
     def in_album(self, album_id: int | None) -> "Filters":
         """For a request that names an album beside its filters."""
         if album_id is not None and self.album_id not in (None, album_id):
             raise UserError("The filters name another album. Leave that out, or combine the two.")
         return self.model_copy(update={"album_id": album_id or self.album_id})
+
+
+@dataclass(frozen=True)
+class Sieve:
+    """Filters that are ready for the database. `selection.resolving.sieve` makes one."""
+
+    collection_id: int
+    filters: Filters
+    members: Sequence[int] | None  # The images that are in all the lists that the filters name.
 
 
 class Facets(BaseModel):
@@ -85,12 +103,12 @@ class Facets(BaseModel):
 
 
 def records_meeting(
-    db: Transaction, collection_id: int, filters: Filters, *columns: Any, order: Sequence[Any] = ()
+    db: Transaction, sieve: Sieve, *columns: Any, order: Sequence[Any] = ()
 ) -> Iterator[Any]:
     """The id and these columns of each listed image that meets the filters."""
-    checks = _checks(db, collection_id, filters)
+    checks = _checks(sieve)
     wanted = {each.key: each for each in (Image.id, *columns, *(column for column, _ in checks))}
-    query = listed_images(collection_id).where(*_conditions(filters)).order_by(*order)
+    query = listed_images(sieve.collection_id).where(*_conditions(sieve.filters)).order_by(*order)
     records = db.connection().execute(query.with_only_columns(*wanted.values())).yield_per(10_000)
     places = [(list(wanted).index(column.key), check) for column, check in checks]
     if not places:
@@ -98,20 +116,17 @@ def records_meeting(
     return (each for each in records if all(check(each[place]) for place, check in places))
 
 
-def ids_meeting(
-    db: Transaction, collection_id: int, filters: Filters, order: Sequence[Any] = ()
-) -> list[int]:
-    return [id for id, *_ in records_meeting(db, collection_id, filters, order=order)]
+def ids_meeting(db: Transaction, sieve: Sieve, order: Sequence[Any] = ()) -> list[int]:
+    return [id for id, *_ in records_meeting(db, sieve, order=order)]
 
 
-def facets(db: Transaction, collection_id: int, within: Filters | None = None) -> Facets:
+def facets(db: Transaction, sieve: Sieve) -> Facets:
     """Of each kind, the commonest values."""
     folders, cameras, orientations, keywords = (Counter[str]() for _ in range(4))
     ratings, days = Counter[int](), set()
     columns: dict[str, Counter[str]] = {}
     wanted = (Image.path, Image.camera, Image.taken_at, Image.details, Image.rating, Image.keywords)
-    fetch(db, Collection, collection_id)
-    records = records_meeting(db, collection_id, within or Filters(), *wanted, _ORIENTATION)
+    records = records_meeting(db, sieve, *wanted, _ORIENTATION)
     for _, path, camera, taken_at, details, rating, words, orientation in records:
         while path := path.rpartition("/")[0]:
             folders[composed(path)] += 1
@@ -160,15 +175,12 @@ def _conditions(filters: Filters) -> list[sa.ColumnElement[bool]]:
     return conditions
 
 
-def _checks(
-    db: Transaction, collection_id: int, filters: Filters
-) -> list[tuple[Any, Callable[[Any], bool]]]:
+def _checks(sieve: Sieve) -> list[tuple[Any, Callable[[Any], bool]]]:
     """What the databases cannot check, such as accents and case: a column, and its test."""
     checks: list[tuple[Any, Callable[[Any], bool]]] = []
-    if filters.album_id:
-        album = albums.of_collection(db, collection_id, filters.album_id)
-        members = set(albums.members(db, album.id).tolist())
-        checks.append((Image.id, members.__contains__))
+    filters = sieve.filters
+    if sieve.members is not None:
+        checks.append((Image.id, set(sieve.members).__contains__))
     if filters.folder:
         prefix = composed(f"{filters.folder}/")
         checks.append((Image.path, lambda path: composed(path).startswith(prefix)))

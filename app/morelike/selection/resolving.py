@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.errors import UserError
+from morelike.errors import Unavailable, UserError, check_choice
 from morelike.learning.geometry.outliers import oddness
 from morelike.library import albums, images, plain_measures
-from morelike.library.filters import Filters, ids_meeting
+from morelike.library.filters import Filters, Sieve, ids_meeting
 from morelike.library.stacks import exposures, identical
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.library.vectors.catalog import NO_ROW, Catalog
@@ -91,12 +91,14 @@ def catalog_of(
     if (whole := snapshot.catalog(collection)) is None:
         return None
     catalog, plain = whole, Selection(collection_id=collection.id)
-    if (others := filters.without_album()).stored():
+    if (others := filters.of_files()).stored():
         meeting = plain.model_copy(update={"filters": others})
         key = ("filters", others.model_dump_json())
         catalog = whole.space.cached(key, lambda: whole.only(resolve(snapshot, meeting).ids))
     if filters.album_id is not None:
         catalog = catalog.only(albums.members(snapshot.db, filters.album_id))
+    if filters.among:
+        catalog = catalog.only(_if_any(snapshot, collection, Source.at(filters.among)).ids)
     if selection.source is not None:
         ids = resolve(snapshot, plain.model_copy(update={"source": selection.source})).ids
         catalog = catalog.only(
@@ -105,17 +107,46 @@ def catalog_of(
     return catalog
 
 
+def sieve(snapshot: Snapshot, collection_id: int, filters: Filters) -> Sieve:
+    """The members come in the order of the album, or else of the subject's list."""
+    collection, members = snapshot.collection(collection_id), None
+    if filters.album_id:
+        album = albums.of_collection(snapshot.db, collection_id, filters.album_id)
+        members = albums.members(snapshot.db, album.id)
+    if filters.among:
+        among = np.array(_of_source(snapshot, collection, Source.at(filters.among)).ids, int)
+        members = among if members is None else members[np.isin(members, among)]
+    return Sieve(collection_id, filters, None if members is None else members.tolist())
+
+
+def sources_of(selection: Selection) -> list[Source]:
+    """The subjects' lists that it follows."""
+    among = Source.at(selection.filters.among) if selection.filters.among else None
+    return [each for each in (selection.source, among) if isinstance(each, Source)]
+
+
 def kept_list(snapshot: Snapshot, collection_id: int, source: Source) -> KeptList:
     """To be stored when its subject is removed, so that a selection of it keeps its pictures."""
-    ids = resolve(snapshot, Selection(collection_id=collection_id, source=source)).ids
+    ids = _if_any(snapshot, snapshot.collection(collection_id), source).ids
     packed = np.array(ids, "<i8").tobytes()
     return KeptList(collection_id=collection_id, source=source.model_dump_json(), image_ids=packed)
+
+
+def _if_any(snapshot: Snapshot, collection: Collection, source: Source) -> Pictures:
+    """A list that has ceased to be, as after an undo, is empty. What follows it must still open."""
+    try:
+        return _of_source(snapshot, collection, source)
+    except UserError as error:
+        if isinstance(error, Unavailable):  # That may pass, and says nothing about the list.
+            raise
+        return Pictures()
 
 
 def _of_source(snapshot: Snapshot, collection: Collection, source: Source | list[int]) -> Pictures:
     db = snapshot.db
     if isinstance(source, Source):
-        subject = snapshot.kinds[source.kind].find(snapshot, source.id)
+        kind = snapshot.kinds[check_choice("kind of list", source.kind, snapshot.kinds)]
+        subject = kind.find(snapshot, source.id)
         if subject is not None and subject.collection_id == collection.id:
             return subject.pictures_of(source)
         own = {"collection_id": collection.id, "source": source.model_dump_json()}
@@ -129,13 +160,13 @@ def _of_source(snapshot: Snapshot, collection: Collection, source: Source | list
 
 
 def _meeting(snapshot: Snapshot, collection: Collection, filters: Filters, sort: Sort) -> list[int]:
-    db, album_id = snapshot.db, filters.album_id
-    if album_id is None or sort in _ORDERS:
-        return ids_meeting(db, collection.id, filters, _order(collection, sort))
-    ids = albums.listed_ids(db, collection.id, albums.of_collection(db, collection.id, album_id).id)
-    if not (others := filters.without_album()).stored():
+    db, ready = snapshot.db, sieve(snapshot, collection.id, filters)
+    if ready.members is None or sort in _ORDERS:
+        return ids_meeting(db, ready, _order(collection, sort))
+    ids = albums.listed_ids(db, collection.id, ready.members)
+    if not filters.of_files().stored():
         return ids
-    meeting = set(ids_meeting(db, collection.id, others))
+    meeting = set(ids_meeting(db, ready))
     return [id for id in ids if id in meeting]
 
 

@@ -1,9 +1,12 @@
 """The value that says which pictures are meant. It can be stored."""
 
-from typing import Literal
+import re
+from typing import Any, Literal
+from urllib.parse import parse_qs, urlencode
 
 from pydantic import BaseModel, ConfigDict, JsonValue
 
+from morelike.errors import UserError
 from morelike.library.filters import Filters
 from morelike.library.plain_measures import MeasureSort
 from morelike.library.tables import Album
@@ -22,6 +25,24 @@ class Source(BaseModel):
     id: int
     scope: str | None = None  # By default, the list that the subject's page shows.
     options: dict[str, JsonValue] = {}  # The fields of its kind's `Narrowing`.
+
+    @classmethod
+    def at(cls, address: str) -> "Source":
+        if not (parts := re.fullmatch(r"/?([a-z]+)s/([0-9]{1,18})(?:\?(.*))?", address)):
+            raise UserError(
+                f"The filter cannot be used: {address[:200]!r} names no list. Write one as "
+                "sessions/3, or as classifiers/2?class=Dog."
+            )
+        given = parse_qs(parts[3] or "")
+        scope = given.pop("scope", [None])[-1]
+        options: dict[str, Any] = {name: v if v[1:] else v[0] for name, v in given.items()}
+        return cls(kind=parts[1], id=int(parts[2]), scope=scope, options=options)
+
+    @property
+    def address(self) -> str:
+        """How the filter `among` names it."""
+        given = {name: v for name, v in ({"scope": self.scope} | self.options).items() if v}
+        return f"{self.kind}s/{self.id}?{urlencode(given, doseq=True)}".removesuffix("?")
 
 
 class Selection(BaseModel):

@@ -18,12 +18,13 @@ from morelike.library import albums, images, lookup
 from morelike.library.filters import Filters
 from morelike.library.stacks import identical
 from morelike.names import checked_annotator, checked_name
-from morelike.selection.resolving import kept_list
+from morelike.selection.resolving import kept_list, sieve, sources_of
 from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Selection, Source
 from morelike.teaching.answers import IMPLIED, MOST_SECONDS, SECOND_LOOK, Answer, Question
 from morelike.teaching.history import Action, Step
 from morelike.teaching.settings import Changes
-from morelike.teaching.subject import AnySubject, kinds_in, subjects_in
+from morelike.teaching.subject import AnySubject, kinds_in, owner_of, subjects_in
 from morelike.teaching.tables import SubjectRecord, next_number
 
 _Subject = TypeVar("_Subject", bound=AnySubject)
@@ -40,13 +41,15 @@ def create(
     snapshot: Snapshot, kind: type[_Subject], collection_id: int, changes: Changes
 ) -> _Subject:
     """Its transaction is over by then, so open it afresh to read more than its id and path."""
-    changes = kind.prepare(snapshot, lookup.named_in_body(snapshot.db, collection_id), changes)
+    changes = prepare_changes(snapshot, kind, collection_id, changes)
     with snapshot.writing() as current:
         return store_subject(current, kind, collection_id, changes)
 
 
 def change(subject: AnySubject, changes: Changes) -> None:
-    changes = subject.prepare(subject.snapshot, subject.collection, changes)
+    changes = prepare_changes(
+        subject.snapshot, type(subject), subject.collection_id, changes, subject.settings.filters
+    )
     with writable(subject) as current:
         store_changes(current, changes)
 
@@ -151,11 +154,30 @@ def remove(subject: AnySubject) -> None:
     """Its history and its links go with it. Subjects that work on its results keep those."""
     collection_id = subject.collection_id
     with writable(subject) as current:
-        users = (s for s in subjects_in(current.snapshot, collection_id) if s.source is current)
-        sources = {each.settings.source.model_dump_json(): each.settings.source for each in users}
+        others = subjects_in(current.snapshot, collection_id)
+        used = (source for other in others for source in sources_of(other.selection))
+        sources = {s.model_dump_json(): s for s in used if owner_of(current.snapshot, s) is current}
         kept = [kept_list(current.snapshot, collection_id, each) for each in sources.values()]
         current.snapshot.db.add_all(kept)
         current.snapshot.db.delete(current.record)
+
+
+def prepare_changes(
+    snapshot: Snapshot,
+    kind: type[AnySubject],
+    collection_id: int,
+    changes: Changes,
+    before: Filters | None = None,
+) -> Changes:
+    """The changes as they will be stored. `before` has the filters that stand."""
+    collection = lookup.named_in_body(snapshot.db, collection_id)
+    filters = Filters.model_validate(changes.get("filters") or {})
+    if filters.among and filters.among != (before and before.among):
+        sieve(snapshot, collection_id, Filters(among=filters.among))  # Raises if there is none.
+        if owner := owner_of(snapshot, source := Source.at(filters.among)):
+            among = owner.part(source.scope, source.options).address
+            changes = changes | {"filters": filters.model_copy(update={"among": among})}
+    return kind.prepare(snapshot, collection, changes)
 
 
 def prepare_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Answer]:
@@ -274,6 +296,11 @@ def _with_checked_selection(subject: AnySubject, changes: Changes) -> Changes:
     if filters.album_id not in (None, subject.settings.filters.album_id):
         # Raises UserError if the album is unknown.
         albums.of_collection(snapshot.db, collection_id, filters.album_id or 0)
+    if subject.is_fed_by_itself(Selection(collection_id=collection_id, filters=filters)):
+        raise Conflict(
+            f"That list follows the results of “{subject.title}”, which cannot work on its own "
+            "results. Keep the list as an album that is not live, and choose that."
+        )
     return changes | {"filters": filters}
 
 

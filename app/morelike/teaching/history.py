@@ -119,6 +119,10 @@ class History:
         steps = (s for s in self._with_settings if s.action != "vet" and s.id < step_id)
         return {name: value for step in steps for name, value in (step.settings or {}).items()}
 
+    def values_of(self, name: str) -> list[Any]:
+        """All that the setting has been, the oldest first."""
+        return [s.settings[name] for s in self._with_settings if s.settings and name in s.settings]
+
     @property
     def stand_ins(self) -> dict[int, int]:
         return identical.stand_ins(self._db, self._subject.collection_id)

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Literal, Self, TypeVar, get_args, get_origin
 
 import sqlalchemy as sa
-from pydantic import BaseModel, model_validator
+from pydantic import BaseModel, ValidationError, model_validator
 
 from morelike.errors import NotFound, UserError, check_choice
 from morelike.lazy import lazy
@@ -13,7 +13,7 @@ from morelike.library import images, lookup
 from morelike.library.tables import Album, Collection, Image
 from morelike.library.vectors.catalog import Catalog
 from morelike.selection.pictures import Pictures
-from morelike.selection.resolving import catalog_of
+from morelike.selection.resolving import catalog_of, sources_of
 from morelike.selection.snapshot import Lister, Snapshot
 from morelike.selection.value import Selection, Source
 from morelike.storage.database import LARGEST_ID, stretch_of
@@ -136,6 +136,21 @@ class Subject(Lister, Generic[_Settings, _Fit]):
     def usual_scope(self) -> str:
         """The list that its page shows, which is the default everywhere."""
         return self.scopes[0]
+
+    @property
+    def parts(self) -> list[Source]:
+        """The lists that pages offer as filters. It must need no fit.
+
+        By default, each choice that its `Narrowing` offers or, without any, each scope but "all".
+        """
+        chosen = [
+            {field.alias or name: choice}
+            for name, field in self.narrowing.model_fields.items()
+            for choice in _choices_in(field.annotation)
+        ]
+        return [self.part(options=each) for each in chosen] or [
+            self.part(scope) for scope in self.scopes if scope != "all"
+        ]
 
     @property
     def held_ids(self) -> Sequence[int]:
@@ -285,12 +300,26 @@ class Subject(Lister, Generic[_Settings, _Fit]):
     @lazy
     def catalog(self) -> Catalog | None:
         """With only those pictures listed. None while the collection has none at all."""
-        catalog = catalog_of(self.snapshot, self.selection, self.held_ids)
+        # An undo can close a circle that a change would have been refused for.
+        nothing = Selection(collection_id=self.collection_id, source=[])
+        own = nothing if self.is_fed_by_itself(self.selection) else self.selection
+        catalog = catalog_of(self.snapshot, own, self.held_ids)
         if catalog is None or self.bounds is None or self.bounds == self.selection:
             return catalog
         allowed = catalog_of(self.snapshot, self.bounds)
         assert allowed is not None
         return catalog if allowed is catalog else catalog.only(allowed.ids[allowed.listed])
+
+    def is_fed_by_itself(self, selection: Selection) -> bool:
+        """Whether those pictures follow one of its own lists, be it by way of other subjects."""
+        sources, seen = sources_of(selection), {(self.kind, self.id): self}
+        for source in sources:
+            if (source.kind, source.id) == (self.kind, self.id):
+                return True
+            if (source.kind, source.id) not in seen and (other := owner_of(self.snapshot, source)):
+                seen[source.kind, source.id] = other
+                sources += sources_of(other.selection)
+        return False
 
     @property
     def album(self) -> Album | None:
@@ -305,16 +334,29 @@ class Subject(Lister, Generic[_Settings, _Fit]):
         Do not keep it: two subjects that hold each other would keep their mapped files open.
         """
         source = self.settings.source
-        return (
-            kinds_in(self.snapshot)[source.kind].find(self.snapshot, source.id) if source else None
-        )
+        return owner_of(self.snapshot, source) if source else None
+
+    def part(self, scope: str | None = None, options: Changes | None = None) -> Source:
+        """One of its lists. The scope is spelt out, since the usual one can change."""
+        scope = scope or self.usual_scope
+        return Source(kind=self.kind, id=self.id, scope=scope, options=options or {})
 
     def pictures_of(self, source: Source) -> Pictures:
         scope = check_choice("scope", source.scope or self.usual_scope, self.scopes)
         if self.catalog is None:
             raise lookup.nothing_to_search(self.collection)
-        results = listed(*self.list_of(scope, self.narrowing.model_validate(source.options)))
+        results = listed(*self.list_of(scope, self._narrowed_by(source.options)))
         return Pictures.of(results.ids, results.tiles, results.scores)
+
+    def _narrowed_by(self, options: Changes) -> Narrowing:
+        known = [field.alias or name for name, field in self.narrowing.model_fields.items()]
+        for name in options:
+            check_choice("option", name, ["scope", *known])
+        try:
+            return self.narrowing.model_validate(options)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            raise UserError(f"{fault['loc'][0]} cannot be used: {fault['msg']}.") from None
 
     @lazy
     def answers(self) -> list[Answer]:
@@ -401,6 +443,18 @@ AnySubject = Subject[Any, Any]
 
 def kinds_in(snapshot: Snapshot) -> dict[str, type[AnySubject]]:
     return {name: kind for name, kind in snapshot.kinds.items() if issubclass(kind, Subject)}
+
+
+def owner_of(snapshot: Snapshot, source: Source) -> AnySubject | None:
+    """None if it has been removed."""
+    kind = kinds_in(snapshot).get(source.kind)
+    return kind.find(snapshot, source.id) if kind else None
+
+
+def _choices_in(annotation: Any) -> list[str]:
+    if get_origin(annotation) is Literal:
+        return [*get_args(annotation)]
+    return [choice for part in get_args(annotation) for choice in _choices_in(part)]
 
 
 def subjects_in(snapshot: Snapshot, collection_id: int) -> list[AnySubject]:

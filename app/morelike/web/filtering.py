@@ -24,6 +24,7 @@ class FilterForm(BaseModel):
     min_rating: str = ""
     keyword: str = ""
     album_id: str = ""
+    among: str = ""
     heading: list[str] = []
     cell: list[str] = []
 
@@ -41,6 +42,7 @@ async def _in_address(
     min_rating: Annotated[int | None, Query(ge=1, le=MOST_STARS)] = None,
     keyword: str | None = None,
     album_id: Annotated[int | None, Query(ge=1, le=LARGEST_ID)] = None,
+    among: Annotated[str | None, Query(description="A subject's list, as in `filters`")] = None,
     heading: Annotated[list[str] | None, Query(description="Of an imported table")] = None,
     cell: Annotated[list[str] | None, Query(description="One for each heading")] = None,
 ) -> Filters:

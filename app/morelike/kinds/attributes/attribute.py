@@ -26,6 +26,7 @@ from morelike.names import plain_words
 from morelike.selection.pictures import Pictures
 from morelike.selection.resolving import catalog_of
 from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Source
 from morelike.teaching import editing
 from morelike.teaching.agreement import JudgeAgreement
 from morelike.teaching.answers import PATH, Answer, Draw, Question, Shape, question_about
@@ -216,6 +217,10 @@ class Attribute(Subject[AttributeSettings, Order]):
     @property
     def usual_scope(self) -> str:
         return "best" if self.settings.best else "pool"
+
+    @property
+    def parts(self) -> list[Source]:
+        return [self.part("best")] if self.settings.best else []
 
     @property
     def held_ids(self) -> list[int]:

@@ -26,6 +26,7 @@ from morelike.library.vectors.catalog import Catalog
 from morelike.names import checked_name, folded
 from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
+from morelike.selection.value import Source
 from morelike.teaching.answers import PATH, Answer, Note, Shape
 from morelike.teaching.history import StepSummary
 from morelike.teaching.listing import View
@@ -121,6 +122,19 @@ class Classifier(Subject[ClassifierSettings, Classification]):
             )
         return found
 
+    def _class_once_named(self, name: str) -> Class:
+        """Filters and live albums hold a class's name, and follow it when it gets another."""
+        if folded(name) not in self._by_name:
+            for classes in reversed(self.history.values_of("classes")):
+                ids = (each["id"] for each in classes if folded(each["name"]) == folded(name))
+                if found := next(filter(None, map(self.class_now, ids)), None):
+                    return found
+        return self.class_named(name)
+
+    @property
+    def parts(self) -> list[Source]:
+        return [self.part(options={"class": each.name}) for each in self.classes]
+
     def class_now(self, class_id: int) -> Class | None:
         """The class that has this id, or that it was merged into. None if it has been removed."""
         return self._by_id.get(self.settings.merged.get(class_id, class_id))
@@ -199,7 +213,7 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         return self.fit.batch(self.settings, unasked)
 
     def list_of(self, scope: str, narrowing: ByClass) -> tuple[Classification, View]:
-        wanted = [self.class_named(name).id for name in narrowing.classes]
+        wanted = [self._class_once_named(name).id for name in narrowing.classes]
         if not self.fit.exists:
             raise Conflict(f"“{self.title}” has sorted nothing yet. Give a few pictures a class.")
         fit = self.fit.part(

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field, replace
 from morelike.exchange.export import splits
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE
-from morelike.library import lookup
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
@@ -27,8 +26,8 @@ class Start:
 
 def create(snapshot: Snapshot, collection_id: int, changes: Changes, start: Start) -> Classifier:
     """`changes` are its other settings. Open it afresh to read more than its id and path."""
-    collection = lookup.named_in_body(snapshot.db, collection_id)
-    changes = Classifier.prepare(snapshot, collection, changes | {"classes": start.classes})
+    changes = changes | {"classes": start.classes}
+    changes = editing.prepare_changes(snapshot, Classifier, collection_id, changes)
     with snapshot.writing() as current:
         classifier = editing.store_subject(current, Classifier, collection_id, changes)
         ids = [each.id for each in (NONE_OF_THESE, *classifier.settings.classes)]

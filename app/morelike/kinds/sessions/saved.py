@@ -108,8 +108,8 @@ class SavedSession(SavedSubject):
     def _can_be_used(self) -> Self:
         if not self.query and not self.text:
             raise ValueError("its query is empty")
-        if self.filters.album_id:
-            raise ValueError("it names an album, which no other collection has")
+        if self.filters != self.filters.of_files():
+            raise ValueError("it names an album or a list, which no other collection has")
         return self
 
     @classmethod
@@ -158,7 +158,7 @@ class SavedSession(SavedSubject):
             ],
             sort=saved(subject.sort) if subject.sort else None,
             descending=search.descending,
-            filters=subject.settings.filters.without_album(),
+            filters=subject.settings.filters.of_files(),
             fold=subject.settings.fold,
             line=cutoff.score_at_the_line(subject),
         )

@@ -203,9 +203,9 @@ def clear_missing(collection_id: int, library: TheLibrary) -> ClearedReply:
 
 
 @router.get("/collections/{collection_id}/facets")
-def get_facets(collection_id: int, db: TheDatabase, chosen: Filtered) -> filters.Facets:
+def get_facets(collection_id: int, snapshot: TheSnapshot, chosen: Filtered) -> filters.Facets:
     """What can be filtered by, among the images that meet the given filters."""
-    return filters.facets(db, collection_id, chosen)
+    return filters.facets(snapshot.db, resolving.sieve(snapshot, collection_id, chosen))
 
 
 @router.get("/images/{image_id}")

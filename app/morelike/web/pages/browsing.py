@@ -10,7 +10,7 @@ from morelike.indexing.manage.folders import index_first
 from morelike.kinds.registry import KINDS
 from morelike.library import albums, browsing, plain_measures
 from morelike.library.browsing import Period
-from morelike.library.filters import Filters, facets
+from morelike.library.filters import Filters, Sieve, facets
 from morelike.library.status import describe_collection
 from morelike.library.tables import Album, Image
 from morelike.selection import resolving
@@ -19,8 +19,9 @@ from morelike.selection.value import Selection, Sort
 from morelike.storage.database import fetch
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.albums import describe_album
-from morelike.web.context import TheDatabase, TheSnapshot
+from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered, FilterForm, as_query
+from morelike.web.pages import taught_lists
 from morelike.web.pages.collections import status_values
 from morelike.web.pages.covers import album_card
 from morelike.web.pages.last_step import recap_of_album
@@ -44,6 +45,10 @@ class Place:
     @property
     def selection(self) -> Selection:
         return Selection(collection_id=self.collection_id, filters=self.filters, sort=self.sort)
+
+    def sieve(self, snapshot: Snapshot, **changes: Any) -> Sieve:
+        filters = self.filters.model_copy(update=changes)
+        return resolving.sieve(snapshot, self.collection_id, filters)
 
     @property
     def narrowing(self) -> Filters:
@@ -145,28 +150,32 @@ def more_tiles(
 @router.get("/collections/{collection_id}/subfolders")
 def folders_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
     collection = snapshot.collection(place.collection_id)
-    folders = browsing.subfolders(snapshot.db, collection.id, place.filters)
+    folders = browsing.subfolders(snapshot.db, place.sieve(snapshot))
     waiting = browsing.waiting_subfolders(snapshot.db, collection.id, place.filters)
     return render("parts/collection_folders.html", place=place, folders=folders, waiting=waiting)
 
 
 @router.get("/collections/{collection_id}/dates")
 def dates_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
-    collection, chosen = snapshot.collection(place.collection_id), place.period
-    wider = None
+    chosen, wider = place.period, None
     if chosen and chosen.unit != "year":
         wider = Period.around(chosen.first, "month" if chosen.unit == "day" else "year")
     # A day has nothing below it, so the other days of its month are offered.
     span = wider if chosen and chosen.unit == "day" else chosen
     dates = {"taken_from": span and span.first, "taken_to": span and span.last}
-    periods = browsing.periods(snapshot.db, collection.id, place.filters.model_copy(update=dates))
+    periods = browsing.periods(snapshot.db, place.sieve(snapshot, **dates))
     return render("parts/collection_dates.html", place=place, periods=periods, wider=wider)
 
 
 @router.get("/collections/{collection_id}/filters")
-def filter_menu(place: ThePlace, db: TheDatabase) -> Response:
-    found = facets(db, place.collection_id, Filters(album_id=place.filters.album_id))
-    return render("parts/collection_filters.html", place=place, facets=found)
+def filter_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
+    whole = resolving.sieve(snapshot, place.collection_id, Filters(album_id=place.filters.album_id))
+    return render(
+        "parts/collection_filters.html",
+        place=place,
+        facets=facets(snapshot.db, whole),
+        lists=taught_lists.offered(snapshot, place.collection_id, place.filters),
+    )
 
 
 @router.post("/collections/{collection_id}/filters")
@@ -186,7 +195,8 @@ def albums_menu(collection_id: Id, snapshot: TheSnapshot) -> Response:
 def _page(snapshot: Snapshot, place: Place) -> dict[str, Any]:
     subjects = {name: within(place, kind.subject, snapshot) for name, kind in KINDS.items()}
     sorts = {} if snapshot.collection(place.collection_id).imported else plain_measures.SORTS
-    return _tiles(snapshot, place) | {"subjects": subjects, "measure_sorts": sorts}
+    among = taught_lists.in_use(snapshot, place.filters)
+    return _tiles(snapshot, place) | {"subjects": subjects, "measure_sorts": sorts, "among": among}
 
 
 def within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[AnySubject]:

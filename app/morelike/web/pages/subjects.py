@@ -10,9 +10,9 @@ from morelike.errors import Conflict
 from morelike.exchange.models import saved_models
 from morelike.kinds.registry import KINDS, MODELS
 from morelike.library import albums
-from morelike.library.filters import facets
+from morelike.library.filters import Filters, facets
 from morelike.names import folded, with_determiner
-from morelike.selection.resolving import resolve
+from morelike.selection.resolving import resolve, sieve
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection
 from morelike.teaching import editing
@@ -21,6 +21,7 @@ from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot, in_path
 from morelike.web.downloads import content_and_name
 from morelike.web.filtering import FilterForm
+from morelike.web.pages import taught_lists
 from morelike.web.pages.last_step import recap
 from morelike.web.pages.lost_vectors import page_if_lost
 from morelike.web.pages.workspace import TILES, Screen
@@ -66,8 +67,10 @@ def add_shared_routes(
     @router.get(f"{one}/filters")
     def filter_form(subject: TheSubject) -> Response:
         db, collection_id = subject.snapshot.db, subject.collection_id
+        snapshot, filters = subject.snapshot, subject.settings.filters
         values = {
-            "facets": facets(db, collection_id),
+            "facets": facets(db, sieve(snapshot, collection_id, Filters())),
+            "lists": taught_lists.offered(snapshot, collection_id, filters, subject),
             "albums": albums.recent(db, collection_id)[1],
         }
         return render("parts/subject_filters.html", subject=subject, **values)

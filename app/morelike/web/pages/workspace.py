@@ -16,6 +16,7 @@ from morelike.teaching import editing
 from morelike.teaching.answers import IMPLIED, Answer, Question
 from morelike.teaching.history import Step
 from morelike.teaching.subject import AnySubject
+from morelike.web.pages import taught_lists
 from morelike.web.schemas import Id
 
 TILES = 60
@@ -145,6 +146,7 @@ def common_values(subject: AnySubject, methods: Methods) -> dict[str, Any]:
         "step_id": subject.history.last_id,
         "marks": {},
         "subject": subject,
+        "among": taught_lists.in_use(subject.snapshot, subject.settings.filters),
         "pictures": exposures.count(subject.catalog),
         "unfiltered": exposures.count(subject.snapshot.catalog(subject.collection)),
         "method": next((key for key, method in methods.items() if method[1:] == chosen), None),

@@ -175,8 +175,7 @@ def classifiers_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
 
 @router.get("/collections/{collection_id}/classifiers/folders")
 def folders_as_classes(place: ThePlace, snapshot: TheSnapshot) -> Response:
-    collection = snapshot.collection(place.collection_id)
-    folders = browsing.subfolders(snapshot.db, collection.id, place.filters)
+    folders = browsing.subfolders(snapshot.db, place.sieve(snapshot))
     return render("parts/classifier_folders.html", folders=folders)
 
 
