@@ -283,7 +283,7 @@ class WaitingFile(Table):
 
 
 class Album(Table):
-    """A fixed list of a collection's images, in the user's order."""
+    """A list of a collection's images: fixed and in the user's order, or else live."""
 
     __tablename__ = "albums"
     __table_args__ = IDS_NEVER_REUSED
@@ -292,6 +292,8 @@ class Album(Table):
     name: Mapped[str]
     # Little-endian int64. Images are never deleted, and one value is read far quicker than records.
     image_ids: Mapped[bytes] = mapped_column(deferred=True)
+    # A live album has this in place of ids. `selection.value.Following` says what it holds.
+    follows: Mapped[dict[str, Any] | None] = mapped_column(sa.JSON(none_as_null=True))
     # Its list stays, so that whatever works on it keeps its pictures.
     removed: Mapped[bool] = _flag()
     created_at: Mapped[datetime] = mapped_column(default=now)

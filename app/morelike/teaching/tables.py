@@ -21,6 +21,8 @@ class SubjectRecord(Table):
     kind: Mapped[str]
     number: Mapped[int]  # The id that users see. Each kind counts from 1.
     collection_id: Mapped[int] = mapped_column(collection_key(), index=True)
+    # It has never had a name, an answer or a link, so pages do not list it.
+    is_look_up: Mapped[bool] = mapped_column(default=False, server_default=sa.false())
     created_at: Mapped[datetime] = mapped_column(default=now)
     updated_at: Mapped[datetime] = mapped_column(default=now)
 
