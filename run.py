@@ -18,7 +18,7 @@ HERE = Path(__file__).resolve().parent
 VENV = HERE / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = HERE / "requirements.lock"
-FORMATS = ("heic", "raw")  # Phones write HEIC and cameras write RAW, so these extras always come.
+FORMATS = ("heic", "raw", "video")  # Phones and cameras write these, so the extras always come.
 
 
 def install(*extras: str) -> None:

@@ -1,5 +1,6 @@
 // What every page does: keys, notices, and the large view.
 
+import "./clips.js";
 import { NO_REPLY, hideNotice, noticeIn, showNotice } from "./notice.js";
 import { viewerIsOpening } from "./viewer.js";
 
@@ -10,7 +11,7 @@ document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === " ")) return;
   if (target.matches("select, textarea, input:not([type=checkbox])")) return;
-  if ((key === " " || key === "Enter") && target.matches("a, button, summary")) return;
+  if ((key === " " || key === "Enter") && target.matches("a, button, summary, video")) return;
   if (viewerIsOpening()) return; // The key is meant for the large view, and not for the page.
   const front = document.querySelector("dialog[open], .menu:popover-open") ?? document.querySelector("main");
   const wanted = key.length === 1 ? key.toLowerCase() : key;

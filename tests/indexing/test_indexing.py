@@ -54,7 +54,7 @@ def test_broken_files_are_skipped_others_counted_apart_and_clutter_ignored(libra
         put(folder, name, seed)
     for name, content in {"a/cut.jpg": whole[:2000], "empty.png": b"", "text.jpg": b"hi"}.items():
         put(folder, name, content)
-    for name in ("notes.pdf", "film.mp4", "a/same.xmp"):
+    for name in ("notes.pdf", "film.mts", "a/same.xmp"):
         put(folder, name, b"something else")
     for name in ("._x.jpg", "@eaDir/t.png", ".thumbnails/t.png", "$RECYCLE.BIN/t.png"):
         put(folder, name, 7)

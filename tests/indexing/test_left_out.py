@@ -111,7 +111,7 @@ def test_a_file_in_the_cloud_is_left_there_and_named(api, library, folder, opene
 def test_a_video_of_a_vanished_pictures_size_is_not_hashed(library, folder, opened):
     gone = put(folder, "a.png", 1)
     put(folder, "b.png", 2), index(library, folder)
-    gone.rename(folder / "film.mov"), opened.clear()
+    gone.rename(folder / "film.mts"), opened.clear()
     index(library, folder)
     assert opened == []
 

@@ -17,7 +17,7 @@ from morelike.indexing.manage.import_drafts import Columns
 from morelike.indexing.steps.recording import store_extras
 from morelike.learning.geometry.structure import in_chunks
 from morelike.library import lookup
-from morelike.library.extras import kinds_of
+from morelike.library.extras import EXTRAS, kinds_of
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image, Store, listed_images
 from morelike.names import escape
@@ -170,7 +170,7 @@ def _copy_extras(
 ) -> str:
     """Return a remark for the report's title if extras that could be there are not."""
     remarks = []
-    for kind in kinds_of(collection.encoder):
+    for kind in (kind for kind in kinds_of(collection.encoder) if not EXTRAS[kind].only_clips):
         is_on = kind != "regions" or scratch.settings.regions
         if not is_on or (stored := library.stored(collection, kind)) is None:
             remarks.append(f", no {kind}")

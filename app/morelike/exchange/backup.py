@@ -47,7 +47,8 @@ def copy_into(source: Library, target: Library, *, from_backup: bool) -> list[st
         for collection in db.scalars(sa.select(Collection).order_by(Collection.id)):
             if collection.rows and not _copy_vectors(source, target, collection):
                 missing.append(_about_lost_vectors(source, collection))
-            _copy_looks(source, target, collection)
+            for kind in ("looks", "frames"):
+                _copy_extras(source, target, collection, kind)
             collection.generation = None
             folders.mark_due(collection)
         link_secrets.copy_key(source.database.folder, target.database.folder)
@@ -74,11 +75,11 @@ def _copy_vectors(source: Library, target: Library, collection: Collection) -> b
     return False
 
 
-def _copy_looks(source: Library, target: Library, collection: Collection) -> None:
+def _copy_extras(source: Library, target: Library, collection: Collection, kind: str) -> None:
     """Those of a picture whose file has gone cannot be made again, and its answers need them."""
-    if stored := source.stored(collection, "looks"):
+    if stored := source.stored(collection, kind):
         target.home(collection.id).mkdir(parents=True, exist_ok=True)
-        files = target.store_files(collection, "looks")
+        files = target.store_files(collection, kind)
         for some in in_chunks(np.arange(len(stored.rows))):
             records = [each.tobytes() for each in stored.records[some]]
             files.append(int(some[0]), stored.rows[some].tolist(), records)

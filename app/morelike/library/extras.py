@@ -1,6 +1,6 @@
 """What is stored about a picture besides its vector. A new kind of extra is an entry in EXTRAS."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from PIL.Image import Image
 
 from morelike.encoders import ENCODERS
 from morelike.encoders.base import Encoder, Encoding
-from morelike.library.vectors import look_records, region_records
+from morelike.library.vectors import frame_records, look_records, region_records
 from morelike.library.vectors.record_files import RecordFiles
 from morelike.media import shots
 from morelike.media.measures import measures_of
@@ -24,6 +24,7 @@ class Reading(NamedTuple):
     grey: Image  # Large enough to show the focus.
     tags: Tags
     encoding: Encoding | None  # There is one if `needs_encoding` asks for it.
+    frames: Sequence[tuple[float, Encoding]] = ()  # Of a clip, each with its second.
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,10 @@ class Extra:
     activity: str  # What the user is told while they are added.
     suffix: str  # Of the file of records.
     record_type: Callable[[type[Encoder]], np.dtype]
-    pack: Callable[[Encoder, Reading], bytes]  # One picture's record.
+    pack: Callable[[Encoder, Reading], bytes]  # One picture's record, or one clip's records.
     comes_with: Callable[[type[Encoder]], bool]
     needs_encoding: Callable[[type[Encoder]], bool]
+    only_clips: bool = False  # Whether pictures go without.
 
 
 class Stored(NamedTuple):
@@ -78,6 +80,15 @@ EXTRAS = {
         pack=lambda _, read: shots.measure(read.picture, read.grey, read.tags).tobytes(),
         comes_with=lambda _: True,
         needs_encoding=lambda _: False,
+    ),
+    "frames": Extra(
+        activity="Reading the frames of clips",
+        suffix=".records",
+        record_type=frame_records.record_type,
+        pack=lambda encoder, read: b"".join(frame_records.pack(encoder, *f) for f in read.frames),
+        comes_with=lambda encoder: encoder is not Encoder,  # See _layout.
+        needs_encoding=lambda _: True,
+        only_clips=True,
     ),
 }
 

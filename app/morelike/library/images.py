@@ -9,7 +9,7 @@ import sqlalchemy as sa
 from sqlalchemy.orm import joinedload
 
 from morelike.errors import NotFound, UserError
-from morelike.library.tables import Collection, Image, WaitingFile, listed_images
+from morelike.library.tables import IS_CLIP, Collection, Image, WaitingFile, listed_images
 from morelike.names import composed
 from morelike.storage.database import Transaction, fetch, in_parts, stretch_of
 
@@ -124,6 +124,12 @@ def paths_in_use(db: Transaction, collection_id: int, paths: Sequence[str]) -> s
     return {
         path for part in in_parts(paths) for path in db.scalars(query.where(Image.path.in_(part)))
     }
+
+
+def clip_ids(db: Transaction, collection_id: int) -> list[int]:
+    """Without those of Live Photos, whose rows are their pictures'."""
+    query = sa.select(Image.id).filter_by(collection_id=collection_id, companion_of=None)
+    return np.sort(in_bulk(db, query.where(IS_CLIP))[0]).tolist()
 
 
 def waiting_paths(db: Transaction, collection_id: int) -> list[str]:

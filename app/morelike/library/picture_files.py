@@ -6,33 +6,46 @@ from pathlib import Path
 from PIL.Image import Image as Picture
 
 from morelike.errors import NotFound
-from morelike.library import thumbnails
+from morelike.library import frames, thumbnails
 from morelike.library.library import Library
 from morelike.library.tables import MAY_BE_MISREAD, Collection, Image
 from morelike.media import decoding
+from morelike.media.sheets import sheet_of
 from morelike.settings import Settings
 
 
-def thumbnail(library: Library, image: Image) -> bytes:
-    if stored := thumbnails.load(library, image.collection_id, image.stamp):
+def thumbnail(library: Library, image: Image, at: float | None = None) -> bytes:
+    """Here and below, a clip gives its cover, or its frame `at` that second."""
+    stamp = thumbnails.of_frame(image.stamp, at)
+    if stored := thumbnails.load(library, image.collection_id, stamp):
         return stored
-    content = decoding.as_jpeg(
-        _decoded(library, image, decoding.ENCODER_SIDE), decoding.THUMBNAIL_SIDE
-    )
+    content = decoding.as_jpeg(small(library, image, at), decoding.THUMBNAIL_SIDE)
     # The file may hold another picture by now, which the next scan would then take for an edit.
     # And that scan compares the thumbnail of a stale image to learn whether it was misread.
     is_unchanged = original(library, image).stat().st_size == image.size
-    if is_unchanged and image.stale not in MAY_BE_MISREAD:
-        thumbnails.store(library, image.collection_id, image.stamp, content)
+    is_kept = at is None or at in frames.seconds_in(library, image)
+    if is_unchanged and is_kept and image.stale not in MAY_BE_MISREAD:
+        thumbnails.store(library, image.collection_id, stamp, content)
     return content
 
 
-def preview(library: Library, image: Image) -> bytes:
-    return decoding.as_preview(large(library, image))
+def preview(library: Library, image: Image, at: float | None = None) -> bytes:
+    return decoding.as_preview(large(library, image, at))
 
 
-def large(library: Library, image: Image) -> Picture:
-    return _decoded(library, image, decoding.PREVIEW_SIDE // 2)
+def overview(library: Library, image: Image) -> bytes:
+    """The preview or, of a clip with several frames, a sheet of them all."""
+    if len(seconds := frames.seconds_in(library, image)) < 2:
+        return preview(library, image)
+    return decoding.as_preview(sheet_of([thumbnail(library, image, at) for at in seconds]))
+
+
+def small(library: Library, image: Image, at: float | None = None) -> Picture:
+    return _decoded(library, image, decoding.ENCODER_SIDE, at)
+
+
+def large(library: Library, image: Image, at: float | None = None) -> Picture:
+    return _decoded(library, image, decoding.PREVIEW_SIDE // 2, at)
 
 
 def original(library: Library, image: Image) -> Path:
@@ -52,6 +65,6 @@ def is_readable(settings: Settings, collection: Collection, path: str) -> bool:
     return os.path.isfile(file) and os.access(file, os.R_OK) and settings.may_follow(root, file)
 
 
-def _decoded(library: Library, image: Image, shorter_side: int) -> Picture:
+def _decoded(library: Library, image: Image, shorter_side: int, at: float | None) -> Picture:
     with original(library, image).open("rb") as file:
-        return decoding.decode(file, library.settings.max_megapixels, shorter_side).picture
+        return decoding.decode(file, library.settings.max_megapixels, shorter_side, at).picture

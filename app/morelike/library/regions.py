@@ -14,6 +14,7 @@ from morelike.encoders import encoder_named
 from morelike.errors import UserError
 from morelike.lazy import lazy
 from morelike.learning.geometry.space import Space, likeness_to_words
+from morelike.library.frames import Frames
 from morelike.library.library import Library
 from morelike.library.tables import Collection
 from morelike.library.vectors.catalog import NO_ROW, Catalog
@@ -103,6 +104,20 @@ class Regions:
             return found
 
         return space.cached(("regions", self.key, vector.tobytes()), compute)
+
+    def likeness_with(self, frames: Frames, catalog: Catalog, vector: np.ndarray) -> np.ndarray:
+        """The same for each row of the frames' space."""
+        if (stored := frames.stored) is None:
+            return self.likeness(catalog, vector)
+
+        def of_frames() -> np.ndarray:
+            match, structure = self._match(catalog.space, vector), catalog.space.structure
+            wholes = (stored.records["vector"] @ vector - structure.mean @ vector) / match.spread
+            gains = products(stored.records, np.arange(len(wholes)), vector) - match.usual
+            return (wholes + _bonus(gains / match.spread) - match.mean_bonus) / match.stretch
+
+        key = ("frame regions", self.key, stored.name, len(stored.rows), vector.tobytes())
+        return np.append(self.likeness(catalog, vector), catalog.space.cache.get(key, of_frames))
 
     def locate(
         self, catalog: Catalog, image_id: int, vector: np.ndarray, *, is_a_match: bool = True

@@ -63,9 +63,10 @@ class CollectionReply(BaseModel):
     images: int = Field(description="How many files are listed")
     pictures: int = Field(description="The same, but a RAW file and its JPEG count as one")
     skipped: int
+    unread_clips: int = Field(description="Those of the skipped that need the video extra")
     missing: int = Field(description="Images whose files have gone. Their answers are kept")
     left_out: int = Field(description="Other programs' caches, and files only in the cloud")
-    other_files: int = Field(description="Documents, videos and the like")
+    other_files: int = Field(description="Documents and the like")
     created_at: Moment
 
 

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, cast
 
 import numpy as np
 import sqlalchemy as sa
@@ -180,6 +180,7 @@ class Image(Table):
         sa.Index(None, "collection_id", "fingerprint"),
         sa.Index(None, "collection_id", "content_hash"),
         sa.Index(None, "collection_id", "companion_of"),
+        sa.Index(None, "collection_id", "duration"),
         IDS_NEVER_REUSED,
     )
 
@@ -205,6 +206,7 @@ class Image(Table):
     keywords: Mapped[list[str] | None] = mapped_column(sa.JSON(none_as_null=True))
     picked: Mapped[bool] = _flag()  # In a photo editor.
     pages: Mapped[int] = mapped_column(default=1, server_default="1")
+    duration: Mapped[float | None]  # Of a clip, in seconds.
     # What the next scan reads again, though the file has not changed. See stale_metadata.py.
     stale: Mapped[Literal["tags", "depth", "pixels"] | None] = mapped_column(sa.String)
     corrected: Mapped[bool] = (
@@ -215,6 +217,9 @@ class Image(Table):
     # It is loaded only by images.with_collection.
     # It is there if it was joined, or if the transaction has read the collection already.
     collection: Mapped[Collection] = relationship(viewonly=True, lazy="raise_on_sql")
+
+    # It is not stored: a search sets it to the second of a clip that fits best.
+    at = cast("float | None", None)
 
     @property
     def has_picture(self) -> bool:
@@ -232,6 +237,7 @@ class Image(Table):
 
 
 MAY_BE_MISREAD = ("depth", "pixels")  # Of the values of `stale`.
+IS_CLIP = Image.duration > 0  # Unlike with “is not null”, SQLite finds these by the index.
 IS_UNLISTED = Image.missing | Image.row.is_(None)  # What `listed_images` leaves out.
 
 

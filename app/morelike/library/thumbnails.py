@@ -7,6 +7,11 @@ from morelike.media.decoding import is_whole_jpeg
 from morelike.storage.files import write_whole
 
 
+def of_frame(stamp: str, second: float | None) -> str:
+    """The stamp of a clip's frame, or with None of its cover."""
+    return stamp if second is None else f"{stamp}-{second:.3f}"
+
+
 def store(library: Library, collection_id: int, stamp: str, content: bytes) -> None:
     write_whole(_path(library, collection_id, stamp), content, durable=False)
 

@@ -6,6 +6,7 @@ import sqlalchemy as sa
 
 from morelike.library.stacks import identical
 from morelike.library.tables import Collection, Image, PassedOver, listed_images
+from morelike.media import video
 from morelike.storage.database import Transaction, count, fetch, stretch_of
 
 
@@ -39,6 +40,7 @@ def counts(db: Transaction, collection_id: int) -> dict[str, int]:
         "images": listed_images(collection_id),
         "missing": _missing(collection_id),
         "skipped": _skipped(collection_id),
+        "unread_clips": _skipped(collection_id).where(PassedOver.reason == video.NEEDS_EXTRA),
         "left_out": _left_out(collection_id),
         "other_files": _passed_over(collection_id).where(PassedOver.reason.is_(None)),
     }

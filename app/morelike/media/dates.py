@@ -26,7 +26,7 @@ _TIME = _HOUR + r"[-_.:h]?(?P<minute>[0-5]\d)[-_.:m]?(?P<second>[0-5]\d)"
 _SPOKEN_TIME = (
     r"\D{1,10}?(?P<hour>\d\d?)[-_.:](?P<minute>\d\d)[-_.:](?P<second>\d\d)(?:\s?(?P<half>[ap])m)?"
 )
-_APPS = "img|pxl|pano|photo|picture|screenshot|screen shot|scan|wp|kakaotalk"
+_APPS = "img|vid|pxl|pano|photo|picture|screenshot|screen shot|scan|wp|kakaotalk"
 # The first that fits counts. Eight digits alone could be any number, so they need a time of day
 # after them, or a name that cameras and apps give before them.
 _IN_NAMES = [

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,7 +15,7 @@ from PIL import Image, UnidentifiedImageError
 
 from morelike.errors import TooLarge, UserError
 from morelike.media import colour, formats, sidecars
-from morelike.media.source import Source
+from morelike.media.source import Frame, Source
 from morelike.media.source import Unreadable as Unreadable
 from morelike.media.tags import Tags
 
@@ -52,6 +53,7 @@ class Header:
     rating: int | None = None
     keywords: list[str] | None = None
     picked: bool = False
+    duration: float | None = None  # Of a clip, in seconds.
 
 
 @dataclass(frozen=True)
@@ -71,7 +73,8 @@ def open_source(file: BinaryIO, format: formats.Format | None = None) -> Source:
 
 def header_of(source: Source) -> Header:
     width, height = source.size[::-1] if source.orientation in range(5, 9) else source.size
-    return Header(width, height, source.media_type, pages=source.pages, **facts_in(source.tags))
+    own: dict[str, Any] = {"pages": source.pages, "duration": source.duration}
+    return Header(width, height, source.media_type, **own | facts_in(source.tags))
 
 
 def facts_in(tags: Tags) -> dict[str, Any]:
@@ -139,8 +142,20 @@ def _upright(picture: Image.Image, source: Source) -> Image.Image:
     return picture if turn is None else picture.transpose(turn)
 
 
-def decode(file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE) -> Decoded:
+def frames_of(source: Source, max_megapixels: float) -> list[tuple[Frame, Image.Image]]:
+    """A clip's frames with their pixels, the cover first. A picture has none."""
+    with _explained():
+        frames = source.frames(ENCODER_SIDE)
+    return [(frame, pixels_of(frame.source, max_megapixels)) for frame in frames]
+
+
+def decode(
+    file: BinaryIO, max_megapixels: float, shorter_side: int = ENCODER_SIDE, at: float | None = None
+) -> Decoded:
+    """A clip gives its cover, or its frame `at` that second."""
     source = open_source(file)
+    if at is not None and source.load_at:
+        source = replace(source, load=partial(source.load_at, at))
     return Decoded(header_of(source), pixels_of(source, max_megapixels, shorter_side))
 
 

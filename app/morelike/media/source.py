@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import BinaryIO
+from typing import BinaryIO, NamedTuple
 
 from PIL import ExifTags, Image
 
@@ -30,6 +30,17 @@ class Source:
     is_deep: bool = False  # Whether `load` works out how many of 16 bits are in use.
     # As `load`, for a format whose grey at a large size is quicker to decode apart.
     load_grey: Callable[[int], Image.Image] | None = None
+    # The rest is of a clip, whose `load` gives its cover.
+    duration: float | None = None
+    load_at: Callable[[float, int], Image.Image] | None = None  # As `load`, at that second.
+    # One of each shot, the cover first. Each is at least as large as the given shorter side.
+    frames: Callable[[int], list["Frame"]] = lambda _: []
+
+
+class Frame(NamedTuple):
+    second: float
+    share: float  # Of the clip, that it stands for.
+    source: Source
 
 
 def from_pillow(picture: Image.Image, media_type: str) -> Source:

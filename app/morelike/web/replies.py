@@ -19,6 +19,8 @@ class ImageReply(BaseModel):
     camera: str | None
     rating: int | None = Field(description="Stars from a photo editor, 0 to 5, or −1 if rejected")
     keywords: list[str]
+    duration: float | None = Field(description="A clip's length in seconds")
+    at: float | None = Field(description="In a search: the second of a clip that fits best")
     thumbnail_url: str | None
     preview_url: str | None
     file_url: str | None
@@ -40,11 +42,13 @@ class ResultsReply(Listing[ResultReply]):
     total_files: int
 
 
-def picture_url(image: Image, kind: str) -> str | None:
+def picture_url(image: Image, kind: str, at: float | None = None) -> str | None:
+    """Of a clip, the frame `at` that second, or else the one that it is shown at."""
     if not image.has_picture:
         return None
     url = prefixed(f"{API}/images/{image.id}/{kind}")
-    return url if kind == "file" else f"{url}?v={image.url_version}"
+    frame = "" if (at := image.at if at is None else at) is None else f"&at={at}"
+    return url if kind == "file" else f"{url}?v={image.url_version}{frame}"
 
 
 def describe_image(image: Image) -> ImageReply:
@@ -57,6 +61,8 @@ def describe_image(image: Image) -> ImageReply:
         camera=image.camera,
         rating=image.rating,
         keywords=image.keywords or [],
+        duration=image.duration,
+        at=image.at,
         thumbnail_url=picture_url(image, "thumbnail"),
         preview_url=picture_url(image, "preview"),
         file_url=picture_url(image, "file"),

@@ -21,6 +21,7 @@ LONGEST_LIST = 10_000
 Id = Annotated[int, Field(ge=0, le=LARGEST_ID)]
 Seed = Annotated[int, Field(ge=0, le=LARGEST_ID)]
 Text = Annotated[str, Field(min_length=0)]  # Any constraint makes pydantic refuse lone surrogates.
+Second = Annotated[float, Field(ge=0, le=10**7)]  # Of a clip.
 FormText = Annotated[str, Form()]
 
 _Item = TypeVar("_Item")

@@ -56,6 +56,16 @@ def _ago(moment: datetime) -> str:
     return "just now"
 
 
+def _clock(seconds: float) -> str:
+    """As a player writes it: 0:07, 12:34 or 1:02:03."""
+    minutes, second = divmod(int(seconds), 60)
+    return (
+        f"{minutes // 60}:{minutes % 60:02}:{second:02}"
+        if minutes >= 60
+        else f"{minutes}:{second:02}"
+    )
+
+
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=True,
@@ -67,6 +77,7 @@ _templates.globals.update(root=lambda: prefixed(""), static=static_url)
 _templates.filters.update(
     percent="{:.0%}".format,
     ago=_ago,
+    clock=_clock,
     counted=counted,
     in_files=pictures_in_files,
     with_determiner=with_determiner,

@@ -1,8 +1,8 @@
 """Lays pictures out as SPLIT/CLASS/FILE, for torchvision's ImageFolder and Hugging Face's loader.
 
 Both loaders pass over files in silence, by their names. So the names are chosen with care, and a
-picture in a format that either would pass over becomes a JPEG. One that they would raise on, or
-load otherwise than morelike shows it, is written anew in its own format.
+picture in a format that either would pass over becomes a JPEG, and so does a clip's cover. One that
+they would raise on, or load otherwise than morelike shows it, is written anew in its own format.
 """
 
 import posixpath

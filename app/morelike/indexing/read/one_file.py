@@ -5,10 +5,12 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
+
 from morelike.encoders.base import Encoder, Vector
 from morelike.errors import TooLarge, explain
 from morelike.library.extras import EXTRAS, Reading, kinds_of
-from morelike.media import decoding, formats, placeholders
+from morelike.media import decoding, formats, placeholders, video
 from morelike.media.decoding import Header, Unreadable
 
 
@@ -19,7 +21,8 @@ class Picture:
     # Both are None for a copy of a picture that is already indexed.
     vector: Vector | None = None
     thumbnail: bytes | None = None
-    extras: dict[str, bytes] = field(default_factory=dict)  # A record of each kind.
+    extras: dict[str, bytes] = field(default_factory=dict)  # The records of each kind.
+    frame_thumbnails: dict[float, bytes] = field(default_factory=dict)  # Of a clip, by second.
 
 
 @dataclass(frozen=True)
@@ -40,9 +43,10 @@ def read(
     only_extras: Sequence[str] = (),
 ) -> Picture | NoPicture:
     """With `only_extras`, make just those: the picture has its vector and thumbnail already."""
-    if formats.has_video_suffix(path):
-        return NoPicture(None)  # Even its first bytes would make a cloud drive fetch all of it.
-    format = None
+    if formats.is_never_opened(path):
+        return NoPicture(video.NEEDS_EXTRA if formats.has_clip_suffix(path) else None)
+    format, kinds = None, only_extras or kinds_of(encoder.name)
+    needs_frames = not only_extras or "frames" in only_extras
     try:
         if placeholders.is_placeholder(path.stat()):
             return NoPicture(placeholders.REASON)
@@ -55,19 +59,37 @@ def read(
             if content_hash in known_hashes:
                 return Picture(content_hash, header)
             pixels, grey = decoding.pixels_and_grey(source, max_megapixels)
+            frames = decoding.frames_of(source, max_megapixels) if needs_frames else []
     except (Unreadable, TooLarge) as error:
-        meant_as_picture = formats.has_picture_suffix(path) or (
-            format is not None and not format.weak
-        )
+        meant_as_picture = is_picture_by_name(path) or (format is not None and not format.weak)
         return NoPicture(str(error) if meant_as_picture else None)
     except OSError as error:
         reason = f"The file cannot be read ({explain(error)})."
         return NoPicture(reason, may_pass=not isinstance(error, PermissionError))
     encoding = encoder.encode_fully(pixels) if needs_model(encoder, only_extras) else None
-    kinds = only_extras or kinds_of(encoder.name)
-    reading = Reading(pixels, grey, source.tags, encoding)
+    encoded = [
+        (frame.second, encoding if encoding and not index else encoder.encode_fully(picture))
+        for index, (frame, picture) in enumerate(frames)  # The first is the cover.
+    ]
+    reading = Reading(pixels, grey, source.tags, encoding, encoded)
     extras = {kind: EXTRAS[kind].pack(encoder, reading) for kind in kinds}
     if only_extras or encoding is None:
         return Picture(content_hash, header, extras=extras)
     thumbnail = decoding.as_jpeg(pixels, decoding.THUMBNAIL_SIDE)
-    return Picture(content_hash, header, encoding.vector, thumbnail, extras)
+    vector = encoding.vector
+    if frames:
+        shares = [frame.share for frame, _ in frames]
+        mean = np.average([each.vector for _, each in encoded], axis=0, weights=shares)
+        vector = _of_its_own(mean.astype(np.float32), content_hash)
+    small = {f.second: decoding.as_jpeg(picture, decoding.THUMBNAIL_SIDE) for f, picture in frames}
+    return Picture(content_hash, header, vector, thumbnail, extras, small)
+
+
+def is_picture_by_name(path: Path) -> bool:
+    return formats.has_picture_suffix(path) or formats.has_clip_suffix(path)
+
+
+def _of_its_own(vector: Vector, content_hash: str) -> Vector:
+    """Equal vectors mean identical copies, but clips can differ in sound, or between frames."""
+    noise = np.random.default_rng(int(content_hash, 16)).standard_normal(len(vector), np.float32)
+    return vector + noise * np.float32(1e-5 * (abs(vector).max() or 1))

@@ -95,7 +95,7 @@ def compare(
 def hash_of(path: Path) -> str:
     """Empty for a file that must not be opened."""
     try:
-        if formats.has_video_suffix(path) or placeholders.is_placeholder(path.stat()):
+        if formats.is_never_opened(path) or placeholders.is_placeholder(path.stat()):
             return ""
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

@@ -11,7 +11,6 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from morelike.errors import UserError, explain
@@ -75,7 +74,9 @@ class ExtrasAdder:
 
     def _add(self, begun: Collection) -> str | None:
         """Return why some pictures still lack extras, if any do."""
-        needs = self._rows_without(begun)
+        needs = {
+            kind: extras.rows_without(self._library, begun, kind) for kind in begun.stores_in_use
+        }
         lacking, pace, done = self._images_of(set().union(*needs.values())), Pace(), 0
         needs = {kind: rows & lacking.keys() for kind, rows in needs.items()}
         with self._updating(begun) as current:
@@ -114,14 +115,6 @@ class ExtrasAdder:
             f"The files of {counted(len(unread), 'picture')}, such as {min(unread)}, have changed "
             "or gone, or are only in the cloud. Bring them back, and scan the collection again."
         )
-
-    def _rows_without(self, collection: Collection) -> dict[str, set[int]]:
-        """For each kind, the live rows that have no record."""
-        live, found = self._library.live_rows(self._id), {}
-        for kind, store in collection.stores_in_use.items():
-            covered = self._library.store_files(collection, kind).rows(store.held)
-            found[kind] = set(np.setdiff1d(live, covered).tolist())
-        return found
 
     def _images_of(self, rows: set[int]) -> dict[int, list[Any]]:
         found = defaultdict(list)

@@ -1,11 +1,11 @@
 """Writes the files that are worked out from a collection's extras, so that requests need not.
 
-Each lies in the collection's folder and is named KIND-STORE.*, so it is removed with its store.
+Each is named KIND-STORE.*, and is removed with its store, or with the generation that it lies in.
 """
 
 from filelock import FileLock
 
-from morelike.library import looks, plain_measures
+from morelike.library import frames, looks, plain_measures
 from morelike.library.library import Library
 
 
@@ -15,3 +15,4 @@ def renew(library: Library, collection_id: int) -> None:
         collection = library.collection(collection_id)
         plain_measures.renew_copy(library, collection)
         looks.renew(library, collection)
+        frames.renew(library, collection)

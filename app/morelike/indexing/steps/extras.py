@@ -2,10 +2,14 @@
 
 from contextlib import suppress
 
+import numpy as np
+
 from morelike.indexing.manage import folders
 from morelike.library.extras import EXTRAS, kinds_of
+from morelike.library.images import in_bulk
 from morelike.library.library import Library
-from morelike.library.tables import Collection, Store
+from morelike.library.stacks.exposures import IS_SHOWN
+from morelike.library.tables import IS_CLIP, Collection, Image, Store, listed_images
 from morelike.storage.database import fetch
 
 
@@ -47,7 +51,7 @@ def settle(library: Library, collection_id: int) -> None:
     """Take stores into use or out of it."""
     if is_settled(library, library.collection(collection_id)):
         return
-    live = len(library.live_rows(collection_id))
+    rows = {kind: _rows_for(library, collection_id, kind) for kind in EXTRAS}
     with library.database.write() as db:
         collection = fetch(db, Collection, collection_id)
         if is_settled(library, collection):
@@ -56,10 +60,27 @@ def settle(library: Library, collection_id: int) -> None:
         stores = {kind: store._replace(in_use=False) for kind, store in kept.items()}
         for kind in wanted(library, collection, collection.encoder):
             store = kept.get(kind) or Store(folders.new_store())
-            stores[kind] = store._replace(lacking=max(live - store.held, 0), in_use=True)
+            covered = np.zeros(0, int)
+            if kind in kept:
+                covered = library.store_files(collection, kind).rows(store.held)
+            stores[kind] = store._replace(
+                lacking=len(np.setdiff1d(rows[kind], covered)), in_use=True
+            )
         collection.stores = stores
         collection.extras_checked_for = collection.extras_problem = None
         remove_outdated_files(library, collection)
+
+
+def rows_without(library: Library, collection: Collection, kind: str) -> set[int]:
+    """The live rows that should have a record, and have none."""
+    covered = library.store_files(collection, kind).rows(collection.stores[kind].held)
+    return set(np.setdiff1d(_rows_for(library, collection.id, kind), covered).tolist())
+
+
+def _rows_for(library: Library, collection_id: int, kind: str) -> np.ndarray:
+    query = listed_images(collection_id).with_only_columns(Image.row)
+    with library.database.read() as db:
+        return in_bulk(db, query.where(IS_CLIP, IS_SHOWN) if EXTRAS[kind].only_clips else query)[0]
 
 
 def remove_outdated_files(library: Library, collection: Collection) -> None:

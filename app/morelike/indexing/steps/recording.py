@@ -99,6 +99,9 @@ def record_results(
     for picture in pictures:
         if picture.thumbnail:
             thumbnails.store(library, collection.id, picture.content_hash, picture.thumbnail)
+        for second, frame in picture.frame_thumbnails.items():
+            stamp = thumbnails.of_frame(picture.content_hash, second)
+            thumbnails.store(library, collection.id, stamp, frame)
 
     with updating(library, collection) as (db, current):
         places = _store_vectors(library, db, current, pictures)
@@ -133,8 +136,8 @@ def store_extras(
     for kind, store in collection.stores_in_use.items():
         if records := {row: each[kind] for row, each in extras.items() if kind in each}:
             files = library.store_files(collection, kind)
-            files.append(store.held, list(records), list(records.values()))
-            collection.set_store(kind, store._replace(held=store.held + len(records)))
+            held = files.append(store.held, list(records), list(records.values()))
+            collection.set_store(kind, store._replace(held=held))
 
 
 def _store_vectors(

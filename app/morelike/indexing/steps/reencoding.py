@@ -47,17 +47,16 @@ class Draft:
             # What a crash left in them must not pass for the records of later pictures.
             for file in self.extras.pop(kind).paths:
                 file.unlink(missing_ok=True)
-        # Extras are kept for the first vectors only, with no gap. Any others are added later.
-        self.held = {k: min(files.count(), len(self.contents)) for k, files in self.extras.items()}
+        # A record's row is its vector's place here. Extras that are lacking are added later.
+        for files in self.extras.values():
+            files.cut_to(int((files.rows(files.count()) < len(self.contents)).sum()))
 
     def add(self, pictures: Sequence[Picture]) -> None:
         """A hash is written only once its vector is on the disk."""
         self.vectors.append(len(self.contents), np.array([each.vector for each in pictures]))
+        places = range(len(self.contents), len(self.contents) + len(pictures))
         for kind, files in self.extras.items():
-            if (held := self.held[kind]) == len(self.contents):
-                rows = range(held, held + len(pictures))
-                files.append(held, rows, [each.extras[kind] for each in pictures])
-                self.held[kind] += len(pictures)
+            files.append(files.count(), places, [each.extras[kind] for each in pictures])
         os.truncate(self._hashes, len(self.contents) * _HASH_LENGTH)
         with self._hashes.open("a") as file:
             file.writelines(each.content_hash for each in pictures)
@@ -126,7 +125,7 @@ def _switch(
     for kind in draft.extras:
         target = files_at(library.home(collection.id) / f"{kind}-{store}", kind, encoder.name)
         held = _copy_extras(draft, kind, np.array(order, int), target)
-        stores[kind] = Store(store, held, written - held)
+        stores[kind] = Store(store, held, 0 if EXTRAS[kind].only_clips else written - held)
     with updating(library, collection) as (db, current):
         folders.start_vectors_afresh(db, current, encoder.name)
         current.store, current.rows, current.stores = store, written, stores
@@ -135,10 +134,12 @@ def _switch(
 
 
 def _copy_extras(draft: Draft, kind: str, order: np.ndarray, target: RecordFiles) -> int:
-    """`order` has each new row's place in the draft. Return how many rows got a record."""
-    held, whole = 0, min(draft.held[kind], draft.extras[kind].count())
-    records = draft.extras[kind].records(whole)
-    for rows in in_chunks(np.flatnonzero(order < whole)):
-        target.append(held, rows.tolist(), [each.tobytes() for each in records[order[rows]]])
-        held += len(rows)
+    """`order` has each new row's place in the draft. Return how many records were copied."""
+    held, files, row_of = 0, draft.extras[kind], np.full(len(draft.contents), -1)
+    row_of[order] = np.arange(len(order))
+    records, rows = files.records(files.count()), row_of[files.rows(files.count())]
+    for slots in in_chunks(np.flatnonzero(rows >= 0)):
+        held = target.append(
+            held, rows[slots].tolist(), [each.tobytes() for each in records[slots]]
+        )
     return held

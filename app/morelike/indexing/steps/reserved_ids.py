@@ -9,6 +9,7 @@ from pathlib import Path
 
 import sqlalchemy as sa
 
+from morelike.indexing.read.one_file import is_picture_by_name
 from morelike.indexing.steps.recording import updating
 from morelike.library.library import Library
 from morelike.library.tables import Collection, Image, WaitingFile
@@ -20,9 +21,9 @@ from morelike.storage.database import in_parts
 def reserve(library: Library, collection: Collection, paths: Sequence[str]) -> dict[str, int]:
     """Make these the collection's waiting files. Return the id of each that may be a picture."""
     wanted = {
-        path: formats.has_picture_suffix(Path(path))
+        path: is_picture_by_name(Path(path))
         for path in paths
-        if not (sidecars.may_be_sidecar(path) or formats.has_video_suffix(Path(path)))
+        if not (sidecars.may_be_sidecar(path) or formats.is_never_opened(Path(path)))
     }
     ours = sa.select(WaitingFile.path, WaitingFile.id).filter_by(collection_id=collection.id)
     with library.database.read() as db:

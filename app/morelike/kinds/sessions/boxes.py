@@ -40,7 +40,8 @@ def remove(session: Session, image_id: int) -> None:
 
 def obstacle_to_a_box(session: Session, image_id: int) -> str | None:
     """Why the picture cannot take a box now, and the way out."""
-    session.images([image_id])  # Raises UserError if an id is unknown.
+    if session.images([image_id])[0].duration is not None:  # Raises UserError for an unknown id.
+        return "A clip takes no box. Search with a part of its frame instead."
     search, status = session.fit, describe_extra(session.collection, "regions")
     if status is None:
         return "Boxes need a collection that was indexed with siglip2. Crop the query instead."

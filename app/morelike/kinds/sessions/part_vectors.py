@@ -25,7 +25,8 @@ def vectors_of_parts(
     regions = Regions.of(library, collection, catalog)
 
     def from_regions(part: MarkedPart | Crop) -> np.ndarray | None:
-        if regions is None or part.image_id is None:
+        # A clip's vector is of all its frames, and its regions are those of its cover.
+        if regions is None or part.image_id is None or library.image(part.image_id).duration:
             return None
         return regions.part(catalog, part.image_id, part.box)
 

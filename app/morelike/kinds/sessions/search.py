@@ -1,7 +1,7 @@
 """The fit of a session: the batch and the ranking that follow from a query and its answers."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -19,6 +19,8 @@ from morelike.learning.relevance.constraints import (
 from morelike.learning.relevance.feedback import Feedback, Model, RegionLikeness, Round, fit
 from morelike.learning.relevance.gaussian_process import wanted_direction
 from morelike.learning.relevance.methods import LEARNERS, SELECTORS
+from morelike.library.frames import Frames
+from morelike.library.images import clip_ids
 from morelike.library.regions import Box, Regions
 from morelike.library.stacks import exposures, identical
 from morelike.library.tables import Image
@@ -30,6 +32,7 @@ from morelike.teaching.settings import Options
 Verdict = Literal["relevant", "not_relevant", "skipped"]
 _LEAST_FIT = np.log(0.1)  # A picture that fits the constraints worse is not worth a question.
 _FIT_IF_UNKNOWN = np.log(0.05)  # A picture that is not measured yet does not meet a constraint.
+_FIRST_ANSWERS = 5
 
 
 def verdict(vote: float | None) -> Verdict | None:
@@ -54,15 +57,17 @@ class Search(Fit):
     constraints: Sequence[tuple[Constraint, Fit]] = ()  # Each with the fit of its quality.
     kept_ids: Sequence[int] | None = None  # What lay above the line when it was placed by hand.
 
-    @property
+    @lazy
     def scores(self) -> np.ndarray:
-        return self.model.scores
+        return self.model.scores[self.best_rows]
 
     @property
     def needed_ids(self) -> list[int]:
         scales = filter(None, [self.sorter, *(scale for _, scale in self.constraints)])
         needed = [*self.query_ids, *self.votes, *(each.image_id for each, _ in self.constraints)]
-        return needed + [id for scale in scales for id in scale.needed_ids]
+        needed += [id for scale in scales for id in scale.needed_ids]
+        # A clip's cell says little of its frames. Coming first, the clips stay in the same blocks.
+        return [*clip_ids(self.snapshot.db, self.collection.id), *needed]
 
     @property
     def wanted_ids(self) -> list[int]:
@@ -91,16 +96,25 @@ class Search(Fit):
             constraint_fit = self._constraint_fit[candidates]
             enough = np.sort(constraint_fit)[-options.batch_size :][0]
             candidates = candidates[constraint_fit >= min(_LEAST_FIT, enough)]
+        frames, fits = self.frames, self._constraint_fit
         round = Round(
-            catalog.space,
+            frames.space,
             self.feedback,
             LEARNERS[self.learner],
-            candidates,
+            self.best_rows[candidates],
             options.batch_size,
             options.seed,
-            self._constraint_fit,
+            None if fits is None else np.append(fits, fits[frames.owners]),
         )
-        return self.images(catalog.images_of(SELECTORS[options.selector](round)))
+        return self.images(catalog.images_of(frames.clips_of(SELECTORS[options.selector](round))))
+
+    def images(self, ids: Sequence[int]) -> list[Image]:
+        """Each clip but the query's is shown at its best frame."""
+        found = super().images(ids)
+        for clip in (each for each in found if each.duration and each.id not in self.query_ids):
+            if self.catalog is not None and (row := self.catalog.rows_of([clip.id])[0]) != NO_ROW:
+                clip.at = self.frames.second_of(self.best_rows[row])
+        return found
 
     def unused_answers(self) -> int:
         """How many are about pictures that have no vector from the collection's encoder."""
@@ -120,6 +134,8 @@ class Search(Fit):
         label = self.label_of(image_id)
         if self.regions is None or direction is None or label == "not_relevant":
             return None
+        if self.images([image_id])[0].duration is not None:
+            return None  # A clip has `at` instead.
         return self.regions.locate(self.whole, image_id, direction, is_a_match=label == "relevant")
 
     @lazy
@@ -130,6 +146,16 @@ class Search(Fit):
         return Regions.of(self.snapshot.library, self.collection, self.whole)
 
     @lazy
+    def frames(self) -> Frames:
+        assert self.catalog is not None
+        return Frames.of(self.snapshot.library, self.collection, self.catalog)
+
+    @lazy
+    def best_rows(self) -> np.ndarray:
+        """For each row of the catalog, the row of the model that counts for it."""
+        return self.frames.best(self.model.scores)
+
+    @lazy
     def answered_ids(self) -> list[int]:
         """Those that teach, the oldest first. An image that awaits a new vector does not."""
         assert self.catalog is not None
@@ -138,16 +164,34 @@ class Search(Fit):
 
     @lazy
     def feedback(self) -> Feedback:
+        """An answer on a clip is about the frame that fitted best when it was given.
+
+        That is worked out at a few points of the history only, whose fits stay in the cache.
+        """
+        feedback, frames, start = self._on_whole_clips, self.frames, 0
+        rows = feedback.rows.copy()
+        while start < len(rows):
+            some = rows[start : max(2 * start, start + _FIRST_ANSWERS)]
+            if np.isin(some, frames.owners).any():
+                earlier = replace(feedback, rows=rows).first(start)
+                some[:] = frames.best(fit(LEARNERS[self.learner], frames.space, earlier).scores)[
+                    some
+                ]
+            start += len(some)
+        return replace(feedback, rows=rows)
+
+    @lazy
+    def _on_whole_clips(self) -> Feedback:
         assert self.catalog is not None
         query_rows = self.catalog.rows_of(self.query_ids)
         dimensions = len(self.catalog.space.structure.mean)
         accepted = self._places_of_words(accepted=True)
         parts, by_regions = [*self.boxed.values(), *self.cropped.values()], None
         if (self.words is not None or accepted or parts) and self.regions:
-            likeness = partial(self.regions.likeness, self.catalog)
+            likeness = partial(self.regions.likeness_with, self.frames, self.catalog)
             by_regions = RegionLikeness(self.regions.key, likeness)
         return Feedback(
-            query_rows[query_rows != NO_ROW],
+            self.frames.all_of(query_rows[query_rows != NO_ROW]),
             np.array(self.query_vectors, np.float32).reshape(-1, dimensions),
             self.words,
             self.catalog.rows_of(self.answered_ids),
@@ -161,8 +205,8 @@ class Search(Fit):
 
     @lazy
     def model(self) -> Model:
-        assert self.catalog is not None
-        return fit(LEARNERS[self.learner], self.catalog.space, self.feedback)
+        """Its rows are those of the frames' space."""
+        return fit(LEARNERS[self.learner], self.frames.space, self.feedback)
 
     @lazy
     def ranking(self) -> Ranking:

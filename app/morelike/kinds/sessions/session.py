@@ -160,7 +160,7 @@ class Session(Subject[SessionSettings, Search]):
     @lazy
     def pictures(self) -> list[Image]:
         """Those of the query that belong to the collection."""
-        return self.images(self.query.image_ids)
+        return super().images(self.query.image_ids)
 
     @property
     def crops(self) -> dict[int, Crop]:
@@ -330,6 +330,10 @@ class Session(Subject[SessionSettings, Search]):
             votes=self.votes,
             constraints=[(each, orders[each.key]) for each in self.constraints],
         )
+
+    def images(self, ids: Sequence[int]) -> list[Image]:
+        found = super().images(ids)
+        return self.fit.images(ids) if any(image.duration for image in found) else found
 
     def answers_to(self, ids: Sequence[int]) -> list[Answer]:
         return [answer for id in ids for answer in self.answers_by_image.get(id, [])]

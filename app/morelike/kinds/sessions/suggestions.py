@@ -19,7 +19,7 @@ def suggestions(session: Session, count: int = _MOST) -> list[str]:
     search = session.fit
     if search.catalog is None or (vocabulary := search.vocabulary) is None:
         return []
-    if (weighing := weigh(search.catalog.space, search.feedback)) is None:
+    if (weighing := weigh(search.frames.space, search.feedback)) is None:
         return []
     text, not_text = (plain_words(t or "") for t in (session.query.text, session.query.not_text))
     meant = [*search.feedback.accepted, *vocabulary.places_of_text(text)]

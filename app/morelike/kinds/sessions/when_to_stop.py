@@ -51,12 +51,13 @@ def _doubt(search: Search) -> float | None:
     catalog, model = search.catalog, search.model
     if catalog is None or not isinstance(model, Posterior) or not model.has_boundary:
         return None
-    rows, is_open = search.listed_rows, search.groups == OPEN
+    rows, is_open = search.best_rows[search.listed_rows], search.groups == OPEN
     weights = np.ones(len(rows)) if catalog.weights is None else catalog.weights[catalog.listed]
     matches = weights[np.where(is_open, model.scores[rows] > 0, search.groups < OPEN)].sum()
     if matches == 0:
         return None
-    return expected_errors(catalog.space, model, rows[is_open], weights[is_open]) / float(matches)
+    space = search.frames.space
+    return expected_errors(space, model, rows[is_open], weights[is_open]) / float(matches)
 
 
 def _change(search: Search, answers: list[tuple[int, float]]) -> float | None:

@@ -110,10 +110,16 @@ class Space:
         self.structure, self.blocks, self.live, self.cache = structure, blocks, live, cache
         self.typical = live if typical is None else typical
         self._starts = np.cumsum([0, *(block.size for block in blocks)])
-        self._key = object()
+        self._key: Hashable = object()
 
     def __len__(self) -> int:
         return int(self._starts[-1])
+
+    def extended(self, blocks: Sequence[Block]) -> "Space":
+        """With further rows, which are not live."""
+        more = Space(self.structure, [*self.blocks, *blocks], self.live, self.cache, self.typical)
+        more._key = (self._key, *(block.key for block in blocks))
+        return more
 
     def rows(self, rows: np.ndarray) -> Examples:
         shape = (len(rows), self.structure.dimensions)

@@ -81,6 +81,7 @@ def _in_order_of_time(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Camera by camera, each picture that has a time of day: its position, camera and second."""
     dated = listed_images(collection_id).where(exposures.IS_SHOWN, Image.taken_at.is_not(None))
+    dated = dated.where(Image.duration.is_(None))  # A clip is never a frame of a burst.
     query = dated.with_only_columns(Image.id, Image.camera, Image.taken_at)
     found = db.connection().execute(query.order_by(Image.camera, Image.taken_at, Image.path)).all()
     positions = catalog.positions([each.id for each in found])

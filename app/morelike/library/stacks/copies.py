@@ -16,7 +16,7 @@ from morelike.errors import UserError
 from morelike.learning.geometry.structure import in_chunks
 from morelike.library import images, picture_files, thumbnails
 from morelike.library.library import Library
-from morelike.library.stacks import exposures
+from morelike.library.stacks import clip_copies, exposures
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.media import perceptual_hash, placeholders
 from morelike.storage.database import fetch
@@ -62,7 +62,10 @@ def find(library: Library, collection_id: int, report: Report = report_nothing) 
             index = index or _Index(known, len(rows))
             new_rows = np.array([*new])
             known["signature"][new_rows], known["is_known"][new_rows] = [*new.values()], True
+            clips = clip_copies.originals(library, collection, [*new])
+            known["signature"]["shades"][[*clips]] = 0  # So that no picture is a cover's copy.
             known["copy"][new_rows] = index.add(new_rows)
+            known["copy"][[*clips]] = [*clips.values()]
             _store(file_of(library, collection), known, new_rows)
 
 

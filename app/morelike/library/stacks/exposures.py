@@ -1,4 +1,7 @@
-"""A RAW file shares the row, the tile and the answers of the JPEG of the same exposure."""
+"""A RAW file shares the row, the tile and the answers of the JPEG of the same exposure.
+
+So does a Live Photo's clip. Where the code speaks of a paired RAW file, it means such a clip too.
+"""
 
 import re
 from collections import defaultdict
@@ -12,7 +15,7 @@ import sqlalchemy as sa
 
 from morelike.library import images, thumbnails
 from morelike.library.library import Library
-from morelike.library.tables import IS_UNLISTED, Image, listed_images
+from morelike.library.tables import IS_CLIP, IS_UNLISTED, Image, listed_images
 from morelike.library.vectors.catalog import Catalog
 from morelike.media.edit_detection import is_edit
 from morelike.media.formats import raw
@@ -24,6 +27,7 @@ IS_SHOWN = Image.companion_of.is_(None)
 _IS_PAIRED_RAW = Image.companion_of > 0  # Unlike ~IS_SHOWN, SQLite finds these by the index.
 
 _LONGEST_GAP = timedelta(seconds=2)  # Some cameras date each file as they write it.
+_LONGEST_LIVE_PHOTO = 6  # Seconds. Most last three.
 _PARTNERS = ("image/jpeg", "image/heif")
 # Where phones name the two files of one exposure differently, in lower case.
 _DIFFERENCES = re.compile(
@@ -36,7 +40,7 @@ _DIFFERENCES = re.compile(
 _TIME_IN_A_NAME = re.compile(r"\d{8}_\d{6}[^/]*$")
 _COLUMNS = (
     *(Image.id, Image.path, Image.row, Image.fingerprint, Image.companion_of),
-    *(Image.taken_at, Image.camera, Image.content_hash, Image.media_type),
+    *(Image.taken_at, Image.camera, Image.content_hash, Image.media_type, Image.duration),
 )
 
 
@@ -88,7 +92,9 @@ def new_pairs(library: Library, collection_id: int) -> list[dict[str, Any]]:
     """New values for the RAW files that have found or lost a JPEG. The latter need a vector."""
     listed = listed_images(collection_id).with_only_columns(*_COLUMNS).order_by(Image.id)
     with library.database.read() as db:
-        raws = db.execute(listed.where((Image.media_type == raw.MEDIA_TYPE) | ~IS_SHOWN)).all()
+        is_short = IS_CLIP & (Image.duration <= _LONGEST_LIVE_PHOTO)
+        may_follow = (Image.media_type == raw.MEDIA_TYPE) | is_short
+        raws = db.execute(listed.where(may_follow | ~IS_SHOWN)).all()
         if not raws:
             return []
         jpegs = defaultdict(list)
@@ -127,12 +133,15 @@ def _precedence(image: Any, jpeg: Any) -> tuple[bool, int, bool]:
 
 def _are_one(library: Library, collection_id: int, image: Any, jpeg: Any) -> bool:
     """Cameras reuse names, so the camera and the time decide or, without a time, the pictures."""
+    if (length := image.duration or 0) > _LONGEST_LIVE_PHOTO:
+        return False
     if image.camera and jpeg.camera and image.camera.lower() != jpeg.camera.lower():
         return False
     if image.taken_at and jpeg.taken_at:
-        is_close = abs(image.taken_at - jpeg.taken_at) <= _LONGEST_GAP
+        is_close = abs(image.taken_at - jpeg.taken_at) <= _LONGEST_GAP + timedelta(seconds=length)
         # A phone may take long over its JPEG. But a name with the time in it is not used again.
-        if is_close or not _TIME_IN_A_NAME.search(image.path):
+        # And a clip's time may be in another zone.
+        if is_close or not (length or _TIME_IN_A_NAME.search(image.path)):
             return is_close
     one, other = (thumbnails.load(library, collection_id, i.content_hash) for i in (image, jpeg))
     # A backup holds no thumbnails. What was decided with them stands.

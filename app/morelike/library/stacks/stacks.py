@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from morelike.learning.geometry import chains, duplicates
+from morelike.library.images import clip_ids
 from morelike.library.library import Library
 from morelike.library.stacks import bursts, copies, exposures
 from morelike.library.tables import Collection
@@ -64,6 +65,8 @@ class Stacks:
             catalog, records = self.catalog, copies.records(self.library, self.collection)
             frames = bursts.neighbours(self.db, self.collection, catalog, records)
             alike = bursts.near_duplicates(self.collection, catalog, records)
+            clips = catalog.rows_of(clip_ids(self.db, self.collection.id))
+            alike = alike[~np.isin(alike, clips).any(axis=1)]
             return chains.joined(self._copies(), *np.vstack([frames, alike]).T)
 
         return self._cached("bursts", join)

@@ -1,4 +1,4 @@
-"""The files of one store: a record of fixed size for some of a collection's rows.
+"""The files of one store: records of fixed size for some of a collection's rows.
 
 One file has the records, and a second has each record's row, for rows gain theirs in any order. As
 with the vector file, records are only appended, and the database counts them only once they are on
@@ -27,11 +27,15 @@ class RecordFiles:
         self._records, self._rows = self.paths = path, path.with_suffix(".rows")
         self._type = record_type
 
-    def append(self, committed: int, rows: Sequence[int], records: Sequence[bytes]) -> None:
-        """If the files have been lost or cut short they stay so, and are made anew later."""
-        if not records or self.count() < committed:
-            return
-        contents = (b"".join(records), np.array(rows, _ROW).tobytes())
+    def append(self, committed: int, rows: Sequence[int], records: Sequence[bytes]) -> int:
+        """Each row's bytes may hold any number of records. Return how many there are then.
+
+        If the files have been lost or cut short they stay so, and are made anew later.
+        """
+        each = np.array(rows, _ROW).repeat([len(own) // self._type.itemsize for own in records])
+        if not len(each) or self.count() < committed:
+            return committed + len(each)
+        contents = (b"".join(records), each.tobytes())
         for path, kind, content in zip(self.paths, (self._type, _ROW), contents, strict=True):
             path.touch()
             with path.open("r+b") as file:
@@ -40,6 +44,13 @@ class RecordFiles:
             flush(path)
         if not committed:
             flush(self._records.parent)
+        return committed + len(each)
+
+    def cut_to(self, count: int) -> None:
+        """Only for files that no request reads."""
+        for path, kind in zip(self.paths, (self._type, _ROW), strict=True):
+            if path.exists():
+                os.truncate(path, count * kind.itemsize)
 
     def count(self) -> int:
         """How many whole records there are, with any that a crash left uncommitted."""

@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from morelike.media.formats import heif, jpeg, jpeg_xl, png, psd, raw, tiff
+from morelike.media import video
+from morelike.media.formats import clips, heif, jpeg, jpeg_xl, png, psd, raw, tiff
 from morelike.media.source import Source, Unreadable, from_pillow, open_with_pillow
 
 
@@ -26,6 +27,7 @@ def _plain(format: str, media_type: str, file: BinaryIO) -> Source:
 
 
 RAW = Format("RAW", raw.SUFFIXES, raw.SIGNATURE, raw.read)
+_CLIP = Format("clip", clips.SUFFIXES, b"", clips.read)
 _TIFF = Format("TIFF", ".tif .tiff .btf", rb"(II|MM)([*+]\0|\0[*+])", tiff.read)
 _FORMATS = (
     Format("JPEG", ".jpg .jpeg .jpe .jfif .mpo", rb"\xff\xd8\xff", jpeg.read),
@@ -55,10 +57,9 @@ _UNSUPPORTED_SUFFIXES = (
     ".icns .ico .iff .ilbm .jxr .kra .ktx .ktx2 .lbm .ora .pam .pbm .pcd .pct .pcx .pdn .pfm .pgm "
     ".pict .pnm .ppm .pspimage .qoi .ras .rgbe .sgi .svg .svgz .tga .wdp .wmf .xbm .xcf .xpm"
 )
-_VIDEO_SUFFIXES = {
-    *(".3g2", ".3gp", ".avi", ".braw", ".crm", ".dv", ".flv", ".insv", ".lrv", ".m2t", ".m2ts"),
-    *(".m4v", ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".mxf", ".ogv"),
-    *(".r3d", ".vob", ".webm", ".wmv"),
+_OTHER_VIDEO_SUFFIXES = {
+    *(".braw", ".crm", ".dv", ".flv", ".insv", ".lrv", ".m2t", ".m2ts", ".mjpeg", ".mjpg"),
+    *(".mpeg", ".mpg", ".mts", ".mxf", ".ogv", ".r3d", ".vob", ".wmv"),
 }
 _CONTROL_CHARACTER = re.compile(rb"[\0-\x08\x0e-\x1a]")
 
@@ -68,8 +69,17 @@ def has_picture_suffix(path: Path) -> bool:
     return path.suffix.lower() in _BY_SUFFIX
 
 
+def has_clip_suffix(path: Path) -> bool:
+    return path.suffix.lower() in clips.SUFFIXES.split()
+
+
 def has_video_suffix(path: Path) -> bool:
-    return path.suffix.lower() in _VIDEO_SUFFIXES
+    return has_clip_suffix(path) or path.suffix.lower() in _OTHER_VIDEO_SUFFIXES
+
+
+def is_never_opened(path: Path) -> bool:
+    """A video that cannot be read. Even its first bytes would make a cloud drive fetch it all."""
+    return has_video_suffix(path) and not (has_clip_suffix(path) and video.can_be_read())
 
 
 def recognise(file: BinaryIO) -> Format:
@@ -87,6 +97,8 @@ def recognise(file: BinaryIO) -> Format:
         return RAW
     if found is not None:
         return found
+    if suffix in clips.SUFFIXES.split():  # Sound files begin as clips do.
+        return _CLIP
     if suffix in _UNSUPPORTED_SUFFIXES.split():
         name = suffix[1:].upper()
         return Format(name, suffix, b"", partial(_refuse, name))

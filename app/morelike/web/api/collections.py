@@ -21,7 +21,7 @@ from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnap
 from morelike.web.filtering import Filtered
 from morelike.web.missing_images import MissingListing, describe_missing
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.schemas import Body, Id, Listing, Stretch, Text
+from morelike.web.schemas import Body, Id, Listing, Second, Stretch, Text
 
 router = APIRouter(tags=["collections"])
 _A_PICTURE: dict[str, Any] = {
@@ -221,22 +221,26 @@ def get_stacks(image_id: int, snapshot: TheSnapshot) -> StacksReply:
 
 
 @router.get("/images/{image_id}/thumbnail", **_A_PICTURE)
-def get_thumbnail(image_id: int, library: TheLibrary, v: str = "") -> Response:
-    """An upright sRGB JPEG of at most 400 pixels a side."""
+def get_thumbnail(
+    image_id: int, library: TheLibrary, v: str = "", at: Second | None = None
+) -> Response:
+    """An upright sRGB JPEG of at most 400 pixels a side. Of a clip, the frame `at` that second."""
     image = library.image(image_id)
-    return _jpeg(picture_files.thumbnail(library, image), image, v)
+    return _jpeg(picture_files.thumbnail(library, image, at), image, v)
 
 
 @router.get("/images/{image_id}/preview", **_A_PICTURE)
-def get_preview(image_id: int, library: TheLibrary, v: str = "") -> Response:
+def get_preview(
+    image_id: int, library: TheLibrary, v: str = "", at: Second | None = None
+) -> Response:
     """An upright sRGB JPEG of up to 2,000 pixels, or longer to keep 720 on its short side."""
     image = library.image(image_id)
-    return _jpeg(picture_files.preview(library, image), image, v)
+    return _jpeg(picture_files.preview(library, image, at), image, v)
 
 
 @router.get("/images/{image_id}/file", **_A_PICTURE)
 def get_file(image_id: int, library: TheLibrary) -> Response:
-    """The original's bytes."""
+    """The original's bytes, or the range of them that is asked for."""
     image = library.image(image_id)
     return FileResponse(
         picture_files.original(library, image),

@@ -13,6 +13,7 @@ from datetime import timedelta
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
 from morelike.errors import Conflict, NotFound, Unavailable, UserError
@@ -105,6 +106,19 @@ def picture_of_question(
         return _picture(subject, asked.left_id if side == "left" else asked.right_id)
 
 
+@router.get("/answer/{secret}/questions/{number}/{side}/clip")
+def clip_of_question(
+    secret: str, number: int, side: Literal["left", "right"], library: TheLibrary
+) -> Response:
+    with _opened_by(library, secret) as (subject, link):
+        asked = asking.in_sight(subject, link, number)
+        id = asked.left_id if side == "left" else asked.right_id
+        if (image := images.with_collection(subject.snapshot.db, id)).duration is None:
+            raise NotFound("A picture's own file is never sent.")
+        file = picture_files.original(library, image)
+    return FileResponse(file, media_type=image.media_type, headers={"Cache-Control": "no-store"})
+
+
 @router.get("/answer/{secret}/examples/{index}")
 def picture_of_query(secret: str, index: int, library: TheLibrary) -> Response:
     with _opened_by(library, secret) as (subject, _):
@@ -177,6 +191,7 @@ def _show_turn(template: str, library: Library, secret: str, **outcome: object) 
             secret=secret,
             link=link,
             own=LinkQuestions.of(subject, link),
+            clips=set(images.clip_ids(subject.snapshot.db, subject.collection_id)),
             shape=shape,
             menu=_menu(shape),
             brief=subject.brief,
@@ -192,7 +207,7 @@ def _examples(subject: AnySubject) -> list[tuple[int, bool]]:
 
 def _picture(subject: AnySubject, image_id: int) -> Response:
     image = images.with_collection(subject.snapshot.db, image_id)
-    return _jpeg(picture_files.preview(subject.snapshot.library, image))
+    return _jpeg(picture_files.overview(subject.snapshot.library, image))
 
 
 def _jpeg(content: bytes) -> Response:

@@ -25,7 +25,7 @@ from morelike.teaching.answers import Answer
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheLibrary
 from morelike.web.filtering import Filtered
-from morelike.web.kinds.sessions import TheSession, cropping
+from morelike.web.kinds.sessions import TheSession, clips, cropping
 from morelike.web.kinds.sessions import workspace as shown
 from morelike.web.pages.subjects import add_shared_routes
 from morelike.web.pages.workspace import TILES, Screen, implied
@@ -224,5 +224,6 @@ def large_view(session: TheSession, image_id: Id) -> Response:
     )
 
 
+router.include_router(clips.router)
 router.include_router(cropping.router)
 add_shared_routes(router, Session, Action, shown)
