@@ -1,6 +1,7 @@
 """morelike collections"""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -10,15 +11,15 @@ from typer import Argument, Context, Option, Typer, confirm
 from morelike.cli.export_vectors import export_vectors
 from morelike.cli.options import DataDir, Json, open_library
 from morelike.cli.output import index_with_progress, print_collection, progress_bar, say
-from morelike.errors import UserError
+from morelike.errors import NotFound, UserError
 from morelike.exchange.models import saved_pictures
+from morelike.indexing.manage import folder_list, upkeep
 from morelike.indexing.manage import folders as stored
-from morelike.indexing.manage import upkeep
 from morelike.judges import links
 from morelike.kinds.registry import reading
 from morelike.library.library import Library
-from morelike.library.status import collection_now
-from morelike.names import printable
+from morelike.library.status import collection_now, count_folders
+from morelike.names import escape, folded, printable
 from morelike.teaching.subject import subjects_in
 
 collections = Typer(rich_markup_mode=None)
@@ -67,12 +68,62 @@ def move(
     name: Name,
     folder: Path,
     force: Annotated[bool, Option("--force", help="Even if most pictures are not in it.")] = False,
+    old: Annotated[
+        str | None, Option("--from", help="Its name or old place, if its files do not tell.")
+    ] = None,
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Point the collection at the place that its folder has moved to."""
+    """Point the collection at the place that one of its folders has moved to."""
     library, id = _open(name, data_dir)
-    upkeep.point_at(library, id, folder, force=force)
+    upkeep.point_at(library, id, folder, _folder_id(library, id, old) if old else None, force=force)
+    _index(library, id, as_json)
+
+
+@collections.command()
+def folders(name: Name, as_json: Json = False, data_dir: DataDir = None) -> None:
+    """List the collection's folders."""
+    library, id = _open(name, data_dir)
+    with library.database.read() as db:
+        every = count_folders(db, id)
+    if as_json:
+        print(json.dumps({"total": len(every), "items": [each.model_dump() for each in every]}))
+        return
+    for each in every:
+        facts = [f"images: {each.images:,}", each.name and f"name: {each.name}"]
+        facts += ["away"] * bool(each.problem)
+        print(printable(f"{each.folder} ({', '.join(filter(None, facts))})"))
+    if not every:
+        say(f"“{name}” holds vectors with no pictures, and so no folder.")
+
+
+@collections.command()
+def add_folder(
+    name: Name,
+    folder: Path,
+    folder_name: Annotated[
+        str | None, Option("--name", help="Its paths begin with this. By default, its own name.")
+    ] = None,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Index another folder in the collection. What another collection holds is not encoded."""
+    library, id = _open(name, data_dir)
+    folder_list.add(library, id, folder, folder_name)
+    _index(library, id, as_json)
+
+
+@collections.command()
+def remove_folder(
+    name: Name,
+    folder: Annotated[str, Argument(help="Its name in the collection, or its place.")],
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Take a folder out of the collection. Its answers are kept, and no picture is touched."""
+    library, id = _open(name, data_dir)
+    removed = folder_list.remove(library, id, _folder_id(library, id, folder))
+    say(f"{removed.place} is removed. Add it again, and its pictures return with their answers.")
     _index(library, id, as_json)
 
 
@@ -127,6 +178,18 @@ def _colleagues(library: Library, collection_id: int) -> list[str]:
     with reading(library) as snapshot:
         subjects = subjects_in(snapshot, collection_id)
         return [link.name for each in subjects for link in links.listed(each) if not link.revoked]
+
+
+def _folder_id(library: Library, collection_id: int, typed: str) -> int:
+    collection, place = library.collection(collection_id), os.path.expanduser(typed)
+    named = [
+        each for each in collection.folders if each.name and folded(each.name) == folded(typed)
+    ]
+    placed = [each for each in collection.folders if each.place == escape(os.path.realpath(place))]
+    if not (named or placed):
+        known = ", ".join(collection.places.values()) or "none"
+        raise NotFound(f"“{collection.name}” has no folder {typed!r}. It has: {known}.")
+    return (named or placed)[0].id
 
 
 def _open(name: str, data_dir: Path | None) -> tuple[Library, int]:

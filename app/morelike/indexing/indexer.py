@@ -16,10 +16,11 @@ from morelike.indexing.progress import Progress
 from morelike.indexing.read.one_file import NoPicture, Picture
 from morelike.indexing.read.readers import Job, Reader, in_commits, on_this_machine
 from morelike.indexing.scan import moved_folder
-from morelike.indexing.scan.changes import Changes, Known, compare
+from morelike.indexing.scan.changes import Changes, Known, Unread, compare
 from morelike.indexing.scan.reading_order import Queue
 from morelike.indexing.scan.surveying import survey
 from morelike.indexing.steps import derived_files, extras, preparing
+from morelike.indexing.steps.borrowing import borrowed
 from morelike.indexing.steps.edited_files import Originals
 from morelike.indexing.steps.recording import (
     Result,
@@ -188,6 +189,7 @@ class Indexer:
         changes, files = self._scan(collection)
         unread = {each.file.path: each for each in changes.to_read}
         reserved = reserve(self._library, collection, list(unread))
+        self._borrow(collection, unread, reserved, files)
         if not unread:
             return put_off
         encoder, report = self._encoder(collection), partial(self._report, collection)
@@ -239,6 +241,22 @@ class Indexer:
                     unprepared = 0
                 report_and_reorder()
         return put_off
+
+    def _borrow(
+        self,
+        collection: Collection,
+        unread: dict[str, Unread],
+        reserved: dict[str, int],
+        files: int,
+    ) -> None:
+        """Store the files that another collection holds, and take them off `unread`."""
+        for some in in_commits(borrowed(self._library, collection, unread), LARGEST_COMMIT):
+            # Their sidecars may have changed since the other collection was scanned.
+            results = [Result(f, [], read, None, reserved.get(f.path), "tags") for f, read in some]
+            record_results(self._library, collection, results, {})
+            for file, _ in some:
+                del unread[file.path]
+            self._report(collection, "Copying from another collection", files - len(unread), files)
 
     def _scan(self, collection: Collection) -> tuple[Changes, int]:
         """What has changed, and how many files may be pictures."""

@@ -8,9 +8,9 @@ from morelike.encoders import ENCODERS
 from morelike.library import extras, unlisted
 from morelike.library.library import Library
 from morelike.library.stacks import exposures
-from morelike.library.tables import UNFINISHED, Collection, State, Store
+from morelike.library.tables import UNFINISHED, Collection, Image, State, Store, listed_images
 from morelike.library.vectors.record_files import bytes_each
-from morelike.storage.database import Moment, Transaction, fetch
+from morelike.storage.database import Moment, Transaction, count, fetch
 
 
 class ProgressReply(BaseModel):
@@ -39,6 +39,10 @@ class FolderReply(BaseModel):
     folder: str
     moved_from: str | None = Field(description="Its place before the last scan, if that differs")
     problem: str | None = Field(description="Why it cannot be read. Its pictures stay listed")
+
+
+class CountedFolder(FolderReply):
+    images: int = Field(description="How many of its files are listed")
 
 
 class CollectionReply(BaseModel):
@@ -101,6 +105,18 @@ def describe_extra(collection: Collection, kind: str) -> ExtraReply | None:
         bytes=each * held,
         bytes_per_picture=each,
     )
+
+
+def count_folders(db: Transaction, collection_id: int) -> list[CountedFolder]:
+    collection, listed = fetch(db, Collection, collection_id), listed_images(collection_id)
+    return [
+        CountedFolder(
+            folder=each.place,
+            images=count(db, listed.where(collection.lies_in(each, Image.path))),
+            **each._asdict(),
+        )
+        for each in collection.folders
+    ]
 
 
 def reads_words(collection: Collection) -> bool:

@@ -135,6 +135,11 @@ class Collection(Table):
                 return path if self.folder_of(path) is folder else None
         return None
 
+    def overlaps(self, place: Path) -> bool:
+        """Whether that is one of its folders, lies in one, or holds one."""
+        roots = (folder.root for folder in self.folders)
+        return any(place.is_relative_to(root) or root.is_relative_to(place) for root in roots)
+
     def lies_in(self, folder: Folder, path: Mapped[str]) -> sa.ColumnElement[bool]:
         """For a query: whether that column's path lies in the folder."""
         if folder.name:  # SQLite's LIKE would not tell capitals from small letters.

@@ -25,5 +25,9 @@ def load(library: Library, collection_id: int, stamp: str) -> bytes | None:
     return stored if is_whole_jpeg(stored) else None
 
 
+def stamps(library: Library, collection_id: int) -> list[str]:
+    return [file.stem for file in (library.home(collection_id) / "thumbnails").glob("*/*.jpg")]
+
+
 def _path(library: Library, collection_id: int, stamp: str) -> Path:
     return library.home(collection_id) / "thumbnails" / stamp[:2] / f"{stamp}.jpg"

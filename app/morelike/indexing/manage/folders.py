@@ -197,8 +197,8 @@ def require_apart(collection: Collection, place: Path, own_id: int | None = None
         if other.root.is_relative_to(place):
             raise Conflict(
                 f"{escape(place)} holds {other.place}, which “{collection.name}” has already. "
-                "Move that folder of the collection here, by force: its answers are kept. Or add "
-                "the folders beside it one by one."
+                "Add the folders beside that one. Or say that it has moved here, and tick “Even "
+                "if…” or use the force option: its answers are kept."
             )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import sqlalchemy as sa
@@ -27,6 +27,7 @@ class Result(NamedTuple):
     outcome: Picture | NoPicture
     image_id: int | None  # The candidate that it is, if any. The others are missing.
     reserved_id: int | None  # Its id if it is new. See reserved_ids.py.
+    stale: Literal["tags"] | None = None
 
 
 class Superseded(Exception):
@@ -107,7 +108,7 @@ def record_results(
         places = _store_vectors(library, db, current, pictures)
         waited = WaitingFile.id.in_([each.reserved_id for each in results if each.reserved_id])
         db.connection().execute(sa.delete(WaitingFile).where(waited))
-        for file, candidates, outcome, image_id, reserved_id in results:
+        for file, candidates, outcome, image_id, reserved_id, stale in results:
             for candidate in candidates:
                 if candidate.id != image_id and not candidate.missing:
                     gone = db.get_one(Image, candidate.id)
@@ -126,7 +127,7 @@ def record_results(
                 setattr(image, column, value)
             content = image.content_hash = outcome.content_hash
             image.row, image.fingerprint = places.get(content) or indexed[content]
-            image.missing, image.stale, image.version = False, None, current.next_version()
+            image.missing, image.stale, image.version = False, stale, current.next_version()
 
 
 def store_extras(

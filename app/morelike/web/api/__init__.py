@@ -4,6 +4,7 @@ from morelike.web.api import (
     albums,
     collections,
     exchange,
+    folders,
     health,
     links,
     odd_ones,
@@ -14,6 +15,7 @@ from morelike.web.api import (
 ROUTERS = (
     health.router,
     collections.router,
+    folders.router,
     albums.router,
     odd_ones.router,
     exchange.downloads,

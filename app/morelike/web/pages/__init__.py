@@ -6,6 +6,7 @@ from morelike.web.pages import (
     browsing,
     colleagues,
     collections,
+    folders,
     overview,
     subjects,
 )
@@ -19,6 +20,7 @@ ROUTERS = [
         browsing,
         albums,
         collections,
+        folders,
         subjects,
     )
 ]

@@ -109,14 +109,9 @@ def scan_again(
     library: TheLibrary,
     background: TheBackground,
     encoder: FormText = "",
-    folder: FormText = "",
-    force: Annotated[bool, Form()] = False,
 ) -> Response:
     if encoder:
         upkeep.change_encoder(library, collection_id, check_choice("encoder", encoder, ENCODERS))
-    elif folder:
-        path = roots.allowed_folder(library.settings, folder)
-        upkeep.point_at(library, collection_id, path, force=force)
     else:
         folders.request_scan(library, collection_id)
     return _show_indexing(request, background, collection_id)
