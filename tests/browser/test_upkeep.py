@@ -59,6 +59,22 @@ def test_missing_files_are_listed_and_cleared_and_their_answers_stay(page, serve
     assert len(server.items(f"{session}/labels")) == 1
 
 
+def test_a_second_folder_is_added_unplugged_and_removed(page, server, folder, id):
+    phone = put(folder.with_name("phone"), "0.png", 9).parent
+    page.goto(f"/collections/{id}"), page.click("#folders-link")
+    page.fill("#folder", str(phone)), page.click("text=Add folder")
+    expect(page.locator("#pictures img")).to_have_count(5)
+    drive = phone.rename(folder.with_name("drive"))
+    rescan(server, id)
+    expect(page.locator("#away")).to_contain_text(f"{phone} is away")
+    drive.rename(phone), page.click("#away a")
+    page.click("#own-folders li:last-child >> text=Remove")
+    expect(page.locator("#own-folders li")).to_have_count(1)
+    page.get_by_label(f"Add {phone}").click()
+    expect(page.locator("#folders-link")).to_have_text("2 folders")
+    expect(page.locator("#pictures img")).to_have_count(5)
+
+
 def test_the_banner_of_a_moved_folder_refuses_a_wrong_place_and_takes_the_right_one(
     page, server, folder, id
 ):
@@ -76,10 +92,11 @@ def test_the_banner_of_a_moved_folder_refuses_a_wrong_place_and_takes_the_right_
     use(moved)
     expect(page.locator("#moved")).to_contain_text(f"from {folder} to {moved}")
     expect(page.locator("#pictures img")).to_have_count(4)
-    page.click("[popovertarget=menu]")
-    page.fill("#moved-to", str(wrong))
-    page.check("#menu [name=force]")
-    page.click("#menu button:text-is('Use')")
+    page.click("[popovertarget=menu]"), page.click("#manage-folders")
+    page.click("text=It has moved")
+    page.fill("#moved-to-1", str(wrong))
+    page.check("[name=force]")
+    page.click("button:text-is('Use')")
     expect(page.locator("#pictures img")).to_have_count(1)
 
 

@@ -9,6 +9,7 @@ import distributed
 import pytest
 
 from morelike.errors import Unavailable
+from morelike.indexing.manage import folders
 from morelike.indexing.read import cluster
 from morelike.indexing.read.readers import Job
 from morelike.indexing.steps.adding_extras import ExtrasAdder
@@ -58,16 +59,18 @@ def test_workers_give_the_local_vectors_even_if_one_is_killed(library, folder, w
     address, (victim, _) = workers
     draw_digits(folder, 1000), put(folder, "broken.jpg", b"")
     index(library, folder, "local", "classic")
+    local = vectors_by_path(library, "local")
+    folders.remove(library, 1)  # Or it would lend its vectors.
     data_dir = library.settings.data_dir
     command = ("index", folder, "--name", "far", "--encoder", "classic", "--json")
     with started(*command, "--scheduler", address, data_dir=data_dir) as process:
-        until(lambda: len(library.collections()) == 2 and library.collection(2).rows)
+        until(lambda: library.collections() and library.collection(2).rows)
         victim.kill()
         assert library.collection(2).rows < 1000
         assert process.wait() == 0, process.log.read_text()
         done = json.loads(process.out.read_text())
     assert (done["images"], done["encoded"], done["skipped"]) == (1000, 1000, 1)
-    assert vectors_by_path(library, "far") == vectors_by_path(library, "local")
+    assert vectors_by_path(library, "far") == local
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs /proc")

@@ -13,7 +13,7 @@ from morelike.errors import Unavailable
 from morelike.indexing import background, watching
 from morelike.indexing.background import Background
 from morelike.indexing.indexer import Indexer
-from morelike.indexing.manage import folders
+from morelike.indexing.manage import folder_list, folders
 from morelike.indexing.read.readers import on_this_machine
 from morelike.indexing.scan import surveying
 from morelike.indexing.scan.surveying import survey
@@ -105,6 +105,20 @@ def test_an_unplugged_drive_is_named_loses_nothing_and_is_watched_again(library,
     put(away, "b.png", 2), away.rename(folder)
     comes_to_hold(library, "a.png", "b.png")
     until(lambda: not library.collection(1).watch_problem, seconds=20)
+
+
+def test_each_of_several_folders_is_watched_even_while_another_is_away(library, folder, serve):
+    serve()
+    folder_list.add(library, 1, phone := put(folder.with_name("phone"), "b.png", 2).parent)
+    Indexer(library, 1).run(), put(phone, "c.png", 3)
+    comes_to_hold(library, "a.png", "phone/b.png", "phone/c.png")
+    away = folder.rename(folder.with_name("away"))
+    until(lambda: library.collection(1).folders[0].problem, seconds=20)
+    (phone / "b.png").unlink()
+    comes_to_hold(library, "a.png", "phone/c.png")
+    put(away, "d.png", 4), away.rename(folder)
+    comes_to_hold(library, "a.png", "d.png", "phone/c.png")
+    assert not library.collection(1).folders[0].problem
 
 
 def test_one_of_two_servers_watches_and_the_other_takes_over(library, folder, serve):

@@ -1,9 +1,8 @@
 """The client's entry: a server, and its collections."""
 
-import os
 from collections.abc import Iterable
 
-from morelike.client._collection import Collection
+from morelike.client._collection import Collection, full_path
 from morelike.client._listing import Item, Listing, listing_of
 from morelike.client._resource import File
 from morelike.client._transport import ClientError, Transport
@@ -37,9 +36,8 @@ class Client(Transport):
         wait: bool = True,
     ) -> Collection:
         """Index a folder of the server's machine. One that it knows already is scanned again."""
-        # The server has a working folder of its own, so a relative path is completed here.
-        path = os.path.abspath(folder) if os.path.isdir(folder) else os.fspath(folder)
-        collection = Collection._create(self, {"folder": path, "name": name, "encoder": encoder})
+        body = {"folder": full_path(folder), "name": name, "encoder": encoder}
+        collection = Collection._create(self, body)
         return collection.wait() if wait else collection
 
     def show(self, pictures: Iterable[Item]) -> Listing:

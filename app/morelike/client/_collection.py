@@ -19,8 +19,13 @@ _Made = TypeVar("_Made", bound=Resource)
 _SHORTEST_PAUSE, _LONGEST_PAUSE = 0.05, 1.0
 
 
+def full_path(folder: File) -> str:
+    """The server has a working folder of its own, so a relative path is completed here."""
+    return os.path.abspath(folder) if os.path.isdir(folder) else os.fspath(folder)
+
+
 class Collection(Resource):
-    """One folder of pictures, or one set of imported vectors.
+    """One or more folders of pictures, or one set of imported vectors.
 
     Each `new_…` method passes its other `options`, such as `filters` or `seed`, to the API.
     """
@@ -42,6 +47,25 @@ class Collection(Resource):
             time.sleep(min(pause, left))
             pause = min(2 * pause, _LONGEST_PAUSE)
         return self
+
+    def folders(self) -> list[Item]:
+        """Each has its `name`, its place as `folder`, its count of `images`, and any `problem`."""
+        return self._transport.items(f"{self._route}/folders")
+
+    def add_folder(self, folder: File, *, name: str | None = None, wait: bool = True) -> Self:
+        """Index another folder in it. Its pictures' paths begin with `name`, or with its own."""
+        self._transport.post(f"{self._route}/folders", {"folder": full_path(folder), "name": name})
+        return self.wait() if wait else self
+
+    def move_folder(self, folder: File, to: File, *, force: bool = False) -> Self:
+        """Say where the folder with that name, or that old place, has moved to."""
+        body = {"folder": full_path(to), "force": force}
+        self._transport.request("PATCH", self._route_of(folder), body)
+        return self.wait()
+
+    def remove_folder(self, folder: File) -> None:
+        """By name or place. Its answers are kept, and its pictures return if it is added again."""
+        self._transport.request("DELETE", self._route_of(folder))
 
     def pictures(
         self,
@@ -168,6 +192,15 @@ class Collection(Resource):
     def albums(self) -> list[Album]:
         """The most recently changed first."""
         return Album._every(self._transport, self.id)
+
+    def _route_of(self, folder: File) -> str:
+        every, text = self.folders(), os.fspath(folder)
+        fitting = [each for each in every if text in (each["name"], each["folder"])]
+        fitting += [each for each in every if each["folder"] == os.path.realpath(text)]
+        if not fitting:
+            known = ", ".join(each["folder"] for each in every) or "none"
+            raise ClientError(f"“{self.name}” has no folder {text!r}. It has: {known}.")
+        return f"{self._route}/folders/{fitting[0]['id']}"
 
     def _new(self, kind: type[_Made], options: Item, **fields: Any) -> _Made:
         body = {**options, **without_none(fields), "collection_id": self.id}

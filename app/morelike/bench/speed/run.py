@@ -11,6 +11,7 @@ import numpy as np
 from morelike.bench import data
 from morelike.bench.report import Output
 from morelike.bench.speed.parts import adding, albums, classes, commands, files, pages, steps, study
+from morelike.bench.speed.parts.several_folders import several_folders
 from morelike.bench.speed.timing import as_table
 from morelike.bench.speed.workspace import Workspace
 from morelike.errors import UserError, check_choice
@@ -28,6 +29,7 @@ _SEPARATE_PARTS = {
     "adding": adding.adding,
     "pages": pages.pages,
     "albums": albums.albums,
+    "folders": several_folders,
     "study": study.studies,
     "classes": classes.classifiers,
     "commands": commands.starting,

@@ -26,15 +26,15 @@ _SHARES = (0.55, 0.3, 0.15)  # Of a real vector, another of its class, and any t
 class Synthetic:
     id: int
     vectors: np.ndarray
-    classes: np.ndarray  # An image's path is its index here.
+    classes: np.ndarray  # An image's file name is its index here.
     seconds_to_prepare: float
     memory: dict[str, float]  # While preparing.
 
     def class_of(self, image: dict[str, str]) -> int:
-        return int(self.classes[int(image["path"])])
+        return int(self.classes[int(image["path"].rpartition("/")[2])])
 
 
-def synthetic(workspace: Workspace, library: Library, size: int) -> Synthetic:
+def synthetic(workspace: Workspace, library: Library, size: int, name: str = "") -> Synthetic:
     workspace.say(f"Making and preparing {size:,} synthetic vectors")
     real, random = workspace.vectors(), np.random.default_rng(size)
     file, by_class = workspace.settings.data_dir / f"{size}.npy", np.argsort(workspace.classes)
@@ -49,7 +49,7 @@ def synthetic(workspace: Workspace, library: Library, size: int) -> Synthetic:
         vectors[rows] = to_unit_length(np.einsum("nk,knd->nd", shares, real[np.array(parts)]))
     # With the encoder named, searches weigh its vocabulary, as they do on photographs.
     encoder = Siglip2.name if real.shape[1] == Siglip2.dimensions else None
-    id = vector_import.import_vectors(library, file, str(size), encoder=encoder).id
+    id = vector_import.import_vectors(library, file, name or str(size), encoder=encoder).id
     del vectors
     file.unlink()
     with watching(os.getpid()) as memory:

@@ -100,9 +100,10 @@ def change_encoder(
     """Every picture is encoded again, and answers stay. The encoder in use calls a change off."""
     collection = library.collection(collection_id)
     check_encoder(collection, encoder)
+    at_hand = max(collection.folders, key=lambda each: each.root.is_dir())
     return folders.add_folder(
         library,
-        collection.folders[0].root,
+        at_hand.root,
         collection.name,
         encoder,
         may_encode_again=True,
