@@ -1,8 +1,8 @@
 """Lays pictures out as SPLIT/CLASS/FILE, for torchvision's ImageFolder and Hugging Face's loader.
 
 Both loaders pass over files in silence, by their names. So the names are chosen with care, and a
-picture in a format that either would pass over becomes a JPEG, and so does a clip's cover. One that
-they would raise on, or load otherwise than morelike shows it, is written anew in its own format.
+picture in a format that either would pass over becomes a JPEG. One that they would raise on, or
+load otherwise than morelike shows it, is written anew in its own format.
 """
 
 import posixpath
@@ -42,8 +42,13 @@ class Picture(NamedTuple):
     is_beside_jpeg: bool  # A RAW file whose JPEG is exported too. The loaders read the JPEG.
 
     @property
+    def is_clip(self) -> bool:
+        return (self.media_type or "").startswith("video/")
+
+    @property
     def needs_converting(self) -> bool:
-        return self.media_type not in (None, *_SUFFIXES) and not self.is_beside_jpeg
+        is_kept = self.is_beside_jpeg or self.is_clip
+        return self.media_type not in (None, *_SUFFIXES) and not is_kept
 
     @property
     def loaded_as(self) -> str | None:

@@ -132,7 +132,7 @@ def _in_folders(export: Export, classifier: Classifier, parts: list[str]) -> Exp
         _picture_folders(classifier),
     )
     renamed = [f"“{name}” as “{folders[name]}”" for name in used if folders[name] != name]
-    notes = [*export.notes, *_notes(tree, renamed, sum(p.is_beside_jpeg for p in pictures))]
+    notes = [*export.notes, *_notes(tree, renamed)]
     return replace(export, tree=tree, notes=notes)
 
 
@@ -140,11 +140,13 @@ def _picture_folders(classifier: Classifier) -> list[Path]:
     return [folder.root for c in lookup.every(classifier.snapshot.db) for folder in c.folders]
 
 
-def _notes(tree: Tree, renamed: list[str], raw_files: int) -> list[str]:
+def _notes(tree: Tree, renamed: list[str]) -> list[str]:
     notes = []
     if converted := sum(each.needs_converting for each in tree.pictures):
         notes.append(f"Made JPEGs, so that loaders read them: {counted(converted, 'picture')}.")
-    if raw_files:
+    if clips := sum(each.is_clip for each in tree.pictures):
+        notes.append(f"As they are, and unread by loaders of pictures: {counted(clips, 'clip')}.")
+    if raw_files := sum(each.is_beside_jpeg and not each.is_clip for each in tree.pictures):
         notes.append(
             f"Beside their JPEGs, and unread by loaders: {counted(raw_files, 'RAW file')}."
         )

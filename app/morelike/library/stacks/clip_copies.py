@@ -6,6 +6,7 @@ One frame cannot tell: many clips share a title, and a camera on a tripod sees t
 from collections.abc import Sequence
 
 import numpy as np
+from PIL.Image import Image as Picture
 
 from morelike.errors import UserError
 from morelike.library import picture_files
@@ -16,7 +17,8 @@ from morelike.media import frame_choice, placeholders
 
 _SAME_LENGTH = 0.2  # Seconds. A new encoding of the sound adds a little.
 _MOMENTS = (0.5, 0.1, 0.9, 0.3, 0.7)  # Shares of the length.
-_SIDE, _SAME_PIXEL = 24, 20  # No pixel of so small a frame may differ by more grey levels.
+_SHIFTS = (0, -0.035, 0.035)  # Seconds. A converter may move all frames by one.
+_SIDE, _SAME_PIXEL = 24, 16  # No pixel of so small a frame may differ by more grey levels.
 
 
 def originals(library: Library, collection: Collection, rows: Sequence[int]) -> dict[int, int]:
@@ -46,13 +48,15 @@ def _are_copies(library: Library, one: Image, other: Image) -> bool:
             return False
         for share in _MOMENTS:
             second = share * (one.duration or 0)
-            frames = [picture_files.small(library, each, second) for each in (one, other)]
-            if (
-                abs(np.subtract(*(frame_choice.outline(f, _SIDE) for f in frames))).max()
-                > _SAME_PIXEL
-            ):
+            frame = picture_files.small(library, one, second)
+            around = (picture_files.small(library, other, second + each) for each in _SHIFTS)
+            if not any(abs(_shades(frame) - _shades(each)).max() <= _SAME_PIXEL for each in around):
                 return False
-            is_blank &= frame_choice.is_blank(frames[0])
+            is_blank &= frame_choice.is_blank(frame)
     except (UserError, OSError):
         return False
     return not is_blank
+
+
+def _shades(frame: Picture) -> np.ndarray:
+    return frame_choice.outline(frame, _SIDE).mean(axis=1)
