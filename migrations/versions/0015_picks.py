@@ -8,6 +8,7 @@ down_revision = "0014"
 
 
 def upgrade() -> None:
-    picked = sa.Column("picked", sa.Boolean(), nullable=False, server_default=sa.false())
-    op.add_column("images", picked)
+    op.add_column(
+        "images", sa.Column("picked", sa.Boolean(), nullable=False, server_default=sa.false())
+    )
     op.execute("UPDATE images SET stale = 'tags' WHERE media_type IS NOT NULL AND stale IS NULL")

@@ -18,7 +18,7 @@ from morelike.indexing.read.readers import Reader, on_this_machine
 from morelike.indexing.steps.adding_extras import ExtrasAdder
 from morelike.library import unlisted
 from morelike.library.library import Library
-from morelike.library.stacks import copies
+from morelike.library.stacks import stacks
 from morelike.library.status import collection_now, describe_progress
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import counted, printable
@@ -81,7 +81,7 @@ def bring_up_to_date(library: Library, collection_id: int) -> None:
             or f"“{collection.name}” is still being indexed, so pictures may be left out."
         )
     elif not collection.imported:
-        copies.find(library, collection_id)
+        stacks.find(library, collection_id)
 
 
 def index_with_progress(

@@ -15,7 +15,7 @@ from morelike.indexing.steps import extras
 from morelike.indexing.steps.adding_extras import ExtrasAdder, is_due
 from morelike.indexing.watching import Watcher
 from morelike.library.library import Library
-from morelike.library.stacks import copies
+from morelike.library.stacks import stacks
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.storage.database import now
 
@@ -87,7 +87,7 @@ class Background:
         for collection in self._library.collections():
             if not collection.imported and not self._stop.is_set():
                 with suppress(Stopped, UserError, OSError):  # The next scan or split does the rest.
-                    copies.find(self._library, collection.id, stop_if_asked)
+                    stacks.find(self._library, collection.id, stop_if_asked)
 
     def _watch(self, collections: Sequence[Collection]) -> None:
         wanted = {c.id: c for c in collections if self._library.settings.watch and not c.imported}

@@ -36,7 +36,7 @@ from morelike.indexing.steps.reserved_ids import reserve
 from morelike.indexing.steps.stale_metadata import refresh
 from morelike.library.images import in_bulk
 from morelike.library.library import Library
-from morelike.library.stacks import copies, exposures
+from morelike.library.stacks import exposures, stacks
 from morelike.library.tables import IS_UNLISTED, MAY_BE_MISREAD, STOPPED, Collection, Image
 from morelike.storage.database import in_parts
 
@@ -94,7 +94,7 @@ class Indexer:
             self._prepare(collection)
             derived_files.renew(self._library, self._id)
             if not collection.imported:
-                copies.find(self._library, self._id, partial(self._report, collection))
+                stacks.find(self._library, self._id, partial(self._report, collection))
         except (Stopped, Superseded):
             raise
         except UserError as error:

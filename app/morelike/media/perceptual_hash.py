@@ -17,6 +17,8 @@ _FAINT = 100  # Below this much weighted energy, a picture is blank but for nois
 _LAYOUT = 4  # So few frequencies hardly change when the camera moves a little.
 # docs/benchmarks.md gives the error rates at these two.
 _SAME_SHADES, _SAME_COLOUR = 0.98, 6
+_CLOSE_SIDE, _SAME_PIXELS = 128, 18  # Grey levels, in the part of two thumbnails that differs most.
+_RELIEF, _REACH = 24, 4  # A relief's side, and how many of its pixels the camera may have moved.
 
 SIGNATURE = np.dtype([("colour", "u1", (3,)), ("shades", "i1", _WEIGHTS.shape)])
 
@@ -46,11 +48,50 @@ def turned(signatures: np.ndarray) -> np.ndarray:
     return np.array([_flat_and_unit(each * mirror) for each in sides for mirror in mirrorings])
 
 
-def are_copies(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+def are_copies(some: np.ndarray, others: np.ndarray, *, in_any_turn: bool = True) -> np.ndarray:
     """Pair by pair."""
-    cosines = np.einsum("tnd,nd->tn", turned(some), directions(others)).max(axis=0)
+    turns = turned(some)[: None if in_any_turn else 1]
+    cosines = np.einsum("tnd,nd->tn", turns, directions(others)).max(axis=0)
     colours = abs(some["colour"].astype(int) - others["colour"]).max(axis=1)
     return (cosines >= _SAME_SHADES) & (colours <= _SAME_COLOUR)
+
+
+def same_pixels(one: bytes, other: bytes) -> bool:
+    """Whether two thumbnails agree all over, in some turn. A signature misses a small change."""
+    pictures = [Image.open(io.BytesIO(each), formats=["JPEG"]) for each in (one, other)]
+    side = max(min(_CLOSE_SIDE, *(max(each.size) // 2 for each in pictures)), 1)
+    small = (each.convert("F").resize((side, side), Image.Resampling.BILINEAR) for each in pictures)
+    first, second = map(np.asarray, small)
+    squares = (
+        (np.rot90(each, turn) - second) ** 2 for each in (first, first.T) for turn in range(4)
+    )
+    return any(scipy.ndimage.uniform_filter(each, 5).max() <= _SAME_PIXELS**2 for each in squares)
+
+
+def alignments(some: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Pair by pair: the cosine of their local light and shade, at the shift that fits best."""
+    one, other, shifts = _reliefs(some), _reliefs(others), np.arange(-_REACH, _REACH + 1)
+    shape = [_RELIEF + _REACH] * 2
+    spectrum = scipy.fft.rfft2(one, shape) * scipy.fft.rfft2(other, shape).conj()
+    products = scipy.fft.irfft2(spectrum, shape)[:, shifts[:, None], shifts]
+    moved = np.arange(_RELIEF) - shifts[:, None]
+    overlap = ((moved >= 0) & (moved < _RELIEF)).astype(np.float32)
+    energies = (overlap @ one**2 @ overlap.T) * (overlap[::-1] @ other**2 @ overlap[::-1].T)
+    return (products / np.sqrt(energies + 1e-6)).max(axis=(1, 2))
+
+
+def _reliefs(signatures: np.ndarray) -> np.ndarray:
+    """How much lighter each place is than its neighbourhood, in units of the contrast there."""
+
+    def blurred(grey: np.ndarray, sigma: float) -> np.ndarray:
+        blur = scipy.ndimage.gaussian_filter1d(np.eye(_RELIEF, dtype="f4"), sigma, mode="nearest")
+        return blur.T @ grey @ blur
+
+    shades = signatures["shades"] / np.maximum(_WEIGHTS, 1).astype(np.float32)
+    waves = scipy.fft.dct(np.eye(_RELIEF, dtype="f4"), norm="ortho")[:, :_FREQUENCIES]
+    detail = (grey := waves @ shades @ waves.T) - blurred(grey, 1.5)
+    faint = np.square(detail).mean(axis=(1, 2), keepdims=True) / 4 + 1e-6
+    return detail / np.sqrt(blurred(detail**2, 3) + faint)
 
 
 def layouts(signatures: np.ndarray) -> np.ndarray:

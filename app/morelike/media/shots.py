@@ -44,7 +44,7 @@ def measure(picture: Image.Image, grey: Image.Image, tags: Tags) -> np.ndarray:
 def _detail_and_spot(grey: Image.Image) -> tuple[np.ndarray, np.ndarray]:
     """Only the busiest parts count, since the rest may be out of focus on purpose."""
     if min(grey.size) < _PATCH:
-        grey = grey.resize((max(grey.width, _PATCH), max(grey.height, _PATCH)))
+        return np.full((DIRECTIONS, OCTAVES), np.nan), np.full(2, 0.5)
     corners = _busiest_corners(grey)
     boxes = ((left, top, left + _PATCH, top + _PATCH) for left, top in corners.tolist())
     patches = np.array([np.asarray(grey.crop(box)) for box in boxes], np.float32)

@@ -14,12 +14,12 @@ from sqlalchemy.orm import joinedload
 from morelike.encoders.base import Report, report_nothing
 from morelike.errors import UserError
 from morelike.learning.geometry.structure import in_chunks
-from morelike.library import images, picture_files, thumbnails
+from morelike.library import images, picture_files, shots, thumbnails
 from morelike.library.library import Library
 from morelike.library.stacks import clip_copies, exposures
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.media import perceptual_hash, placeholders
-from morelike.storage.database import fetch
+from morelike.storage.database import fetch, in_parts
 
 _RECORD = np.dtype([("is_known", "?"), ("copy", "<i8"), ("signature", perceptual_hash.SIGNATURE)])
 _ROWS_AT_ONCE = 500
@@ -27,10 +27,12 @@ _CANDIDATES = 4  # In each turn of a picture.
 # Candidates share some 20 bits of a hash. That misses 2% of the least alike copies.
 _TABLES, _BITS_A_TABLE = 12, 20
 _MOST_PAIRS_WITHOUT_TABLES = 10**7
+_SMALLEST_ZONE = 900  # Seconds. A copy's clock may have been set to another time zone.
+_SAME_SIZE = 0.9
 
 
 def file_of(library: Library, collection: Collection) -> Path:
-    return library.home(collection.id) / f"signatures-{collection.store}.bin"
+    return library.home(collection.id) / f"signatures-{collection.store}.2.bin"
 
 
 def records(library: Library, collection: Collection) -> np.ndarray:
@@ -64,9 +66,57 @@ def find(library: Library, collection_id: int, report: Report = report_nothing) 
             known["signature"][new_rows], known["is_known"][new_rows] = [*new.values()], True
             clips = clip_copies.originals(library, collection, [*new])
             known["signature"]["shades"][[*clips]] = 0  # So that no picture is a cover's copy.
-            known["copy"][new_rows] = index.add(new_rows)
+            alike = index.add(new_rows)
+            known["copy"][new_rows] = _originals(
+                library, collection, known["signature"], new_rows, alike
+            )
             known["copy"][[*clips]] = [*clips.values()]
             _store(file_of(library, collection), known, new_rows)
+
+
+def _originals(
+    library: Library,
+    collection: Collection,
+    signatures: np.ndarray,
+    rows: np.ndarray,
+    alike: np.ndarray,
+) -> list[int]:
+    """For each row, the lowest of those `alike` that holds up to a closer look, or else its own."""
+    involved = np.unique(alike)
+    query = sa.select(Image).options(joinedload(Image.collection)).order_by(Image.missing.desc())
+    query = query.where(Image.collection_id == collection.id, exposures.IS_SHOWN)
+    with library.database.read() as db:
+        parts = (db.scalars(query.where(Image.row.in_(p))) for p in in_parts(involved.tolist()))
+        image_of = {image.row: image for part in parts for image in part}
+    shot_of = dict(
+        zip(involved.tolist(), shots.at_rows(library, collection, involved), strict=True)
+    )
+    lowest: dict[int, int] = {}
+    upright = perceptual_hash.are_copies(*signatures[alike.T], in_any_turn=False)
+    for (row, other), is_upright in zip(alike.tolist(), upright.tolist(), strict=True):
+        if row in lowest or row not in image_of or other not in image_of:
+            continue
+        if _are_two_shots(image_of[row], image_of[other], shot_of[row], shot_of[other], is_upright):
+            continue
+        one, second = (_thumbnail(library, image_of[each]) for each in (row, other))
+        if one and second and perceptual_hash.same_pixels(one, second):
+            lowest[row] = other
+    return [lowest.get(row, row) for row in rows.tolist()]
+
+
+def _are_two_shots(
+    one: Image, other: Image, first: np.ndarray, second: np.ndarray, is_upright: bool
+) -> bool:
+    """Frames from a tripod may differ only in a blink, which is too small for a thumbnail."""
+    if not (one.camera and other.camera and one.taken_at and other.taken_at):
+        return False
+    seconds = abs(one.taken_at - other.taken_at).total_seconds()
+    if seconds % _SMALLEST_ZONE or abs(first["fraction"] - second["fraction"]) > 0:
+        return True
+    # Many cameras note only the second. Their frames are alike in size, and lie the same way up.
+    sizes, is_as_large = sorted([one.size or 0, other.size or 0]), one.width == other.width
+    is_told_apart = not np.isnan(first["fraction"] + second["fraction"])
+    return is_as_large and is_upright and sizes[0] > _SAME_SIZE * sizes[1] and not is_told_apart
 
 
 def _signatures(library: Library, rows: np.ndarray, ids: np.ndarray) -> dict[int, np.ndarray]:
@@ -114,7 +164,7 @@ class _Index:
             self._take_in(rows)
 
     def add(self, rows: np.ndarray) -> np.ndarray:
-        """Return for each the lowest row among its copies, or its own if it has none."""
+        """(n, 2), in order: each of the rows with each other one whose signature is alike."""
         self._take_in(rows)
         turned = perceptual_hash.turned(self._signatures[rows])
         places = self._hashes.search(self._hash(np.concatenate(turned)), _CANDIDATES + 1)[1]
@@ -122,9 +172,7 @@ class _Index:
         is_found = places.ravel() >= 0  # faiss pads short results with −1.
         pairs = np.column_stack([seekers[is_found], self._rows[places.ravel()[is_found]]])
         pairs = np.unique(pairs[pairs[:, 0] != pairs[:, 1]], axis=0)
-        pairs = pairs[perceptual_hash.are_copies(*self._signatures[pairs.T])]
-        lowest = dict(pairs[::-1].tolist())
-        return np.array([lowest.get(row, row) for row in rows.tolist()])
+        return pairs[perceptual_hash.are_copies(*self._signatures[pairs.T])]
 
     def _take_in(self, rows: np.ndarray) -> None:
         rows = rows[self._signatures["shades"][rows].any(axis=(1, 2))]

@@ -1,17 +1,24 @@
 """A whole collection's copies and bursts."""
 
+import io
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+from zipfile import BadZipFile
 
 import numpy as np
+import sqlalchemy as sa
 
+from morelike.encoders.base import Report, report_nothing
 from morelike.learning.geometry import chains, duplicates
-from morelike.library.images import clip_ids
+from morelike.learning.geometry.cache import Value
+from morelike.library.images import among, clip_ids
 from morelike.library.library import Library
 from morelike.library.stacks import bursts, copies, exposures
-from morelike.library.tables import Collection
+from morelike.library.tables import Collection, Image
 from morelike.library.vectors.catalog import NO_ROW, Catalog, Ids
-from morelike.storage.database import Transaction
+from morelike.storage.database import Transaction, fetch
+from morelike.storage.files import write_whole
 
 
 @dataclass(frozen=True)
@@ -27,8 +34,13 @@ class Stacks:
         """Identical, resized, compressed or turned."""
         return self._of(ids, self._copies())
 
+    def frames(self, ids: Ids, *, undated: bool = False) -> np.ndarray:
+        """Frames of one scene, moments apart, with their copies. The order of `undated` files can
+        stand in for their times."""
+        return self._of(ids, self._frames(undated))
+
     def bursts(self, ids: Ids) -> np.ndarray:
-        """Frames of one scene with their copies. Near-duplicates count, whatever their times."""
+        """As `frames`, but near-duplicates count too, whatever their times."""
         return self._of(ids, self._bursts())
 
     def chains(self, ids: Ids) -> np.ndarray:
@@ -40,7 +52,19 @@ class Stacks:
             firsts = np.unique(found, return_index=True)[1][found]
             return chains.joined(self._bursts(), np.arange(len(found)), firsts)
 
-        return self._of(ids, self._cached("chains", join))
+        return self._of(ids, self.cached("chains", join))
+
+    @property
+    def has_no_bursts(self) -> bool:
+        return not len(self.cached("dated neighbours", lambda: self._neighbours()[0]))
+
+    def in_order_taken(self, ids: Ids) -> np.ndarray:
+        """Camera by camera. Pictures with no date go by their paths."""
+        query = sa.select(Image.id).where(among(self.collection.id, ids))
+        found = np.array(
+            self.db.scalars(query.order_by(Image.camera, Image.taken_at, Image.path)).all()
+        )
+        return found[np.isin(found, ids)]
 
     def around(self, image_id: int) -> dict[str, list[int]]:
         """The listed images that it belongs with, itself included, at each level."""
@@ -58,26 +82,60 @@ class Stacks:
             ends = (space.structure.rows_of(each) for each in (rows, records["copy"][rows]))
             return chains.joined(np.arange(len(space)), *ends)
 
-        return self._cached("copies", join)
+        return self.cached("copies", join)
+
+    def _frames(self, undated: bool) -> np.ndarray:
+        def join() -> np.ndarray:
+            pairs = np.vstack(self._neighbours()[: 1 + undated])
+            return chains.joined(self._copies(), *map(self.catalog.rows_of, pairs.T))
+
+        return self.cached(f"frames {undated}", join)
+
+    def _neighbours(self) -> tuple[np.ndarray, np.ndarray]:
+        """They are kept in a file, since finding them takes longer than a page may."""
+        file, state = self.library.home(self.collection.id) / "bursts.npz", repr(self._state)
+        with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(file) as stored:
+            if stored["state"] == state:
+                return stored["dated"], stored["undated"]
+        records = copies.records(self.library, self.collection)
+        dated, undated = bursts.neighbours(self.db, self.collection, self.catalog, records)
+        np.savez(content := io.BytesIO(), state=state, dated=dated, undated=undated)
+        with suppress(OSError):  # They can be found again.
+            write_whole(file, content.getvalue(), durable=False)
+        return dated, undated
 
     def _bursts(self) -> np.ndarray:
         def join() -> np.ndarray:
             catalog, records = self.catalog, copies.records(self.library, self.collection)
-            frames = bursts.neighbours(self.db, self.collection, catalog, records)
             alike = bursts.near_duplicates(self.collection, catalog, records)
             clips = catalog.rows_of(clip_ids(self.db, self.collection.id))
             alike = alike[~np.isin(alike, clips).any(axis=1)]
-            return chains.joined(self._copies(), *np.vstack([frames, alike]).T)
+            return chains.joined(self._frames(undated=False), *alike.T)
 
-        return self._cached("bursts", join)
+        return self.cached("bursts", join)
 
-    def _cached(self, level: str, by_row: Callable[[], np.ndarray]) -> np.ndarray:
+    @property
+    def _state(self) -> object:
+        """It changes whenever the stacks may."""
         file = copies.file_of(self.library, self.collection)
         status = file.stat() if file.exists() else None
         written = status and (status.st_mtime_ns, status.st_size)
-        return self.catalog.space.cached((level, self.collection.version, written), by_row)
+        return self.collection.version, self.collection.generation, written
+
+    def cached(self, name: str, compute: Callable[[], Value]) -> Value:
+        """For whatever follows from the stacks."""
+        return self.catalog.space.cached((name, self._state), compute)
 
     def _of(self, ids: Ids, by_row: np.ndarray) -> np.ndarray:
         """An image with no vector is alone."""
         rows = self.catalog.rows_of(ids)
         return np.where(rows == NO_ROW, len(by_row) + np.asarray(ids, int), by_row[rows])
+
+
+def find(library: Library, collection_id: int, report: Report = report_nothing) -> None:
+    """Bring the copies and the bursts up to date, so that no request has to."""
+    copies.find(library, collection_id, report)
+    with library.database.read() as db:
+        collection = fetch(db, Collection, collection_id)
+        if (catalog := library.catalog(db, collection)) is not None:
+            Stacks(library, db, collection, catalog).frames([])
