@@ -3,6 +3,7 @@
 import "./finding.js";
 import { howSeen } from "./stopwatch.js";
 import { answerCard } from "./workspace.js";
+import { isZoomed, zoomIn, zoomOut } from "./zoom.js";
 
 const dialog = document.getElementById("enlarged");
 const large = dialog.querySelector("img");
@@ -12,6 +13,7 @@ let place = 0;
 function show(wanted) {
   if (!pictures[wanted]) return;
   place = wanted;
+  zoomOut();
   large.src = pictures[place];
   for (const button of dialog.querySelectorAll("[data-turn]")) {
     button.hidden = !pictures[place + Number(button.dataset.turn)];
@@ -37,6 +39,9 @@ document.addEventListener("click", ({ target }) => {
     show(Number(enlarge));
   } else if (turn) {
     show(place + Number(turn));
+  } else if (control?.matches(".zoom-button") || target.closest(".zoom")) {
+    if (isZoomed()) zoomOut();
+    else zoomIn([large.parentElement], () => [0.5, 0.5]);
   } else if (dialog.contains(target)) {
     dialog.close();
   }

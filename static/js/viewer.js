@@ -1,12 +1,14 @@
 // The large view. `?picture=ID` in the address decides whether it is open, so Back closes it.
 
 import { NO_REPLY, noticeIn, showNotice } from "./notice.js";
+import { spotAt, zoomIn, zoomOut } from "./zoom.js";
 
 const dialog = document.getElementById("viewer");
 const viewed = document.getElementById("viewed");
 // The thumbnail of each picture, by id. It is fixed when the view opens, since answers reorder the
 // page behind it.
 let gallery = new Map();
+let zoomedAt = null; // The next picture is zoomed there too, so that frames can be compared.
 
 const wanted = () => new URLSearchParams(location.search).get("picture");
 
@@ -43,6 +45,21 @@ export async function syncViewer() {
   if (id !== wanted()) return turnTo(wanted());
   offerSteps();
   if (!dialog.open) dialog.showModal();
+  if (zoomedAt) zoom(swap === "innerMorph");
+}
+
+function zoom(isAsItWas = false) {
+  viewed.querySelector(".zoom-button")?.setAttribute("aria-pressed", Boolean(zoomedAt));
+  if (!zoomedAt) zoomOut();
+  else if (!isAsItWas) zoomIn([viewed.querySelector(".large")], () => zoomedAt.spot, zoomedAt.moved);
+}
+
+// A click zooms where it lies, and the key where the picture is in focus.
+function toggleZoom(event) {
+  const box = event.target.closest(".large");
+  const focus = () => JSON.parse(viewed.querySelector("[data-spot]")?.dataset.spot ?? "[0.5, 0.5]");
+  zoomedAt = zoomedAt ? null : { spot: box ? spotAt(box, event) : focus(), moved: [0, 0] };
+  zoom();
 }
 
 // Show another picture at once, from its thumbnail, so that the next key is about that picture.
@@ -91,6 +108,8 @@ document.addEventListener("click", (event) => {
     syncViewer();
   } else if (step) {
     turnTo(neighbour(step));
+  } else if (event.target.closest("#viewer :is(.zoom-button, .zoom, .large:has(.zoom) > img)")) {
+    toggleZoom(event);
   } else if (event.target.closest("[data-close]")) {
     close();
   }
@@ -102,6 +121,9 @@ dialog.addEventListener("cancel", (event) => {
 });
 // A notice that was shown in the view must outlast it.
 dialog.addEventListener("close", () => {
+  zoomedAt = null;
+  viewed.querySelector(".zoom")?.replaceChildren();
+  viewed.querySelector(".zoom-button")?.setAttribute("aria-pressed", false);
   const notice = dialog.querySelector(".notice:popover-open");
   if (notice) document.body.appendChild(notice).showPopover();
 });

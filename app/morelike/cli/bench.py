@@ -12,6 +12,7 @@ from typer import Argument, Context, Option, Typer
 from morelike.bench import data
 from morelike.bench.benchmark import Benchmark, Seed
 from morelike.bench.classes.sorting import Sorting
+from morelike.bench.culls.culling import Culling
 from morelike.bench.report import Output
 from morelike.bench.scales.best import Best
 from morelike.bench.scales.degal import Degal
@@ -93,6 +94,25 @@ def _add_command(name: str, kind: Any) -> None:
 
 for _name, _kind in _BENCHMARKS.items():
     _add_command(_name, _kind)
+
+
+@bench.command()
+def cull(
+    folder: Annotated[Path, Argument(help="Photographs. Each becomes a burst, and gets copies.")],
+    bursts: Annotated[int, Option(min=0, max=10_000)] = 60,
+    large: Annotated[float, Option(min=0, max=1, help="The share with 12 megapixels.")] = 0.1,
+    originals: Annotated[int, Option(min=0, max=100_000, help="So many get copies.")] = 200,
+    encoder: EncoderName = None,
+    seed: Seed = 0,
+    out: _Out = _OUT,
+    as_json: Json = False,
+    data_dir: DataDir = None,
+) -> None:
+    """Culls with no answer, on a shoot that is made from photographs."""
+    settings = load_settings(data_dir)
+    _make_writable(out)
+    culling = Culling(bursts, large, originals, seed, encoder)
+    _publish(culling.run(folder, settings, index_with_progress), out, as_json)
 
 
 @bench.command()

@@ -16,6 +16,10 @@ from morelike.kinds.classifiers.class_import import ClassTable
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.saved import SavedClassifier
 from morelike.kinds.classifiers.training_sets import TrainingSet
+from morelike.kinds.culls.cull import Cull
+from morelike.kinds.culls.exporting import CullExport
+from morelike.kinds.culls.saved import SavedCull
+from morelike.kinds.culls.table import VerdictTable
 from morelike.kinds.sessions.check import MatchCheck
 from morelike.kinds.sessions.saved import SavedSession
 from morelike.kinds.sessions.session import Session
@@ -48,6 +52,7 @@ KINDS = {
         Kind(Session, SavedSession, MatchCheck),
         Kind(Attribute, SavedAttribute),
         Kind(Classifier, SavedClassifier, AccuracyCheck, TrainingSet, ClassTable),
+        Kind(Cull, SavedCull, None, CullExport, VerdictTable),
     )
 }
 MODELS = Models([kind.saved for kind in KINDS.values()])

@@ -33,6 +33,12 @@ def preview(library: Library, image: Image, at: float | None = None) -> bytes:
     return decoding.as_preview(large(library, image, at))
 
 
+def full_size(library: Library, image: Image) -> bytes:
+    if image.media_type == "image/jpeg":
+        return original(library, image).read_bytes()
+    return decoding.at_full_size(_decoded(library, image, decoding.MAX_SIDE, None))
+
+
 def overview(library: Library, image: Image) -> bytes:
     """The preview or, of a clip with several frames, a sheet of them all."""
     if len(seconds := frames.seconds_in(library, image)) < 2:

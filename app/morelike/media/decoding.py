@@ -173,13 +173,18 @@ def as_preview(picture: Image.Image) -> bytes:
     return as_jpeg(picture, min(max(PREVIEW_SIDE, legible), _MAX_JPEG_SIDE))
 
 
-def as_jpeg(picture: Image.Image, longer_side: int) -> bytes:
+def at_full_size(picture: Image.Image) -> bytes:
+    """Good enough to judge focus and noise by."""
+    return as_jpeg(picture, _MAX_JPEG_SIDE, quality=95)
+
+
+def as_jpeg(picture: Image.Image, longer_side: int, quality: int = 85) -> bytes:
     small = picture.copy()
     small.thumbnail((longer_side, longer_side))
     content = io.BytesIO()
     # Small pictures are shown enlarged, where chroma subsampling would visibly smear colours.
     subsampling = "4:4:4" if max(small.size) < ENCODER_SIDE else "4:2:0"
-    small.save(content, "JPEG", quality=85, subsampling=subsampling, comment=b"")
+    small.save(content, "JPEG", quality=quality, subsampling=subsampling, comment=b"")
     return content.getvalue()
 
 

@@ -54,20 +54,20 @@ def correlations(before: bytes, after: bytes) -> Iterator[float]:
 
 def _search(part: Image.Image, whole: Image.Image) -> Iterator[tuple[float, _Place]]:
     """The best place for each turn and zoom, with its normalised cross-correlation."""
-    upright = _relief(part, _shape_of(part, _ROUGH))
+    upright = relief_of(part, shape_of(part, _ROUGH))
     for turns in (0, 1):
         sought, sides = np.rot90(upright, turns), np.array(whole.size[::-1])
         for zoom in _ZOOMS:
             shape = np.rint(sides * max(sought.shape / sides) * zoom).astype(int)
             if shape.prod() > _LARGEST_WHOLE**2:
                 break
-            scores = _slide(sought, np.pad(_relief(whole, shape), _LEEWAY))
+            scores = slide(sought, np.pad(relief_of(whole, shape), _LEEWAY))
             flip, *corner = np.unravel_index(scores.argmax(), scores.shape)
             box = tuple((np.array(corner) - _LEEWAY) / shape), tuple(sought.shape / shape)
             yield scores.max(), _Place(part, whole, turns, int(flip), *box)
 
 
-def _slide(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def slide(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     """The cosine of each flip of `part` with each window of `whole`: shape (4, tops, lefts)."""
     shape = [scipy.fft.next_fast_len(side, real=True) for side in whole.shape]
     tops, lefts = np.subtract(whole.shape, part.shape) + 1
@@ -85,9 +85,9 @@ def _aligned(place: _Place) -> float:
 
     affine = np.column_stack([np.diag(place.size), place.corner]).ravel()
     for side in (_ROUGH, _FINE):
-        relief = _relief(place.part, _shape_of(place.part, side))
+        relief = relief_of(place.part, shape_of(place.part, side))
         part = np.rot90(relief, place.turns)[_FLIPS[place.flip]]
-        whole = _relief(place.whole, np.rint(np.divide(part.shape, place.size)).astype(int))
+        whole = relief_of(place.whole, np.rint(np.divide(part.shape, place.size)).astype(int))
         centres = (np.indices(part.shape).reshape(2, -1).T + 0.5) / part.shape
         known = (np.column_stack([centres, np.ones(part.size)]), whole, part.ravel())
         fitted = scipy.optimize.least_squares(_misfit, affine, args=known, ftol=1e-2, max_nfev=10)
@@ -111,12 +111,12 @@ def _cosine(product: np.ndarray, energy: np.ndarray, other_energy: np.ndarray) -
     return product / np.sqrt((energy + 1) * (other_energy + 1))
 
 
-def _shape_of(picture: Image.Image, side: int) -> np.ndarray:
+def shape_of(picture: Image.Image, side: int) -> np.ndarray:
     sides = np.array(picture.size[::-1])
     return np.ceil(sides * side / np.sqrt(sides.prod())).astype(int)
 
 
-def _relief(picture: Image.Image, shape: np.ndarray) -> np.ndarray:
+def relief_of(picture: Image.Image, shape: np.ndarray) -> np.ndarray:
     """How much lighter each pixel is than its neighbourhood, in units of the contrast there."""
     small = picture.resize((int(shape[1]), int(shape[0])), Image.Resampling.BILINEAR)
     grey = np.asarray(small, np.float32)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 from xml.parsers import expat
 
 MAX_BYTES = 32 * 2**20  # Photoshop's list of a file's ancestors can be far longer than this.
@@ -36,9 +36,15 @@ RATINGS = {
     "MicrosoftPhoto:Rating": PERCENT,
     "xmp:RatingPercent": PERCENT,
 }
-# How Lightroom and digiKam mark a reject. darktable and Bridge give it a rating of −1.
+# How Lightroom and digiKam flag a picture. darktable and Bridge give a reject a rating of −1.
+Flag = Literal["pick", "none", "reject"]
 REJECTS = {"xmpDM:pick": "-1", "xmpDM:good": "false", "digiKam:PickLabel": "1"}
 PICKS = {"xmpDM:pick": "1", "xmpDM:good": "true", "digiKam:PickLabel": "3"}
+FLAGS: dict[Flag, dict[str, str]] = {
+    "pick": PICKS,
+    "none": {"xmpDM:pick": "0", "digiKam:PickLabel": "0"},
+    "reject": REJECTS,
+}
 # A comment that gives the stars which count, where a sidecar keeps a rating that is outdated.
 # Editors drop comments when they save, so it lasts only until the sidecar has a newer word.
 SHOWN_STARS = "morelike shows the rating"

@@ -77,6 +77,11 @@ class Packet:
                 _detach(node)
         self.set(xmp.RATING, stars)
 
+    def flag(self, flag: xmp.Flag) -> None:
+        self.remove(lambda name: name in xmp.PICKS and name not in xmp.FLAGS[flag])
+        for name, value in xmp.FLAGS[flag].items():
+            self.set(name, value.title())  # XMP writes "True" and "False".
+
     def note_shown_stars(self, stars: int | None) -> None:
         note = f"{xmp.SHOWN_STARS} {'none' if stars is None else stars}"
         self._root.insertBefore(self._root.ownerDocument.createComment(note), self._root.firstChild)

@@ -16,6 +16,7 @@ from morelike.exchange.tables.answer_rows import REPLACED, SET_ASIDE
 from morelike.library import images
 from morelike.library.picture_files import is_readable
 from morelike.library.tables import Album, Collection, Image
+from morelike.media.xmp import Flag
 from morelike.names import checked_name, counted, pictures_in_files, printable_name
 from morelike.selection.pictures import Pictures
 from morelike.selection.resolving import resolve
@@ -36,6 +37,7 @@ class Marks(NamedTuple):
 
     keywords: Sequence[str] = ()
     rating: int | None = None
+    flag: Flag | None = None
 
 
 class ListOptions(Narrowing):
@@ -126,8 +128,8 @@ class Export:
     # The rest is for a list of files. Each sequence has a value for every one.
     media_types: Sequence[str | None] = ()
     is_shown: Sequence[bool] = ()  # True for one file of each picture.
-    own_keywords: Sequence[Sequence[str]] = ()  # Empty unless each picture has its own.
-    own_keywords_are: str = ""  # Such as "their class as a keyword".
+    own_marks: Sequence[Marks] = ()  # Empty unless each picture has its own.
+    own_marks_are: str = ""  # Such as "their class as a keyword".
     tree: Tree | None = None  # Where the files go, if not in their own subfolders.
     # For val and test, the ids of the pictures whose class is only a guess.
     guesses: Mapping[str, Sequence[int]] = field(default_factory=dict)
@@ -168,7 +170,7 @@ class Export:
             columns={name: part(cells) for name, cells in self.columns.items()},
             media_types=part(self.media_types),
             is_shown=part(self.is_shown),
-            own_keywords=part(self.own_keywords),
+            own_marks=part(self.own_marks),
         )
 
     def paths(self) -> Sequence[str]:
@@ -178,14 +180,20 @@ class Export:
 
     def shared_marks(self) -> Marks:
         """With no keyword or rating at all, the title is the keyword."""
-        if self.marks.keywords or self.marks.rating is not None or self.own_keywords_are:
+        if self.marks.keywords or self.marks.rating is not None or self.own_marks_are:
             return self.marks
         return Marks([_as_keyword(self.title.replace("“", "").replace("”", ""))])
 
     def marks_of_each(self) -> list[Marks]:
-        keywords, rating = self.shared_marks()
-        own = self.own_keywords or [()] * self.total
-        return [Marks([*map(_as_keyword, each), *keywords], rating) for each in own]
+        shared = self.shared_marks()
+        return [
+            Marks(
+                [*map(_as_keyword, own.keywords), *shared.keywords],
+                shared.rating if own.rating is None else own.rating,
+                own.flag,
+            )
+            for own in self.own_marks or [Marks()] * self.total
+        ]
 
     def files(self) -> list[tuple[str, Path]]:
         """Each path with its file."""

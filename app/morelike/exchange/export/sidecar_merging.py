@@ -118,6 +118,8 @@ def mark(packet: Packet, tags: Tags, marks: Marks, is_original: bool = False) ->
             packet.set(xmp.RATING, tags.rating())
     elif (tags.rating() or 0) != (packet.tags.rating() or 0):
         packet.rate(tags.rating() or 0)
+    if marks.flag is not None:
+        packet.flag(marks.flag)
     packet.add_keywords([*tags.keywords(), *marks.keywords])
 
 

@@ -23,7 +23,8 @@ MOST_LINES = 2_000_000
 # The further columns of our own tables. Whatever the judge's is called, a row has it as ANNOTATOR.
 ANNOTATOR, SET_ASIDE, REPLACED, ANSWERED = "annotator", "set_aside", "replaced", "answered"
 REPEAT, SECONDS, TIME, STACKED, SPLIT = "repeat", "seconds", "time", "stacked", "split"
-_ABOUT = (SET_ASIDE, REPLACED, ANSWERED, REPEAT, SECONDS, TIME, STACKED, SPLIT)
+RATING, STARS = "rating", "stars"
+_ABOUT = (SET_ASIDE, REPLACED, ANSWERED, REPEAT, SECONDS, TIME, STACKED, SPLIT, RATING, STARS)
 _COPIES = ("in_zip", "in_folder")  # Where an export has put each file.
 _COPY, _COUNT = "copy", "count"
 _LINES_TRIED = 50

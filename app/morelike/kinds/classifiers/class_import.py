@@ -10,13 +10,12 @@ from pydantic import Field
 
 from morelike.errors import TooLarge, UserError
 from morelike.exchange.export import splits
-from morelike.exchange.tables import answer_import, answer_rows
+from morelike.exchange.tables import answer_import
 from morelike.exchange.tables.answer_import import (
-    Imported,
-    ImportOptions,
     Taken,
 )
-from morelike.exchange.tables.answer_rows import ANSWERED, SPLIT, Sheet
+from morelike.exchange.tables.answer_rows import SPLIT
+from morelike.exchange.tables.guesses import ImportedWithoutGuesses, TableWithGuesses
 from morelike.exchange.tables.layouts import Row, several_answers
 from morelike.kinds.classifiers import creating
 from morelike.kinds.classifiers.classifier import MOST_CLASSES, Classifier
@@ -35,28 +34,22 @@ _LIST_SIGNS = re.compile("[,;|]")
 _MOST_NAMED = 20
 
 
-class ImportedClasses(Imported):
-    guesses: int = Field(description="Rows that were left out because `answered` is false")
+class ImportedClasses(ImportedWithoutGuesses):
     added_classes: list[str]
 
     @property
     def remarks(self) -> list[str]:
         classes = counted(len(self.added_classes), "class", "classes")
         added = f"{classes} added: {_listing(self.added_classes)}."
-        guesses = (
-            f"{counted(self.guesses, 'guess', 'guesses')} left out, since “{ANSWERED}” is false "
-            "there. Write true in the rows that you have checked, or import again with guesses."
-        )
-        return [added] * bool(self.added_classes) + [guesses] * bool(self.guesses) + super().remarks
+        return [added] * bool(self.added_classes) + super().remarks
 
 
-class ClassTable(ImportOptions):
+class ClassTable(TableWithGuesses):
     """A table with the columns `path` and `class`."""
 
     outcome = ImportedClasses
 
     add_classes: bool = Field(False, description="Add the classes that it lacks, and do not refuse")
-    with_guesses: bool = Field(False, description="Also take the rows whose “answered” is false")
 
     def into(self, subject: Classifier, content: bytes, name: str) -> ImportedClasses:
         """One step, so that one undo takes back the answers and the classes that came with them."""
@@ -102,17 +95,7 @@ class ClassTable(ImportOptions):
     def _read(
         self, classifier: Classifier, content: bytes, name: str
     ) -> tuple["ClassNames", Taken, ImportedClasses]:
-        def is_a_guess(sheet: Sheet, row: Row) -> bool:
-            # An empty cell is an answer, since someone has added that row or emptied the cell.
-            return not self.with_guesses and not sheet.says(row, ANSWERED, default=True)
-
-        sheet = answer_rows.read(classifier, content, name, self.encoding, is_a_guess)
-        if not sheet.rows:
-            raise UserError(
-                f"{name} holds only guesses: “{ANSWERED}” is false in every row. Write true in the "
-                "rows that you have checked, or take them all: with --with-guesses, the API's "
-                "“with_guesses”, or “Take guesses as answers” on the page."
-            )
+        sheet = self.sheet(classifier, content, name)
         names = ClassNames(classifier)
         taken = answer_import.take(classifier, sheet, self.skip_unmatched, names.value_of)
         names.refuse_lists(name)

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 from morelike.errors import UserError
 from morelike.exchange.export import class_folders, splits
 from morelike.exchange.export.class_folders import Picture, Tree
-from morelike.exchange.export.contents import Export, ExportOptions
+from morelike.exchange.export.contents import Export, ExportOptions, Marks
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, ByClass
 from morelike.library import lookup
@@ -47,8 +47,8 @@ class TrainingSet(ExportOptions, ByClass):
         export = replace(
             export,
             columns={**export.columns, "split": [None] * export.total},
-            own_keywords=[() if name == NONE_OF_THESE.name else (name,) for name in names],
-            own_keywords_are="their class as a keyword",
+            own_marks=[Marks([name] * (name != NONE_OF_THESE.name)) for name in names],
+            own_marks_are="their class as a keyword",
         )
         # The split comes first, so that it is the same in every format.
         shares = splits.read_shares(self.split) if self.split else splits.given_shares(subject)

@@ -238,6 +238,13 @@ def get_preview(
     return _jpeg(picture_files.preview(library, image, at), image, v)
 
 
+@router.get("/images/{image_id}/full", **_A_PICTURE)
+def get_full_size(image_id: int, library: TheLibrary, v: str = "") -> Response:
+    """A JPEG with every pixel of the picture, which any browser shows."""
+    image = library.image(image_id)
+    return _jpeg(picture_files.full_size(library, image), image, v)
+
+
 @router.get("/images/{image_id}/file", **_A_PICTURE)
 def get_file(image_id: int, library: TheLibrary) -> Response:
     """The original's bytes, or the range of them that is asked for."""

@@ -7,6 +7,7 @@ from morelike.web.pages import (
     colleagues,
     collections,
     folders,
+    large_view,
     overview,
     subjects,
 )
@@ -20,6 +21,7 @@ ROUTERS = [
         browsing,
         albums,
         collections,
+        large_view,
         folders,
         subjects,
     )

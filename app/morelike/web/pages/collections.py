@@ -143,11 +143,6 @@ def remove(request: Request, collection_id: int, library: TheLibrary) -> Respons
     return go_to(request, "/")
 
 
-@router.get("/pictures/{image_id}")
-def large_view(image_id: int, library: TheLibrary) -> Response:
-    return render("parts/viewer.html", image=library.image(image_id))
-
-
 def _show_indexing(request: Request, background: TheBackground, collection_id: int) -> Response:
     background.index(collection_id)
     return go_to(request, f"/collections/{collection_id}")

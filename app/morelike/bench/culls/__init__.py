@@ -1,0 +1,1 @@
+"""The benchmark of culls, and the shoots that it makes."""

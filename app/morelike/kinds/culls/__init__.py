@@ -1,0 +1,1 @@
+"""Culls: one frame of each burst, or one of each set of copies."""

@@ -1,0 +1,1 @@
+"""Judges the frames of a burst against each other."""
