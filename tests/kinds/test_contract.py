@@ -23,6 +23,7 @@ class Script:
     results: str
     everything: str  # The scope that lists all the pictures it works on.
     views: tuple[str, ...]
+    kept: str | None = None  # The scope of an album, where an export has more than is kept.
 
 
 SCRIPTS = {
@@ -49,6 +50,15 @@ SCRIPTS = {
         "results",
         "all",
         ("mode=grid", "mode=check", "show=odds", "show=answers"),
+    ),
+    "cull": Script(
+        lambda _: {"name": "digits"},
+        "labels",
+        lambda number: {"verdict": "reject" if number % 2 else "keep", "rating": number % 6},
+        "results",
+        "all",
+        ("stack=1", "stack=9999", "show=spare", "show=rejects", "show=rest"),
+        kept="keepers",
     ),
 }
 
@@ -170,7 +180,9 @@ def test_the_page_the_route_the_command_and_an_album_have_one_default(new, api, 
     kept = api.post(
         "/albums", {"collection_id": 1, "name": "kept", f"{subject.kind}_id": subject.id}
     )
-    assert [image["path"] for image in api.items(f"/albums/{kept['id']}/images")] == usual
+    assert [
+        image["path"] for image in api.items(f"/albums/{kept['id']}/images")
+    ] == subject.exported(scope=subject.script.kept or chosen)
     archive = zipfile.ZipFile(
         BytesIO(api.download(f"{subject.route}/export", format="zip", first=2))
     )
@@ -242,6 +254,12 @@ def test_with_all_its_files_gone(new, api, library, folder):
     subject.check_that_nothing_fails()
 
 
+SHARING = pytest.mark.parametrize(
+    "new", [name for name, kind in KINDS.items() if kind.subject.shares_answers], indirect=True
+)
+
+
+@SHARING
 def test_copies_take_the_place_of_deleted_originals(new, api, library, folder):
     files = [put(folder, f"{number % 4}/{number}.png", number) for number in range(16)]
     members = ids(api.images(index(library, folder).id))[:12]
@@ -267,6 +285,7 @@ def test_copies_take_the_place_of_deleted_originals(new, api, library, folder):
     subject.check_that_nothing_fails()
 
 
+@SHARING
 def test_an_answer_that_is_changed_on_a_stand_in_holds_when_the_file_returns(
     new, api, library, folder
 ):

@@ -7,10 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from morelike.bench.culls.shoot import COPIES
 from morelike.library.stacks import copies
 from tests.kinds.classifiers.support import classifier, give
 from tests.media.support import dng, exif
-from tests.shoots import COPIES, shoot
+from tests.shoots import shoot
 from tests.support import class_of, encoded, ids, index, noise, put
 
 SIZE = (320, 240)

@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from morelike.bench.culls.shoot import COPIES
 from tests.kinds.classifiers.support import classifier, give
-from tests.shoots import COPIES, shoot
+from tests.shoots import shoot
 from tests.slow.conftest import DATA_DIR
 from tests.support import printed, put
 

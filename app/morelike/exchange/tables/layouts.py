@@ -227,7 +227,7 @@ def wanted_columns(shapes: Sequence[Shape]) -> Wanted:
             ]
             wanted.append(_CHOICE)
         else:
-            wanted += [(*names, *_OTHER_HEADINGS[names[0]]) for names in shape.headings]
+            wanted += [(*names, *_OTHER_HEADINGS.get(names[0], ())) for names in shape.headings]
     return wanted
 
 
@@ -306,7 +306,7 @@ def _of_singles(shape: Shape, headings: Mapping[str, str], name: str) -> Layout 
             raise UserError(
                 f"{name} has both “{own[0]}” and “{own[1]}”. Name the right one “{names[0]}”."
             )
-        found.append((own or headed(headings, _OTHER_HEADINGS[names[0]]))[:1])
+        found.append((own or headed(headings, _OTHER_HEADINGS.get(names[0], ())))[:1])
     paths, answers = found
     if paths and answers:
         return Layout(shape, paths, answers[0])

@@ -37,7 +37,7 @@ class Label(NamedTuple):
 
 _STARRED = [Label(each, stars) for each in (KEEP, SPARE, REJECT) for stars in range(MOST_STARS + 1)]
 SHAPE = Shape(
-    (PATH, ("verdict", "flag", "decision")),
+    (PATH, ("verdict", "flag", "decision", "label", "answer")),
     {name: Label(at).value for at, name in enumerate(VERDICTS)} | {"skip": None},
     {str(label): label.value for label in _STARRED}
     | dict.fromkeys(["keeper", "kept", "pick", "picked", "accepted"], Label(KEEP).value)

@@ -125,7 +125,9 @@ def _given(frames: Frames, labels: Mapping[int, Label]) -> tuple[np.ndarray, ...
     given, own, turns = np.full((3, len(frames.ids)), _UNANSWERED)
     places = places[places != NO_ROW]
     given[places], own[places], turns[places] = said[:, 0], said[:, 1], np.arange(len(places))
-    return given, np.where(own == NO_STARS, frames.stars, own), turns
+    # An export gives a keeper one star with its flag. It goes when the picture is kept no longer.
+    was_a_keepers = (given > KEEP) & frames.is_picked & (frames.stars == 1)
+    return given, np.where((own == NO_STARS) & ~was_a_keepers, frames.stars, own), turns
 
 
 def _comparisons(

@@ -58,7 +58,7 @@ def beyond_dispute(shots: np.ndarray, sharpness: np.ndarray) -> np.ndarray:
 
     A night sky has its stars, a page its print, and fog has too little contrast to be judged.
     """
-    has_shapes = (shots["contrast"] > 30) & ~np.isnan(shots["detail"][:, 0, 0])
+    has_shapes = (shots["contrast"] > 20) & ~np.isnan(shots["detail"][:, 0, 0])
     is_black = (shots["highlight"] < 30) & (shots["brightest"] < 60)
     is_white = (shots["clipped"] > 0.7) & (shots["shadow"] > 200)
     never = np.zeros(len(shots), bool)
