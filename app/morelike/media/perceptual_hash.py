@@ -17,7 +17,8 @@ _FAINT = 100  # Below this much weighted energy, a picture is blank but for nois
 _LAYOUT = 4  # So few frequencies hardly change when the camera moves a little.
 # docs/benchmarks.md gives the error rates at these two.
 _SAME_SHADES, _SAME_COLOUR = 0.98, 6
-_CLOSE_SIDE, _SAME_PIXELS = 128, 18  # Grey levels, in the part of two thumbnails that differs most.
+_CLOSE_SIDE, _SAME_PIXELS = 128, 12  # Grey levels, in the part of two thumbnails that differs most.
+_SLIP = 0.25  # Of the range around a pixel. Resizing can move an edge by half a pixel.
 _RELIEF, _REACH = 24, 4  # A relief's side, and how many of its pixels the camera may have moved.
 
 SIGNATURE = np.dtype([("colour", "u1", (3,)), ("shades", "i1", _WEIGHTS.shape)])
@@ -62,9 +63,9 @@ def same_pixels(one: bytes, other: bytes) -> bool:
     side = max(min(_CLOSE_SIDE, *(max(each.size) // 2 for each in pictures)), 1)
     small = (each.convert("F").resize((side, side), Image.Resampling.BILINEAR) for each in pictures)
     first, second = map(np.asarray, small)
-    squares = (
-        (np.rot90(each, turn) - second) ** 2 for each in (first, first.T) for turn in range(4)
-    )
+    allowed = _SLIP * scipy.ndimage.morphological_gradient(second, 3)
+    gaps = (abs(np.rot90(each, turn) - second) for each in (first, first.T) for turn in range(4))
+    squares = (np.square(np.maximum(gap - allowed, 0)) for gap in gaps)
     return any(scipy.ndimage.uniform_filter(each, 5).max() <= _SAME_PIXELS**2 for each in squares)
 
 

@@ -14,7 +14,7 @@ from morelike.library.vectors.catalog import NO_ROW
 from morelike.media.formats import raw
 from morelike.storage.database import Transaction
 
-_NEARLY_AS_LARGE = 0.8  # Saving a picture again at the same quality changes its size a little.
+_NEARLY_AS_LARGE = 0.9  # Saving a picture again at the same quality changes its size a little.
 _NAME_OF_A_COPY = re.compile(
     r"\b(cop(y|ie|ia)|kopi[ae]|backups?|duplicates?|trash|downloads?)\b|\(\d+\)", re.IGNORECASE
 )
@@ -77,8 +77,7 @@ def _originality(db: Transaction, collection: Collection, frames: Frames) -> Ori
     largest = frames.most(np.where(grade == frames.most(grade), size, 0))
     grade = _refined(grade, np.minimum(size, _NEARLY_AS_LARGE * largest))
     grade = _refined(grade, np.maximum(frames.stars, 0) + frames.is_picked)
-    # An original is older than its copies, but copying a folder gives all files one date.
-    tie = np.lexsort([-frames.ids, size, names[1], -(written // (86_400 * 10**9)), names[0]])
+    tie = np.lexsort([-frames.ids, size, names[1], -written, names[0]])
     return Originality(grade, folders, np.argsort(tie) / max(count, 1))
 
 
