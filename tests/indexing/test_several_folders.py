@@ -141,8 +141,8 @@ def test_folders_that_overlap_or_share_a_name_are_refused(api, folder, both, tmp
 
     (link := tmp_path / "link").symlink_to(both)
     for inside in (folder / "trip", both / "day", link / "day"):
-        assert "already has the pictures" in refusal(inside)
-    assert "already has the pictures" in refusal(both, name="twice")
+        assert "already has the folder" in refusal(inside)
+    assert "already has the folder" in refusal(both, name="twice")
     assert f"holds {folder}" in refusal(tmp_path)
     inside = {"folder": str(folder / "trip"), "force": True}
     assert "already has" in api.refusal(409, "PATCH", f"{FOLDERS}/2", inside)

@@ -191,8 +191,8 @@ def require_apart(collection: Collection, place: Path, own_id: int | None = None
     for other in (each for each in collection.folders if each.id != own_id):
         if any(is_at(other, each) for each in (place, *place.parents)):
             raise Conflict(
-                f"“{collection.name}” already has the pictures of {escape(place)}, in its folder "
-                f"{other.place}. Give a folder outside that."
+                f"“{collection.name}” already has the folder {other.place}, and so all that lies "
+                "in it. Give a folder outside that."
             )
         if other.root.is_relative_to(place):
             raise Conflict(
