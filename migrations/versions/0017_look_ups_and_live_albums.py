@@ -8,6 +8,8 @@ down_revision = "0016"
 
 
 def upgrade() -> None:
-    is_look_up = sa.Column("is_look_up", sa.Boolean(), nullable=False, server_default=sa.false())
+    is_look_up = sa.Column[bool](
+        "is_look_up", sa.Boolean(), nullable=False, server_default=sa.false()
+    )
     op.add_column("subjects", is_look_up)
     op.add_column("albums", sa.Column("follows", sa.JSON(none_as_null=True)))

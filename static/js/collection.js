@@ -1,10 +1,10 @@
-// The page of a collection or an album: its status, and pictures that are uploaded, dropped or pasted.
+// The page of a collection or an album: its status, and searches from its large view.
 
 import { noticeIn, showNotice } from "./notice.js";
-import { isDraggingATile, renewGrid } from "./selecting.js";
+import "./query.js";
+import { renewGrid } from "./selecting.js";
 
 const form = document.getElementById("query");
-const picker = document.getElementById("files");
 
 // The folder is watched, so even an idle page keeps asking whether anything has changed.
 async function followStatus(failedBefore = false) {
@@ -33,18 +33,7 @@ async function followStatus(failedBefore = false) {
   setTimeout(followStatus, busy ? 1000 : 2000, Boolean(failure));
 }
 
-function searchWith(files) {
-  if (!picker) {
-    return showNotice("This collection holds imported vectors. Pick one of its own pictures.");
-  }
-  picker.files = files;
-  form.requestSubmit();
-}
-
 setTimeout(followStatus, 1000);
-picker?.addEventListener("change", () => form.requestSubmit());
-// A file that was refused must not go along with the next query.
-form.addEventListener("htmx:finally:request", () => picker && (picker.value = ""));
 // A search that starts in the large view is confined as one that starts in the query box is.
 const viewer = document.getElementById("viewer");
 const filters = new URL(form.getAttribute("hx-post"), location).search.slice(1);
@@ -55,22 +44,4 @@ viewer.addEventListener("htmx:config:request", (event) => {
 viewer.addEventListener("click", (event) => {
   const link = event.target.closest("a[href*='/crop?']");
   if (link && !link.search.endsWith(filters)) link.search += `&${filters}`;
-});
-
-document.addEventListener("paste", (event) => {
-  if (event.clipboardData.files.length) searchWith(event.clipboardData.files);
-});
-document.addEventListener("dragover", (event) => {
-  event.preventDefault();
-  if (!isDraggingATile()) document.body.classList.add("dragging");
-});
-document.addEventListener("dragleave", (event) => {
-  if (!event.relatedTarget) document.body.classList.remove("dragging");
-});
-document.addEventListener("drop", (event) => {
-  event.preventDefault();
-  document.body.classList.remove("dragging");
-  if (isDraggingATile()) return;
-  if (event.dataTransfer.files.length) searchWith(event.dataTransfer.files);
-  else showNotice("That was not a file. Save the picture first, or copy and paste it.");
 });

@@ -56,18 +56,18 @@ function allowSending(isAllowed) {
   }
 }
 
-async function waitForALook(milliseconds) {
+async function waitForALook() {
   const loading = [...document.querySelectorAll("#questions img")].filter((img) => !img.complete);
   const loaded = (img) => new Promise((resolve) => (img.onload = img.onerror = resolve));
   const look = (looking = Promise.all(loading.map(loaded)));
   await look;
-  if (milliseconds) await new Promise((resolve) => setTimeout(resolve, milliseconds));
+  await new Promise((resolve) => setTimeout(resolve, LOOK_MS));
   if (looking === look) allowSending(true);
 }
 
 let shown = questions();
 document.addEventListener("workspace:shown", () => {
-  if (questions().some((id) => !shown.includes(id))) waitForALook(LOOK_MS);
+  if (questions().some((id) => !shown.includes(id))) waitForALook();
   shown = questions();
   allowSending(!looking);
   restoreMarks();
@@ -101,7 +101,8 @@ document.addEventListener("submit", (event) => {
   });
 });
 
-waitForALook(0);
+allowSending(false);
+waitForALook();
 restoreMarks();
 watchTiles();
 const { grid } = stored();

@@ -83,8 +83,6 @@ function markDropPlace(place) {
   if (place) place.tile.dataset.drop = place.side;
 }
 
-export const isDraggingATile = () => Boolean(dragged);
-
 grid.addEventListener("dragstart", (event) => {
   const box = boxOf(event.target);
   if (!moveForm || !box) return event.preventDefault();

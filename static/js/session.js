@@ -2,6 +2,7 @@
 
 import "./boxes.js";
 import "./grid.js";
+import "./query.js";
 import { answerCard } from "./workspace.js";
 
 document.addEventListener("click", (event) => {

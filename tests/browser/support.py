@@ -80,3 +80,10 @@ def intercept(page, pattern, handler, **options):
     page.route("**/*?probe", lambda route: route.fulfill(body="caught"), times=1)
     probe = "fetch('/api/v1/health?probe').then(reply => reply.text())"
     until(lambda: page.url == "about:blank" or page.evaluate(probe) == "caught", 30)
+
+
+def open_grid(page, session, **options):
+    """It waits, as a user must, until the grid can be sent."""
+    page.goto(f"{session}?mode=grid", **options)
+    if not options:
+        expect(page.locator("#batch button[aria-disabled]")).to_have_count(0)

@@ -28,7 +28,13 @@ def test_axe_finds_no_serious_violation_on_any_page(page, server, tmp_path, sche
         *(f"/collections/1{rest}" for rest in ("", "/skipped", "/remove", "/crop?image_id=1")),
         *(
             f"{session}?{rest}"
-            for rest in ("show=line", "mode=one&show=answers", "mode=check", "picture=2")
+            for rest in (
+                "show=line",
+                "mode=grid",
+                "mode=one&show=answers",
+                "mode=check",
+                "picture=2",
+            )
         ),
         *(f"{attribute}?{rest}" for rest in ("", "mode=grades&show=answers")),
         classes if scheme == "light" else f"{classes}?mode=grid&show=odds",

@@ -11,7 +11,7 @@ from playwright.sync_api import expect
 
 from morelike.web.application import create_app
 from tests import quarters
-from tests.browser.support import act, press
+from tests.browser.support import act, open_grid, press
 from tests.colours import give_vocabulary
 from tests.support import Api, encoded, index, put, until
 
@@ -80,7 +80,7 @@ def test_the_match_is_outlined_and_a_box_is_drawn_by_mouse_touch_and_keys(page, 
 
 def test_a_chip_keeps_the_focus_so_that_enter_sends_no_grid(page, server, monkeypatch, tmp_path):
     give_vocabulary(monkeypatch, tmp_path, quarters.Quarters)
-    page.goto(server.start(1, 1))
+    open_grid(page, server.start(1, 1))
     for action, then in (("refuse_word", "refuse_word"), ("accept_word", "forget_word")):
         page.locator(f"#words-above [data-action={action}]").first.focus()
         press(page, "Enter")

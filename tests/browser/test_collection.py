@@ -74,7 +74,7 @@ def test_the_api_docs_need_no_other_host(page):
 
 def test_no_page_is_wider_than_a_phone(page, server):
     for _ in range(13):  # So many that the home page offers to see them all.
-        session = server.start(1, 1, 2, 3, 4)
+        session = server.start(1, 1, 2, 3, 4, name="Four digits")
     page.set_viewport_size({"width": 360, "height": 700})
     attribute = server.attribute(1)
     server.compare(attribute, (1, 299, "left"))
@@ -82,6 +82,6 @@ def test_no_page_is_wider_than_a_phone(page, server):
     album = server.post("/albums", {"collection_id": 1, "name": "narrow", "image_ids": [1]})
     scales = (f"{attribute}?show=answers", f"{attribute}?mode=grades", together)
     lists = ("/", "/collections/1", "/sessions", f"/albums/{album['id']}")
-    for address in (*lists, session, f"{session}?mode=one", *scales):
+    for address in (*lists, session, f"{session}?mode=one", f"{session}?mode=grid", *scales):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address

@@ -6,7 +6,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from tests.browser.support import act, paths, route_of
+from tests.browser.support import act, open_grid, paths, route_of
 from tests.support import encoded, noise, put
 
 
@@ -83,7 +83,7 @@ def dated(server, folder):
 
 def test_on_a_phone_the_grid_and_the_filter_form_fit_and_break_no_policy(page, server, dated):
     page.set_viewport_size({"width": 360, "height": 640})
-    page.goto(server.start(dated, server.images(dated)[0]["id"]))
+    open_grid(page, server.start(dated, server.images(dated)[0]["id"]))
     for button in page.locator("#batch button").all():
         expect(button).to_be_in_viewport(ratio=0.99)
     assert page.locator("#questions > .tile").first.bounding_box()["width"] == 360
@@ -100,7 +100,7 @@ def test_on_a_phone_the_grid_and_the_filter_form_fit_and_break_no_policy(page, s
 
 
 def test_a_filter_that_hides_everything_is_shown_with_the_way_out(page, server, dated):
-    page.goto(server.start(dated, server.images(dated)[0]["id"], filters={"folder": "0"}))
+    open_grid(page, server.start(dated, server.images(dated)[0]["id"], filters={"folder": "0"}))
     expect(page.locator("#all-filtered")).to_contain_text("The filter hides all 14 pictures")
     expect(page.locator("#filtered")).to_contain_text("Only in 0: 0 of 14")
     act(page, "#all-filtered button")

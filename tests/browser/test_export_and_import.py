@@ -24,7 +24,7 @@ def test_from_a_query_to_a_downloaded_zip(page, server, digits_folder):
     page.locator("#pictures .face").first.click()
     page.click("#viewer button[name=image_id]")
     session = route_of(page)
-    page.keyboard.press("m")
+    page.keyboard.press("i")
     page.wait_for_url("**mode=one**")
     answer_until(page, ".settled")
     page.click("#begin-check")

@@ -4,7 +4,16 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.support import act, import_table, in_grid, paths, press, route_of, stored
+from tests.browser.support import (
+    act,
+    import_table,
+    in_grid,
+    open_grid,
+    paths,
+    press,
+    route_of,
+    stored,
+)
 from tests.support import digit_of
 
 
@@ -20,7 +29,7 @@ def votes(server, route):
 
 
 def test_an_answer_that_was_taken_back_returns_and_a_grid_comes_back_with_its_marks(page, server):
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     act(page, "#rest-no")
     second = in_grid(page)
     page.keyboard.press("3")
@@ -42,7 +51,7 @@ def test_an_answer_that_was_taken_back_returns_and_a_grid_comes_back_with_its_ma
 
 
 def test_undo_takes_an_import_away_and_leaves_the_owners_grid(page, server):
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     act(page, "#rest-no")
     grid = stored(server, session)
     import_table(page, "path,label,annotator\n1/0001.png,yes,one\n2/0002.png,no,two")
@@ -53,7 +62,7 @@ def test_undo_takes_an_import_away_and_leaves_the_owners_grid(page, server):
 
 
 def test_the_line_and_a_crop_are_undone_in_turn_and_no_answer_goes(page, server):
-    page.goto(session := server.taught(1, server.images(1)[0]))
+    open_grid(page, session := server.taught(1, server.images(1)[0]))
     answers = stored(server, session)
     act(page, "#line + .tile [name=line_after]")
     page.click("#crop")

@@ -9,6 +9,7 @@ from tests.browser.support import (
     in_grid,
     intercept,
     on_screen,
+    open_grid,
     paths,
     press,
     settle,
@@ -18,7 +19,7 @@ from tests.support import encoded, noise, put, until
 
 
 def test_the_grid_is_renewed_when_the_import_box_is_closed_with_escape(page, server):
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     first, path = in_grid(page)[0], paths(page, "#questions")[0]
     import_table(page, f"path,label\n{path},yes")
     page.keyboard.press("Escape"), page.keyboard.press("Escape")
@@ -29,7 +30,7 @@ def test_the_grid_is_renewed_when_the_import_box_is_closed_with_escape(page, ser
 
 @pytest.mark.parametrize(("button", "rest"), [("#rest-skip", None), ("#rest-no", False)])
 def test_an_old_grid_leaves_the_answers_of_a_second_tab(page, server, button, rest):
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     first, second, *others = in_grid(page)
     server.label(session, {first: True, second: False})
     page.keyboard.press("2")  # A mark is meant, so it does replace the other answer.
@@ -49,7 +50,7 @@ def test_a_skip_on_a_scale_leaves_the_answer_of_a_second_tab(page, server):
 
 
 def test_a_second_enter_does_not_answer_the_next_grid(page, server):
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     page.clock.install(), page.clock.pause_at("2099-01-01")
     press(page, "Enter"), press(page, "Enter")
     assert len(stored(server, session)) == 10
@@ -61,7 +62,7 @@ def test_a_second_enter_does_not_answer_the_next_grid(page, server):
 
 @pytest.mark.parametrize("start", [0, 1], ids=["from the query", "from a result"])
 def test_keys_in_the_large_view_go_to_the_picture_that_it_has_turned_to(page, server, start):
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     results, held = server.items(f"{session}/results")[start:], []
     page.locator("#results .face").nth(start).click()
     expect(page.locator("#viewer")).to_be_visible()
@@ -88,7 +89,7 @@ def test_keys_scroll_the_ranking_once_the_pair_is_off_the_screen(page, server, k
 
 
 def test_marks_outlast_a_change_of_tab_and_of_method(page, server):
-    page.goto(server.start(1, 1))
+    open_grid(page, server.start(1, 1))
     grid = in_grid(page)
     page.keyboard.press("2"), page.keyboard.press("0")
     act(page, "#result-5 .no")  # The server would now choose other questions.
@@ -146,7 +147,7 @@ def test_a_folded_tile_shows_its_files_and_an_answer_covers_them_all(page, serve
     )["id"]
     server.settled(id)
     images = {image["path"]: image["id"] for image in server.images(id)}
-    page.goto(session := server.start(id, images["00.png"], fold=True))
+    open_grid(page, session := server.start(id, images["00.png"], fold=True))
     act(page, ".tile:has(.files) [title='No to all 3 files']")
     trio = ("07.png", "copy.png", "small.png")
     assert sorted(stored(server, session)) == sorted((images[path], False) for path in trio)
@@ -170,7 +171,7 @@ def hold(page, pattern):
 @pytest.mark.parametrize(("width", "answered"), [(1280, 10), (360, 1)])
 def test_a_picture_that_the_screen_hides_gets_no_answer(page, server, width, answered):
     page.set_viewport_size({"width": width, "height": 600})
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     grid = in_grid(page)
     expect(page.locator("#questions > .tile").nth(answered - 1)).to_be_in_viewport(ratio=0.5)
     act(page, "#rest-no")
@@ -180,13 +181,13 @@ def test_a_picture_that_the_screen_hides_gets_no_answer(page, server, width, ans
 
 def test_the_first_grid_cannot_be_sent_before_its_pictures_have_loaded(page, server):
     intercept(page, "**/thumbnail*", lambda route: None)
-    page.goto(session := server.start(1, 1), wait_until="domcontentloaded")
+    open_grid(page, session := server.start(1, 1), wait_until="domcontentloaded")
     press(page, "Enter")
     assert stored(server, session) == []
 
 
 def test_a_failed_answer_stays_on_show_while_others_are_given(page, server):
-    page.goto(session := server.start(1, 1))
+    open_grid(page, session := server.start(1, 1))
     intercept(page, "**/decide*", lambda route: route.abort(), times=1)
     act(page, "#result-5 .no"), act(page, "#results .yes")
     act(page, "#try-again")
@@ -206,7 +207,7 @@ def test_a_key_right_after_undo_does_not_answer_the_question_that_is_leaving(pag
 
 def test_an_undo_whose_reply_was_lost_is_not_repeated(page, server):
     session = server.taught(1, server.images(1)[0], rounds=2)
-    page.goto(session)
+    open_grid(page, session)
     undo = hold(page, "**/undo*")
     page.keyboard.press("u")
     undo().fetch(), undo().abort()
@@ -218,7 +219,7 @@ def test_an_undo_whose_reply_was_lost_is_not_repeated(page, server):
 
 
 def test_a_refusal_behind_a_grid_leaves_the_page_up_to_date(page, server):
-    page.goto(server.taught(1, server.images(1)[0], rounds=1))
+    open_grid(page, server.taught(1, server.images(1)[0], rounds=1))
     grid, answer = in_grid(page), hold(page, "**/answer*")
     page.click("#rest-no")
     page.fill("#cutoff", "-1"), page.press("#cutoff", "Enter")
@@ -229,7 +230,7 @@ def test_a_refusal_behind_a_grid_leaves_the_page_up_to_date(page, server):
 
 
 def test_the_line_goes_where_the_page_showed_it_and_an_export_waits_for_it(page, server):
-    page.goto(session := server.taught(1, server.images(1)[0], rounds=1))
+    open_grid(page, session := server.taught(1, server.images(1)[0], rounds=1))
     shown, placing = paths(page, "#results")[:50], hold(page, "**/line_after*")
     sevens = [image for image in server.images(1) if image["path"][0] == "7"][:4]
     server.label(session, {image["id"]: True for image in sevens}, annotator="other")
@@ -246,7 +247,7 @@ def test_undo_returns_a_grid_with_its_marks_and_never_pushes_a_mark_out(page, se
     def marked():
         return page.locator("#questions :checked").evaluate_all("all => all.map(box => +box.value)")
 
-    page.goto(server.start(1, 1))
+    open_grid(page, server.start(1, 1))
     first = in_grid(page)
     page.keyboard.press("2"), page.keyboard.press("0")
     act(page, "#result-5 .no"), press(page, "u")

@@ -3,7 +3,16 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.support import intercept, on_screen, paths, press, route_of, settle, stored
+from tests.browser.support import (
+    intercept,
+    on_screen,
+    open_grid,
+    paths,
+    press,
+    route_of,
+    settle,
+    stored,
+)
 from tests.support import encoded, noise, put, until
 
 
@@ -23,7 +32,9 @@ def first_eight(page):
 
 def test_three_rounds_by_mouse_give_better_results(page):
     first_eight(page).click()
-    route_of(page)
+    page.click("#improve")
+    page.click(".tabs >> text=Grid")
+    page.wait_for_selector("#batch")
     before = eights_on_top(page)
     for _ in range(3):
         for eight in page.locator("#questions .face", has=page.locator("img[alt^='8/']")).all():
@@ -37,7 +48,10 @@ def test_three_rounds_by_mouse_give_better_results(page):
 
 def test_three_rounds_by_keyboard_give_better_results(page):
     first_eight(page).press("Enter")
-    route_of(page)
+    for key, mode in (("i", "one"), ("m", "grid")):
+        route_of(page)
+        page.keyboard.press(key)
+        page.wait_for_url(f"**mode={mode}**")
     before = eights_on_top(page)
     for place, path in enumerate(paths(page, "#questions"), 1):
         if path.startswith("8/"):
@@ -92,7 +106,7 @@ def test_an_answer_that_was_not_saved_says_so_and_its_picture_returns(page, serv
 
 def test_a_double_click_answers_once(page, server):
     session = server.start(1, 1)
-    page.goto(session)
+    open_grid(page, session)
     page.dblclick("#rest-skip", delay=60)
     settle(page)
     assert [said for _, said in stored(server, session)] == [None] * 10
@@ -100,7 +114,7 @@ def test_a_double_click_answers_once(page, server):
 
 def test_results_can_be_labelled_and_changed_without_disturbing_the_batch(page, server):
     session = server.start(1, 1)
-    page.goto(session)
+    open_grid(page, session)
     page.keyboard.press("2")
     questions = paths(page, "#questions")
     page.click("#result-5 .no")
@@ -117,7 +131,7 @@ def test_results_can_be_labelled_and_changed_without_disturbing_the_batch(page, 
 
 def test_the_large_view_has_its_own_address_and_takes_answers(page, server):
     session = server.start(1, 1)
-    page.goto(session)
+    open_grid(page, session)
     third = server.items(f"{session}/results")[2]
     page.locator("#results .face").nth(1).click()
     expect(page.locator("#viewer")).to_be_visible()
@@ -134,7 +148,7 @@ def test_the_large_view_has_its_own_address_and_takes_answers(page, server):
 
 def test_the_method_can_be_changed_and_the_search_renamed_and_removed(page, server):
     session = server.start(1, 1)
-    page.goto(session)
+    open_grid(page, session)
     page.select_option("#method", "apal")
     settle(page)
     assert server.get(session)["learner"] == "paper"
@@ -177,7 +191,7 @@ def test_questions_are_large_and_whole_and_can_all_be_accepted(page, server, fol
     body = {"folder": str(folder), "name": "shapes", "encoder": "pixels"}
     id = server.settled(server.post("/collections", body)["id"])["id"]
     page.set_viewport_size({"width": 1440, "height": 900})
-    page.goto(session := server.start(id, server.images(id)[0]["id"]))
+    open_grid(page, session := server.start(id, server.images(id)[0]["id"]))
     for picture in page.locator("#questions img").all():
         expect(picture).to_be_in_viewport(ratio=0.99)
         short, long = sorted(picture.bounding_box()[side] for side in ("width", "height"))

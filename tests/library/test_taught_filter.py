@@ -23,7 +23,7 @@ def works_on(api, search):
 def reds(api, stripes):
     """A search whose matches are the six reddest pictures."""
     search = api.start(stripes, query={"text": "red"})
-    api("PATCH", search, {"cutoff": 6})
+    api("PATCH", search, {"cutoff": 6, "name": "Reds"})
     return search
 
 
@@ -142,8 +142,8 @@ def test_a_link_keeps_the_pictures_that_the_owner_chose(api, digits):
 def test_the_pages_offer_name_and_pass_on_the_filter(api, stripes, reds, sorting):
     page, query = f"/collections/{stripes}", {"among": f"{sorting[1:]}?scope=all&class=green"}
     menu = api.client.get(f"{page}/filters").text
-    assert "“red”: matches" in menu and "sorting: green" in menu
-    assert "“red”: matches" not in api.client.get(f"{reds}/filters").text
+    assert "Reds: matches" in menu and "sorting: green" in menu
+    assert "Reds: matches" not in api.client.get(f"{reds}/filters").text
     assert "<strong>green</strong> in" in api.client.get(page, params=query).text
     for route in ("subfolders", "dates", "tiles", "classifiers/folders"):
         assert api.client.get(f"{page}/{route}", params=query).status_code == 200

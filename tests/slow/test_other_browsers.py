@@ -107,7 +107,7 @@ def stored(server, session):
 
 
 def test_a_search_is_answered_in_the_grid_and_undone(page, server):
-    page.open(session := server.start(1, 1))
+    page.open(f"{(session := server.start(1, 1))}?mode=grid")
     asked = page.questions("#questions > *")
     page.click("#questions .face")
     page.press("3", Keys.ENTER)

@@ -19,6 +19,7 @@ from morelike.suffixes import check_ending
 # An item of a scale's questions, or the left and the right picture.
 Pair = Mapping[str, Any] | tuple[Picture, Picture]
 Measure = Literal["sharpness", "brightness", "colourfulness"]
+SortKey = Literal[Measure, "date"]
 _Question = TypeVar("_Question")
 _Answer = TypeVar("_Answer")
 Answers = Iterable[tuple[_Question, _Answer]] | Mapping[Any, _Answer]
@@ -133,7 +134,7 @@ def _pairs(answers: Any) -> Iterable[tuple[Any, Any]]:
     return answers.items() if hasattr(answers, "items") else answers  # A pandas Series has it too.
 
 
-def _quality(scale: "Scale | Measure") -> Item:
+def _quality(scale: "Scale | SortKey") -> Item:
     return {"measure": scale} if isinstance(scale, str) else {"attribute_id": scale.id}
 
 
@@ -191,8 +192,8 @@ class Search(Checkable[bool | None]):
         body = {"labels": self._as_sent(answers), "annotator": annotator}
         self._transport.post(f"{self._route}/second-looks", body)
 
-    def sort_by(self, scale: "Scale | Measure | None", *, descending: bool = True) -> None:
-        """Sort the matches by a scale or a measure. None sorts them by relevance again."""
+    def sort_by(self, scale: "Scale | SortKey | None", *, descending: bool = True) -> None:
+        """Sort the matches by a scale, a measure or "date". None sorts them by relevance again."""
         self.change(sort=None if scale is None else _quality(scale) | {"descending": descending})
 
     def constrain(

@@ -61,6 +61,7 @@ def make(subject: AnySubject, terms: Terms) -> Link:
             raise Conflict(f"{link.name} has a link already. Revoke it, or give another name.")
         link.sealed = link_secrets.encrypt(library.database.folder, secret)
         current.snapshot.db.add(link)
+        current.record.is_look_up = False
     return link
 
 

@@ -132,6 +132,11 @@ def clip_ids(db: Transaction, collection_id: int) -> list[int]:
     return np.sort(in_bulk(db, query.where(IS_CLIP))[0]).tolist()
 
 
+def count_waiting(db: Transaction, collection_id: int) -> int:
+    query = sa.select(sa.func.count(WaitingFile.id))
+    return db.scalar(query.filter_by(collection_id=collection_id, is_picture=True)) or 0
+
+
 def waiting_paths(db: Transaction, collection_id: int) -> list[str]:
     """Of the pictures that a scan has found and not read yet."""
     query = sa.select(WaitingFile.path).filter_by(collection_id=collection_id, is_picture=True)

@@ -99,6 +99,10 @@ class _Steps(Log[Step]):
         return {id for answer in self.given for id in answer.question}
 
 
+def _leaves_a_look_up(step: Step) -> bool:
+    return step.action == "create" and not step.answers and (step.settings or {})["name"] is None
+
+
 class History:
     """It is read once, when it is first needed, and does not see what is added afterwards."""
 
@@ -198,6 +202,9 @@ class History:
         ]
         for record in records:
             record.subject_id, self._subject.updated_at = self._subject.id, now()
+        for step in steps:
+            if step.answers or "name" in (step.settings or {}):
+                self._subject.is_look_up = _leaves_a_look_up(step)
         self._db.add_all(records)
         self._db.flush()
         if answers := [

@@ -239,12 +239,20 @@ class Subject(Lister, Generic[_Settings, _Fit]):
 
     @classmethod
     def recent(
-        cls, snapshot: Snapshot, collection_id: int | None, limit: int = LARGEST_ID, offset: int = 0
+        cls,
+        snapshot: Snapshot,
+        collection_id: int | None,
+        limit: int = LARGEST_ID,
+        offset: int = 0,
+        *,
+        look_ups: bool = True,
     ) -> tuple[int, list[Self]]:
         """How many there are, and a stretch of them, the most recently changed first."""
         query = cls._records().order_by(SubjectRecord.updated_at.desc(), SubjectRecord.id.desc())
         if collection_id is not None:
             query = query.where(SubjectRecord.collection_id == collection_id)
+        if not look_ups:
+            query = query.where(~SubjectRecord.is_look_up)
         total, records = stretch_of(snapshot.db, query, limit, offset)
         return total, [cls._of(snapshot, record) for record in records]
 
@@ -457,6 +465,12 @@ def _choices_in(annotation: Any) -> list[str]:
     return [choice for part in get_args(annotation) for choice in _choices_in(part)]
 
 
-def subjects_in(snapshot: Snapshot, collection_id: int) -> list[AnySubject]:
+def subjects_in(
+    snapshot: Snapshot, collection_id: int, *, look_ups: bool = True
+) -> list[AnySubject]:
     kinds = kinds_in(snapshot).values()
-    return [each for kind in kinds for each in kind.recent(snapshot, collection_id)[1]]
+    return [
+        each
+        for kind in kinds
+        for each in kind.recent(snapshot, collection_id, look_ups=look_ups)[1]
+    ]

@@ -167,7 +167,7 @@ def test_one_answer_to_everything_ends_with_nothing_to_ask(api, library, learner
     session = api.start(id, 1, learner=learner, batch_size=5)
     assert [len(api.answer_batch(session, lambda _: said)) for _ in range(4)] == [5, 5, 1, 0]
     assert len(api.items(f"{session}/results")) == 12
-    assert "Nothing left to ask" in api.client.get(session).text
+    assert "Nothing left to ask" in api.client.get(f"{session}?mode=one").text
 
 
 @METHODS

@@ -45,7 +45,7 @@ def labels(api, session):
 
 def test_a_tile_is_one_question_which_says_that_it_covers_its_files(api, trio):
     session, ids = trio
-    grid = api.client.get(session).text.partition('id="outcome"')[0]
+    grid = api.client.get(f"{session}?mode=grid").text.partition('id="outcome"')[0]
     (asked,) = [id for id in ids if f'data-question="{id}"' in grid]
     assert "covers all 3 files" in grid
     api.client.post(f"{session}/answer", data={"unmarked": asked})

@@ -107,14 +107,14 @@ def test_the_page_says_why_it_asks_again_and_asks_once(api, session, slip, mode,
 
 
 def test_an_unmarked_picture_leaves_a_second_look_that_was_taken_elsewhere(api, session, slip):
-    form = {"unmarked": slip} | asking(api.client.get(session).text, slip)
+    form = {"unmarked": slip} | asking(api.client.get(f"{session}?mode=grid").text, slip)
     look_again(api, session, slip, True)
     assert "answered elsewhere" in api.client.post(f"{session}/answer", data=form).text
     assert said(api, session, slip) == [True]
 
 
 def test_an_answer_that_is_repeated_in_the_large_view_ends_the_asking(api, session, slip):
-    form = {"no": slip} | asking(api.client.get(session).text, slip)
+    form = {"no": slip} | asking(api.client.get(f"{session}?mode=grid").text, slip)
     reply = api.client.post(f"{session}/decide_tile", data=form).text
     assert f'data-question="{slip}"' not in reply
     assert said(api, session, slip) == [False] and doubted(api, session) == []

@@ -58,7 +58,10 @@ def test_nothing_is_suggested_beside_a_word_that_fits_far_better(api, pictures):
     api.label(session, {pictures["5-1-0"]: True, pictures["0-3-3"]: False})
     assert len(suggested(api, session)) == 3
     api("PATCH", session, {"query": {"image_ids": [pictures["6-0-0"]], "text": "red"}})
-    assert suggested(api, session) == [] and "after a yes" not in api.client.get(session).text
+    assert (
+        suggested(api, session) == []
+        and "after a yes" not in api.client.get(f"{session}?mode=grid").text
+    )
 
 
 def test_an_accepted_word_changes_the_results_until_it_is_undone(api, session):
@@ -95,7 +98,7 @@ def test_a_new_query_clears_the_words_and_a_filter_does_not(api, pictures, sessi
     assert api("PATCH", session, {"filters": {"file_name": "3-"}})["accepted_words"] == ["red"]
     changed = api("PATCH", session, {"query": {"image_ids": [pictures["3-0-3"]]}})
     assert changed["accepted_words"] == []
-    assert "Changing the query cleared the words" in api.client.get(session).text
+    assert "Changing the query cleared the words" in api.client.get(f"{session}?mode=grid").text
 
 
 def test_a_saved_model_keeps_the_words(api, session):
@@ -116,17 +119,20 @@ def test_words_that_cannot_be_used_are_refused_or_said_to_be_unused(api, session
     judge(api, session, "red", True)
     api("PATCH", session, {"learner": "paper"})
     assert suggested(api, session) == [] and "auto learner" in refusal(409, "green")
-    assert "not used by this method" in api.client.get(session).text
+    assert "not used by this method" in api.client.get(f"{session}?mode=grid").text
 
 
 def test_an_encoder_without_a_vocabulary_suggests_nothing(api, stripes):
     session = api.start(stripes, 1)
-    assert suggested(api, session) == [] and 'id="words"' not in api.client.get(session).text
+    assert (
+        suggested(api, session) == []
+        and 'id="words"' not in api.client.get(f"{session}?mode=grid").text
+    )
 
 
 def test_the_chips_of_the_page_accept_refuse_and_take_back(api, session):
     def after(verb, word):
-        page = api.client.post(f"{session}/{verb}", data={"word": word}).text
+        page = api.client.post(f"{session}/{verb}?mode=grid", data={"word": word}).text
         return [label in page for label in ("Take back: red", "refusal of: green", "it is: red")]
 
     assert after("refuse_word", "green") == [False, True, True]

@@ -33,6 +33,7 @@ from morelike.kinds.sessions.schemas import (
     MarkedPart,
     Quality,
     SearchQuery,
+    SortKey,
 )
 from morelike.kinds.sessions.second_looks import looks_of
 from morelike.kinds.sessions.session import Session, is_relevant, label
@@ -98,7 +99,7 @@ class SavedSession(SavedSubject):
     parts: SavedList[SavedPart] = Field([], max_length=10 * MOST_BOXES)
     labels: SavedList[SavedLabel]
     constraints: SavedList[SavedConstraint]
-    sort: Index | Measure | None
+    sort: Index | SortKey | None
     descending: bool
     filters: Filters
     fold: bool
@@ -123,8 +124,8 @@ class SavedSession(SavedSubject):
         ]
         looks = {name: looks_of(subject, name) for name in {a.annotator for a in subject.answers}}
 
-        def saved(quality: Quality) -> int | Measure:
-            return quality.measure or scale_ids.index(quality.attribute_id or 0)
+        def place_of(quality: Quality) -> int:
+            return scale_ids.index(quality.attribute_id or 0)
 
         def level_in(constraint: Constraint) -> float | None:
             if constraint.measure is None:
@@ -149,14 +150,14 @@ class SavedSession(SavedSubject):
             parts=_parts_of(subject, held, outside),
             constraints=[
                 SavedConstraint(
-                    attribute=saved(each),
+                    attribute=each.measure or place_of(each),
                     picture=held.indices([each.image_id])[0],
                     relation=each.relation,
                     level=level_in(each),
                 )
                 for each in subject.constraints
             ],
-            sort=saved(subject.sort) if subject.sort else None,
+            sort=(subject.sort.measure or place_of(subject.sort)) if subject.sort else None,
             descending=search.descending,
             filters=subject.settings.filters.of_files(),
             fold=subject.settings.fold,
@@ -177,14 +178,14 @@ class SavedSession(SavedSubject):
         return [each for each in self._qualities if isinstance(each, int)]
 
     @property
-    def _qualities(self) -> list[int | Measure | None]:
+    def _qualities(self) -> list[int | SortKey | None]:
         return [self.sort, *(each.attribute for each in self.constraints)]
 
     def prepared(self, snapshot: Snapshot, collection: Collection) -> Changes:
         if len(self.constraints) > snapshot.library.settings.max_constraints:
             raise TooLarge("The model has too many constraints. Raise MORELIKE_MAX_CONSTRAINTS.")
         for quality in self._qualities:
-            if isinstance(quality, str):
+            if isinstance(quality, str) and quality != "date":
                 plain_measures.require(collection, quality)
         words = None
         if reads_words(collection):
@@ -200,7 +201,7 @@ class SavedSession(SavedSubject):
         ids, scales = loading.image_ids, loading.helpers
         own = list(dict.fromkeys(ids[index] for index in self.query))
 
-        def quality(saved: int | Measure) -> Changes:
+        def quality(saved: int | SortKey) -> Changes:
             return (
                 {"measure": saved} if isinstance(saved, str) else {"attribute_id": scales[saved].id}
             )

@@ -1,5 +1,7 @@
 """A session's settings, as the history stores them and as the API gives them."""
 
+from typing import Literal
+
 from pydantic import BaseModel, Field
 
 from morelike.learning.relevance.constraints import Relation
@@ -24,14 +26,19 @@ class SearchQuery(BaseModel):
         return ", but ".join(filter(None, parts))
 
 
+SortKey = Literal[Measure, "date"]
+DateSort = Literal["newest", "oldest"]
+DATE_SORTS: dict[str, tuple[SortKey, bool]] = {"newest": ("date", True), "oldest": ("date", False)}
+
+
 class Quality(BaseModel):
     """What pictures can have more or less of: an attribute's quality, or else a plain measure."""
 
     attribute_id: int | None = None
-    measure: Measure | None = None
+    measure: SortKey | None = None
 
     @property
-    def key(self) -> int | Measure:
+    def key(self) -> int | SortKey:
         return self.measure or self.attribute_id or 0
 
 
@@ -40,6 +47,7 @@ class Sorting(Quality):
 
 
 class Constraint(Quality):
+    measure: Measure | None = None
     id: int
     image_id: ImageId
     relation: Relation

@@ -12,6 +12,7 @@ from morelike.errors import Conflict, TooLarge, UserError
 from morelike.indexing import uploads
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.sessions import step_summaries
+from morelike.kinds.sessions.dated import Dated
 from morelike.kinds.sessions.measured import Measured
 from morelike.kinds.sessions.negation import read_words
 from morelike.kinds.sessions.part_vectors import vectors_of_parts
@@ -25,6 +26,7 @@ from morelike.kinds.sessions.schemas import (
     SessionReply,
     SessionSettings,
     Sorting,
+    SortKey,
 )
 from morelike.kinds.sessions.search import Search, Verdict, verdict
 from morelike.lazy import lazy
@@ -139,10 +141,10 @@ class Session(Subject[SessionSettings, Search]):
         """Raise unless the search can be sorted or constrained by it."""
         if (quality.attribute_id is None) == (quality.measure is None):
             raise UserError("Give exactly one of attribute_id and measure.")
-        if quality.measure:
-            plain_measures.require(self.collection, quality.measure)
-        else:
+        if quality.measure is None:
             Attribute.required(self.snapshot, quality.attribute_id or 0, self.collection_id)
+        elif quality.measure != "date":
+            plain_measures.require(self.collection, quality.measure)
 
     def admits(self, answer: Answer) -> bool:
         in_query = answer.left_id in self.query.image_ids
@@ -290,9 +292,12 @@ class Session(Subject[SessionSettings, Search]):
 
     def fit_on(self, catalog: Catalog | None) -> Search:
         library, collection, settings = self.snapshot.library, self.collection, self.settings
-        orders: dict[int | Measure, Fit] = {
+        orders: dict[int | SortKey, Fit] = {
             m: self.measured(m, catalog) for m in plain_measures.WORDS
         }
+        orders["date"] = Dated(
+            snapshot=self.snapshot, collection=collection, whole=catalog, exact=True
+        )
         orders |= {id: scale.fit_on(catalog) for id, scale in self.scales.items()}
         words, outside = None, []
         boxed, cropped = dict[int, Any](), dict[int, Any]()

@@ -143,7 +143,9 @@ def before_removing(album_id: int, snapshot: TheSnapshot) -> Response:
         album=album,
         collection=snapshot.collection(album.collection_id),
         subjects=[
-            each for each in subjects_in(snapshot, album.collection_id) if each.album == album
+            each
+            for each in subjects_in(snapshot, album.collection_id, look_ups=False)
+            if each.album == album
         ],
     )
 

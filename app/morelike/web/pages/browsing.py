@@ -201,7 +201,8 @@ def _page(snapshot: Snapshot, place: Place) -> dict[str, Any]:
 
 def within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[AnySubject]:
     """An album's page offers only those that are confined to it."""
-    found, album_id = kind.recent(snapshot, place.collection_id)[1], place.filters.album_id
+    found = kind.recent(snapshot, place.collection_id, look_ups=False)[1]
+    album_id = place.filters.album_id
     return [
         each for each in found if album_id is None or album_id == each.settings.filters.album_id
     ]

@@ -7,8 +7,9 @@ from fastapi import APIRouter, Request, Response
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
 from morelike.judges import links
 from morelike.kinds.registry import KINDS
+from morelike.kinds.sessions.session import Session
 from morelike.library import albums, images, lookup
-from morelike.library.status import describe_collection
+from morelike.library.status import CollectionReply, describe_collection
 from morelike.library.tables import UNFINISHED
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching.subject import subjects_in
@@ -37,6 +38,7 @@ def home(request: Request, snapshot: TheSnapshot) -> Response:
         "home.html",
         shelf=shelf,
         busy=busy,
+        searchable=_searchable(snapshot, [collection for collection, _ in shelf]),
         sections=[_section(snapshot, kind, _RECENT) for kind in _PLURALS],
         encoders=ENCODERS,
         default_encoder=DEFAULT_ENCODER,
@@ -47,7 +49,7 @@ def home(request: Request, snapshot: TheSnapshot) -> Response:
 @router.get("/collections/{collection_id}/remove")
 def before_removing(collection_id: int, snapshot: TheSnapshot) -> Response:
     collection = snapshot.collection(collection_id)
-    subjects = subjects_in(snapshot, collection_id)
+    subjects = subjects_in(snapshot, collection_id, look_ups=False)
     colleagues = [link.name for each in subjects for link in links.listed(each) if not link.revoked]
     return render(
         "remove.html",
@@ -72,12 +74,19 @@ def api_docs() -> Response:
     return render("docs.html")
 
 
+def _searchable(snapshot: Snapshot, every: list[CollectionReply]) -> list[CollectionReply]:
+    """Those that take a query from outside. The one that was searched last comes first."""
+    last = [each.collection_id for each in Session.recent(snapshot, None, 1)[1]]
+    found = (each for each in every if each.encoder_in_use)
+    return sorted(found, key=lambda each: (not each.reads_words, each.id not in last, -each.images))
+
+
 def _section(snapshot: Snapshot, kind: str, limit: int, offset: int = 0) -> dict[str, Any]:
     """The most recently used albums, or subjects of one kind."""
     if kind == "album":
         total, found = albums.recent(snapshot.db, None, limit, offset)
         cards = [album_card(snapshot, album) for album in found]
     else:
-        total, subjects = KINDS[kind].subject.recent(snapshot, None, limit, offset)
+        total, subjects = KINDS[kind].subject.recent(snapshot, None, limit, offset, look_ups=False)
         cards = [*map(subject_card, subjects)]
     return {"kind": kind, "plural": _PLURALS[kind], "total": total, "cards": cards}

@@ -130,7 +130,7 @@ def refuse_taken_name(
     kind: type[AnySubject], snapshot: Snapshot, collection_id: int, name: str, own_id: int = 0
 ) -> None:
     """People tell subjects apart by name. Programs use ids, so the API lets a name repeat."""
-    for other in kind.recent(snapshot, collection_id)[1]:
+    for other in kind.recent(snapshot, collection_id, look_ups=False)[1]:
         taken = other.settings.name
         if taken and other.id != own_id and folded(taken) == folded(name):
             raise Conflict(

@@ -40,7 +40,8 @@ def offered(
         selection = Selection(collection_id=collection_id, source=source)
         return user is None or not user.is_fed_by_itself(selection)
 
-    parts = (part for each in subjects_in(snapshot, collection_id) for part in each.parts)
+    subjects = subjects_in(snapshot, collection_id, look_ups=False)
+    parts = (part for each in subjects for part in each.parts)
     found = [named(snapshot, part) for part in parts if is_usable(part)]
     chosen = in_use(snapshot, filters)
     return found if chosen is None or chosen in found else [chosen, *found]

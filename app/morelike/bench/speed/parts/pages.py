@@ -12,13 +12,14 @@ from urllib.request import ProxyHandler, build_opener
 import numpy as np
 
 from morelike.bench.speed.synthetic import Synthetic, start_search, synthetic
-from morelike.bench.speed.timing import Comparison
+from morelike.bench.speed.timing import Comparison, seconds_of
 from morelike.bench.speed.workspace import Workspace
 from morelike.client import Client
 
 _STEPS = 15
 _RELEVANT_SHARE = 0.25  # Of the answers that are given beforehand.
 _FAR = 6000  # Results that have been scrolled past.
+_WORDS = ("dog", "beach", "tower", "bridge", "snow", "boat", "forest", "street", "sunset")
 Form = dict[str, Any]
 
 
@@ -28,16 +29,19 @@ class _Page:
 
     route: str
     form_for: Callable[[str], Form]
+    view: str = ""  # The end of its address.
     html: str = ""
 
     def open(self, server: Client) -> "_Page":
-        self.html = fetch_page(server.url + self.route, None)
+        self.html = fetch_page(server.url + self.route + self.view, None)
         return self
 
     def step(self, server: Client, **screen: int) -> float:
         question = re.findall(r'data-question="(.+?)"', self.html)[0]
         began = time.perf_counter()
-        self.html = fetch_page(f"{server.url}{self.route}/answer", self.form_for(question) | screen)
+        self.html = fetch_page(
+            f"{server.url}{self.route}/answer{self.view}", self.form_for(question) | screen
+        )
         return time.perf_counter() - began
 
     def steps(self, server: Client) -> list[float]:
@@ -63,6 +67,8 @@ def pages(workspace: Workspace) -> list[Comparison]:
                 )
                 found.append(Comparison(name, medians[0], f"At {counts[0]}", medians[1], facts))
         page = _search(server, data, 50)
+        if server.get(f"/collections/{data.id}")["reads_words"]:
+            found.append(_looking_up(server, data, _search(server, data, 49)))
         at_top, top_bytes = page.step(server), len(page.html)
         far = page.step(server, skipped=min(_FAR, len(data.classes) // 2), shown=60)
         sizes = {"kB": len(page.html) // 1000, "kB at the top": top_bytes // 1000}
@@ -73,6 +79,31 @@ def pages(workspace: Workspace) -> list[Comparison]:
         start = {"seconds to start": round(time.perf_counter() - began, 2)}
         first, warm = page.step(server), statistics.median(page.steps(server))
     return [*found, Comparison("The first step after a restart", first, "A warm one", warm, start)]
+
+
+def _looking_up(server: Client, data: Synthetic, page: _Page) -> Comparison:
+    """The page sends the words ahead at any pause in the typing, so Enter is timed both ways."""
+
+    def type_in(text: str) -> None:
+        fetch_page(f"{server.url}/typing", {"collection_id": data.id, "text": text})
+
+    def enter(text: str) -> float:
+        url = f"{server.url}/collections/{data.id}/search"
+        return seconds_of(lambda: fetch_page(url, {"text": text}))
+
+    loading = seconds_of(lambda: type_in(""))
+    paused, hasty, steps = [], [], []
+    for word in _WORDS:
+        type_in(word)
+        paused.append(enter(word))
+        hasty.append(enter(f"a small {word}"))
+        steps.append(page.step(server))
+    step = statistics.median(steps)
+    facts = {
+        "ratio with no pause before Enter": round(statistics.median(hasty) / step, 2),
+        "seconds to load the text model": round(loading, 2),
+    }
+    return Comparison("From Enter to results", statistics.median(paused), "A step", step, facts)
 
 
 def _search(server: Client, data: Synthetic, answers: int) -> _Page:
@@ -87,7 +118,7 @@ def _search(server: Client, data: Synthetic, answers: int) -> _Page:
     def form_for(question: str) -> Form:
         return {"yes" if data.classes[int(question) - 1] == wanted else "no": question}
 
-    return _Page(f"/sessions/{id}", form_for).open(server)
+    return _Page(f"/sessions/{id}", form_for, "?mode=grid").open(server)
 
 
 def _scale(server: Client, data: Synthetic, comparisons: int) -> _Page:

@@ -6,7 +6,7 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from morelike.kinds.sessions import boxes, constraints, second_looks, suggestions
-from morelike.kinds.sessions.schemas import Constraint, Quality, SessionReply
+from morelike.kinds.sessions.schemas import Constraint, Quality, SessionReply, SortKey
 from morelike.kinds.sessions.session import Label, Session
 from morelike.kinds.sessions.when_to_stop import Settling, settling
 from morelike.learning.relevance.constraints import Relation
@@ -49,7 +49,9 @@ class _Quality(Body):
     measure: Measure | None = Field(None, description="In place of an attribute")
 
 
-class Sort(_Quality):
+class Sort(Body):
+    attribute_id: Id | None = None
+    measure: SortKey | None = Field(None, description="In place of an attribute")
     descending: bool = True
 
 

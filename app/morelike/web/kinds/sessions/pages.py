@@ -5,15 +5,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Request, Response, UploadFile
+from fastapi import APIRouter, Response
 from pydantic import Field
 
 from morelike.errors import NotFound, UserError
-from morelike.indexing import uploads
-from morelike.kinds.registry import reading
 from morelike.kinds.sessions import boxes, constraints, cutoff, second_looks, suggestions
-from morelike.kinds.sessions.negation import split_negation
-from morelike.kinds.sessions.schemas import Quality
+from morelike.kinds.sessions.schemas import DATE_SORTS, DateSort, Quality
 from morelike.kinds.sessions.second_looks import own_answer, own_vote
 from morelike.kinds.sessions.session import LABEL, Session, label
 from morelike.learning.relevance.constraints import Relation
@@ -23,14 +20,12 @@ from morelike.storage.database import LARGEST_ID
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.subject import AnySubject
-from morelike.web.context import TheLibrary
-from morelike.web.filtering import Filtered
-from morelike.web.kinds.sessions import TheSession, clips, cropping
+from morelike.web.kinds.sessions import TheSession, clips, cropping, looking_up
 from morelike.web.kinds.sessions import workspace as shown
 from morelike.web.pages.subjects import add_shared_routes
 from morelike.web.pages.workspace import TILES, Screen, implied
-from morelike.web.schemas import FormText, Id, Text
-from morelike.web.templating import go_to, render
+from morelike.web.schemas import Id, Text
+from morelike.web.templating import render
 
 router = APIRouter()
 
@@ -45,8 +40,8 @@ class Action(Screen):
     unmarked: list[Id] = []  # These get a no because the grid was sent without a mark on them.
     unmarked_yes: list[Id] = []  # The same, but the button said that they are relevant.
     forget: list[Id] = []
-    # An attribute's id, negative for an ascending order. Or else a sort by a measure.
-    sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] | MeasureSort = 0
+    # An attribute's id, negative for an ascending order. Or else the name of a sort.
+    sort: Annotated[int, Field(ge=-LARGEST_ID, le=LARGEST_ID)] | MeasureSort | DateSort = 0
     constraint_id: Id = 0
     attribute_id: Id | None = None
     measure: Measure | None = None
@@ -125,7 +120,9 @@ class Action(Screen):
     def on_sort(self, session: Session) -> None:
         sort: dict[str, object]
         if isinstance(self.sort, str):
-            sort = dict(zip(("measure", "descending"), SORTS[self.sort], strict=True))
+            sort = dict(
+                zip(("measure", "descending"), (DATE_SORTS | SORTS)[self.sort], strict=True)
+            )
         else:
             sort = {"attribute_id": abs(self.sort), "descending": self.sort > 0}
         editing.change(session, {"sort": sort if self.sort else None})
@@ -170,27 +167,6 @@ def _for_twins(session: Session, answers: Sequence[Answer]) -> list[Answer]:
     return [Answer(id, id, answer.value) for id, answer in covered if id not in own]
 
 
-@router.post("/collections/{collection_id}/search")
-def start_search(
-    request: Request,
-    collection_id: Id,
-    library: TheLibrary,
-    filters: Filtered,
-    text: FormText = "",
-    image_id: Annotated[list[Id] | None, Form()] = None,
-    files: Annotated[list[UploadFile] | None, File()] = None,
-) -> Response:
-    # A form with no file chosen still sends a part, with no name.
-    chosen = [file for file in files or [] if file.filename]
-    upload_ids = [uploads.add(library, file.file.read()).id for file in chosen]
-    text, not_text = split_negation(text)
-    query = {"image_ids": image_id, "upload_ids": upload_ids, "text": text, "not_text": not_text}
-    with reading(library) as snapshot:  # Only now, so that it sees the uploads.
-        settings = {"query": query, "filters": filters}
-        session = editing.create(snapshot, Session, collection_id, settings)
-    return go_to(request, session.path)
-
-
 @router.get("/sessions/{session_id}/after/{image_id}")
 def questions_after(session: TheSession, image_id: Id) -> Response:
     """The next question for each possible answer, so that it is loaded before the key is hit."""
@@ -226,4 +202,5 @@ def large_view(session: TheSession, image_id: Id) -> Response:
 
 router.include_router(clips.router)
 router.include_router(cropping.router)
+router.include_router(looking_up.router)
 add_shared_routes(router, Session, Action, shown)

@@ -8,13 +8,16 @@ from typing import Any, Literal
 from morelike.kinds.attributes.attribute import Attribute
 from morelike.kinds.sessions import second_looks
 from morelike.kinds.sessions.check import MatchCheck
+from morelike.kinds.sessions.schemas import DATE_SORTS
 from morelike.kinds.sessions.session import Session
 from morelike.kinds.sessions.suggestions import ON_A_PAGE, suggestions
 from morelike.kinds.sessions.when_to_stop import settling
-from morelike.library import plain_measures
-from morelike.library.tables import Image
+from morelike.library import images, plain_measures
+from morelike.library.tables import UNFINISHED, Image
 from morelike.teaching.listing import Results, View, listed
+from morelike.web.filtering import as_query
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
+from morelike.web.prefix import prefixed
 
 _BEFORE_THE_LINE = 10
 METHODS = {
@@ -26,7 +29,7 @@ METHODS = {
 
 @dataclass(frozen=True)
 class Tabs(Address):
-    mode: Literal["grid", "one", "check"] = "grid"
+    mode: Literal["results", "grid", "one", "check"] = "results"
     show: Literal["results", "line", "unanswered", "answers"] = "results"
 
 
@@ -35,19 +38,32 @@ def workspace(
 ) -> dict[str, Any]:
     counts = listed(session.fit, View(), 0)
     start = max((counts.matches or 0) - _BEFORE_THE_LINE, 0) if view.show == "line" else 0
-    return {
+    values = {
         **common_values(session, METHODS),
         **in_sight.of(partial(tiles, session, view), start),
         "start": start,
         "counts": counts,
+        "unused_answers": session.fit.unused_answers(),
+        "unsearched": _unsearched(session),
+        "new_search": prefixed(f"/collections/{session.collection_id}/search")
+        + as_query(session.settings.filters),
+        **qualities_for(session),
+    }
+    if view.mode == "results":
+        return values
+    return values | {
         "questions": (questions := _questions(session, view, keep)),
         "upright_ids": {image.id for image in questions if _is_upright(image)},
         "suggestions": suggestions(session, ON_A_PAGE),
         "check": MatchCheck(session).report(),
         "settling": settling(session.fit),
-        "unused_answers": session.fit.unused_answers(),
-        **qualities_for(session),
     }
+
+
+def _unsearched(session: Session) -> int:
+    """How many pictures a scan has found and not read yet."""
+    is_indexing = session.collection.state in UNFINISHED
+    return images.count_waiting(session.snapshot.db, session.collection_id) if is_indexing else 0
 
 
 def tiles(session: Session, view: Tabs, limit: int, offset: int) -> dict[str, Any]:
@@ -68,7 +84,7 @@ def qualities_for(session: Session) -> dict[str, Any]:
     return {
         "scales": sorted(found, key=lambda attribute: attribute.id),
         "measures": plain_measures.WORDS if has_measures else {},
-        "measure_sorts": plain_measures.SORTS if has_measures else {},
+        "measure_sorts": DATE_SORTS | plain_measures.SORTS if has_measures else {},
     }
 
 
@@ -94,10 +110,10 @@ def _is_upright(image: Image) -> bool:
     return (image.height or 0) > 1.1 * (image.width or 0)
 
 
-def _apart(session: Session, images: Sequence[Image]) -> list[Image]:
+def _apart(session: Session, wanted: Sequence[Image]) -> list[Image]:
     """Without those that an earlier one stands for, as its copy or as a file of its tile."""
     found, rows, covered = [], set[int | None](), set[int]()
-    for image in images:
+    for image in wanted:
         if image.row not in rows and image.id not in covered:
             found.append(image)
             rows.add(image.row)
