@@ -254,9 +254,8 @@ def test_with_all_its_files_gone(new, api, library, folder):
     subject.check_that_nothing_fails()
 
 
-SHARING = pytest.mark.parametrize(
-    "new", [name for name, kind in KINDS.items() if kind.subject.shares_answers], indirect=True
-)
+# A cull chooses between identical files, so they cannot share their answers there.
+SHARING = pytest.mark.parametrize("new", [name for name in KINDS if name != "cull"], indirect=True)
 
 
 @SHARING
