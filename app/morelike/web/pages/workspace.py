@@ -116,7 +116,7 @@ class Screen(BaseModel):
             )
 
     def view_after(self, view: Any) -> Any:
-        return replace(view, mode=self._mode or view.mode)
+        return replace(view, mode=self._mode) if self._mode else view
 
     @property
     def remark(self) -> str | None:
