@@ -9,6 +9,7 @@ from morelike import ClientError
 from tests import quarters
 from tests.colours import COLOURS, draw_stripes, give_vocabulary, stripes_of
 from tests.quarters import QUARTERS, draw_scenes
+from tests.shoots import frames_in, scene
 from tests.support import class_of, digit_of, ids, index, put
 
 KINDS = {
@@ -242,3 +243,18 @@ def test_a_file_is_written_whole_or_not_at_all_and_never_over_another(collection
         search.export(folder / "table.xlsx")
     assert [*folder.iterdir()] == [file] and file.read_bytes() == b"mine"
     assert search.export(file, scope="all", overwrite=True).read_text().count(".png\n") == 300
+
+
+def test_a_shoot_is_culled_and_exported(notebook, tmp_path):
+    made = frames_in(tmp_path / "shoot", (scene(seed, (320, 240)) for seed in range(2)))
+    shoot = notebook.add_folder(tmp_path / "shoot", encoder="classic")
+    cull = shoot.new_cull("Day one")
+    assert [each.id for each in shoot.culls()] == [shoot.open_cull("Day one").id] == [cull.id]
+    good = [path for path in made if made[path].fault == "good"]
+    assert sorted(each["path"] for each in cull.results("keep")) == good
+    other = next(path for path in made if made[path].burst == 0 and path not in good)
+    cull.answer({good[0]: "spare"}), cull.rate({other: 3})
+    lines = lines_of(cull.export(tmp_path / "a.csv", scope="keepers", best=2, best_rating=4))
+    assert {line["path"]: line["rating"] for line in lines} == {other: "3", good[1]: "4"}
+    cull.stack([*made])
+    assert len({each["stack"] for each in cull.results()}) == 1

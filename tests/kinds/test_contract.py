@@ -255,7 +255,9 @@ def test_with_all_its_files_gone(new, api, library, folder):
 
 
 # A cull chooses between identical files, so they cannot share their answers there.
-SHARING = pytest.mark.parametrize("new", [name for name in KINDS if name != "cull"], indirect=True)
+SHARING = pytest.mark.parametrize(
+    "new", [name for name, kind in KINDS.items() if kind.subject.shares_answers], indirect=True
+)
 
 
 @SHARING

@@ -7,7 +7,7 @@ from morelike.client._album import Album
 from morelike.client._client import Client
 from morelike.client._collection import Collection
 from morelike.client._listing import Listing
-from morelike.client._subjects import Classifier, Scale, Search
+from morelike.client._subjects import Classifier, Cull, Scale, Search
 from morelike.client._transport import ClientError
 
 __all__ = [
@@ -16,6 +16,7 @@ __all__ = [
     "Client",
     "ClientError",
     "Collection",
+    "Cull",
     "Listing",
     "Scale",
     "Search",

@@ -11,7 +11,7 @@ from typing import Any, Literal, Self, TypeVar
 from morelike.client._album import Album
 from morelike.client._listing import Item, Listing
 from morelike.client._resource import File, Picture, Resource, Sort, content_and_name
-from morelike.client._subjects import Classifier, Scale, Search
+from morelike.client._subjects import Classifier, Cull, Scale, Search
 from morelike.client._transport import ClientError, without_none
 from morelike.suffixes import check_ending
 
@@ -152,6 +152,17 @@ class Collection(Resource):
             options["classes"] = [{"name": each, "text": texts.get(each)} for each in classes]
         return self._new(Classifier, options, name=name, album_id=album and album.id)
 
+    def new_cull(
+        self,
+        name: str,
+        *,
+        stacks: Literal["bursts", "copies"] = "bursts",
+        album: Album | None = None,
+        **options: Any,
+    ) -> Cull:
+        """It has a verdict for every picture at once. `stacks="copies"` finds duplicates."""
+        return self._new(Cull, options, name=name, stacks=stacks, album_id=album and album.id)
+
     def new_album(self, name: str, pictures: Picture | Iterable[Picture] = ()) -> Album:
         """An album of these pictures, in this order."""
         return self._new(Album, {}, name=name, image_ids=self._ids_of(pictures))
@@ -167,6 +178,10 @@ class Collection(Resource):
     def open_classifier(self, which: int | str) -> Classifier:
         """By id or name."""
         return Classifier._open(self._transport, which, self.id)
+
+    def open_cull(self, which: int | str) -> Cull:
+        """By id or name."""
+        return Cull._open(self._transport, which, self.id)
 
     def open_album(self, which: int | str) -> Album:
         """By id or name."""
@@ -188,6 +203,10 @@ class Collection(Resource):
     def classifiers(self) -> list[Classifier]:
         """The most recently used first."""
         return Classifier._every(self._transport, self.id)
+
+    def culls(self) -> list[Cull]:
+        """The most recently used first."""
+        return Cull._every(self._transport, self.id)
 
     def albums(self) -> list[Album]:
         """The most recently changed first."""

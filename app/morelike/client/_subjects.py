@@ -1,4 +1,4 @@
-"""The three things that answers teach: searches, scales and classifiers."""
+"""The things that answers teach, such as searches and scales."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -26,7 +26,7 @@ Answers = Iterable[tuple[_Question, _Answer]] | Mapping[Any, _Answer]
 
 
 class Subject(WithHistory, Generic[_Question, _Answer]):
-    """What the three kinds share. Each names its own routes, and the field of its answer."""
+    """What all kinds share. Each names its own routes, and the field of its answer."""
 
     _questions: ClassVar[str] = "batch"
     _answers: ClassVar[str] = "labels"
@@ -327,3 +327,52 @@ class Classifier(Checkable[str | None]):
             split = ",".join(f"{share:g}" for share in split)  # 1 - 0.9 is not quite 0.1.
         own = {"class": class_name, "min_confidence": min_confidence, "split": split, "seed": seed}
         return super()._options(**shared) | without_none(own | {"with_none": with_none})
+
+
+class Cull(Subject[Picture, str | None]):
+    """Keeps one frame of each burst, or one of each set of copies. Answer keep, spare or reject.
+
+    `export` and `write_sidecars` also take `best`, `best_rating` and `best_by`, which is a scale.
+    """
+
+    _kind, _answer_field = "cull", "verdict"
+
+    def results(self, verdict: str | None = None, *, hide_answered: bool = False) -> Listing:
+        """The pictures with `stack`, `verdict`, `faults` and `answered`, stack by stack."""
+        return self._list("results", verdict=verdict, hide_answered=hide_answered)
+
+    def rate(self, stars: Answers[Picture, int], *, annotator: str | None = None) -> None:
+        """Keep these pictures, each with 0 to 5 stars."""
+        given = [self._asked(p) | {"verdict": "keep", "rating": n} for p, n in _pairs(stars)]
+        self._give(self._answers, given, annotator)
+
+    def stack(self, pictures: Picture | Iterable[Picture]) -> None:
+        """They become one stack. So a part of a stack splits it, and two whole ones join."""
+        self._transport.post(f"{self._route}/stacks", {"image_ids": self._ids_of(pictures)})
+
+    def import_answers(
+        self,
+        file: File,
+        *,
+        skip_unmatched: bool = False,
+        encoding: str | None = None,
+        with_guesses: bool = False,
+    ) -> Item:
+        """From a table with `path` and `verdict`, and perhaps `rating`.
+
+        Rows whose `answered` is false are left out, unless you give `with_guesses`.
+        """
+        options = {"skip_unmatched": skip_unmatched, "with_guesses": with_guesses}
+        return self._import(file, encoding=encoding, **options)
+
+    def _options(
+        self,
+        *,
+        best: int | None = None,
+        best_rating: int | None = None,
+        best_by: Scale | None = None,
+        **shared: Any,
+    ) -> Item:
+        scale = best_by and f"attributes/{best_by.id}"
+        own = {"best": best, "best_rating": best_rating, "best_by": scale}
+        return super()._options(**shared) | without_none(own)

@@ -252,7 +252,8 @@ def _changed_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Ans
 
     # Identical copies share their answers, so an earlier one on a copy must not stand against this.
     said = [a for a in answers if not a.is_pair and (a.withdrawn or a.value is not None)]
-    given, ids = {answer.key for answer in answers}, [answer.left_id for answer in said]
+    given = {answer.key for answer in answers}
+    ids = [answer.left_id for answer in said if subject.shares_answers]
     copies = identical.others_like(subject.snapshot.db, subject.collection_id, ids)
     alike = (replace(a, left_id=id, right_id=id) for a in said for id in copies.get(a.left_id, ()))
     on_copies = {a.key: a for a in alike if (a.key, a.is_repeat) in known and a.key not in given}

@@ -106,9 +106,17 @@ def _leaves_a_look_up(step: Step) -> bool:
 class History:
     """It is read once, when it is first needed, and does not see what is added afterwards."""
 
-    def __init__(self, snapshot: Snapshot, subject: SubjectRecord, until: int = LARGEST_ID) -> None:
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        subject: SubjectRecord,
+        until: int = LARGEST_ID,
+        *,
+        shares_answers: bool = True,
+    ) -> None:
         """`until` is the id of the last step that it reads."""
         self._snapshot, self._db, self._subject = snapshot, snapshot.db, subject
+        self._shares_answers = shares_answers
         self._is_own = (StepRecord.subject_id == subject.id) & (StepRecord.id <= until)
 
     @property
@@ -129,7 +137,9 @@ class History:
 
     @property
     def stand_ins(self) -> dict[int, int]:
-        return identical.stand_ins(self._db, self._subject.collection_id)
+        """The identical files that have taken over the answers of those that have gone."""
+        collection_id = self._subject.collection_id
+        return identical.stand_ins(self._db, collection_id) if self._shares_answers else {}
 
     @lazy
     def judges_set_aside(self) -> set[str]:

@@ -86,6 +86,7 @@ class Subject(Lister, Generic[_Settings, _Fit]):
     selectors: ClassVar[Mapping[str, object]]
     default_selectors: ClassVar[Mapping[str, str]]  # By learner.
     scopes: ClassVar[Sequence[str]]  # The names of its lists.
+    shares_answers: ClassVar[bool] = True  # Whether an answer covers a file's identical copies.
     # Changing one of the first, such as the filters, clears all of the second, such as a check.
     clearing_settings: ClassVar[frozenset[str]] = frozenset()
     cleared_settings: ClassVar[frozenset[str]] = frozenset()
@@ -217,9 +218,10 @@ class Subject(Lister, Generic[_Settings, _Fit]):
 
     # What all kinds share.
 
-    def __init__(self, snapshot: Snapshot, record: SubjectRecord) -> None:
+    def __init__(self, snapshot: Snapshot, record: SubjectRecord, until: int = LARGEST_ID) -> None:
         self.snapshot, self.record, self.id = snapshot, record, record.number
-        self.collection_id, self.history = record.collection_id, History(snapshot, record)
+        self.collection_id = record.collection_id
+        self.history = History(snapshot, record, until, shares_answers=self.shares_answers)
         self.bounds: Selection | None = None  # A link's, which narrows its own selection.
 
     @classmethod
@@ -421,9 +423,7 @@ class Subject(Lister, Generic[_Settings, _Fit]):
 
     def as_of(self, step_id: int) -> Self:
         """The subject as it was after that step, which is how a page from then still shows it."""
-        subject = type(self)(self.snapshot, self.record)
-        subject.history = History(self.snapshot, self.record, until=step_id)
-        return subject
+        return type(self)(self.snapshot, self.record, until=step_id)
 
     def askable(self, questions: set[Question]) -> set[Question]:
         """Those whose pictures are still listed: neither missing nor filtered out."""

@@ -1,19 +1,19 @@
 """The pages of a collection and of an album: pictures with no search, filtered and sorted."""
 
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, Request, Response
 
 from morelike.encoders import ENCODERS
 from morelike.indexing.manage.folders import index_first
 from morelike.kinds.registry import KINDS
-from morelike.library import albums, browsing, plain_measures
+from morelike.library import albums, browsing, images, plain_measures
 from morelike.library.browsing import Period
 from morelike.library.filters import Filters, Sieve, facets
 from morelike.library.status import describe_collection
 from morelike.library.tables import Album, Image
-from morelike.selection import resolving
+from morelike.selection import burst_tiles, resolving
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection, Sort
 from morelike.storage.database import fetch
@@ -32,6 +32,7 @@ from morelike.web.templating import go_to, render
 router = APIRouter()
 TILES_AT_ONCE = 120
 _ALBUMS = 30
+Bursts = Literal["stacked", "open"]
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class Place:
     collection_id: int
     filters: Filters
     sort: Sort
+    bursts: Bursts = "stacked"
 
     @property
     def selection(self) -> Selection:
@@ -63,7 +65,7 @@ class Place:
 
     @property
     def query(self) -> str:
-        return as_query(self.narrowing, sort=self._sort_in_address)
+        return as_query(self.narrowing, **self._layout)
 
     @property
     def period(self) -> Period | None:
@@ -72,6 +74,9 @@ class Place:
     def link(self, sort: Sort | None = None, **changes: Any) -> str:
         filters = self.filters.model_copy(update=changes)
         return prefixed(replace(self, filters=filters, sort=sort or self.sort).path)
+
+    def link_with(self, bursts: Bursts) -> str:
+        return prefixed(replace(self, bursts=bursts).path)
 
     def link_to(self, period: Period | None) -> str:
         return self.link(taken_from=period and period.first, taken_to=period and period.last)
@@ -82,7 +87,7 @@ class Place:
 
     def route(self, name: str, **more: Any) -> str:
         """The address of a route of the collection that works on this place."""
-        query = as_query(self.filters, sort=self._sort_in_address, **more)
+        query = as_query(self.filters, **self._layout, **more)
         return prefixed(f"/collections/{self.collection_id}/{name}{query}")
 
     def heading_of(self, image: Image) -> str:
@@ -93,12 +98,16 @@ class Place:
         return Period.around(image.taken_at.date(), unit).name if image.taken_at else "No date"
 
     @property
-    def _sort_in_address(self) -> str:
-        return "" if self.sort == "added" else self.sort
+    def _layout(self) -> dict[str, str]:
+        """An address leaves out what is usual."""
+        chosen = {"sort": self.sort, "bursts": self.bursts}
+        return {name: each for name, each in chosen.items() if each not in ("added", "stacked")}
 
 
-async def _place(collection_id: int, filters: Filtered, sort: Sort = "added") -> Place:
-    return Place(collection_id, filters, sort)
+async def _place(
+    collection_id: int, filters: Filtered, sort: Sort = "added", bursts: Bursts = "stacked"
+) -> Place:
+    return Place(collection_id, filters, sort, bursts)
 
 
 ThePlace = Annotated[Place, Depends(_place)]
@@ -106,6 +115,7 @@ ThePlace = Annotated[Place, Depends(_place)]
 
 class BrowseForm(FilterForm):
     sort: Sort = "added"
+    bursts: Bursts = "stacked"
 
 
 @router.get("/collections/{collection_id}")
@@ -147,6 +157,15 @@ def more_tiles(
     return render("parts/collection_tiles.html", **_tiles(snapshot, place, number, offset, under))
 
 
+@router.get("/collections/{collection_id}/burst")
+def open_burst(place: ThePlace, snapshot: TheSnapshot, image_id: Id, under: str = "") -> Response:
+    """The tiles that take the place of a burst's."""
+    ids = burst_tiles.frames_beside(snapshot, place.selection, image_id)
+    frames = images.with_ids(snapshot.db, place.collection_id, ids)
+    stretch = burst_tiles.Tiles(len(ids), frames, len(ids), len(ids))
+    return render("parts/collection_tiles.html", **_showing(snapshot, place, stretch, under))
+
+
 @router.get("/collections/{collection_id}/subfolders")
 def folders_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
     collection = snapshot.collection(place.collection_id)
@@ -182,7 +201,7 @@ def filter_menu(place: ThePlace, snapshot: TheSnapshot) -> Response:
 def set_filters(
     request: Request, collection_id: int, form: Annotated[BrowseForm, Form()]
 ) -> Response:
-    return go_to(request, Place(collection_id, form.filters(), form.sort).path)
+    return go_to(request, Place(collection_id, form.filters(), form.sort, form.bursts).path)
 
 
 @router.get("/collections/{collection_id}/albums")
@@ -211,6 +230,13 @@ def within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[Any
 def _tiles(
     snapshot: Snapshot, place: Place, number: int = TILES_AT_ONCE, offset: int = 0, under: str = ""
 ) -> dict[str, Any]:
-    stretch = resolving.stretch(snapshot, place.selection, number, offset, as_tiles=True)
+    stacked = place.bursts == "stacked"
+    stretch = burst_tiles.stretch(snapshot, place.selection, number, offset, stacked=stacked)
+    return _showing(snapshot, place, stretch, under)
+
+
+def _showing(
+    snapshot: Snapshot, place: Place, stretch: burst_tiles.Tiles, under: str
+) -> dict[str, Any]:
     collection = describe_collection(snapshot.db, place.collection_id)
     return {"collection": collection, "place": place, "stretch": stretch, "under": under}

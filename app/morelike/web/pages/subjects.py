@@ -75,6 +75,11 @@ def add_shared_routes(
         }
         return render("parts/subject_filters.html", subject=subject, **values)
 
+    @router.get(f"{one}/lists")
+    def lists(subject: TheSubject) -> Response:
+        found = [taught_lists.named(subject.snapshot, part) for part in subject.parts]
+        return render("parts/subject_lists.html", subject=subject, lists=found)
+
     @router.post(f"{one}/filters")
     def set_filters(subject: TheSubject, form: Annotated[FilterForm, Form()]) -> Response:
         editing.change(subject, {"filters": form.filters()})

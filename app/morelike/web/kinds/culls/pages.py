@@ -22,6 +22,7 @@ from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered
 from morelike.web.kinds.culls import TheCull
 from morelike.web.kinds.culls import workspace as shown
+from morelike.web.pages import taught_lists
 from morelike.web.pages.subjects import add_shared_routes, start
 from morelike.web.pages.workspace import Screen
 from morelike.web.schemas import Id
@@ -92,6 +93,8 @@ def start_cull(
     place = (filters.folder or "").rpartition("/")[2] or snapshot.collection(collection_id).name
     if filters.album_id and not filters.folder:
         place = albums.of_collection(snapshot.db, collection_id, filters.album_id).name
+    if (among := taught_lists.in_use(snapshot, filters)) and not filters.folder:
+        place = f"{among.title} ({among.part})"
     name = printable_name(f"Cull of {place}" if stacks == "bursts" else f"Duplicates in {place}")
     changes = {"name": unused_name(name, (each.title for each in others)), "stacks": stacks}
     return start(request, snapshot, Cull, collection_id, changes | {"filters": filters})
