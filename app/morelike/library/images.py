@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 from typing import Any
 
 import numpy as np
@@ -130,6 +131,12 @@ def clip_ids(db: Transaction, collection_id: int) -> list[int]:
     """Without those of Live Photos, whose rows are their pictures'."""
     query = sa.select(Image.id).filter_by(collection_id=collection_id, companion_of=None)
     return np.sort(in_bulk(db, query.where(IS_CLIP))[0]).tolist()
+
+
+def added_since(db: Transaction, collection_id: int, moment: datetime) -> np.ndarray:
+    """Their ids, in no order. A file that was renamed, or that has returned, is not among them."""
+    query = sa.select(Image.id).filter_by(collection_id=collection_id)
+    return in_bulk(db, query.where(Image.added_at > moment))[0]
 
 
 def count_waiting(db: Transaction, collection_id: int) -> int:

@@ -186,6 +186,7 @@ class Image(Table):
         sa.Index(None, "collection_id", "content_hash"),
         sa.Index(None, "collection_id", "companion_of"),
         sa.Index(None, "collection_id", "duration"),
+        sa.Index(None, "collection_id", "added_at"),
         IDS_NEVER_REUSED,
     )
 
@@ -195,6 +196,7 @@ class Image(Table):
     left_out: Mapped[bool] = _flag()  # It counts as missing because scans now leave its file out.
     guest: Mapped[bool] = mapped_column(default=False)  # See Guest. It counts as missing too.
     version: Mapped[int] = mapped_column(default=0)  # The collection's, when this last changed.
+    added_at: Mapped[datetime | None] = mapped_column(default=now)  # Earlier releases kept none.
     companion_of: Mapped[int | None]  # Of a RAW file: the id of the JPEG whose tile it shares.
     # Images with one vector share one row. None while the image waits for a new encoder.
     row: Mapped[int | None]
