@@ -78,7 +78,11 @@ def test_a_lone_picture_is_rejected_only_beyond_dispute(api, library, folder):
         "page": page,
         "black": lit(scene(4), 0.05),
         "white": Image.new("RGB", (320, 240), "white"),
-        "smear": soft(scene(5), 9),
+        "smear": soft(scene(5), 5),
+        "sky": Image.linear_gradient("L")
+        .resize((320, 240))
+        .point(lambda level: 60 + level // 2)
+        .convert("RGB"),
     }
     for number, (name, picture) in enumerate(pictures.items()):
         take(folder, f"{name}.jpg", picture, 60 * number)

@@ -27,6 +27,9 @@ class Measured:
     def nbytes(self) -> int:
         return 2 * self.features.nbytes
 
+    def differences(self, pairs: np.ndarray) -> np.ndarray:
+        return self.features[pairs[:, 0]] - self.features[pairs[:, 1]]
+
 
 @dataclass(frozen=True)
 class Merit:
@@ -64,15 +67,20 @@ def learnt(
 ) -> Merit:
     """`pairs` has the places of a frame that was kept, and of one that it was preferred to."""
     space, rows = frames.catalog.space, frames.catalog.rows_of(frames.ids)
-    differences = known.features[pairs[:, 0]] - known.features[pairs[:, 1]]
 
     def learn() -> Merit:
         weights, liking = np.array(earlier or taste.USUAL), np.zeros(len(rows))
         if len(pairs):
             better, worse = (space.rows(rows[side]).points.unit for side in pairs.T)
-            weights, direction = taste.learn(differences, better - worse, weights)
+            weights, direction = taste.learn(known.differences(pairs), better - worse, weights)
             liking = space.each_row(lambda points: points.unit @ direction)[rows]
         return Merit(known.features @ weights + liking, weights, liking)
 
     evidence = hash((pairs.tobytes(), known.features.tobytes(), tuple(earlier or ())))
     return space.cached(("merit", frames.key, evidence), learn)
+
+
+def to_take_along(lessons: np.ndarray, earlier: Sequence[float] | None) -> list[float]:
+    """What the scenes showed is of no use in another shoot, so the features must explain all."""
+    weights, _ = taste.learn(lessons, lessons[:, :0], np.array(earlier or taste.USUAL))
+    return [*weights.tolist()]

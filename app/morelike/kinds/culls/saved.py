@@ -13,6 +13,7 @@ from morelike.exchange.models.saved_subjects import (
     SavedOptions,
     SavedSubject,
 )
+from morelike.kinds.culls import merit
 from morelike.kinds.culls.cull import Cull, CullLabel
 from morelike.kinds.culls.schemas import NO_STARS, StackedBy, Verdict
 from morelike.learning.frames import taste
@@ -54,13 +55,14 @@ class SavedCull(SavedSubject):
             for answer, picture, _ in held.with_indices(subject.answers)
         ]
         settings, table = subject.settings, subject.fit.table
+        lessons = table.lessons if table else None
         by_hand = [[Answer(id, id, None) for id in stack] for stack in settings.by_hand]
         return cls(
             options=SavedOptions.of(subject),
             stacks=settings.stacks,
             labels=labels,
             by_hand=[[at for _, at, _ in held.with_indices(stack)] for stack in by_hand],
-            taste=table and table.taste,
+            taste=None if lessons is None else merit.to_take_along(lessons, settings.taste),
         )
 
     @property

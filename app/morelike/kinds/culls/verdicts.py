@@ -36,7 +36,7 @@ class Verdicts:
     is_bracket: np.ndarray
     is_measured: np.ndarray
     overall: np.ndarray  # Among all the keepers.
-    taste: list[float] | None = None
+    lessons: np.ndarray | None = None  # A preferred frame's features, less those of the other.
 
 
 def of_bursts(
@@ -85,7 +85,7 @@ def of_bursts(
         known.is_bracket,
         known.is_known,
         known.alone + learnt.liking,
-        learnt.weights.tolist(),
+        known.differences(pairs),
     )
 
 

@@ -11,7 +11,7 @@ from morelike.learning.frames import faults
 
 # The weights of the faults' amounts, of brightness and of contrast, and how sure each one is.
 USUAL = (*[faults.WEIGHT] * len(faults.NAMES), 0.0, 0.0)
-_SPREAD = np.array([*[0.7] * len(faults.NAMES), 0.6, 0.6])
+_SPREAD = np.array([*[1.2] * len(faults.NAMES), 0.6, 0.6])
 _SPREAD_OF_CONTENT = 0.7  # For a vector of unit length.
 
 
