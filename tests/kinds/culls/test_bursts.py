@@ -111,6 +111,15 @@ def test_a_bracket_is_kept_whole(api, library, folder, tag, values, is_bracket):
     assert len(cull.stacks()) == 1 and len(cull.having("keep")) == (3 if is_bracket else 1)
 
 
+def test_a_shoot_keeps_the_original_and_asks_about_real_bursts_first(api, library, folder, burst):
+    whole = soft(scene(50, (640, 480)), 1)
+    put(folder, "backup/x copy.jpg", as_jpeg(whole)), put(folder, "x.jpg", as_jpeg(whole))
+    put(folder, "mail/x.jpg", as_jpeg(whole.reduce(2)))
+    cull = Cull(api, index(library, folder).id)
+    assert cull.having("keep") == {"a.jpg", "x.jpg"} and cull.having("reject") == {"c.jpg"}
+    assert api.items(f"{cull.route}/batch")[0]["path"] in ("a.jpg", "b.jpg", "c.jpg")
+
+
 def test_files_with_no_time_are_stacked_by_their_order(api, library, folder):
     for number in range(9):
         put(folder, f"scan {number + 5}.jpg", as_jpeg(soft(scene(number // 3), number % 3)))

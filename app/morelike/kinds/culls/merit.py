@@ -5,11 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from morelike.kinds.culls import originals
 from morelike.kinds.culls.frames import Frames
 from morelike.learning.frames import faults, taste
 from morelike.library import images, plain_measures, shots
 from morelike.library.tables import Collection
 from morelike.selection.snapshot import Snapshot
+
+_BEHIND_ALL = 1000
 
 
 @dataclass(frozen=True)
@@ -21,11 +24,15 @@ class Measured:
     is_beyond_dispute: np.ndarray  # For each fault.
     is_bracket: np.ndarray
     is_known: np.ndarray
+    is_lesser_copy: np.ndarray
     alone: np.ndarray  # How good it is beside other scenes, as far as measures can tell.
 
     @property
     def nbytes(self) -> int:
         return 2 * self.features.nbytes
+
+    def scores(self, weights: np.ndarray) -> np.ndarray:
+        return self.features @ weights - _BEHIND_ALL * self.is_lesser_copy
 
     def differences(self, pairs: np.ndarray) -> np.ndarray:
         return self.features[pairs[:, 0]] - self.features[pairs[:, 1]]
@@ -46,14 +53,17 @@ def measured(snapshot: Snapshot, collection: Collection, frames: Frames) -> Meas
     def measure() -> Measured:
         at, clips = catalog.positions(frames.ids), images.clip_ids(snapshot.db, collection.id)
         records = shots.at_rows(library, collection, catalog.file_rows[at])
-        records[np.isin(frames.ids, clips)] = np.nan  # One frame says little of a clip.
+        is_lesser_copy = originals.lesser_copies(snapshot, collection, frames)
+        # One frame says little of a clip, and a small copy looks sharper than its original.
+        records[is_left_out := np.isin(frames.ids, clips) | is_lesser_copy] = np.nan
         sharpness = plain_measures.of_images(library, collection, catalog, "sharpness")[at]
         return Measured(
             taste.features(records, faults.amounts(records, frames.stacks)),
             faults.could_reject(records),
             faults.beyond_dispute(records, sharpness),
             faults.in_brackets(records, frames.stacks),
-            ~np.isnan(records["mean"]) | np.isin(frames.ids, clips),
+            ~np.isnan(records["mean"]) | is_left_out,
+            is_lesser_copy,
             np.nan_to_num(faults.quality_alone(records, sharpness)),
         )
 
@@ -74,7 +84,7 @@ def learnt(
             better, worse = (space.rows(rows[side]).points.unit for side in pairs.T)
             weights, direction = taste.learn(known.differences(pairs), better - worse, weights)
             liking = space.each_row(lambda points: points.unit @ direction)[rows]
-        return Merit(known.features @ weights + liking, weights, liking)
+        return Merit(known.scores(weights) + liking, weights, liking)
 
     evidence = hash((pairs.tobytes(), known.features.tobytes(), tuple(earlier or ())))
     return space.cached(("merit", frames.key, evidence), learn)

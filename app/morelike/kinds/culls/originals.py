@@ -7,11 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.kinds.culls.frames import Frames
+from morelike.kinds.culls.frames import Frames, frames_of
 from morelike.library import images
 from morelike.library.tables import Collection, Image
 from morelike.library.vectors.catalog import NO_ROW
 from morelike.media.formats import raw
+from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import Transaction
 
 _NEARLY_AS_LARGE = 0.9  # Saving a picture again at the same quality changes its size a little.
@@ -27,10 +28,11 @@ class Originality:
     grade: np.ndarray  # Of the file's content. Files that are as good have the same.
     folders: np.ndarray  # (n, 2): a number for its top folder, and one for its own.
     tie: np.ndarray  # By its name and its age, from 0 to 1.
+    pixels: np.ndarray
 
     @property
     def nbytes(self) -> int:
-        return 4 * self.grade.nbytes
+        return 5 * self.grade.nbytes
 
     def scores(self, pairs: np.ndarray) -> np.ndarray:
         """Of files that are as good, the one wins whose folder the user has tended to keep."""
@@ -45,6 +47,19 @@ def originality(db: Transaction, collection: Collection, frames: Frames) -> Orig
     return frames.catalog.space.cached(
         ("originality", frames.key), lambda: _originality(db, collection, frames)
     )
+
+
+def lesser_copies(snapshot: Snapshot, collection: Collection, frames: Frames) -> np.ndarray:
+    """Whether each picture's stack also holds the same file, better placed, or a larger one.
+
+    Other copies are judged as frames, since those from a tripod may differ only in their focus.
+    """
+    copies = frames_of(snapshot, collection, frames.catalog, "copies", ())
+    known, rows = originality(snapshot.db, collection, copies), frames.catalog.rows_of(frames.ids)
+    is_original = copies.is_best(known.grade + known.tie, copies.sizes > 0)
+    original = copies.most(np.where(is_original, np.arange(len(rows)), -1))
+    is_lesser = (rows == rows[original]) | (known.pixels < known.pixels[original])
+    return is_lesser & ~is_original & (frames.stacks == frames.stacks[original])
 
 
 def _originality(db: Transaction, collection: Collection, frames: Frames) -> Originality:
@@ -78,7 +93,7 @@ def _originality(db: Transaction, collection: Collection, frames: Frames) -> Ori
     grade = _refined(grade, np.minimum(size, _NEARLY_AS_LARGE * largest))
     grade = _refined(grade, np.maximum(frames.stars, 0) + frames.is_picked)
     tie = np.lexsort([-frames.ids, size, names[1], -written, names[0]])
-    return Originality(grade, folders, np.argsort(tie) / max(count, 1))
+    return Originality(grade, folders, np.argsort(tie) / max(count, 1), pixels)
 
 
 def _refined(grade: np.ndarray, test: np.ndarray) -> np.ndarray:

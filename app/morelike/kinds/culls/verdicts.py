@@ -16,9 +16,8 @@ from morelike.selection.snapshot import Snapshot
 FAULTS = (*faults.NAMES, "rejected in an editor")
 _UNANSWERED = -1
 _MOST_PAIRS = 400  # The latest. A taste has few parts, and may change during a shoot.
-_RIVALS = (
-    4  # In a long burst, a keeper says little about the frames that were never in the running.
-)
+# In a long burst, a keeper says little about the frames that were never in the running.
+_RIVALS = 4
 
 
 @dataclass(frozen=True)
@@ -54,12 +53,13 @@ def of_bursts(
     is_lone = frames.sizes == 1
     is_held = is_open & (is_chosen | known.is_bracket | (is_lone & (frames.stars > 0)))
 
-    usual = known.features @ np.array(settings.taste or taste.USUAL)
-    pairs = _comparisons(frames, given, turns, usual, ~is_held & ~known.is_bracket)
+    usual = known.scores(np.array(settings.taste or taste.USUAL))
+    is_rival = ~(is_held | known.is_bracket | known.is_lesser_copy)
+    pairs = _comparisons(frames, given, turns, usual, is_rival)
     learnt = merit.learnt(frames, known, pairs, settings.taste)
 
     found = faults.found(known.features, learnt.weights) & known.could_reject
-    is_spoilt = known.is_beyond_dispute.any(axis=1)
+    is_spoilt = known.is_beyond_dispute.any(axis=1) | known.is_lesser_copy
     is_kept = (given == KEEP) | is_held
     is_kept |= frames.is_best(learnt.scores, is_open & ~is_spoilt & ~frames.most(is_kept))
     # A burst that is spoilt all through may still be the only record of its moment.
