@@ -3,6 +3,7 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import until
@@ -87,3 +88,11 @@ def open_grid(page, session, **options):
     page.goto(f"{session}?mode=grid", **options)
     if not options:
         expect(page.locator("#batch button[aria-disabled]")).to_have_count(0)
+
+
+def violations(page, part=None):
+    """The serious faults of accessibility that axe finds."""
+    options = {"resultTypes": ["violations"], "preload": False}
+    found = Axe().run(page, part, options).response["violations"]
+    serious = [each for each in found if each["impact"] in ("serious", "critical")]
+    return [(each["id"], each["nodes"][0]["html"][:120]) for each in serious]

@@ -1,6 +1,6 @@
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
+from tests.browser.support import violations
 from tests.kinds.classifiers.support import classifier, give
 from tests.support import digit_of, serving
 
@@ -40,12 +40,10 @@ def test_axe_finds_no_serious_violation_on_any_page(page, server, tmp_path, sche
         classes if scheme == "light" else f"{classes}?mode=grid&show=odds",
     ]
     page.emulate_media(color_scheme=scheme)
-    found, options = [], {"resultTypes": ["violations"], "preload": False}
+    found = []
 
     def inspect(what, part=None):
-        violations = Axe().run(page, part, options).response["violations"]
-        serious = [v for v in violations if v["impact"] in ("serious", "critical")]
-        found.extend((what, v["id"], v["nodes"][0]["html"][:120]) for v in serious)
+        found.extend((what, *each) for each in violations(page, part))
 
     with serving(tmp_path, env={"MORELIKE_TOKEN": "a-token-for-the-tests"}) as locked:
         page.goto(locked.url)

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.support import press, route_of, settle
+from tests.browser.support import press, route_of, settle, violations
 from tests.shoots import frames_in, scene
 
 
@@ -27,6 +27,7 @@ def test_a_shoot_is_culled_by_keys(page, server, tmp_path):
     page.click("#cull-button"), page.click("#cull-bursts")
     cull = route_of(page)
     expect(page.locator("#tally")).to_contain_text("4 stacks left")
+    assert violations(page) == []
     page.keyboard.press("z")
     expect(page.locator(".card.current .zoom img[src*='/full']")).to_have_count(
         len(on_screen(page))

@@ -11,7 +11,9 @@ import pytest
 from PIL import Image
 
 from morelike.media.decoding import tags_of
+from tests.kinds.culls.support import Cull, lit, take
 from tests.media.support import dng, editors_xmp
+from tests.shoots import scene
 from tests.support import encoded, index, noise, put
 
 pytestmark = pytest.mark.slow
@@ -70,3 +72,11 @@ def test_darktable_shows_the_same_pictures_with_our_marks(
             assert abs(new_pixels - pixels).mean() < 0.5, picture.name
         assert new_steps == steps, picture.name
         assert (tags_of(out).rating(), tags_of(out).keywords()) == (4, ["Gulls Kiel"])
+
+
+def test_darktable_reads_a_culls_verdicts(api, library, folder, tmp_path, develop):
+    take(folder, "good.jpg", scene(1), 0), take(folder, "dark.jpg", lit(scene(1), 0.3), 1)
+    api.post(f"{Cull(api, index(library, folder).id).route}/sidecars", {"best": 1})
+    for name, rating in (("good.jpg", 5), ("dark.jpg", -1)):
+        develop(folder / name, tmp_path / name)
+        assert tags_of(tmp_path / name).rating() == rating
