@@ -25,3 +25,11 @@ export function hideNotice() {
 export function noticeIn(html) {
   return new DOMParser().parseFromString(html, "text/html").body.textContent.trim();
 }
+
+// With `fields` it posts them. A failure's message is fit for a notice.
+export async function textAt(url, fields = null) {
+  const request = fields && { method: "POST", body: new URLSearchParams(fields) };
+  const reply = await fetch(url, { ...request, headers: { "HX-Request": "true" } }).catch(() => null);
+  if (!reply?.ok) throw new Error(reply ? noticeIn(await reply.text()) : NO_REPLY);
+  return reply.text();
+}

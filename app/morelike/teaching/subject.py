@@ -188,6 +188,15 @@ class Subject(Lister, Generic[_Settings, _Fit]):
         """The answers that are about to be stored, with any notes."""
         return answers
 
+    @property
+    def choices_for_many(self) -> list[str]:
+        """The answers that many pictures can be given at once, as on a map. It must need no fit."""
+        return [name for name, value in self._single_choices.items() if value is not None]
+
+    def answers_for_many(self, image_ids: Sequence[int], choice: str) -> list[Answer]:
+        value = self._single_choices[choice]
+        return [Answer(id, id, value) for id in image_ids]
+
     def questions_for(self, draw: Draw) -> list[Question]:
         """The most useful questions for one judge. A kind with several shapes must override it.
 
@@ -387,6 +396,10 @@ class Subject(Lister, Generic[_Settings, _Fit]):
         if not (aside := self.judges_set_aside):
             return answers
         return [a.noting(JUDGE_SET_ASIDE, True) if a.annotator in aside else a for a in answers]
+
+    @property
+    def _single_choices(self) -> dict[str, int | None]:
+        return next((shape.offered for shape in self.shapes if not shape.is_pair), {})
 
     def shape_named(self, name: str | None) -> Shape:
         """With no name, the first."""

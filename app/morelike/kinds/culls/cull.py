@@ -108,6 +108,10 @@ class Cull(Subject[CullSettings, Culling]):
             stars = self.labels.get(image_id, Label(KEEP)).stars
         return Answer(image_id, image_id, Label(VERDICTS.index(verdict), stars).value)
 
+    def answers_for_many(self, image_ids: Sequence[int], choice: str) -> list[Answer]:
+        verdict = next(each for each in VERDICTS if each == choice)
+        return [self.label(id, verdict) for id in image_ids]
+
     @lazy
     def labels(self) -> dict[int, Label]:
         """By image id, the latest last: the owner's answer, or else the one with the most votes."""

@@ -8,6 +8,7 @@ from morelike.web.pages import (
     collections,
     folders,
     large_view,
+    maps,
     overview,
     subjects,
 )
@@ -22,6 +23,7 @@ ROUTERS = [
         albums,
         collections,
         large_view,
+        maps,
         folders,
         subjects,
     )
