@@ -8,7 +8,7 @@ from morelike.client._resource import File, Picture, Sort, WithHistory
 
 
 class Album(WithHistory):
-    """A fixed, ordered list of a collection's pictures. Later answers do not change it."""
+    """An ordered list of a collection's pictures: fixed, or else following a subject."""
 
     _kind = "album"
 
@@ -27,6 +27,20 @@ class Album(WithHistory):
     def remove(self, pictures: Picture | Iterable[Picture]) -> None:
         """Take them out of the album."""
         self._transport.post(f"{self._route}/images/remove", {"image_ids": self._ids_of(pictures)})
+
+    def new(self) -> Listing:
+        """The pictures that have come to a live album, and that are not confirmed yet."""
+        return self._list("new")
+
+    def confirm(
+        self,
+        keep: Picture | Iterable[Picture] = (),
+        *,
+        leave_out: Picture | Iterable[Picture] = (),
+    ) -> None:
+        """Say which new pictures belong. Its subject learns from that, where it can."""
+        body = {"keep": self._ids_of(keep), "leave_out": self._ids_of(leave_out)}
+        self._transport.post(f"{self._route}/new", body)
 
     def export(
         self,

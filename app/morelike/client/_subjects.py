@@ -63,12 +63,16 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
         scope: str | None = None,
         first: int | None = None,
         reverse: bool = False,
+        live: bool = False,
         **more: Any,
     ) -> Album:
-        """Keep as an album the pictures that an export with the same options would hold."""
+        """Keep as an album the pictures that an export with the same options would hold.
+
+        A `live` one follows later answers, and gains new pictures.
+        """
         source = {"collection_id": self._collection_id, f"{self._kind}_id": self.id}
         options = self._options(scope=scope, first=first, reverse=reverse, **more)
-        return Album._create(self._transport, {"name": name, **source, **options})
+        return Album._create(self._transport, {"name": name, "live": live, **source, **options})
 
     def export(
         self,

@@ -67,7 +67,7 @@ def make(subject: AnySubject, terms: Terms) -> Link:
 
 def _as_chosen(subject: AnySubject) -> Selection:
     """Another subject's list changes with its answers, so a link takes that as it is now."""
-    if not sources_of(subject.selection):
+    if not sources_of(subject.snapshot, subject.selection):
         return subject.selection
     ids = [] if (catalog := subject.catalog) is None else catalog.ids[catalog.listed].tolist()
     return Selection(collection_id=subject.collection_id, source=ids)

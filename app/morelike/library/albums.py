@@ -1,11 +1,11 @@
-"""Albums: fixed, ordered lists of a collection's images. teaching/albums.py changes one.
+"""Albums: ordered lists of a collection's images. teaching/albums.py changes one.
 
 An album holds ids, which outlast rescans, moves and a change of encoder. A member whose file has
 gone keeps its place. An identical copy is listed there, if there is one, until the file returns.
+A live album holds no ids, so ask `selection.resolving.members` what any album has.
 """
 
 from collections.abc import Sequence
-from typing import Literal
 
 import numpy as np
 import sqlalchemy as sa
@@ -19,7 +19,6 @@ from morelike.names import checked_name, unused_name
 from morelike.storage.database import LARGEST_ID, Transaction, stretch_of
 
 Ids = Sequence[int] | np.ndarray
-Combination = Literal["both", "either", "without"]
 
 
 def recent(
@@ -42,9 +41,11 @@ def of_collection(db: Transaction, collection_id: int, album_id: int) -> Album:
     return album
 
 
-def members(db: Transaction, album_id: int) -> np.ndarray:
-    """In order, the missing ones too. A removed album keeps them."""
-    album = db.get_one(Album, album_id)
+def live(db: Transaction, collection_id: int | None = None) -> list[Album]:
+    return [album for album in recent(db, collection_id)[1] if album.follows]
+
+
+def stored_members(db: Transaction, album: Album) -> np.ndarray:
     ids = identical.with_stand_ins(db, album.collection_id, album.ids)
     return ids if np.array_equal(ids, album.ids) else each_once(ids)
 
@@ -69,15 +70,6 @@ def create(db: Transaction, collection_id: int, name: str, ids: Ids) -> Album:
     db.add(album)
     db.flush()
     return album
-
-
-def combine(db: Transaction, album: Album, other_id: int, how: Combination, name: str) -> Album:
-    """A new album, in the first one's order. Those that only the other has come last."""
-    other = of_collection(db, album.collection_id, other_id)
-    ours, theirs = members(db, album.id), members(db, other.id)
-    shared = np.isin(ours, theirs)
-    ids = {"both": ours[shared], "either": np.concatenate([ours, theirs]), "without": ours[~shared]}
-    return create(db, album.collection_id, name, ids[how])
 
 
 def each_once(ids: Ids) -> np.ndarray:

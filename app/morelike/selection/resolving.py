@@ -15,12 +15,12 @@ from morelike.learning.geometry.outliers import oddness
 from morelike.library import albums, images, plain_measures
 from morelike.library.filters import Filters, Sieve, ids_meeting
 from morelike.library.stacks import exposures, identical
-from morelike.library.tables import Collection, Image, listed_images
+from morelike.library.tables import Album, Collection, Image, listed_images
 from morelike.library.vectors.catalog import NO_ROW, Catalog
 from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.tables import KeptList
-from morelike.selection.value import Selection, Sort, Source
+from morelike.selection.value import Following, Selection, Sort, Source
 from morelike.storage.database import stretch_of
 
 # Trimming every character but the slash off a path's end leaves its folder.
@@ -96,7 +96,7 @@ def catalog_of(
         key = ("filters", others.model_dump_json())
         catalog = whole.space.cached(key, lambda: whole.only(resolve(snapshot, meeting).ids))
     if filters.album_id is not None:
-        catalog = catalog.only(albums.members(snapshot.db, filters.album_id))
+        catalog = catalog.only(members(snapshot, filters.album_id))
     if filters.among:
         catalog = catalog.only(_if_any(snapshot, collection, Source.at(filters.among)).ids)
     if selection.source is not None:
@@ -109,20 +109,37 @@ def catalog_of(
 
 def sieve(snapshot: Snapshot, collection_id: int, filters: Filters) -> Sieve:
     """The members come in the order of the album, or else of the subject's list."""
-    collection, members = snapshot.collection(collection_id), None
+    collection, ids = snapshot.collection(collection_id), None
     if filters.album_id:
         album = albums.of_collection(snapshot.db, collection_id, filters.album_id)
-        members = albums.members(snapshot.db, album.id)
+        ids = members(snapshot, album.id)
     if filters.among:
         among = np.array(_of_source(snapshot, collection, Source.at(filters.among)).ids, int)
-        members = among if members is None else members[np.isin(members, among)]
-    return Sieve(collection_id, filters, None if members is None else members.tolist())
+        ids = among if ids is None else ids[np.isin(ids, among)]
+    return Sieve(collection_id, filters, None if ids is None else ids.tolist())
 
 
-def sources_of(selection: Selection) -> list[Source]:
-    """The subjects' lists that it follows."""
-    among = Source.at(selection.filters.among) if selection.filters.among else None
-    return [each for each in (selection.source, among) if isinstance(each, Source)]
+def members(snapshot: Snapshot, album_id: int) -> np.ndarray:
+    """An album's images in order. A fixed one has its missing ones too, even once it is removed."""
+    album = snapshot.db.get_one(Album, album_id)
+    if (following := Following.of(album)) is None:
+        return albums.stored_members(snapshot.db, album)
+    collection = snapshot.collection(album.collection_id)
+    pictures = _if_any(snapshot, collection, following.source)
+    if following.left_out and (catalog := snapshot.catalog(collection)):
+        is_out = identical.whose_answer(catalog, following.left_out) != identical.UNANSWERED
+        pictures = pictures.at(np.flatnonzero(~np.isin(pictures.ids, catalog.ids[is_out])).tolist())
+    return np.array(pictures.first(following.first, reverse=following.reverse).ids, "<i8")
+
+
+def sources_of(snapshot: Snapshot, selection: Selection) -> list[Source]:
+    """The subjects' lists that it follows, be it by way of a live album."""
+    filters = selection.filters
+    among = Source.at(filters.among) if filters.among else None
+    album = snapshot.db.get(Album, filters.album_id) if filters.album_id else None
+    following = Following.of(album) if album else None
+    found = (selection.source, among, following and following.source)
+    return [each for each in found if isinstance(each, Source)]
 
 
 def kept_list(snapshot: Snapshot, collection_id: int, source: Source) -> KeptList:

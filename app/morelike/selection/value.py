@@ -63,3 +63,23 @@ class Selection(BaseModel):
     ) -> "Selection":
         within = (filters or Filters()).in_album(album.id)
         return cls(collection_id=album.collection_id, filters=within, sort=sort)
+
+
+class Following(BaseModel):
+    """What a live album holds: a subject's list as it is now, but for what the owner left out."""
+
+    model_config = ConfigDict(frozen=True)
+
+    source: Source
+    reverse: bool = False
+    first: int | None = None
+    # By image id: whether it belongs. It has only what the subject's own answers cannot say.
+    verdicts: dict[int, bool] = {}
+
+    @classmethod
+    def of(cls, album: Album) -> "Following | None":
+        return None if album.follows is None else cls.model_validate(album.follows)
+
+    @property
+    def left_out(self) -> list[int]:
+        return [id for id, belongs in self.verdicts.items() if not belongs]

@@ -151,11 +151,12 @@ def redo(subject: AnySubject, actor: str | None = None) -> Step | None:
 
 
 def remove(subject: AnySubject) -> None:
-    """Its history and its links go with it. Subjects that work on its results keep those."""
+    """Its history and its links go with it. Whatever follows its results keeps those."""
     collection_id = subject.collection_id
     with writable(subject) as current:
-        others = subjects_in(current.snapshot, collection_id)
-        used = (source for other in others for source in sources_of(other.selection))
+        users = [other.selection for other in subjects_in(current.snapshot, collection_id)]
+        users += map(Selection.of_album, albums.live(current.snapshot.db, collection_id))
+        used = (source for user in users for source in sources_of(current.snapshot, user))
         sources = {s.model_dump_json(): s for s in used if owner_of(current.snapshot, s) is current}
         kept = [kept_list(current.snapshot, collection_id, each) for each in sources.values()]
         current.snapshot.db.add_all(kept)

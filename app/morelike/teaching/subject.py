@@ -11,7 +11,7 @@ from morelike.errors import NotFound, UserError, check_choice
 from morelike.lazy import lazy
 from morelike.library import images, lookup
 from morelike.library.tables import Album, Collection, Image
-from morelike.library.vectors.catalog import Catalog
+from morelike.library.vectors.catalog import Catalog, Ids
 from morelike.selection.pictures import Pictures
 from morelike.selection.resolving import catalog_of, sources_of
 from morelike.selection.snapshot import Lister, Snapshot
@@ -172,6 +172,14 @@ class Subject(Lister, Generic[_Settings, _Fit]):
         """How its own settings change when another subject is started from its list."""
         return {}
 
+    def answer_about(self, source: Source, image_id: int, *, belongs: bool) -> Answer | None:
+        """The answer that puts a picture in that list of its own, or out of it, if one does."""
+        return None
+
+    def held_back_from(self, source: Source, added: Ids) -> Sequence[int]:
+        """Those of the new images that seem to belong in that list, but enter only by an answer."""
+        return ()
+
     def summary_of(self, before: _Settings, after: _Settings) -> StepSummary | None:
         """A change of its settings in words, where there is more to say than `setting_words`."""
         return None
@@ -331,13 +339,13 @@ class Subject(Lister, Generic[_Settings, _Fit]):
 
     def is_fed_by_itself(self, selection: Selection) -> bool:
         """Whether those pictures follow one of its own lists, be it by way of other subjects."""
-        sources, seen = sources_of(selection), {(self.kind, self.id): self}
+        sources, seen = sources_of(self.snapshot, selection), {(self.kind, self.id): self}
         for source in sources:
             if (source.kind, source.id) == (self.kind, self.id):
                 return True
             if (source.kind, source.id) not in seen and (other := owner_of(self.snapshot, source)):
                 seen[source.kind, source.id] = other
-                sources += sources_of(other.selection)
+                sources += sources_of(self.snapshot, other.selection)
         return False
 
     @property

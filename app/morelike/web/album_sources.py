@@ -13,7 +13,7 @@ from morelike.library.filters import Filters
 from morelike.library.stacks import exposures
 from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.value import Selection, Sort, Source
+from morelike.selection.value import Following, Selection, Sort, Source
 from morelike.storage.database import LARGEST_ID
 from morelike.web.schemas import Body, Id, Text
 
@@ -69,6 +69,14 @@ class _ImageList(Body):
                 collection_id=collection_id, source=source, filters=filters, sort=sort, **cut
             ),
         ).ids
+
+    def following(self, snapshot: Snapshot, collection_id: int) -> Following:
+        """For a live album. It refuses what a fixed one would."""
+        self.ids(snapshot, collection_id)
+        if not isinstance(source := self._source(), Source):
+            subjects = " or ".join(SUBJECT_IDS)
+            raise UserError(f"A live album follows a subject. Give {subjects}, or leave out live.")
+        return Following(source=source, reverse=self.reverse, first=self.first)
 
     def _source(self) -> Source | list[int] | None:
         field = next((name for name in SUBJECT_IDS if getattr(self, name) is not None), None)

@@ -25,7 +25,7 @@ class Stopping:
     checked: dict[str, float] | None = None
 
     def look(self, session: Session, given: int, wanted: np.ndarray) -> None:
-        if self.stopped_at is None and settling(session.fit).settled:
+        if self.stopped_at is None and settling(session).settled:
             self.stopped_at = given
         if self.checked is None and given >= _MORE_ANSWERS:
             self.checked = _check(session, wanted)

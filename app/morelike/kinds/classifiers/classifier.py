@@ -144,6 +144,13 @@ class Classifier(Subject[ClassifierSettings, Classification]):
         class_id = None if name is None else self.class_named(name).id
         return Answer(image_id, image_id, class_id, annotator)
 
+    def answer_about(self, source: Source, image_id: int, *, belongs: bool) -> Answer | None:
+        """That a picture is not in one class does not say which class it is in."""
+        names = ByClass.model_validate(source.options).classes
+        if not belongs or len(names) != 1:
+            return None
+        return Answer(image_id, image_id, self._class_once_named(names[0]).id)
+
     def admits(self, answer: Answer) -> bool:
         if answer.value is not None and self.class_now(answer.value) is None:
             raise Conflict("That class has just been removed. Choose another, or reload the page.")

@@ -241,6 +241,13 @@ class Search(Fit):
         groups[self.catalog.mask_of(self.query_ids)] = QUERY
         return groups[self.catalog.listed]
 
+    @property
+    def meets_constraints(self) -> np.ndarray:
+        """For each listed image."""
+        if self._constraint_fit is None:
+            return np.ones(len(self.listed_rows), bool)
+        return self._constraint_fit[self.listed_rows] > EVEN_CHANCE
+
     @lazy
     def _shared_votes(self) -> np.ndarray:
         assert self.whole is not None
@@ -258,9 +265,7 @@ class Search(Fit):
         assert self.catalog is not None
         if self.kept_ids is None:
             return None
-        accepted = self.groups < OPEN
-        if self._constraint_fit is not None:
-            accepted &= self._constraint_fit[self.listed_rows] > EVEN_CHANCE
+        accepted = (self.groups < OPEN) & self.meets_constraints
         is_kept = identical.whose_answer(self.catalog, self.kept_ids) != identical.UNANSWERED
         return accepted | is_kept[self.catalog.listed]
 

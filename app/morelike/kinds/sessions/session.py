@@ -11,7 +11,7 @@ from morelike.encoders.vocabulary import vocabulary_of
 from morelike.errors import Conflict, TooLarge, UserError
 from morelike.indexing import uploads
 from morelike.kinds.attributes.attribute import Attribute
-from morelike.kinds.sessions import step_summaries
+from morelike.kinds.sessions import arrivals, step_summaries
 from morelike.kinds.sessions.dated import Dated
 from morelike.kinds.sessions.measured import Measured
 from morelike.kinds.sessions.negation import read_words
@@ -35,8 +35,8 @@ from morelike.learning.relevance.methods import DEFAULT_SELECTORS, SELECTORS
 from morelike.library import images, lookup, plain_measures
 from morelike.library.plain_measures import Measure
 from morelike.library.status import reads_words
-from morelike.library.tables import Collection, Image
-from morelike.library.vectors.catalog import Catalog
+from morelike.library.tables import UNFINISHED, Collection, Image
+from morelike.library.vectors.catalog import Catalog, Ids
 from morelike.selection.pictures import Pictures
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Source
@@ -357,7 +357,25 @@ class Session(Subject[SessionSettings, Search]):
         return [image_id, *(id for id in others if id not in self.votes)]
 
     def batch(self, unasked: Sequence[int] = ()) -> list[Image]:
-        return self.fit.batch(self.settings, unasked)
+        """A few newcomers near the cut-off come first. A selector meets a crowd by itself."""
+        size, new = self.settings.batch_size, [id for id in self.newcomers if id not in unasked]
+        is_few = len(new) <= arrivals.OVER and self.collection.state not in UNFINISHED
+        if not new or not is_few or self.settings.selector != "auto":
+            return self.fit.batch(self.settings, unasked)
+        first = {image.row: image for image in self.images(new)}  # Copies are asked about once.
+        return [*first.values(), *self.fit.batch(self.settings, [*unasked, *new])][:size]
+
+    @lazy
+    def newcomers(self) -> list[int]:
+        """The unanswered pictures near the cut-off that its answers are too old to speak for."""
+        return arrivals.near_the_cutoff(self.fit, self.heeded, self.record.created_at)
+
+    def answer_about(self, source: Source, image_id: int, *, belongs: bool) -> Answer | None:
+        is_open = source.scope == "matches" and image_id not in self.query.image_ids
+        return label(image_id, belongs) if is_open else None
+
+    def held_back_from(self, source: Source, added: Ids) -> list[int]:
+        return arrivals.held_back(self.fit, added) if source.scope == "matches" else []
 
     @property
     def brief(self) -> Brief:

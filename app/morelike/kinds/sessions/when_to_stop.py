@@ -5,7 +5,9 @@ from dataclasses import replace
 import numpy as np
 from pydantic import BaseModel, Field
 
+from morelike.kinds.sessions.arrivals import OVER
 from morelike.kinds.sessions.search import Search
+from morelike.kinds.sessions.session import Session
 from morelike.learning.relevance.expected_errors import expected_errors
 from morelike.learning.relevance.gaussian_process import Posterior
 from morelike.library.tables import UNFINISHED
@@ -13,8 +15,6 @@ from morelike.teaching.ranking import OPEN
 
 FEWEST_ANSWERS = 10
 _SETTLED_DOUBT = 0.15
-# Answers. Over fewer, a lull passes for the end while a whole group of matches is still unfound.
-OVER = 30
 _FEWEST_FOR_A_LULL = 40
 # A search that has found next to nothing looks quiet and sure too, so it needs more answers.
 _FEW_RELEVANT, _FEWEST_WITH_FEW = 5, 100
@@ -32,19 +32,26 @@ class Settling(BaseModel):
         description="How many pictures could still change sides, divided by the number of "
         f"matches. At {_SETTLED_DOUBT} or less, the search has settled. Only auto has it",
     )
+    newcomers: int = Field(
+        0,
+        description="How many pictures have arrived near the cut-off and have no answer. With "
+        "any, the search has not settled",
+    )
 
 
-def settling(search: Search) -> Settling:
+def settling(session: Session) -> Settling:
+    search, newcomers = session.fit, len(session.newcomers)
     answers = [(id, vote) for id, vote in search.votes.items() if vote is not None]
     if search.catalog is None or len(answers) < FEWEST_ANSWERS:
-        return Settling(change=None, settled=False, doubt=None)
+        return Settling(change=None, settled=False, doubt=None, newcomers=newcomers)
     doubt, change = _doubt(search), _change(search, answers)
     is_sure = doubt is not None and doubt <= _SETTLED_DOUBT
     is_quiet = change is not None and change <= _SETTLED_CHANGE
     is_over = is_sure or (is_quiet and len(answers) >= _FEWEST_FOR_A_LULL)
     is_early = len(search.wanted_ids) < _FEW_RELEVANT and len(answers) < _FEWEST_WITH_FEW
     is_indexed = search.collection.state not in UNFINISHED
-    return Settling(change=change, settled=is_over and is_indexed and not is_early, doubt=doubt)
+    settled = is_over and is_indexed and not is_early and not newcomers
+    return Settling(change=change, settled=settled, doubt=doubt, newcomers=newcomers)
 
 
 def _doubt(search: Search) -> float | None:

@@ -5,14 +5,16 @@ from typing import Any
 from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
-from morelike.library import albums
+from morelike.errors import UserError
+from morelike.library import albums, images
 from morelike.library.tables import Album
 from morelike.selection import resolving
 from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.value import PlainSort, Selection
+from morelike.selection.value import Following, PlainSort, Selection
 from morelike.storage.database import Moment, fetch
-from morelike.teaching.albums import editing
+from morelike.teaching.albums import Combination, combine, create_live, editing
+from morelike.teaching.newcomers import newcomers
 from morelike.web.album_sources import ImageList, ManyIds
 from morelike.web.api.subjects import saying
 from morelike.web.context import TheSnapshot
@@ -25,10 +27,17 @@ router = APIRouter(prefix="/albums", tags=["albums"])
 class NewAlbum(ImageList):
     collection_id: Id
     name: Text
+    live: bool = Field(False, description="It follows its subject's list, and gains new pictures")
 
 
 class AlbumChange(Body):
     name: Text | None = None
+    live: bool | None = Field(None, description="False fixes it, with the pictures that it has now")
+
+
+class Confirming(Body):
+    keep: ManyIds = Field([], description="The images that belong")
+    leave_out: ManyIds = Field([], description="Those that do not")
 
 
 class Members(Body):
@@ -41,7 +50,7 @@ class Move(Members):
 
 class Combining(Body):
     other_id: Id
-    how: albums.Combination = Field(description="`without` keeps those that the other one lacks")
+    how: Combination = Field(description="`without` keeps those that the other one lacks")
     name: Text
 
 
@@ -52,21 +61,24 @@ class AlbumReply(BaseModel):
     images: int = Field(description="How many files are listed")
     pictures: int = Field(description="The same, but a RAW file and its JPEG count as one")
     missing: int = Field(description="Members whose files have gone. They return with their files")
+    live: bool
+    follows: str | None = Field(description="A live album's list, as the filter `among` names it")
+    new: int = Field(description="How many pictures have come to it, and are not confirmed yet")
     created_at: Moment
     updated_at: Moment
 
 
 def describe_album(snapshot: Snapshot, album: Album) -> AlbumReply:
-    listed, members = (
-        resolve(snapshot, Selection.of_album(album)),
-        albums.members(snapshot.db, album.id),
-    )
-    counts = {
+    listed, following = resolve(snapshot, Selection.of_album(album)), Following.of(album)
+    derived = {
         "images": len(listed.ids),
         "pictures": listed.count,
-        "missing": len(members) - len(listed.ids),
+        "missing": len(resolving.members(snapshot, album.id)) - len(listed.ids),
+        "live": following is not None,
+        "follows": following and following.source.address,
+        "new": len(newcomers(snapshot, album)),
     }
-    return AlbumReply.model_validate(album.values() | counts)
+    return AlbumReply.model_validate(album.values() | derived)
 
 
 def _now(snapshot: Snapshot, album_id: int) -> AlbumReply:
@@ -76,7 +88,10 @@ def _now(snapshot: Snapshot, album_id: int) -> AlbumReply:
 
 @router.post("", status_code=201)
 def add_album(body: NewAlbum, snapshot: TheSnapshot) -> AlbumReply:
-    """A fixed, ordered list: later answers do not change it."""
+    """An ordered list. Unless it is `live`, later answers and new pictures do not change it."""
+    if body.live:
+        following = body.following(snapshot, body.collection_id)
+        return _now(snapshot, create_live(snapshot, body.collection_id, body.name, following).id)
     ids = body.ids(snapshot, body.collection_id)
     with snapshot.writing() as current:
         album = albums.create(current.db, body.collection_id, body.name, ids)
@@ -99,9 +114,14 @@ def get_album(album_id: int, snapshot: TheSnapshot) -> AlbumReply:
 
 @router.patch("/{album_id}")
 def change_album(album_id: int, body: AlbumChange, snapshot: TheSnapshot) -> AlbumReply:
+    if body.live and not fetch(snapshot.db, Album, album_id).follows:
+        raise UserError("A fixed album cannot become live. Make a new one from the subject.")
     if body.name is not None:
         with editing(snapshot, album_id) as album:
             album.rename(body.name)
+    if body.live is False:
+        with editing(snapshot, album_id) as album:
+            album.stop_following()
     return _now(snapshot, album_id)
 
 
@@ -147,6 +167,25 @@ def move_in_album(album_id: int, body: Move, snapshot: TheSnapshot) -> AlbumRepl
     return _now(snapshot, album_id)
 
 
+@router.get("/{album_id}/new")
+def list_newcomers(album_id: int, snapshot: TheSnapshot, stretch: Stretch) -> Listing[ImageReply]:
+    """The pictures that have come to a live album, and that nobody has confirmed or answered."""
+    ids = newcomers(snapshot, album := fetch(snapshot.db, Album, album_id))
+    some = images.with_ids(snapshot.db, album.collection_id, ids[stretch.offset :][: stretch.limit])
+    return Listing(total=len(ids), items=[*map(describe_image, some)])
+
+
+@router.post("/{album_id}/new")
+def confirm_newcomers(album_id: int, body: Confirming, snapshot: TheSnapshot) -> AlbumReply:
+    """They become answers for the album's subject, where it has an answer that says the same."""
+    if both := set(body.keep) & set(body.leave_out):
+        raise UserError(f"Image {min(both)} is in both keep and leave_out. Name it in one.")
+    snapshot.library.settings.check_answer_count(len(body.keep) + len(body.leave_out))
+    with editing(snapshot, album_id) as album:
+        album.confirm(dict.fromkeys(body.keep, True) | dict.fromkeys(body.leave_out, False))
+    return _now(snapshot, album_id)
+
+
 @router.post("/{album_id}/undo", response_model=saying(AlbumReply, "undone"))
 def undo_album(album_id: int, snapshot: TheSnapshot) -> Any:
     """Reverse the last change of its pictures, their order or its name."""
@@ -166,7 +205,4 @@ def redo_album(album_id: int, snapshot: TheSnapshot) -> Any:
 @router.post("/{album_id}/combine", status_code=201)
 def combine_albums(album_id: int, body: Combining, snapshot: TheSnapshot) -> AlbumReply:
     """Makes a new album, and leaves the two as they are."""
-    with snapshot.writing() as current:
-        album = fetch(current.db, Album, album_id)
-        made = albums.combine(current.db, album, body.other_id, body.how, body.name)
-    return _now(snapshot, made.id)
+    return _now(snapshot, combine(snapshot, album_id, body.other_id, body.how, body.name).id)

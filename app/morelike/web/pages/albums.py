@@ -9,10 +9,10 @@ from morelike.errors import UserError
 from morelike.library import albums
 from morelike.library.tables import Album
 from morelike.storage.database import LARGEST_ID, fetch
-from morelike.teaching.albums import editing
+from morelike.teaching.albums import Combination, combine, create_live, editing
 from morelike.teaching.subject import Narrowing, subjects_in
 from morelike.web.album_sources import OF_SUBJECTS, SUBJECT_IDS, ImageList, ManyIds
-from morelike.web.context import TheDatabase, TheLibrary, TheSnapshot
+from morelike.web.context import TheDatabase, TheSnapshot
 from morelike.web.pages.browsing import ThePlace
 from morelike.web.schemas import FormText, Id
 from morelike.web.templating import go_to, reload, render
@@ -45,6 +45,7 @@ class _Keeping(Ticked):
     first: int | None = Field(None, ge=1, le=LARGEST_ID)
     scope: str | None = None
     reverse: bool = False
+    live: bool = False
 
 
 Keeping: Any = create_model("Keeping", __base__=_Keeping, **OF_SUBJECTS)
@@ -52,7 +53,8 @@ Keeping: Any = create_model("Keeping", __base__=_Keeping, **OF_SUBJECTS)
 
 @router.get("/collections/{collection_id}/albums/choices")
 def album_choices(collection_id: Id, db: TheDatabase) -> Response:
-    return render("parts/album_choices.html", albums=albums.recent(db, collection_id)[1])
+    fixed = [album for album in albums.recent(db, collection_id)[1] if not album.follows]
+    return render("parts/album_choices.html", albums=fixed)
 
 
 @router.post("/collections/{collection_id}/albums")
@@ -61,13 +63,19 @@ def keep(
 ) -> Response:
     collection_id = snapshot.collection(place.collection_id).id
     source = form.model_dump(
-        exclude={"name", "into", "selected"}, exclude_defaults=True, by_alias=True
+        exclude={"name", "into", "selected", "live"}, exclude_defaults=True, by_alias=True
     )
     if form.selected:
         source["image_ids"] = form.selected
     elif not source.keys() & SUBJECT_IDS:
         source |= {"filters": place.filters, "sort": place.sort}
-    if not (ids := ImageList.model_validate(source).ids(snapshot, collection_id)):
+    chosen = ImageList.model_validate(source)
+    if form.live and form.into is None:
+        made = create_live(
+            snapshot, collection_id, form.name, chosen.following(snapshot, collection_id)
+        )
+        return go_to(request, f"/albums/{made.id}")
+    if not (ids := chosen.ids(snapshot, collection_id)):
         raise UserError("This list has no pictures yet, so there is nothing to keep.")
     if (album_id := form.into) is None:
         with snapshot.writing() as current:
@@ -121,17 +129,15 @@ def _changed() -> Response:
 
 
 @router.post("/albums/{album_id}/combine")
-def combine(
+def combine_with(
     request: Request,
     album_id: int,
-    library: TheLibrary,
+    snapshot: TheSnapshot,
     other_id: Annotated[Id, Form()],
-    how: Annotated[albums.Combination, Form()],
+    how: Annotated[Combination, Form()],
     name: FormText = "",
 ) -> Response:
-    with library.database.write() as db:
-        album = fetch(db, Album, album_id)
-        made = albums.combine(db, album, other_id, how, name)
+    made = combine(snapshot, album_id, other_id, how, name)
     return go_to(request, f"/albums/{made.id}")
 
 

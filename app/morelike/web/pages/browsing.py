@@ -15,7 +15,7 @@ from morelike.library.status import describe_collection
 from morelike.library.tables import Album, Image
 from morelike.selection import burst_tiles, resolving
 from morelike.selection.snapshot import Snapshot
-from morelike.selection.value import Selection, Sort
+from morelike.selection.value import Following, Selection, Sort
 from morelike.storage.database import fetch
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.albums import describe_album
@@ -141,6 +141,7 @@ def album_page(id: int, filters: Filtered, snapshot: TheSnapshot, sort: Sort = "
         "album.html",
         **_page(snapshot, place),
         album=describe_album(snapshot, album),
+        follows=(live := Following.of(album)) and taught_lists.named(snapshot, live.source),
         others=[
             each for each in albums.recent(snapshot.db, album.collection_id)[1] if each != album
         ],

@@ -40,6 +40,7 @@ def home(request: Request, snapshot: TheSnapshot) -> Response:
         busy=busy,
         searchable=_searchable(snapshot, [collection for collection, _ in shelf]),
         sections=[_section(snapshot, kind, _RECENT) for kind in _PLURALS],
+        has_live_albums=bool(albums.live(db)),
         encoders=ENCODERS,
         default_encoder=DEFAULT_ENCODER,
         signed_in=snapshot.library.settings.token is not None,

@@ -203,7 +203,7 @@ def get_results(
 @router.get("/{session_id}/settling")
 def get_session_settling(session: TheSession) -> Settling:
     """When to stop: how much doubt remains about the matches."""
-    return settling(session.fit)
+    return settling(session)
 
 
 add_shared_routes(router, Session, NewSession, SessionChange)

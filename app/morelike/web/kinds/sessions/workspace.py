@@ -56,7 +56,7 @@ def workspace(
         "upright_ids": {image.id for image in questions if _is_upright(image)},
         "suggestions": suggestions(session, ON_A_PAGE),
         "check": MatchCheck(session).report(),
-        "settling": settling(session.fit),
+        "settling": settling(session),
     }
 
 
