@@ -7,7 +7,7 @@ its steps hold what the owner said of single pictures.
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import sqlalchemy as sa
@@ -228,21 +228,21 @@ class AlbumHistory:
         if change.names:  # On an undo, another album may have taken the name meanwhile.
             self.album.name = self._unique(change.names[1])
         following = change.follows[1] if change.follows else self._following
-        self.album.follows = following and self._after(following, change).model_dump(mode="json")
+        self.album.follows = self._after(following, change) if following else None
         self.album.updated_at = now()
         self._db.add(self._record)
         self._db.flush()
         self.history.add([step])
 
-    def _after(self, following: Following, change: _Change) -> Following:
-        """The subject is given its answers on the way."""
+    def _after(self, following: Following, change: _Change) -> dict[str, Any]:
+        """As it is stored. The subject is given its answers on the way."""
         if change.answers and (subject := owner_of(self._snapshot, following.source)):
             values = {id: new for id, (_, new) in change.answers.items()}
             given = [Answer(id, id, value, withdrawn=value is None) for id, value in values.items()]
             store_answers(subject, given, None)
         verdicts = following.verdicts | {id: new for id, (_, new) in change.verdicts.items()}
         kept = {id: belongs for id, belongs in verdicts.items() if belongs is not None}
-        return following.model_copy(update={"verdicts": kept})
+        return following.model_copy(update={"verdicts": kept}).model_dump(mode="json")
 
 
 def create_live(snapshot: Snapshot, collection_id: int, name: str, following: Following) -> Album:

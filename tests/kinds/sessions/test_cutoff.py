@@ -36,7 +36,8 @@ def test_it_settles_once_little_doubt_remains_but_never_while_indexing(api, libr
 
 def test_a_learner_that_knows_no_doubt_settles_when_its_matches_stop_changing(api, zeros):
     api("PATCH", zeros, {"learner": "paper"})
-    assert api.get(f"{zeros}/settling") == {"change": None, "settled": False, "doubt": None}
+    unknown = {"change": None, "settled": False, "doubt": None, "newcomers": 0}
+    assert api.get(f"{zeros}/settling") == unknown
     for _ in range(4):
         api.answer_batch(zeros, lambda image: class_of(image) == "0")
     assert api.get(f"{zeros}/settling")["settled"]
