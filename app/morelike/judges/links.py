@@ -32,6 +32,10 @@ class Terms:
     judges: int | None = None
 
 
+def usual_questions(subject: AnySubject, judges: int | None) -> int:
+    return min(subject.planned_questions(judges or 1) or Terms.questions, MOST_QUESTIONS)
+
+
 def make(subject: AnySubject, terms: Terms) -> Link:
     library, secret = subject.snapshot.library, link_secrets.new_secret()
     link = Link(

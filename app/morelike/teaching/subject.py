@@ -212,6 +212,10 @@ class Subject(Lister, Generic[_Settings, _Fit]):
         """
         return [(image.id, image.id) for image in self.batch(sorted(id for id, _ in draw.taken))]
 
+    def planned_questions(self, judges: int) -> int | None:
+        """How many each of so many judges should get, if it has a plan."""
+        return None
+
     def agreement_by_judge(self, shape: Shape) -> Mapping[str | None, JudgeAgreement]:
         """How well each annotator agrees with the rest, who are the judges not set aside."""
         return on_shared_questions(shape, self.answers, self.judges_set_aside)

@@ -176,7 +176,7 @@ def test_a_study_still_offers_grades_and_outlives_its_album(api, study, ten):
     api("DELETE", "/albums/1")
     assert api.get(study)["study"] and api.items(f"{study}/scores") == scores
     assert "a removed album" in api.client.get(study).text
-    assert "10 pictures" in api.client.get("/albums/1/study-plan?precision=0.5").text
+    assert "10 pictures" in api.client.get(f"{study}/study-plan?precision=0.5").text
 
 
 def test_a_judge_who_is_set_aside_is_still_checked_but_checks_no_one(api, library, study, ten):
@@ -269,15 +269,77 @@ def test_the_plot_makes_the_thumbnails_that_are_missing(api, digits, library):
 
 
 def test_a_study_is_started_from_an_album_with_an_estimate(api, digits, ten):
-    album = f"/albums/{album_of(api, digits, ten)}"
-    assert f'hx-post="{album}/studies"' in api.client.get(album).text
+    album, place = album_of(api, digits, ten), f"/collections/{digits}"
+    start = f"{place}/studies?album_id={album}"
+    assert f'hx-post="{start}"' in api.client.get(f"/albums/{album}").text
     planned = api.get("/attributes/study-plan", pictures=10, precision=0.4)["answers"]
-    assert f"{planned} answers" in api.client.get(f"{album}/study-plan?precision=0.4").text
-    page = api.client.post(f"{album}/studies", data={"name": "large", "precision": 0.4}).text
+    plan = api.client.get(f"{place}/study-plan?album_id={album}&precision=0.4&first=").text
+    assert f"{planned} answers" in plan
+    page = api.client.post(start, data={"name": "large", "precision": 0.4, "first": ""}).text
+    assert api.get("/albums")["total"] == 1
     assert f"about {planned} to go" in page
     assert "No scores yet" in api.client.get("/attributes/1/scores").text
     api.client.post("/attributes/1/study", data={"precision": 1, "all_pairs": True})
     assert api.get("/attributes/1")["study"] == {"precision": 1, "all_pairs": True}
+
+
+def test_a_study_of_any_other_list_keeps_its_pictures_as_an_album(api, digits, ten):
+    search = api.collection(digits).new_search(like=ten[0])
+    page = api.client.get(f"/sessions/{search.id}").text
+    (start,) = re.findall(r'hx-post="([^"]*/studies[^"]*)"', page)
+    refused = api.client.post(start, data={"name": "round", "precision": 0.5, "all_pairs": True})
+    assert "let the study choose pairs" in refused.text and api.get("/albums")["total"] == 0
+    api.client.post(start, data={"name": "round", "precision": 0.5, "first": 12})
+    album = api.collection(digits).open_album("Study: round")
+    assert ids(album.pictures()) == ids(search.results()[:12])
+    assert api.get("/attributes/1")["album_id"] == album.id
+
+
+def test_a_links_number_of_questions_follows_from_the_plan(api, digits, study):
+    def questions(subject, name, **terms):
+        return api.post(f"{subject}/links", {"name": name, **terms})["questions"]
+
+    planned = api.get("/attributes/study-plan", pictures=10)["answers"]
+    assert questions(study, "Ann") == planned
+    assert f'max="10000" value="{planned}"' in api.client.get(f"/colleagues{study}").text
+    assert questions(study, "two", judges=2) == -(-planned // 2) > 10
+    assert api.client.get(f"/colleagues{study}/questions?judges=2").json() == -(-planned // 2)
+    assert (questions(study, "crowd", judges=500), questions(study, "Bo", questions=7)) == (10, 7)
+    api("PATCH", study, {"study": {"all_pairs": True}})
+    assert questions(study, "all", judges=3) == 45
+    assert questions(api.attribute(digits), "Ann") == 100
+
+
+def test_a_figure_has_one_series_and_no_names_at_a_columns_width(api, study):
+    assert "Answer some pairs" in api.refusal(409, "GET", f"{study}/figure.svg")
+    for _ in range(4):
+        api.answer_pairs(study, digit_of)
+
+    def figure(**options):
+        text = api.download(f"{study}/figure.svg", **options).decode()
+        root = ElementTree.fromstring(text)
+        bars = [(g.get("class"), g[0].get("d")) for g in root.findall(f"{SVG}g[@class]")]
+        ticks = [float(each.get("x")) for each in root.find(f"{SVG}g")[:2]]
+        ends = [(name, re.fullmatch(r"M(.*) .*H(.*)", d).groups()) for name, d in bars]
+        unit = ticks[1] - ticks[0]
+        return text, root, [(name, (float(b) - float(a)) / unit) for name, (a, b) in ends]
+
+    text, root, bars = figure()
+    assert root.get("width") == "85mm" and ".png" not in text and "90% intervals" in text
+    usual, wide = (api.items(f"{study}/scores", by="votes", interval=n) for n in (90, 95))
+    lengths = [[i["votes_only"]["high"] - i["votes_only"]["low"] for i in s] for s in (usual, wide)]
+    assert np.allclose(np.divide(lengths[1], lengths[0]), 1.96 / 1.6449)
+    assert bars == [("votes", pytest.approx(length, abs=0.01)) for length in lengths[0]]
+    text, root, bars = figure(interval=95, width=175, names=True, series="both", limit=4)
+    assert root.get("width") == "175mm" and text.count(".png<") == 4 and "first 4 of 10" in text
+    assert bars[::2] == [("votes", pytest.approx(length, abs=0.01)) for length in lengths[1][:4]]
+    assert {name for name, _ in bars[1::2]} == {"learned"}
+    assert b"95% credible" in b" ".join(api.download(f"{study}/method.txt", interval=95).split())
+    assert (
+        f"{wide[0]['votes_only']['low']:.4f}"[:-1]
+        in api.download(f"{study}/scores.csv", interval=95).decode()
+    )
+    assert "90 or 95" in api.refusal(422, "GET", f"{study}/figure.svg", interval=99)
 
 
 def test_the_scores_page_shows_a_long_list_a_stretch_at_a_time(api, digits):

@@ -303,6 +303,10 @@ class Attribute(Subject[AttributeSettings, Order]):
         pairs = questions.pairs(self.fit, sorted(draw.taken), draw.judge)
         return [question_about(left.id, right.id) for left, right in pairs]
 
+    def planned_questions(self, judges: int) -> int | None:
+        is_planned = self.settings.study and self.catalog
+        return study.questions_each(self.fit, judges) if is_planned else None
+
     def agreement_by_judge(self, shape: Shape) -> Mapping[str | None, JudgeAgreement]:
         if shape is GRADE:
             return super().agreement_by_judge(shape)

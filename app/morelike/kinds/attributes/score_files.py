@@ -12,7 +12,7 @@ from morelike.exchange.export.formats import Download
 from morelike.judges.judges import Judge, judges_of
 from morelike.kinds.attributes import scores, votes_alone
 from morelike.kinds.attributes.attribute import COMPARISON, Attribute
-from morelike.kinds.attributes.scores import By, Estimate, Summary
+from morelike.kinds.attributes.scores import By, Estimate, Interval, Summary
 from morelike.learning.ordering.study.gaussians import MOST_EXACT
 from morelike.names import counted
 
@@ -28,10 +28,12 @@ the 17th Conference on Uncertainty in Artificial Intelligence, 362–369.
 Thurstone, L. L. (1927). A law of comparative judgment. Psychological Review, 34(4), 273–286."""
 
 
-def table(attribute: Attribute, scope: str, by: By, *, for_excel: bool) -> Download:
+def table(
+    attribute: Attribute, scope: str, by: By, interval: Interval, *, for_excel: bool
+) -> Download:
     """The unmarked columns are all of one score: that of `by` or, in a study, the votes'."""
     reported: By = "votes" if attribute.settings.study else by
-    lines = scores.table(attribute.order_of(scope), reported).lines
+    lines = scores.table(attribute.order_of(scope), reported, interval=interval).lines
     if by != reported:
         lines.sort(key=lambda line: -line.learned.score)
     learned: list[Estimate | None] = [line.learned for line in lines]
@@ -60,7 +62,7 @@ def table(attribute: Attribute, scope: str, by: By, *, for_excel: bool) -> Downl
     return formats.download(export, "csv")
 
 
-def method(attribute: Attribute) -> Download:
+def method(attribute: Attribute, interval: Interval) -> Download:
     summary = scores.table(attribute.fit, limit=0).summary
     if not summary.votes or summary.noise is None:
         raise Conflict(f"“{attribute.title}” has no comparisons to describe. Answer some pairs.")
@@ -69,7 +71,7 @@ def method(attribute: Attribute) -> Download:
         _data(attribute, summary),
         _judges(attribute),
         _pairs(attribute),
-        _votes_alone(attribute, summary),
+        _votes_alone(attribute, summary, interval),
         _learned(attribute),
         "References",
         *_REFERENCES.splitlines(),
@@ -167,7 +169,7 @@ def _pairs(attribute: Attribute) -> str:
     return f"{how} [Amend this if answers were imported, or given under other settings.]"
 
 
-def _votes_alone(attribute: Attribute, summary: Summary) -> str:
+def _votes_alone(attribute: Attribute, summary: Summary, interval: Interval) -> str:
     text = (
         "Scores from the votes alone follow Thurstone's (1927) case V, with a margin for ties "
         "(Glenn and David, 1960) and a Gaussian prior. The posterior was approximated by "
@@ -176,9 +178,9 @@ def _votes_alone(attribute: Attribute, summary: Summary) -> str:
         "All judges were taken to share one scale and one level of noise. "
         "Scores are posterior means, in a unit in which the pictures' true scores have a mean of "
         "0 and a standard deviation of 1. In that unit, the noise in a judge's view of a "
-        f"difference was estimated at {summary.noise:.2f}. Intervals are 90% credible intervals. "
-        "Two neighbours are told apart if the 90% interval of their difference excludes 0, with "
-        "no correction for the number of such tests."
+        f"difference was estimated at {summary.noise:.2f}. Intervals are {interval}% credible "
+        f"intervals. Two neighbours are told apart if the {interval}% interval of their difference "
+        "excludes 0, with no correction for the number of such tests."
     )
     if len(votes_alone.fitted(attribute.fit).pictures) > MOST_EXACT:
         text += " Variances were approximated by message passing, and covariances left out."

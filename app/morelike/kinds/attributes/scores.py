@@ -1,6 +1,7 @@
 """Each picture's two scores with their intervals: one learned, and one from the votes alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from enum import IntEnum
 from typing import Literal
 
 import numpy as np
@@ -11,7 +12,7 @@ from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.votes_alone import Graph
 from morelike.learning.geometry.structure import sample_of
 from morelike.learning.ordering.study import learned
-from morelike.learning.ordering.study.standard_scores import Scores, standardised
+from morelike.learning.ordering.study.standard_scores import Z_90, Z_95, Scores, standardised
 from morelike.library import lookup
 from morelike.teaching.listing import View, listed
 
@@ -20,9 +21,16 @@ _MOST_FOR_THE_UNIT = 10_000  # Of more pictures than this, a sample sets the uni
 _SPREAD_FROM_A_HINT = 0.3  # Before any answer, a hint still puts the pictures in an order.
 
 
+class Interval(IntEnum):
+    """The chance that it holds the true score, in percent."""
+
+    USUAL = 90
+    WIDE = 95
+
+
 class Estimate(BaseModel):
     score: float = Field(description="In standard deviations of the pictures' true scores")
-    low: float = Field(description="With `high`, a 90% interval")
+    low: float = Field(description="With `high`, an interval: of 90%, unless another is asked for")
     high: float
 
 
@@ -55,7 +63,13 @@ def usual(order: Order) -> By:
     return "votes" if order.options.study else "learned"
 
 
-def table(order: Order, by: By = "learned", limit: int | None = None, offset: int = 0) -> Table:
+def table(
+    order: Order,
+    by: By = "learned",
+    limit: int | None = None,
+    offset: int = 0,
+    interval: Interval = Interval.USUAL,
+) -> Table:
     """A stretch of the pictures, strongest first. By "learned", that is the order's own ranking."""
     if order.whole is None:
         raise lookup.nothing_to_search(order.collection)
@@ -65,9 +79,10 @@ def table(order: Order, by: By = "learned", limit: int | None = None, offset: in
     total, ids = _stretch(order, by, None if limit is None else limit + 1, offset)
     lines, noise = [], None
     if len(everyone):
+        z = Z_90 if interval is Interval.USUAL else Z_95
         both = {
-            "learned": _learned(order, everyone, ids),
-            "votes": standardised(model, everyone, ids),
+            "learned": replace(_learned(order, everyone, ids), z=z),
+            "votes": replace(standardised(model, everyone, ids), z=z),
         }
         lines = _lines(ids, both["learned"], both["votes"], order.votes.counts(ids), by, offset)
         noise = both["votes"].noise if len(order.votes) else None

@@ -21,6 +21,7 @@ FINEST_PRECISION, USUAL_PRECISION, ROUGHEST_PRECISION = 0.05, 0.5, 1.5
 MOST_FOR_ALL_PAIRS = 50  # Pictures.
 # With this many votes a picture, the estimated noise counts as much as the usual one.
 _VOTES_TO_TRUST_NOISE = 3
+_FEWEST_QUESTIONS = 10  # With fewer, nobody could tell whether a judge is careless.
 _RULED_OUT = {
     "source": "take its pictures from a search. Keep the results as an album, and study that",
     "best": "pick the best. Order all the pictures instead",
@@ -57,7 +58,7 @@ def check_settings(settings: Changes) -> None:
 
 def check_size(pictures: int, *, all_pairs: bool) -> None:
     if pictures < 2:
-        raise UserError("A study needs two pictures or more. Add some to the album.")
+        raise UserError("A study needs two pictures or more. Choose more.")
     if all_pairs and pictures > MOST_FOR_ALL_PAIRS:
         raise UserError(
             f"{pictures:,} pictures make {math.comb(pictures, 2):,} pairs. All pairs can be asked "
@@ -125,6 +126,14 @@ def progress(order: Order) -> Progress:
         share=done / max(done + left, 1),
         is_done=done > 0 and left == 0,
     )
+
+
+def questions_each(order: Order, judges: int) -> int:
+    """What so many judges must each answer to end it. With all pairs, each answers every pair."""
+    assert order.options.study is not None
+    if order.options.study.all_pairs:
+        return max(math.comb(len(order.distinct_ids), 2), 1)
+    return max(math.ceil(progress(order).answers_left / judges), _FEWEST_QUESTIONS)
 
 
 def _among(ids: np.ndarray, pairs: np.ndarray) -> np.ndarray:

@@ -34,7 +34,12 @@ _KEY_LOST = (
 class NewLink(Body):
     name: Text = Field(description="The annotator of its answers. An open link adds a code")
     instructions: Words = links.Terms.instructions
-    questions: int = Field(links.Terms.questions, ge=1, le=links.MOST_QUESTIONS)
+    questions: int | None = Field(
+        None,
+        ge=1,
+        le=links.MOST_QUESTIONS,
+        description="By default 100, or what a study's plan needs",
+    )
     overlap: float = Field(
         links.Terms.overlap, ge=0, le=1, description="The share that someone else gets too"
     )
@@ -108,7 +113,10 @@ def _add_routes(name: str, kind: type[AnySubject]) -> None:
     @router.post(f"/{name}s/{{id}}/links", status_code=201, name=f"make_link_to_{name}")
     def make(request: Request, subject: TheSubject, body: NewLink) -> LinkReply:
         """Whoever has the link can answer its questions, and do nothing else."""
-        link = links.make(subject, links.Terms(**body.model_dump()))
+        questions = body.questions or links.usual_questions(subject, body.judges)
+        link = links.make(
+            subject, links.Terms(**body.model_dump(exclude={"questions"}), questions=questions)
+        )
         return describe_links(request, subject, [link])[0]
 
     @router.get(f"/{name}s/{{id}}/links", name=f"list_links_to_{name}")

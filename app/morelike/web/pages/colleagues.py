@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, Request, Response
+from fastapi import APIRouter, Form, Query, Request, Response
 from pydantic import BaseModel, Field
 
 from morelike.judges import judges, links
@@ -47,9 +47,19 @@ def colleagues_page(request: Request, kind: Kind, id: int, library: TheLibrary) 
             shapes=subject.shapes,
             panels=[(s, found, subject.agreement(s)) for s, found in panels if found],
             defaults=links.Terms,
+            questions=links.usual_questions(subject, 1),
+            has_plan=subject.planned_questions(1) is not None,
             most_judges=links.MOST_JUDGES,
             warning=public_address.warning(request, library.settings),
         )
+
+
+@router.get("/colleagues/{kind}s/{id}/questions")
+def planned_questions(
+    kind: Kind, id: int, library: TheLibrary, judges: Annotated[int, Query(ge=1)]
+) -> int:
+    with opened(library, KINDS[kind].subject, id) as subject:
+        return links.usual_questions(subject, judges)
 
 
 @router.post("/colleagues/{kind}s/{id}")

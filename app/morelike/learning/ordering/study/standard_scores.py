@@ -1,4 +1,4 @@
-"""Puts a model's scores in standard units, and gives their 90% intervals.
+"""Puts a model's scores in standard units, and gives their intervals.
 
 The true scores of the pictures have a mean of 0 and a standard deviation of 1 in this unit. Votes
 fix neither a zero nor a unit, so an interval on any other footing could not be checked. The
@@ -12,7 +12,7 @@ import numpy as np
 from morelike.learning.ordering.study.model import Model
 from morelike.learning.ordering.study.votes import places_in
 
-Z_90 = 1.6449
+Z_90, Z_95 = 1.6449, 1.96
 # With two or three pictures, nearly all error is a shift or a stretch, and the approximation that
 # takes those away would leave none. So this share of a score's variance about the mean stays.
 _LEAST_SHARE = 0.25
@@ -27,15 +27,16 @@ class Scores:
     gap_variances: np.ndarray  # (n − 1,): of each score less the next
     noise: float  # The deviation of a judge's view of a difference.
     spread: float  # The deviation of the means over the whole population.
+    z: float = Z_90  # How many deviations an interval reaches to each side.
 
     @property
     def half_widths(self) -> np.ndarray:
-        return Z_90 * np.sqrt(self.variances)
+        return self.z * np.sqrt(self.variances)
 
     @property
     def apart(self) -> np.ndarray:
         """For each picture but the last, whether its lead over the next has an interval above 0."""
-        return -np.diff(self.means) > Z_90 * np.sqrt(self.gap_variances)
+        return -np.diff(self.means) > self.z * np.sqrt(self.gap_variances)
 
     def around(self, estimates: np.ndarray) -> "Scores":
         """With other estimates. Their distance from these adds to their mean square errors."""

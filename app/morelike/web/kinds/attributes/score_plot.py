@@ -11,7 +11,7 @@ import PIL.Image
 from morelike.exchange.export.formats import Download, file_stem
 from morelike.kinds.attributes import scores
 from morelike.kinds.attributes.attribute import Attribute
-from morelike.kinds.attributes.scores import By, Line, Table
+from morelike.kinds.attributes.scores import By, Estimate, Line, Table
 from morelike.library import picture_files
 from morelike.library.library import Library
 from morelike.library.tables import Image
@@ -28,7 +28,7 @@ _EMBEDDED_SIDE = 160  # Pixels, which is enough for a thumbnail in print.
 class Layout:
     """Widths and places, in the SVG's own pixels."""
 
-    width: int
+    width: float
     left: int  # Of the bars.
     right: int
     name_length: int  # In characters. With 0, a picture's thumbnail stands alone.
@@ -38,10 +38,16 @@ WIDE, NARROW = Layout(900, 256, 780, 18), Layout(366, 116, 326, 0)
 
 
 @dataclass(frozen=True)
-class _Axis:
+class Axis:
     layout: Layout
     low: int
     high: int
+
+    @classmethod
+    def around(cls, layout: Layout, estimates: Sequence[Estimate]) -> "Axis":
+        low = math.floor(min((each.low for each in estimates), default=-1))
+        high = math.ceil(max((each.high for each in estimates), default=1))
+        return cls(layout, low, max(high, low + 1))
 
     @property
     def ticks(self) -> range:
@@ -73,13 +79,13 @@ def as_a_file(attribute: Attribute, scope: str, by: By, limit: int, offset: int)
     """It holds its thumbnails, its title and its legend."""
     table = scores.table(attribute.order_of(scope), by, limit, offset)
     images = attribute.images([line.image_id for line in table.lines])
-    thumbnails = [_embedded(attribute.snapshot.library, image) for image in images]
+    thumbnails = [embedded(attribute.snapshot.library, image) for image in images]
     text = _drawn(attribute, table, by, images, thumbnails, WIDE, stands_alone=True)
     name = file_stem(f"{attribute.title} scores") + ".svg"
     return Download(name, "image/svg+xml", iter([text.encode()]))
 
 
-def _embedded(library: Library, image: Image) -> str | None:
+def embedded(library: Library, image: Image) -> str | None:
     if not image.has_picture:
         return None
     thumbnail = PIL.Image.open(
@@ -99,8 +105,6 @@ def _drawn(
     stands_alone: bool,
 ) -> str:
     estimates = [each for line in table.lines for each in (line.learned, line.votes_only) if each]
-    low = math.floor(min((each.low for each in estimates), default=-1))
-    high = max(math.ceil(max((each.high for each in estimates), default=1)), low + 1)
     names = [printable_name(image.path) for image in images]  # XML cannot hold control characters.
     return render_text(
         "scores.svg",
@@ -110,5 +114,5 @@ def _drawn(
         by=by,
         layout=layout,
         stands_alone=stands_alone,
-        axis=_Axis(layout, low, high),
+        axis=Axis.around(layout, estimates),
     )

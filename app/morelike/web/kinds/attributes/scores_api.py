@@ -7,12 +7,12 @@ from pydantic import Field
 
 from morelike.errors import Conflict
 from morelike.kinds.attributes import score_files, scores, study
-from morelike.kinds.attributes.scores import By, Estimate, Summary
+from morelike.kinds.attributes.scores import By, Estimate, Interval, Summary
 from morelike.kinds.attributes.study import FINEST_PRECISION, ROUGHEST_PRECISION, USUAL_PRECISION
 from morelike.learning.ordering.study.sample_size import USUAL_NOISE
 from morelike.storage.database import LARGEST_ID
 from morelike.web.downloads import attachment, is_for_a_page
-from morelike.web.kinds.attributes import TheAttribute, score_plot
+from morelike.web.kinds.attributes import TheAttribute, figure, score_plot
 from morelike.web.kinds.attributes.score_plot import MOST_PLOTTED, PLOTTED
 from morelike.web.replies import ImageReply, describe_image
 from morelike.web.schemas import Id, Stretch
@@ -45,7 +45,7 @@ class ScoresOfImage(Estimate, ImageReply):
     comparisons: int
     votes_only: Estimate | None = Field(description="Null if the image was never compared")
     apart_from_next: bool | None = Field(
-        description="Whether the 90% interval of its lead over the next image excludes 0"
+        description="Whether the interval of its lead over the next image excludes 0"
     )
 
 
@@ -77,10 +77,14 @@ def get_study_progress(attribute: TheAttribute) -> study.Progress:
 
 @router.get("/{attribute_id}/scores")
 def get_scores(
-    attribute: TheAttribute, stretch: Stretch, by: By = "learned", scope: Scope = "pool"
+    attribute: TheAttribute,
+    stretch: Stretch,
+    by: By = "learned",
+    scope: Scope = "pool",
+    interval: Interval = Interval.USUAL,
 ) -> ScoresReply:
     """Strongest first. The unit gives the images' true scores a mean of 0 and a deviation of 1."""
-    table = scores.table(attribute.order_of(scope), by, stretch.limit, stretch.offset)
+    table = scores.table(attribute.order_of(scope), by, stretch.limit, stretch.offset, interval)
     images = attribute.images([line.image_id for line in table.lines])
     items = [
         ScoresOfImage.model_validate(vars(describe_image(image)) | vars(line) | vars(line.learned))
@@ -91,11 +95,19 @@ def get_scores(
 
 @downloads.get("/{attribute_id}/scores.csv", **_a_file("text/csv"))
 def export_scores(
-    request: Request, attribute: TheAttribute, by: ByOrUsual = None, scope: Scope = "pool"
+    request: Request,
+    attribute: TheAttribute,
+    by: ByOrUsual = None,
+    scope: Scope = "pool",
+    interval: Interval = Interval.USUAL,
 ) -> Response:
     """`score`, `low`, `high` and `rank` are those of `by` or, in a study, of the votes alone."""
     table = score_files.table(
-        attribute, scope, by or scores.usual(attribute.fit), for_excel=is_for_a_page(request)
+        attribute,
+        scope,
+        by or scores.usual(attribute.fit),
+        interval,
+        for_excel=is_for_a_page(request),
     )
     return attachment(request, table)
 
@@ -114,7 +126,17 @@ def export_score_plot(
     return attachment(request, score_plot.as_a_file(attribute, scope, by, limit, offset))
 
 
+@downloads.get("/{attribute_id}/figure.svg", **_a_file("image/svg+xml"))
+def export_figure(
+    request: Request, attribute: TheAttribute, options: Annotated[figure.Options, Query()]
+) -> Response:
+    """The scores for a paper, with type of 7 and 8 points at the width that is asked for."""
+    return attachment(request, figure.as_a_file(attribute, options))
+
+
 @downloads.get("/{attribute_id}/method.txt", **_a_file("text/plain"))
-def export_method(request: Request, attribute: TheAttribute) -> Response:
+def export_method(
+    request: Request, attribute: TheAttribute, interval: Interval = Interval.USUAL
+) -> Response:
     """A short account of how the scores were made, with its counts and references."""
-    return attachment(request, score_files.method(attribute))
+    return attachment(request, score_files.method(attribute, interval))
