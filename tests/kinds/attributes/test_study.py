@@ -293,6 +293,12 @@ def test_a_study_of_any_other_list_keeps_its_pictures_as_an_album(api, digits, t
     album = api.collection(digits).open_album("Study: round")
     assert ids(album.pictures()) == ids(search.results()[:12])
     assert api.get("/attributes/1")["album_id"] == album.id
+    live = search.keep("live", scope="all", live=True)
+    form = {"name": "thin", "precision": 0.5}
+    api.client.post(f"/collections/{digits}/studies?album_id={live.id}", data=form)
+    assert (
+        api.get("/attributes/2")["album_id"] == api.collection(digits).open_album("Study: thin").id
+    )
 
 
 def test_a_links_number_of_questions_follows_from_the_plan(api, digits, study):

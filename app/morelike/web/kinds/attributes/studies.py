@@ -76,12 +76,15 @@ def show_plan_of_scale(attribute: TheAttribute, design: Annotated[Design, Query(
 def start_study(
     request: Request, place: ThePlace, form: Annotated[NewStudy, Form()], snapshot: TheSnapshot
 ) -> Response:
-    """A study's pictures must stay as they are, so any list but a whole album is kept as one."""
+    """A study's pictures must stay as they are, so any list but a fixed album is kept as one."""
     collection_id, album_id = place.collection_id, place.filters.album_id
     pictures = _pictures(snapshot, place, form.first)
     refuse_taken_name(Attribute, snapshot, collection_id, form.name)
     with snapshot.writing() as current:
-        if album_id is None or form.first or place.narrowing.stored():
+        is_fixed = (
+            album_id and not albums.of_collection(current.db, collection_id, album_id).follows
+        )
+        if not is_fixed or form.first or place.narrowing.stored():
             name = printable_name(f"Study: {form.name}")
             album_id = albums.create(current.db, collection_id, name, pictures.ids).id
         design = form.model_dump(include=set(Design.model_fields))
