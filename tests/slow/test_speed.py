@@ -20,3 +20,8 @@ def test_speed_of_steps(bench):
     step, export = facts(found, "A step at 1,000,000"), facts(found, "Exporting")
     assert step["average precision"] >= step["with exact scoring"] - 0.02
     assert export["rows"] == export["exact matches"] > 200_000
+
+
+def test_speed_of_a_map(bench):
+    making, reading = bench("speed", "corel5k", "--only", "map")["comparisons"]
+    assert reading["seconds"] < making["seconds"]  # It is made only once.

@@ -1,17 +1,21 @@
 """A collection, as the client gives it: its pictures, and all that is made from them."""
 
+import inspect
 import math
 import os
 import time
+import warnings
 from collections.abc import Callable, Iterable, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any, Literal, Self, TypeVar
+from urllib.parse import urlencode
 
 from morelike.client._album import Album
-from morelike.client._listing import Item, Listing
+from morelike.client._listing import Item, Listing, listing_of
 from morelike.client._resource import File, Picture, Resource, Sort, content_and_name
-from morelike.client._subjects import Classifier, Cull, Scale, Search
+from morelike.client._subjects import Classifier, Cull, Scale, Search, Subject
+from morelike.client._tables import Table, table_and_name
 from morelike.client._transport import ClientError, without_none
 from morelike.suffixes import check_ending
 
@@ -93,6 +97,11 @@ class Collection(Resource):
         """The pictures that are least like the rest, or the rest of a folder, the oddest first."""
         return self._list("odd-ones-out", folder=folder)
 
+    def map(self, *, album: Album | None = None, **filters: Any) -> Listing:
+        """The pictures with `x` and `y`, alike ones together. It filters as `pictures` does."""
+        inspect.signature(self.pictures).bind(**filters)  # A query would ignore a misspelt one.
+        return self._list("map", album_id=album and album.id, **filters)
+
     def export_vectors(self, file: File, *, overwrite: bool = False) -> Path:
         """Write an .npz file with `vectors`, `paths` and `ids`, for `numpy.load`."""
         check_ending(str(file), ".npz")
@@ -152,6 +161,35 @@ class Collection(Resource):
             options["classes"] = [{"name": each, "text": texts.get(each)} for each in classes]
         return self._new(Classifier, options, name=name, album_id=album and album.id)
 
+    def new_classifier_from_table(
+        self,
+        name: str,
+        table: Table,
+        *,
+        album: Album | None = None,
+        skip_unmatched: bool = False,
+        encoding: str | None = None,
+        with_guesses: bool = False,
+    ) -> Classifier:
+        """A file, a DataFrame or dicts with `path` and `class` give its classes and answers.
+
+        It warns of any rows that it has left out.
+        """
+        query: Item = {
+            "skip_unmatched": skip_unmatched,
+            "encoding": encoding,
+            "with_guesses": with_guesses,
+        }
+        query |= {"name": name, "album_id": album and album.id}
+        content, file_name = table_and_name(table)
+        route = f"{self._route}/classifiers?{urlencode(without_none(query))}"
+        made = self._transport.send_file(route, content, file_name)
+        counts = {"match no picture": len(made["unmatched"]), "are only guesses": made["guesses"]}
+        for cause, count in counts.items():
+            if count:
+                warnings.warn(f"Rows that {cause} were left out: {count:,}.", stacklevel=2)
+        return Classifier(self._transport, made)
+
     def new_cull(
         self,
         name: str,
@@ -187,6 +225,19 @@ class Collection(Resource):
         """By id or name."""
         return Album._open(self._transport, which, self.id)
 
+    def open_model(self, file: File) -> Any:
+        """Make the search, scale or other subject of a saved model here, to be taught further."""
+        return self._load(file)[0]
+
+    def apply_model(self, file: File) -> Listing:
+        """The `results` of a saved model on these pictures. It leaves no subject behind."""
+        made = self._load(file)
+        try:
+            return listing_of(self._transport, list(made[0].results()))
+        finally:
+            for subject in made:
+                subject.delete()
+
     def searches(self) -> list[Search]:
         """The most recently used first."""
         return Search._every(self._transport, self.id)
@@ -211,6 +262,14 @@ class Collection(Resource):
     def albums(self) -> list[Album]:
         """The most recently changed first."""
         return Album._every(self._transport, self.id)
+
+    def _load(self, file: File) -> list[Subject[Any, Any]]:
+        """The model's own subject first. The kinds that it can use come in lists."""
+        reply = self._transport.send_file(f"{self._route}/models", *content_and_name(file))
+        kinds = Subject._kinds.items()
+        own = [(kind, reply[name]) for name, kind in kinds if reply.get(name)]
+        used = [(kind, info) for name, kind in kinds for info in reply.get(f"{name}s", ())]
+        return [kind(self._transport, info) for kind, info in own + used]
 
     def _route_of(self, folder: File) -> str:
         every, text = self.folders(), os.fspath(folder)

@@ -41,12 +41,23 @@ def _outline(page: Mapping[str, Any]) -> tuple[int, list[int | None]]:
 class Listing(Sequence[Item]):
     """A read-only list of dicts, such as pictures. In Jupyter it shows as thumbnails.
 
-    Its length and its slices cost no request. `pandas.DataFrame(listing)` makes a table of it.
+    Its length and its slices cost no request. `pandas.DataFrame(listing.records())` is a table.
     """
 
     def __init__(self, transport: Transport, pages: Pages, positions: range | None = None) -> None:
         self._transport, self._pages = transport, pages
         self._positions = range(pages.first["total"]) if positions is None else positions
+
+    def records(self) -> list[Item]:
+        """All of it, as plain dicts with the same keys, for `pandas.DataFrame` or `csv`.
+
+        A field's own fields get columns, such as `left_path` or `votes_only_low`.
+        """
+        rows = [dict(_flat(item)) for item in self]
+        names = dict.fromkeys(name for row in rows for name in row)
+        # Such a field is null in some items, and must not keep a column of its own for those.
+        parted = {name for item in self for name, value in item.items() if isinstance(value, dict)}
+        return [{name: row.get(name) for name in names if name not in parted} for row in rows]
 
     def __len__(self) -> int:
         return len(self._positions)
@@ -87,6 +98,14 @@ class Listing(Sequence[Item]):
         if position not in self._pages.items:
             self._pages.load(self._positions[index:][:ahead])
         return self._pages.items[position]
+
+
+def _flat(item: Item, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in item.items():
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}_")
+        else:
+            yield prefix + name, value
 
 
 def pages_at(transport: Transport, route: str, query: Mapping[str, Any]) -> Pages:

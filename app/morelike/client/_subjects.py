@@ -10,9 +10,9 @@ from morelike.client._resource import (
     File,
     Picture,
     WithHistory,
-    content_and_name,
     id_named,
 )
+from morelike.client._tables import Table, table_and_name
 from morelike.client._transport import ClientError, without_none
 from morelike.suffixes import check_ending
 
@@ -31,6 +31,16 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
     _questions: ClassVar[str] = "batch"
     _answers: ClassVar[str] = "labels"
     _answer_field: ClassVar[str]
+    _kinds: ClassVar[dict[str, type["Subject[Any, Any]"]]] = {}  # By the API's word.
+
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        if "_kind" in vars(cls):
+            cls._kinds.setdefault(cls._kind, cls)
+
+    def results(self) -> Listing:
+        """What it says of each picture."""
+        raise NotImplementedError
 
     def ask(self) -> Listing:
         """The next questions, the most useful first. Asking changes nothing."""
@@ -51,9 +61,9 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
         self._transport.request("DELETE", route, annotator=annotator)
 
     def import_answers(
-        self, file: File, *, skip_unmatched: bool = False, encoding: str | None = None
+        self, file: Table, *, skip_unmatched: bool = False, encoding: str | None = None
     ) -> Item:
-        """Read answers from a CSV, .xlsx or JSON file. Gives the counts, such as `imported`."""
+        """From a CSV, .xlsx or JSON file, a DataFrame or dicts. Gives the counts of its rows."""
         return self._import(file, skip_unmatched=skip_unmatched, encoding=encoding)
 
     def keep(
@@ -112,7 +122,7 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
         return self._write_sidecars(keyword, rating=rating, **options)
 
     def save_model(self, file: File, *, overwrite: bool = False) -> Path:
-        """Save it for “morelike apply”."""
+        """Save it for a collection's `apply_model` or `open_model`, or for “morelike apply”."""
         check_ending(str(file), ".json")
         return self._save("model", file, overwrite)
 
@@ -127,8 +137,8 @@ class Subject(WithHistory, Generic[_Question, _Answer]):
         """By the API's names. The signature refuses a misspelt one, which a query would ignore."""
         return without_none({"scope": scope, "first": first, "reverse": reverse})
 
-    def _import(self, file: File, **query: Any) -> Item:
-        return self._transport.send_file(f"{self._route}/import", *content_and_name(file), **query)
+    def _import(self, file: Table, **query: Any) -> Item:
+        return self._transport.send_file(f"{self._route}/import", *table_and_name(file), **query)
 
     def _give(self, part: str, answers: list[Item], annotator: str | None) -> None:
         self._transport.post(f"{self._route}/{part}", {part: answers, "annotator": annotator})
@@ -225,9 +235,26 @@ class Scale(Subject[Pair, str]):
         """The top few. `variety` goes from 0, the plain top, to 1."""
         return self._list("best", count=count, variety=variety)
 
-    def scores(self) -> Listing:
-        """As `results`, with a 90% interval (`low`, `high`), `comparisons` and `votes_only`."""
-        return self._list("scores")
+    def scores(self, *, interval: Literal[90, 95] = 90) -> Listing:
+        """As `results`, with an interval (`low`, `high`), `comparisons` and `votes_only`."""
+        return self._list("scores", interval=interval)
+
+    def export_figure(
+        self,
+        file: File,
+        *,
+        series: Literal["votes", "learned", "both"] | None = None,
+        names: bool | None = None,
+        width: float | None = None,
+        interval: Literal[90, 95] | None = None,
+        limit: int | None = None,
+        overwrite: bool = False,
+    ) -> Path:
+        """Write the scores as an .svg figure for a paper, `width` millimetres wide."""
+        if Path(file).suffix.lower() != ".svg":
+            raise ValueError("The figure is an SVG file. End its name in .svg.")
+        look = {"series": series, "names": names, "width": width}
+        return self._save("figure.svg", file, overwrite, interval=interval, limit=limit, **look)
 
     def at_odds(self) -> Listing:
         """The answers that the others contradict, the worst first."""
@@ -277,7 +304,7 @@ class Classifier(Checkable[str | None]):
 
     def import_answers(
         self,
-        file: File,
+        file: Table,
         *,
         skip_unmatched: bool = False,
         encoding: str | None = None,
@@ -356,7 +383,7 @@ class Cull(Subject[Picture, str | None]):
 
     def import_answers(
         self,
-        file: File,
+        file: Table,
         *,
         skip_unmatched: bool = False,
         encoding: str | None = None,

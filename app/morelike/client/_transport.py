@@ -37,7 +37,7 @@ class Transport:
 
     def request(self, method: str, route: str, body: Any = None, **query: Any) -> Any:
         """Send `body` as JSON, and give the reply's JSON, or None if the reply is empty."""
-        content = None if body is None else json.dumps(body, default=_as_json).encode()
+        content = None if body is None else json.dumps(body, default=as_json).encode()
         return json.loads(self._call(method, route, query, content) or "null")
 
     def get(self, route: str, **query: Any) -> Any:
@@ -142,7 +142,7 @@ def without_none(fields: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value is not None}
 
 
-def _as_json(value: Any) -> Any:
+def as_json(value: Any) -> Any:
     """Dates, and the numbers and arrays of NumPy and pandas, which json does not know."""
     if isinstance(value, date):
         return value.isoformat()

@@ -12,6 +12,7 @@ from morelike.bench import data
 from morelike.bench.report import Output
 from morelike.bench.speed.parts import adding, albums, classes, commands, files, pages, steps, study
 from morelike.bench.speed.parts.culls import culls
+from morelike.bench.speed.parts.maps import maps
 from morelike.bench.speed.parts.several_folders import several_folders
 from morelike.bench.speed.timing import as_table
 from morelike.bench.speed.workspace import Workspace
@@ -34,6 +35,7 @@ _SEPARATE_PARTS = {
     "study": study.studies,
     "classes": classes.classifiers,
     "cull": culls,
+    "map": maps,
     "commands": commands.starting,
 }
 PARTS = (*_SEPARATE_PARTS, "step", "million")
