@@ -221,6 +221,23 @@ def test_a_failed_write_is_reported_and_the_next_scan_mends_it(library, folder, 
     assert_vectors_belong_to_their_pictures(library, index(library, folder))
 
 
+def test_indexing_stops_while_the_disk_has_room_for_answers_and_says_so(
+    api, library, folder, monkeypatch
+):
+    fill(folder, 3)
+    nearly_full = shutil.disk_usage(folder)._replace(free=10_000_000)
+    with monkeypatch.context() as patch:
+        patch.setattr("shutil.disk_usage", lambda _: nearly_full)
+        # It is said even before the indexer has been able to store anything.
+        id = folders.add_folder(library, folder, encoder="pixels").id
+        reply = api.get(f"/collections/{id}")
+        assert (reply["state"], reply["progress"]) == ("failed", None)
+        assert "is full" in reply["failure"]
+        with pytest.raises(Unavailable, match="is full"):
+            index(library, folder)
+    assert_vectors_belong_to_their_pictures(library, index(library, folder))
+
+
 def test_a_second_indexer_waits_for_the_first_and_repeats_none_of_its_work(
     library, folder, monkeypatch
 ):

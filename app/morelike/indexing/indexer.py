@@ -38,6 +38,7 @@ from morelike.library.images import in_bulk
 from morelike.library.library import Library
 from morelike.library.stacks import exposures, stacks
 from morelike.library.tables import IS_UNLISTED, MAY_BE_MISREAD, STOPPED, Collection, Image
+from morelike.storage import room
 from morelike.storage.database import in_parts
 
 LARGEST_COMMIT = 200
@@ -127,6 +128,7 @@ class Indexer:
         if self._stop.is_set():
             raise Stopped
         if self._progress.report(activity, done, total):
+            room.require(self._library.settings.data_dir)
             with self._library.database.read() as db:
                 unless_superseded(db, collection)
 

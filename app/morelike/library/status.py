@@ -10,6 +10,7 @@ from morelike.library.library import Library
 from morelike.library.stacks import exposures
 from morelike.library.tables import UNFINISHED, Collection, Image, State, Store, listed_images
 from morelike.library.vectors.record_files import bytes_each
+from morelike.storage import room
 from morelike.storage.database import Moment, Transaction, count, fetch
 
 
@@ -128,10 +129,15 @@ def collection_now(library: Library, collection_id: int) -> CollectionReply:
         return describe_collection(db, collection_id)
 
 
+def stuck_by(db: Transaction, collection: Collection) -> str | None:
+    """A full disk, on which the indexer cannot even store that it has failed."""
+    return room.shortage(db.info["folder"]) if collection.state in UNFINISHED else None
+
+
 def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
     collection = fetch(db, Collection, collection_id)
     is_changing = collection.next_encoder and collection.state in UNFINISHED
-    counts = unlisted.counts(db, collection.id)
+    counts, stuck = unlisted.counts(db, collection.id), stuck_by(db, collection)
     return CollectionReply(
         id=collection.id,
         name=collection.name,
@@ -142,11 +148,11 @@ def describe_collection(db: Transaction, collection_id: int) -> CollectionReply:
         folder=collection.folder,
         moved_from=collection.folders[0].moved_from if collection.folders else None,
         folders=[FolderReply(folder=each.place, **each._asdict()) for each in collection.folders],
-        state=collection.state,
-        failure=collection.failure,
+        state="failed" if stuck else collection.state,
+        failure=stuck or collection.failure,
         stopped=collection.is_stopped,
         watch_problem=collection.watch_problem,
-        progress=describe_progress(collection),
+        progress=None if stuck else describe_progress(collection),
         regions=describe_extra(collection, "regions"),
         looks=describe_extra(collection, "looks"),
         created_at=collection.created_at,

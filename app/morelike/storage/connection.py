@@ -81,6 +81,7 @@ class Database:
     def _transaction(self, begin: str) -> Iterator[Transaction]:
         engine = self._kind.engine
         with self._explaining_faults(), Transaction(engine, expire_on_commit=False) as db:
+            db.info["folder"] = self.folder
             db.connection().exec_driver_sql(begin)
             yield db
 

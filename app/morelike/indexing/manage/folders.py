@@ -159,10 +159,14 @@ def rename(library: Library, collection_id: int, name: str) -> Collection:
 
 def remove(library: Library, collection_id: int) -> None:
     """Forget the collection, with its sessions and their answers. No picture is touched."""
+    home = library.home(library.collection(collection_id).id)
+    # Deleting records takes room too, so on a full disk what can be rebuilt must go first.
+    for folder in (home / "thumbnails", *home.glob("generation-*")):
+        shutil.rmtree(folder, ignore_errors=True)
     with library.database.write() as db:
         db.delete(fetch(db, Collection, collection_id))
     library.close_outdated_files()
-    shutil.rmtree(library.home(collection_id), ignore_errors=True)
+    shutil.rmtree(home, ignore_errors=True)
 
 
 def new_store() -> str:

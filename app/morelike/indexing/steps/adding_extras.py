@@ -25,6 +25,7 @@ from morelike.library.library import Library
 from morelike.library.stacks import exposures
 from morelike.library.tables import Collection, Image, listed_images
 from morelike.names import counted
+from morelike.storage import room
 from morelike.storage.database import Transaction
 
 _log = logging.getLogger(__name__)
@@ -91,6 +92,7 @@ class ExtrasAdder:
             tried = {row: copies.pop() for row, copies in lacking.items()}
             with closing(self._read(begun, tried, kinds)) as stream:
                 for some in in_commits(stream):
+                    room.require(self._library.settings.data_dir)
                     found = {
                         row: {kind: records[kind] for kind in kinds if row in needs[kind]}
                         for row, records in some

@@ -127,7 +127,7 @@ def collection_page(request: Request, place: ThePlace, snapshot: TheSnapshot) ->
     return render(
         "collection.html",
         **_page(snapshot, place),
-        **status_values(collection),
+        **status_values(snapshot.db, collection),
         encoders=ENCODERS,
         imported=collection.imported,
     )
@@ -155,7 +155,8 @@ def more_tiles(
 ) -> Response:
     """`under` is the heading that the tiles before these lie under."""
     number = min(max(at_least, TILES_AT_ONCE), LONGEST_LIST)
-    return render("parts/collection_tiles.html", **_tiles(snapshot, place, number, offset, under))
+    values = _tiles(snapshot, place, number, offset, under)
+    return render("parts/collection_tiles.html", **values, is_renewal=offset == 0)
 
 
 @router.get("/collections/{collection_id}/burst")

@@ -11,10 +11,10 @@ from morelike.indexing.manage import demo, folders, roots, upkeep
 from morelike.indexing.scan.files import WHEN_AWAY
 from morelike.indexing.steps import extras
 from morelike.library import unlisted
-from morelike.library.status import describe_collection
+from morelike.library.status import describe_collection, stuck_by
 from morelike.library.tables import UNFINISHED, Collection
 from morelike.names import escape
-from morelike.storage.database import LARGEST_ID, fetch
+from morelike.storage.database import LARGEST_ID, Transaction, fetch
 from morelike.web.context import TheBackground, TheDatabase, TheLibrary, TheSnapshot
 from morelike.web.missing_images import describe_missing
 from morelike.web.schemas import FormText, Id
@@ -63,7 +63,7 @@ def collection_status(collection_id: int, db: TheDatabase, seen: str = "") -> Re
     record = db.get(Collection, collection_id) if 0 < collection_id <= LARGEST_ID else None
     if record is None:
         return render("parts/collection_removed.html")
-    if (status := status_values(record))["seen"] == seen:
+    if (status := status_values(db, record))["seen"] == seen:
         return Response(status_code=204)
     collection = describe_collection(db, collection_id)
     return render("parts/collection_status.html", collection=collection, **status)
@@ -148,10 +148,11 @@ def _show_indexing(request: Request, background: TheBackground, collection_id: i
     return go_to(request, f"/collections/{collection_id}")
 
 
-def status_values(collection: Collection) -> dict[str, Any]:
+def status_values(db: Transaction, collection: Collection) -> dict[str, Any]:
     """The page renews its status when `seen` changes, and its grid when `contents` does."""
+    status = collection.values(), stuck_by(db, collection)
     return {
-        "seen": hashlib.sha256(repr(collection.values()).encode()).hexdigest()[:16],
+        "seen": hashlib.sha256(repr(status).encode()).hexdigest()[:16],
         "contents": "changing" if collection.state in UNFINISHED else collection.version,
         "away": WHEN_AWAY in (collection.failure or ""),
     }
