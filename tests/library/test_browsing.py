@@ -143,3 +143,18 @@ def test_an_albums_export_holds_what_its_page_shows(api, client):
         assert [line["path"] for line in table] == shown
     for filters in ("{", '{"stars": 5}', '{"album_id": 2}'):
         assert "filter" in api.refusal(422, "GET", "/albums/1/export", filters=filters)
+
+
+def test_a_subfolder_is_found_in_any_letter_case_unless_one_has_just_that_name(
+    api, library, folder
+):
+    for seed, path in enumerate(["Été/Sea/a.png", "Trip/b.png", "trip/c.png", "Trips/d.png"]):
+        put(folder, path, seed)
+    route = f"/collections/{index(library, folder).id}/images"
+
+    def below(name):
+        return [each["path"] for each in api.items(route, folder=name)]
+
+    assert below("éTÉ") == below("été/sea") == ["Été/Sea/a.png"]
+    assert (below("Trip"), below("trip")) == (["Trip/b.png"], ["trip/c.png"])
+    assert sorted(below("TRIP")) == ["Trip/b.png", "trip/c.png"]

@@ -52,14 +52,16 @@ def waiting_subfolders(db: Transaction, collection_id: int, filters: Filters) ->
     """The same for the pictures that are not indexed yet, of which only the paths are known."""
     if filters.stored().keys() - {"folder"}:
         return {}
-    return _by_subfolder(filters.folder, images.waiting_paths(db, collection_id))
+    prefix, paths = composed(f"{filters.folder}/"), images.waiting_paths(db, collection_id)
+    below = (path for path in paths if not filters.folder or composed(path).startswith(prefix))
+    return _by_subfolder(filters.folder, below)
 
 
 def _by_subfolder(folder: str | None, paths: Iterable[str]) -> dict[str, int]:
-    prefix = composed(f"{folder}/") if folder else ""
-    below = (path for path in map(composed, paths) if path.startswith(prefix))
-    parts = (path[len(prefix) :].partition("/") for path in below)
-    counts = Counter(name for name, slash, _ in parts if slash)
+    """The paths all lie below that folder."""
+    depth = len(folder.split("/")) if folder else 0
+    folders = (composed(path).split("/")[depth:-1] for path in paths)
+    counts = Counter(names[0] for names in folders if names)
     return dict(sorted(counts.items(), key=lambda pair: pair[0].casefold()))
 
 

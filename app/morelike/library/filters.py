@@ -106,9 +106,12 @@ def records_meeting(
     db: Transaction, sieve: Sieve, *columns: Any, order: Sequence[Any] = ()
 ) -> Iterator[Any]:
     """The id and these columns of each listed image that meets the filters."""
-    checks = _checks(sieve)
+    conditions, checks = _conditions(sieve.filters), _checks(sieve)
+    if sieve.filters.folder:
+        condition, check = _in_folder(db, sieve.collection_id, sieve.filters.folder)
+        conditions, checks = [*conditions, condition], [*checks, (Image.path, check)]
     wanted = {each.key: each for each in (Image.id, *columns, *(column for column, _ in checks))}
-    query = listed_images(sieve.collection_id).where(*_conditions(sieve.filters)).order_by(*order)
+    query = listed_images(sieve.collection_id).where(*conditions).order_by(*order)
     records = db.connection().execute(query.with_only_columns(*wanted.values())).yield_per(10_000)
     places = [(list(wanted).index(column.key), check) for column, check in checks]
     if not places:
@@ -156,10 +159,24 @@ def _commonest(counts: Counter[str]) -> dict[str, int]:
     return dict(sorted(pair for pair in counts.most_common(_MOST_CHOICES) if pair[0]))
 
 
+def _in_folder(
+    db: Transaction, collection_id: int, folder: str
+) -> tuple[sa.ColumnElement[bool], Callable[[str], bool]]:
+    """Letter case counts only if a folder has just that name, since a disk may tell two apart."""
+
+    def is_inside(path: str) -> bool:
+        return composed(path).startswith(prefix)
+
+    prefix = composed(f"{folder}/")
+    paths = sa.select(Image.path).where(Image.collection_id == collection_id)
+    with db.connection().scalars(paths.where(may_start_with(prefix))) as alike:
+        if any(map(is_inside, alike)):
+            return may_start_with(prefix), is_inside
+    return sa.true(), lambda path: composed(path).casefold().startswith(prefix.casefold())
+
+
 def _conditions(filters: Filters) -> list[sa.ColumnElement[bool]]:
-    conditions = []
-    if filters.folder:
-        conditions.append(may_start_with(f"{filters.folder}/"))  # `_checks` has the rest.
+    conditions: list[sa.ColumnElement[bool]] = []
     if filters.camera:
         conditions.append(Image.camera.is_not(None))
     if filters.taken_from:
@@ -181,9 +198,6 @@ def _checks(sieve: Sieve) -> list[tuple[Any, Callable[[Any], bool]]]:
     filters = sieve.filters
     if sieve.members is not None:
         checks.append((Image.id, set(sieve.members).__contains__))
-    if filters.folder:
-        prefix = composed(f"{filters.folder}/")
-        checks.append((Image.path, lambda path: composed(path).startswith(prefix)))
     if filters.camera:
         is_named = cache(lambda camera: _folded(camera) == _folded(filters.camera or ""))
         checks.append((Image.camera, is_named))
