@@ -18,7 +18,6 @@ HERE = Path(__file__).resolve().parent
 VENV = HERE / ".venv"
 PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 LOCK = HERE / "requirements.lock"
-FORMATS = ("heic", "raw", "video")  # Phones and cameras write these, so the extras always come.
 
 
 def install(*extras: str) -> None:
@@ -33,7 +32,7 @@ def install(*extras: str) -> None:
     own_pip = importlib.util.find_spec("ensurepip") is not None
     venv.create(VENV, with_pip=own_pip, symlinks=os.name != "nt")
     pip = [PYTHON, "-m", "pip"] if own_pip else [sys.executable, "-m", "pip", "--python", PYTHON]
-    project = f".[{','.join((*FORMATS, *extras))}]"
+    project = f".[{','.join(('formats', *extras))}]"
     # An older Mac must get an older wheel, and not the newest source to compile.
     options = ["--quiet", "--prefer-binary", "--constraint", LOCK.name, "--editable", project]
     if subprocess.call([*map(str, pip), "install", *options], cwd=HERE, stdout=sys.stderr):

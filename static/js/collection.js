@@ -1,6 +1,6 @@
 // The page of a collection or an album: its status, and searches from its large view.
 
-import { noticeIn, showNotice } from "./notice.js";
+import { NO_REPLY, hideNotice, noticeIn, showNotice } from "./notice.js";
 import "./query.js";
 import { renewGrid } from "./selecting.js";
 
@@ -26,11 +26,12 @@ async function followStatus(failedBefore = false) {
       failure = noticeIn(await reply.text());
     }
   } catch {
-    failure = "morelike does not answer. Check that it is still running.";
+    failure = NO_REPLY;
   }
   // Leaving the page also breaks off its requests; by then this timer is gone.
   if (failure && !failedBefore) setTimeout(showNotice, 500, failure);
-  setTimeout(followStatus, busy ? 1000 : 2000, Boolean(failure));
+  if (failedBefore && !failure && !document.hidden) hideNotice();
+  setTimeout(followStatus, busy ? 1000 : 2000, document.hidden ? failedBefore : Boolean(failure));
 }
 
 setTimeout(followStatus, 1000);

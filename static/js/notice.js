@@ -22,6 +22,11 @@ export function hideNotice() {
   document.body.append(box);
 }
 
+// Any reply at all shows that the notice is no longer true.
+export function noteReply() {
+  if (notice.textContent === NO_REPLY) hideNotice();
+}
+
 export function noticeIn(html) {
   return new DOMParser().parseFromString(html, "text/html").body.textContent.trim();
 }

@@ -1,16 +1,18 @@
 // What every page does: keys, notices, and the large view.
 
 import "./clips.js";
-import { NO_REPLY, hideNotice, noticeIn, showNotice } from "./notice.js";
+import { NO_REPLY, hideNotice, noteReply, noticeIn, showNotice } from "./notice.js";
 import { viewerIsOpening } from "./viewer.js";
 
 const SHARE_IN_SIGHT = 0.7;
+const helpButton = document.getElementById("help-button");
 
 // A key presses the control that has it as `data-key`, in the dialog if one is open.
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === " ")) return;
   if (target.matches("select, textarea, input:not([type=checkbox])")) return;
+  if (key === "?") return helpButton.click();
   if ((key === " " || key === "Enter") && target.matches("a, button, summary, video")) return;
   if (viewerIsOpening()) return; // The key is meant for the large view, and not for the page.
   const front = document.querySelector("dialog[open], .menu:popover-open") ?? document.querySelector("main");
@@ -20,6 +22,14 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   // A key that is held down must not answer for pictures that nobody has looked at.
   if (!event.repeat || "step" in control.dataset) control.click();
+});
+
+// An open dialog makes all that is outside it inert, so the help goes into it.
+helpButton.addEventListener("click", () => {
+  const help = document.getElementById("help");
+  const home = document.querySelector("dialog[open]") ?? document.body;
+  if (help.parentNode !== home) home.append(help);
+  help.togglePopover();
 });
 
 // Once the questions have been scrolled away, the arrow keys and Space scroll as on any page.
@@ -43,6 +53,7 @@ document.addEventListener("click", (event) => {
 let refusedControl = null;
 document.addEventListener("htmx:before:swap", (event) => {
   const { response, text, sourceElement } = event.detail.ctx;
+  if (response) noteReply();
   if (response?.status >= 400) {
     event.preventDefault();
     showNotice(noticeIn(text));

@@ -1,6 +1,6 @@
 // Sends the user's actions to the server, in order, and morphs its last reply into the page.
 
-import { NO_REPLY, hideNotice, noticeIn, showNotice } from "./notice.js";
+import { NO_REPLY, hideNotice, noteReply, noticeIn, showNotice } from "./notice.js";
 import { gapIsNear, leaveGap, stretchInSight } from "./stretch.js";
 import { syncViewer } from "./viewer.js";
 
@@ -79,6 +79,7 @@ async function post(action, fields, { skipped, shown, stepId }) {
   } catch {
     throw { message: silence, mayPass: true };
   }
+  noteReply();
   if (reply.ok) return text;
   throw { message: noticeIn(text) || silence, mayPass: reply.status >= 500 };
 }

@@ -96,7 +96,11 @@ def test_marks_outlast_a_change_of_tab_and_of_method(page, server):
     page.click(".tabs >> text=Unanswered")
     page.wait_for_url("**show=unanswered*")
     until(lambda: in_grid(page) == grid, 30)
-    page.select_option("#method", "more")
+    (
+        page.click("#method-button"),
+        page.select_option("#method", "more"),
+        page.keyboard.press("Escape"),
+    )
     settle(page)
     marked = page.locator("#questions :checked").evaluate_all("all => all.map(box => +box.value)")
     assert marked == [grid[1], grid[9]]

@@ -149,7 +149,11 @@ def test_the_large_view_has_its_own_address_and_takes_answers(page, server):
 def test_the_method_can_be_changed_and_the_search_renamed_and_removed(page, server):
     session = server.start(1, 1)
     open_grid(page, session)
-    page.select_option("#method", "apal")
+    (
+        page.click("#method-button"),
+        page.select_option("#method", "apal"),
+        page.keyboard.press("Escape"),
+    )
     settle(page)
     assert server.get(session)["learner"] == "paper"
     page.click("[popovertarget=menu]")

@@ -67,7 +67,8 @@ def test_a_second_folder_is_added_unplugged_and_removed(page, server, folder, id
     drive = phone.rename(folder.with_name("drive"))
     rescan(server, id)
     expect(page.locator("#away")).to_contain_text(f"{phone} is away")
-    drive.rename(phone), page.click("#away a")
+    expect(page.locator("#away input[name=folder]")).to_have_value(str(phone))
+    drive.rename(phone), page.click("#folders-link")
     page.click("#own-folders li:last-child >> text=Remove")
     expect(page.locator("#own-folders li")).to_have_count(1)
     page.get_by_label(f"Add {phone}").click()
@@ -119,6 +120,23 @@ def test_removal_names_the_links_that_go(page, server, id):
     server("DELETE", f"/links/{links[1]['id']}")
     page.goto(f"/collections/{id}/remove")
     expect(page.locator("#links")).to_have_text("2 colleagues' links will stop working: Ana, Cy.")
+
+
+def test_a_filters_count_and_a_notice_follow_the_server(page, server, folder, id):
+    page.goto(f"/collections/{id}?file_name=.png")
+    expect(page.locator("#filtered")).to_contain_text(": 4")
+    page.route("**/status*", lambda route: route.abort())
+    expect(page.locator("#notice")).to_contain_text("does not answer")
+    put(folder, "new.png", 9), rescan(server, id), page.unroute("**/status*")
+    expect(page.locator("#filtered")).to_contain_text(": 5")
+    expect(page.locator("#notice")).to_be_hidden()
+    page.faults[:] = [fault for fault in page.faults if "ERR_FAILED" not in fault]
+
+    page.keyboard.press("?")
+    expect(page.locator("#help")).to_contain_text("A collection")
+    page.keyboard.press("Escape"), page.locator("#pictures .face").first.click()
+    page.wait_for_selector("#viewer .large"), page.keyboard.press("?")
+    expect(page.locator("#viewer #help")).to_be_visible()
 
 
 def test_a_new_picture_appears_on_an_idle_page(browser, tmp_path, folder):

@@ -179,9 +179,9 @@ def test_a_server_adds_regions_by_itself_and_states_and_frees_their_disk(library
     api = request.getfixturevalue("api")
     until(lambda: api.get("/collections/1")["regions"]["state"] == "ready")
     assert api.get("/collections/1")["regions"]["bytes"] == bytes_on_disk(library) == 256
-    assert "regions: 256 Bytes" in api.client.get("/collections/1").text
+    assert "They take 256 Bytes" in api.client.get("/collections/1").text
     assert api("PATCH", "/collections/1", {"regions": False})["regions"]["state"] == "off"
-    assert bytes_on_disk(library) == 0 and "regions off" in api.client.get("/collections/1").text
+    assert bytes_on_disk(library) == 0 and "They are off" in api.client.get("/collections/1").text
     api.client.post("/collections/1/regions", data={"wanted": "true"})
     until(lambda: api.get("/collections/1")["regions"]["pictures"] == PICTURES)
 

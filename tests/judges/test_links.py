@@ -9,7 +9,7 @@ from morelike.kinds.registry import reading
 from morelike.kinds.sessions.session import LABEL
 from morelike.teaching.agreement import overall
 from morelike.teaching.answers import Answer
-from tests.judges.support import link
+from tests.judges.support import Visitor, link, small_scale
 from tests.support import digit_of, import_array
 
 
@@ -211,3 +211,12 @@ def test_undo_says_what_it_reversed_and_reverses_the_latest_answer(api, digits):
         "Undid: your answer “Left”",
         "There is nothing to undo.",
     ]
+
+
+def test_a_judge_who_has_answered_every_pair_has_finished(api, digits):
+    scale, _ = small_scale(api, 3)
+    judge = Visitor(api, link(api, scale, "Ann", overlap=0)).answer("left", "left")
+    assert not api.items(f"{scale}/links")[0]["finished"]
+    assert judge.answer("left").is_done and "3 of 3 answered" in judge.page
+    assert api.items(f"{scale}/links")[0]["finished"]
+    assert "Finished: 3 answered" in api.client.get(f"/colleagues{scale}").text

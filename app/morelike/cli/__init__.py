@@ -34,12 +34,13 @@ def main() -> None:
     threads.use_one()
     _let_any_name_be_printed()
     gc.disable()  # Imports make many objects and no garbage.
-    commands = command_tree([word for word in sys.argv[1:] if word in _COMMANDS][:1])
+    arguments = sys.argv[1:] or ["serve"]
+    commands = command_tree([word for word in arguments if word in _COMMANDS][:1])
     gc.freeze()  # The modules stay for good, so no collection need walk through them.
     gc.enable()
     try:
         # A pattern such as --exclude "*.tif" is for us to match, on Windows too.
-        commands(prog_name="morelike", windows_expand_args=False)
+        commands(arguments, prog_name="morelike", windows_expand_args=False)
     except UserError as error:
         sys.exit(printable(str(error)))
     except OSError as error:
@@ -58,9 +59,8 @@ def _let_any_name_be_printed() -> None:
 def command_tree(usable: Collection[str] = _COMMANDS) -> Any:
     """The group of all commands. Those that are not `usable` only have their line in the help."""
     app = typer.Typer(
-        help="An image search that learns what you mean. Start with: morelike serve ~/Pictures",
+        help="An image search that learns what you mean. By itself, it opens in your browser.",
         add_completion=False,
-        no_args_is_help=True,
         rich_markup_mode=None,
     )
     for name, (module, function, summary) in _COMMANDS.items():

@@ -84,7 +84,10 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host.strip("[]"), port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise UserError(f"Port {port} is already in use. Choose another with --port.") from None
+            raise UserError(
+                f"Port {port} is already in use. If that is morelike, it is at "
+                f"http://127.0.0.1:{port}/. Else choose another, with “morelike serve --port”."
+            ) from None
         raise UserError(
             f"Cannot listen on {host}, port {port} ({explain(error)}). Change --host or --port."
         ) from None

@@ -55,6 +55,11 @@ class Encoder(ABC):
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
 
+    @property
+    def needs_download(self) -> bool:
+        """The default encoder says so, since the first page warns of it."""
+        return False
+
     def load(self, report: Report = report_nothing) -> None:  # noqa: B027
         """Download and load the model now, reporting progress, instead of at its first use."""
 

@@ -30,6 +30,9 @@ class Checkpoint:
             )
         return path
 
+    def needs_download(self, settings: Settings) -> bool:
+        return settings.models_dir is None and self._cached(WEIGHTS) is None
+
     def verified(self, name: str, settings: Settings, report: Report = report_nothing) -> Path:
         """The file, with its hash checked: another would give vectors unlike the stored ones."""
         with (path := self.file(name, settings, report)).open("rb") as file:

@@ -54,6 +54,10 @@ class Siglip2(Encoder):
         self._text = Tower("siglip2-text-1", CHECKPOINT, _build_text, settings)
         self._cached_words = lru_cache(maxsize=256)(self._encode_words)
 
+    @property
+    def needs_download(self) -> bool:
+        return self._vision.needs_download
+
     def load(self, report: Report = report_nothing) -> None:
         self._vision.load(report)
         # Fetch and convert the text model now, so that the first search by words only loads it.

@@ -41,6 +41,11 @@ class Tower:
     def _path(self) -> Path:
         return self._settings.cache_dir / f"{self._name}{'-float' if self._gpu else ''}.onnx"
 
+    @property
+    def needs_download(self) -> bool:
+        is_converted = any(self._settings.cache_dir.glob(f"{self._name}*.onnx"))
+        return not is_converted and self._checkpoint.needs_download(self._settings)
+
     def load(self, report: Report = report_nothing) -> None:
         if self._session is None:
             self.convert(report)  # Outside the lock, so that whoever waits for it can still cancel.

@@ -115,7 +115,13 @@ class LinkQuestions:
 
     @property
     def length(self) -> int:
-        return self.link.questions + self.link.repeats
+        """A small set may run out of questions early."""
+        return self.answered if self.is_finished else self.link.questions + self.link.repeats
+
+    @property
+    def is_finished(self) -> bool:
+        """Each answer draws the next questions, so if none waits, none was left."""
+        return bool(self.answered) and not self.waiting
 
     @property
     def answered(self) -> int:

@@ -95,7 +95,7 @@ def compile_templates() -> None:
 
 
 def render_text(template: str, /, **values: Any) -> str:
-    return _templates.get_template(template).render(values)
+    return _templates.get_template(template).render(values, template_name=template)
 
 
 def render(template: str, /, **values: Any) -> HTMLResponse:

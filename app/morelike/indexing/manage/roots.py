@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+import platformdirs
+
 from morelike.errors import Forbidden, UserError
 from morelike.indexing.manage.folders import existing_folder
 from morelike.indexing.scan.files import is_hidden
@@ -29,6 +31,14 @@ def allowed_folder(settings: Settings, typed: str) -> Path:
             "Add it with “morelike index”, or start the server with it in MORELIKE_ROOTS."
         )
     return existing_folder(path)
+
+
+def own_pictures(settings: Settings) -> Path | None:
+    """The user's Pictures folder, by whatever name their system gives it, if it may be added."""
+    folder = Path(os.path.realpath(platformdirs.user_pictures_path()))
+    # A system with no such folder may name the home folder in its place.
+    is_usable = settings.is_below_roots(folder) and os.path.isdir(folder)
+    return folder if is_usable and folder != Path.home().resolve() else None
 
 
 def subfolders(folder: Path) -> list[Path]:

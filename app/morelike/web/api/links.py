@@ -71,6 +71,7 @@ class _Link(BaseModel):
     public_url: str | None = Field(description="The whole address, if MORELIKE_PUBLIC_URL is set")
     warning: str | None = Field(description="Why a live link cannot be passed on as it is")
     answered: int = Field(description="Its questions that were answered or skipped, by all judges")
+    finished: bool = Field(description="Its one judge has nothing left, even if that is early")
     revoked: bool
     created_at: Moment
 
@@ -103,6 +104,7 @@ def _described(
         "warning": warning,
         "answered": answered,
         "joined": joined,
+        "finished": asked_so_far.LinkQuestions.of(subject, link).is_finished,
     }
     return LinkReply.model_validate(link.values() | ids | derived)
 

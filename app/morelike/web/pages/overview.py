@@ -5,12 +5,14 @@ from typing import Any
 from fastapi import APIRouter, Request, Response
 
 from morelike.encoders import DEFAULT_ENCODER, ENCODERS
+from morelike.indexing.manage import roots
 from morelike.judges import links
 from morelike.kinds.registry import KINDS
 from morelike.kinds.sessions.session import Session
 from morelike.library import albums, images, lookup
 from morelike.library.status import CollectionReply, describe_collection
 from morelike.library.tables import UNFINISHED
+from morelike.names import escape
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching.subject import subjects_in
 from morelike.web.context import TheSnapshot
@@ -43,6 +45,8 @@ def home(request: Request, snapshot: TheSnapshot) -> Response:
         has_live_albums=bool(albums.live(db)),
         encoders=ENCODERS,
         default_encoder=DEFAULT_ENCODER,
+        needs_download=snapshot.library.encoder(DEFAULT_ENCODER).needs_download,
+        own_pictures=_own_pictures(snapshot, [collection for collection, _ in shelf]),
         signed_in=snapshot.library.settings.token is not None,
     )
 
@@ -73,6 +77,12 @@ for _kind in _PLURALS:
 @router.get("/docs")
 def api_docs() -> Response:
     return render("docs.html")
+
+
+def _own_pictures(snapshot: Snapshot, every: list[CollectionReply]) -> str | None:
+    """Unless a collection has it already."""
+    place = (folder := roots.own_pictures(snapshot.library.settings)) and escape(folder)
+    return None if any(f.folder == place for each in every for f in each.folders) else place
 
 
 def _searchable(snapshot: Snapshot, every: list[CollectionReply]) -> list[CollectionReply]:

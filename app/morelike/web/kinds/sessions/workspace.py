@@ -16,6 +16,7 @@ from morelike.library import images, plain_measures
 from morelike.library.tables import UNFINISHED, Image
 from morelike.teaching.listing import Results, View, listed
 from morelike.web.filtering import as_query
+from morelike.web.kinds.sessions import grid
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 from morelike.web.prefix import prefixed
 
@@ -53,7 +54,7 @@ def workspace(
         return values
     return values | {
         "questions": (questions := _questions(session, view, keep)),
-        "upright_ids": {image.id for image in questions if _is_upright(image)},
+        "cells": grid.laid_out(questions),
         "suggestions": suggestions(session, ON_A_PAGE),
         "check": MatchCheck(session).report(),
         "settling": settling(session),
@@ -102,12 +103,7 @@ def _questions(session: Session, view: Tabs, keep: Sequence[int]) -> list[Image]
     questions = _apart(session, session.images([id for id in keep if (id, id) in askable]))
     if len(questions) < size:
         questions = _apart(session, questions + next_questions(session))
-    # Upright pictures pack best at the end of the grid.
-    return sorted(questions[:size], key=lambda image: view.mode == "grid" and _is_upright(image))
-
-
-def _is_upright(image: Image) -> bool:
-    return (image.height or 0) > 1.1 * (image.width or 0)
+    return questions[:size]
 
 
 def _apart(session: Session, wanted: Sequence[Image]) -> list[Image]:
