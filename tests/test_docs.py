@@ -10,6 +10,7 @@ import pytest
 import morelike
 from morelike import cli
 from morelike.encoders import ENCODERS
+from morelike.kinds import registry
 from morelike.learning.ordering import methods as ordering
 from morelike.learning.relevance import methods
 from morelike.settings import Settings
@@ -17,7 +18,7 @@ from tests.colours import draw_stripes
 from tests.support import ROOT, put, serving
 
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-KINDS = ("sessions", "attributes", "classifiers")
+KINDS = [f"{kind}s" for kind in registry.KINDS]
 # Every command imports this as sitecustomize, so that words can be searched with no download.
 SMALL_DEFAULT_ENCODER = """
 import numpy as np

@@ -99,6 +99,7 @@ def test_the_export_menu_leads_through_the_guesses_of_a_test_set_and_back(page, 
     first = paths(page, "#questions")
     while page.locator("#questions").count():
         page.evaluate(UNTIL_DRAWN)
+        expect(page.locator("#confirm")).to_be_enabled()
         press(page, "Enter")
         if first:
             press(page, "u")
