@@ -4,6 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from qdrant_client import QdrantClient, models
 
+from morelike.errors import Conflict
 from morelike.learning.geometry.sorting import first
 from morelike.learning.relevance import recommend, svm
 from morelike.learning.relevance.feedback import Round
@@ -51,3 +52,10 @@ def test_the_start_of_an_order_is_that_of_a_full_sort(keys, count):
         first(list(np.array(keys).T), count).tolist()
         == sorted(range(len(keys)), key=keys.__getitem__)[:count]
     )
+
+
+def test_quire_refuses_more_answers_than_it_can_hold():
+    space = space_of(blobs(1100)[0])
+    feedback = feedback_of(space, [0], range(1, 1002), np.arange(1001) % 2)
+    with pytest.raises(Conflict, match="up to 1,000 answers, and the search has 1,001"):
+        quire.select(Round(space, feedback, svm.learn, np.arange(1002, 1100), 10, seed=0))

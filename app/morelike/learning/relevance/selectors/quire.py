@@ -9,15 +9,24 @@ regression's mean and variance. So it is exact on the whole collection, and need
 
 import numpy as np
 
+from morelike.errors import Conflict
 from morelike.learning.geometry.space import Examples, squared_distances
 from morelike.learning.relevance import svm
 from morelike.learning.relevance.feedback import Round, after_nearest_neighbours
 
 LAMBDA = 1.0
+# It holds a number for each answer and picture, and its time grows with the square of the answers.
+_MOST_ANSWERS, _MOST_VALUES = 1000, 30_000_000
 
 
 @after_nearest_neighbours
 def select(round: Round) -> np.ndarray:
+    most = min(_MOST_ANSWERS, _MOST_VALUES // len(round.candidates))
+    if (answers := len(round.feedback.rows)) > most:
+        raise Conflict(
+            f"Among this many pictures, quire takes up to {most:,} answers, and the search has "
+            f"{answers:,}. Choose another selector."
+        )
     kernel = svm.of(round).kernel
 
     def columns(examples: Examples) -> np.ndarray:
