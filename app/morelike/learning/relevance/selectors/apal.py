@@ -28,24 +28,31 @@ def select(round: Round) -> np.ndarray:
     for row, vote in zip(feedback.rows[trained_on:], feedback.votes[trained_on:], strict=True):
         p = propagate(round, p, row, answer=(vote + 1) / 2, predicted=predicted[row])
 
-    batch, remaining = [], round.candidates
+    batch, barred = list[int](), np.full(len(p), np.inf)
+    barred[round.candidates] = 0
     for _ in range(round.size):
-        row = remaining[np.argmin(abs(p[remaining] - 0.5))]  # (2)
-        batch.append(row)
-        remaining = remaining[remaining != row]
-        # The paper waits for each answer. To fill a whole batch, use the predicted answer instead.
-        p = propagate(round, p, row, answer=float(predicted[row]), predicted=predicted[row])
+        for row in batch[-1:]:
+            # The paper waits for each answer. To fill a whole batch, use the predicted one instead.
+            p = propagate(round, p, row, answer=float(predicted[row]), predicted=predicted[row])
+        batch.append(int(np.argmin(abs(p - 0.5) + barred)))  # (2)
+        barred[batch[-1]] = np.inf
     return np.array(batch)
 
 
 def propagate(round: Round, p: np.ndarray, row: int, answer: float, predicted: bool) -> np.ndarray:
     """Update every row's probability of relevance `p`, given the `answer` (0 to 1) for `row`."""
-    # An unexpected answer spreads less far, so that its neighbours stay worth asking about.
-    alpha = _BETA ** abs(answer - predicted) / density(round, row)  # (10)
-    # Unlike in the paper, distances are divided by their mean. Otherwise every weight would
-    # underflow to 0 on long vectors, because α does not scale with them.
-    weights = np.exp(-round.space.column(squared_distances, row) / alpha)  # (6)
-    return p + (answer - p[row]) * weights  # (5)
+    surprise = abs(answer - predicted)
+
+    def weights() -> np.ndarray:
+        # An unexpected answer spreads less far, so that its neighbours stay worth asking about.
+        alpha = _BETA**surprise / density(round, row)  # (10)
+        # Unlike in the paper, distances are divided by their mean. Otherwise every weight would
+        # underflow to 0 on long vectors, because α does not scale with them.
+        return np.exp(-round.space.column(squared_distances, row) / alpha)  # (6)
+
+    # The batch that follows an answer holds mostly the same pictures as the one before it.
+    key = (propagate, svm.of(round), row, surprise)
+    return p + (answer - p[row]) * round.space.cached(key, weights)  # (5)
 
 
 def density(round: Round, row: int) -> float:
