@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from morelike.learning.geometry.regression import Regression
-from morelike.learning.geometry.space import OUTSIDE, Examples, Space
+from morelike.learning.geometry.space import OUTSIDE, Examples, Space, from_codes
 from morelike.learning.geometry.structure import Points
 
 _SHARPNESS = 1.6
@@ -22,8 +22,9 @@ _EVIDENCE_PER_CLASS = 0.5
 _ANSWERS_TO_FADE = 30  # Names that are not trusted fade away over so many answers.
 
 
+@from_codes
 def inner_products(a: Points, b: Points) -> np.ndarray:
-    return a.radius[:, None] * (a.unit @ b.unit.T) * b.radius
+    return a.radius[:, None] * a.cosines(b) * b.radius
 
 
 @dataclass(frozen=True)

@@ -26,13 +26,31 @@ class Cache:
         )
         self._lock = threading.Lock()
         self._is_closed = False
+        self._coming: dict[Hashable, threading.Thread] = {}
 
     def get(self, key: Hashable, compute: Callable[[], Value]) -> Value:
+        if thread := self._coming.get(key):
+            thread.join()
         value = self.recall(key)
         if value is None:
             value = compute()
             self.remember(key, value)
         return value
+
+    def get_ahead(self, key: Hashable, compute: Callable[[], Sized]) -> None:
+        """Begin to compute a value in the background, for a later `get`."""
+
+        def work() -> None:
+            try:
+                self.remember(key, compute())
+            finally:
+                with self._lock:
+                    del self._coming[key]
+
+        with self._lock:
+            if key not in self._values and key not in self._coming:
+                (thread := threading.Thread(target=work, name="fitting ahead")).start()
+                self._coming[key] = thread
 
     def recall(self, key: Hashable) -> Any:
         with self._lock:

@@ -10,7 +10,8 @@ from dataclasses import replace
 import numpy as np
 import scipy
 
-from morelike.learning.geometry import duplicates, neighbours
+from morelike.learning.geometry import codes, duplicates, neighbours
+from morelike.learning.geometry.space import MOST_ROWS_TO_CACHE_COLUMNS
 from morelike.learning.geometry.structure import (
     CHUNK,
     NEIGHBOURS,
@@ -80,7 +81,16 @@ def prepare(
         places=np.argsort(order),
         twins=duplicates.twins_of(unit, cosines, nearest, twin_threshold),
         cells=cells,
+        codes=_codes(points) if cells else (),
     )
+
+
+def _codes(points: Points) -> tuple[codes.Codes, ...]:
+    """Only the columns that are cached are made from them."""
+    size, dimensions = points.unit.shape
+    if size > MOST_ROWS_TO_CACHE_COLUMNS or dimensions not in codes.DIMENSIONS:
+        return ()
+    return codes.Codes.of(points.unit), codes.Codes.of(points.smooth)
 
 
 def _adjacency(nearest: np.ndarray) -> "scipy.sparse.csr_array":

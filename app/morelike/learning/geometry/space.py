@@ -7,6 +7,7 @@ A kernel column holds the kernel's value between one example and every row.
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import TypeVar
 
 import numpy as np
 
@@ -28,10 +29,19 @@ _MOST_NEWER_ROWS_CACHED = 40_000
 MOST_ROWS_TO_CACHE_COLUMNS = 150_000
 _MOST_CACHED_VALUES = 50_000_000
 _ROWS_IN_PROCESSOR_CACHE = 1024
-_MOST_SUMMED_IN_FLOAT64 = 256  # Columns. Summing in float32 takes a quarter of the time.
+# Columns and rows. Summing in float32 takes a quarter of the time.
+_MOST_SUMMED_IN_FLOAT64 = (256, 20_000)
 
 # A kernel or a distance: compares m points with n points, and returns an array of shape (m, n).
 Measure = Callable[[Points, Points], np.ndarray]
+_Function = TypeVar("_Function", bound=Callable[..., np.ndarray])
+_FROM_CODES: set[str] = set()
+
+
+def from_codes(measure: _Function) -> _Function:
+    """Marks a measure that uses the points' cosines, and can bear the rounding of their codes."""
+    _FROM_CODES.add(measure.__qualname__)
+    return measure
 
 
 @dataclass(frozen=True)
@@ -56,10 +66,28 @@ class Block:
     key: Hashable  # Identifies the block's content among the blocks of one structure.
     size: int
     read: Callable[[slice | np.ndarray], Points]
+    coded: Sequence[Points] = ()  # The same rows in tiles, if they have codes.
 
     @classmethod
     def of(cls, key: Hashable, points: Points) -> "Block":
         return cls(key, len(points), points.__getitem__)
+
+    def columns(self, measure: Measure, points: Points) -> list[np.ndarray]:
+        """One for each point. Its rounding never depends on the others, nor so on the cache."""
+        found, start = [np.empty(self.size, np.float32) for _ in range(len(points))], 0
+        if self.coded and measure.__qualname__ in _FROM_CODES:
+            for tile in self.coded:
+                for column, part in zip(found, measure(tile, points).T, strict=True):
+                    column[start : start + len(tile)] = part
+                start += len(tile)
+            return found
+        # Floats are compared singly, with a chunk while that chunk is in the processor's cache.
+        singly = [points[index : index + 1] for index in range(len(points))]
+        for start in range(0, self.size, _ROWS_IN_PROCESSOR_CACHE):
+            chunk = self.read(rows := slice(start, start + _ROWS_IN_PROCESSOR_CACHE))
+            for column, point in zip(found, singly, strict=True):
+                column[rows] = measure(chunk, point).T
+        return found
 
 
 def squared_distances(a: Points, b: Points) -> np.ndarray:
@@ -84,7 +112,7 @@ def blocks_of(
         key = ("points", start, stop)
         return cache.get(key, lambda: structure.plain_points(vectors[start:stop]))[which]
 
-    blocks = [Block.of("prepared", structure.points)]
+    blocks = [replace(Block.of("prepared", structure.points), coded=structure.coded_points())]
     if len(smooth):
         added = replace(structure.plain_points(vectors[prepared:first]), smooth=smooth)
         blocks.append(Block.of(("added", first), added))
@@ -138,10 +166,12 @@ class Space:
         """Make examples from vectors that are not in the collection, such as those of uploads."""
         return Examples(place(self.structure, vectors, self.cache), np.full(len(vectors), OUTSIDE))
 
+    @from_codes
     def graph_kernel(self, a: Points, b: Points) -> np.ndarray:
         """exp(−‖x − z‖² / b) between the features [0.8 X, 0.6 Z]."""
         return self._kernel(a, b, PLAIN_WEIGHT**2, SMOOTH_WEIGHT**2)
 
+    @from_codes
     def cluster_kernel(self, a: Points, b: Points) -> np.ndarray:
         """The same with more weight on Z, so that an answer carries further within its cluster."""
         return self._kernel(a, b, 0.4, 0.6)
@@ -161,7 +191,7 @@ class Space:
             return np.concatenate(parts, axis=1)
         found = np.empty((len(examples), len(self if rows is None else rows)), np.float32)
         for index, column in enumerate(self._cached_columns(measure, examples)):
-            found[index] = column if rows is None else column[rows]
+            found[index] = column if rows is None else column.take(rows)
         return found
 
     def columns_in_chunks(
@@ -190,9 +220,8 @@ class Space:
         if not self._can_cache_columns(examples):
             parts = [weights @ then(measure(examples.points, p)) for p in self._chunks(None)]
             return np.concatenate(parts)
-        total = np.zeros(
-            len(self), float if len(weights) <= _MOST_SUMMED_IN_FLOAT64 else np.float32
-        )
+        is_small = np.less_equal((len(weights), len(self)), _MOST_SUMMED_IN_FLOAT64).all()
+        total = np.zeros(len(self), float if is_small else np.float32)
         columns = self._cached_columns(measure, examples)
         for weight, column in zip(weights.astype(total.dtype), columns, strict=True):
             total += weight * then(column)
@@ -202,9 +231,15 @@ class Space:
         """Cache a value that is valid only for this space, though other spaces share the cache."""
         return self.cache.get((self._key, key), compute)
 
+    def cache_ahead(self, key: Hashable, compute: Callable[[], Value]) -> None:
+        self.cache.get_ahead((self._key, key), compute)
+
     def _kernel(self, a: Points, b: Points, plain_share: float, smooth_share: float) -> np.ndarray:
-        cosine = plain_share * (a.unit @ b.unit.T) + smooth_share * (a.smooth @ b.smooth.T)
-        return np.exp((2 * cosine - 2) / self.structure.width)
+        exponent = plain_share * a.cosines(b)
+        exponent += smooth_share * a.smooth_cosines(b)
+        exponent -= 1
+        exponent /= self.structure.width / 2
+        return np.exp(exponent, out=exponent)
 
     def _can_cache_columns(self, examples: Examples) -> bool:
         rows = len(self)
@@ -220,7 +255,6 @@ class Space:
                 yield block.read(slice(start, start + CHUNK))
 
     def _cached_columns(self, measure: Measure, examples: Examples) -> Iterator[np.ndarray]:
-        """Columns are computed singly, so that rounding never depends on what was cached."""
         points = examples.points
         names = [
             (measure.__name__, hash(unit.tobytes() + smooth.tobytes()), float(radius))
@@ -230,13 +264,7 @@ class Space:
         for block in self.blocks:
             parts = [self.cache.recall((block.key, name)) for name in names]
             if missing := [index for index, part in enumerate(parts) if part is None]:
-                fresh = [np.empty(block.size, np.float32) for _ in missing]
-                # Do all missing columns for a chunk while that chunk is in the processor's cache.
-                singly = [points[index : index + 1] for index in missing]
-                for start in range(0, block.size, _ROWS_IN_PROCESSOR_CACHE):
-                    chunk = block.read(rows := slice(start, start + _ROWS_IN_PROCESSOR_CACHE))
-                    for point, part in zip(singly, fresh, strict=True):
-                        part[rows] = measure(chunk, point).T
+                fresh = block.columns(measure, points[np.array(missing)])
                 for index, part in zip(missing, fresh, strict=True):
                     self.cache.remember((block.key, names[index]), part)
                     parts[index] = part

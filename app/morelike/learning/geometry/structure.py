@@ -1,8 +1,12 @@
 """What is worked out once for a collection: its centre, spread, density and smoothed vectors."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+
+from morelike.lazy import lazy
+from morelike.learning.geometry.codes import Codes
 
 NEIGHBOURS = 10
 OWN_SHARE = 0.1  # A vector's own weight when it is smoothed. Its neighbours give the rest.
@@ -47,6 +51,26 @@ class Points:
     def coordinates(self) -> np.ndarray:
         return self.unit * self.radius[:, None]
 
+    def cosines(self, others: "Points") -> np.ndarray:
+        return self.unit @ others.unit.T
+
+    def smooth_cosines(self, others: "Points") -> np.ndarray:
+        return self.smooth @ others.smooth.T
+
+
+@dataclass(frozen=True)
+class CodedPoints(Points):
+    """The points of one tile, whose cosines come from their codes."""
+
+    codes: tuple[Codes, ...]
+    tile: int
+
+    def cosines(self, others: Points) -> np.ndarray:
+        return self.codes[0].cosines(self.tile, others.unit).T[: len(self)]
+
+    def smooth_cosines(self, others: Points) -> np.ndarray:
+        return self.codes[1].cosines(self.tile, others.smooth).T[: len(self)]
+
 
 @dataclass(frozen=True)
 class Cells:
@@ -76,6 +100,7 @@ class Structure:
     # The points in the graph come first. For each of them, the first of its near-duplicates.
     twins: np.ndarray
     cells: Cells | None = None
+    codes: tuple[Codes, ...] = ()  # If any, those of X and those of Z.
 
     def __post_init__(self) -> None:
         if self.dimensions != _dimensions(self.mean):
@@ -90,6 +115,11 @@ class Structure:
     def is_lifted(self) -> bool:
         return self.dimensions > len(self.mean)
 
+    def coded_points(self) -> list[CodedPoints]:
+        """All its points in turn, or none if it has no codes."""
+        parts = [self.points[span] for span in self.codes[0].spans] if self.codes else []
+        return [CodedPoints(p.unit, p.smooth, p.radius, self.codes, n) for n, p in enumerate(parts)]
+
     def direction(self, words: np.ndarray) -> np.ndarray:
         """Vectors of shape (..., d), such as those of words, as directions among the points."""
         return _padded(words, self.dimensions, 0)
@@ -100,7 +130,11 @@ class Structure:
 
     def density(self, points: Points) -> np.ndarray:
         """The density around each point, in (0, 1]. This is equation 8 of the APAL paper."""
-        return np.clip(_kernel_sums(points, self.landmarks) / self.peak_density, 1e-12, 1)
+        return np.clip(self._sums_around(points) / self.peak_density, 1e-12, 1)
+
+    @lazy
+    def _sums_around(self) -> Callable[[Points], np.ndarray]:
+        return _kernel_sums(self.landmarks, self.dimensions)
 
     def cosines_around(self, unit: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The points of the graph that may be near a direction, and their cosines with it."""
@@ -131,8 +165,9 @@ def summarise(vectors: np.ndarray, live: np.ndarray) -> Structure:
     scale = float(np.sqrt(2 * variance)) or 1.0
     typical = plain_points(vectors[sample_of(live, _LANDMARKS)], mean, scale)
     landmarks = typical.coordinates[:, : len(mean)]
+    sums_around = _kernel_sums(landmarks, _dimensions(mean))
     peak = max(
-        _kernel_sums(plain_points(vectors[rows], mean, scale), landmarks).max()
+        sums_around(plain_points(vectors[rows], mean, scale)).max()
         for rows in in_chunks(sample_of(live, _DENSITY_SAMPLE))
     )
     width, none = feature_width(typical), np.zeros(0, int)
@@ -182,7 +217,12 @@ def _padded(vectors: np.ndarray, size: int, value: float) -> np.ndarray:
     return np.concatenate([vectors, padding], axis=-1)
 
 
-def _kernel_sums(points: Points, landmarks: np.ndarray) -> np.ndarray:
-    landmarks = _padded(landmarks, points.unit.shape[1], _LIFT)
-    squares = points.radius[:, None] ** 2 + np.square(landmarks).sum(axis=1)
-    return np.exp(-np.maximum(squares - 2 * points.coordinates @ landmarks.T, 0)).sum(axis=1)
+def _kernel_sums(landmarks: np.ndarray, dimensions: int) -> Callable[[Points], np.ndarray]:
+    landmarks = _padded(landmarks, dimensions, _LIFT)
+    own = np.square(landmarks).sum(axis=1)
+
+    def around(points: Points) -> np.ndarray:
+        squares = points.radius[:, None] ** 2 + own
+        return np.exp(-np.maximum(squares - 2 * points.coordinates @ landmarks.T, 0)).sum(axis=1)
+
+    return around

@@ -51,4 +51,4 @@ class Vocabulary:
 
 def likeness(a: Points, b: Points) -> np.ndarray:
     """Between words and pictures: how far each picture lies above the collection's mean."""
-    return (a.unit @ b.unit.T) * a.radius[:, None] * b.radius
+    return a.cosines(b) * a.radius[:, None] * b.radius

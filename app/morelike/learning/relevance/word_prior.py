@@ -12,7 +12,7 @@ import scipy
 
 from morelike.learning.geometry.regression import regress
 from morelike.learning.geometry.sorting import first
-from morelike.learning.geometry.space import OUTSIDE, Examples, Space
+from morelike.learning.geometry.space import OUTSIDE, Examples, Space, from_codes
 from morelike.learning.geometry.structure import Points
 from morelike.learning.geometry.vocabulary import likeness
 from morelike.learning.relevance.feedback import Feedback
@@ -61,6 +61,7 @@ class Proposals:
         return (np.sqrt(shares)[:, None] * (np.eye(len(shares)) - shares)).astype(np.float32)
 
 
+@from_codes
 def rise(a: Points, b: Points) -> np.ndarray:
     """Between words and pictures: how much each word would add to each picture's prior mean."""
     return _SLOPE * np.maximum(likeness(a, b) - _RISES_FROM, 0)

@@ -18,6 +18,7 @@ import numpy as np
 
 from morelike.learning.geometry import added_points, duplicates
 from morelike.learning.geometry.added_points import AddedPoints
+from morelike.learning.geometry.codes import Codes
 from morelike.learning.geometry.preparation import prepare
 from morelike.learning.geometry.structure import Cells, Points, Structure
 from morelike.library.tables import Collection
@@ -30,6 +31,7 @@ _SUMMARY = "summary.json"
 _NUMBERS = ("scale", "width", "peak_density")
 _ARRAYS = ("mean", "landmarks", "places", "twins")
 _POINTS = ("unit", "smooth", "radius")
+_CODES = ("values", "steps", "sums")
 _ADDITIONS = "additions.npz"
 # A collection is prepared again when this share of its rows, or this many, have come or gone.
 _MOST_CHANGED_SHARE, _MOST_CHANGED_ROWS = 0.01, 2000
@@ -84,6 +86,10 @@ def load(home: Path, collection: Collection) -> Structure | None:
             cells = Cells(read("starts"), centres, read("homes"))
         parts: dict[str, Any] = {array: read(array) for array in _ARRAYS}
         parts |= {number: summary[number] for number in _NUMBERS}
+        coded = range(summary.get("codes", 0))
+        parts["codes"] = tuple(
+            Codes(*(read(f"codes-{n}-{part}") for part in _CODES)) for n in coded
+        )
         return Structure(points=Points(*map(read, _POINTS)), cells=cells, **parts)
     except (FileNotFoundError, ValueError, EOFError):
         return None
@@ -127,10 +133,12 @@ def _save(folder: Path, structure: Structure) -> None:
     if cells := structure.cells:
         arrays |= {f"centre-{name}": array for name, array in vars(cells.centres).items()}
         arrays |= {"starts": cells.starts, "homes": cells.homes}
+    for number, codes in enumerate(structure.codes):
+        arrays |= {f"codes-{number}-{part}": getattr(codes, part) for part in _CODES}
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array, allow_pickle=False)
     for path in folder.iterdir():
         flush(path)
     summary = {name: getattr(structure, name) for name in _NUMBERS}
-    summary |= {"format": _FORMAT, "cells": cells is not None}
+    summary |= {"format": _FORMAT, "cells": cells is not None, "codes": len(structure.codes)}
     write_whole(folder / _SUMMARY, json.dumps(summary).encode())
