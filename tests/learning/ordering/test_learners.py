@@ -1,4 +1,5 @@
 import itertools
+import threading
 from unittest import mock
 
 import numpy as np
@@ -166,9 +167,29 @@ def test_comparisons_since_the_last_full_fit_count_nearly_as_in_a_full_fit(monke
 
 
 def test_a_second_vote_on_an_early_pair_does_not_fit_a_long_history_anew():
-    pairs = [(0, row) for row in range(1, 101)] + [(1, row) for row in range(2, 102)]
+    pairs = [(0, row) for row in range(1, 101)] + [(1, row) for row in range(2, 122)]
     space, again = space_of(VECTORS), judgements_of([*pairs, pairs[0]])
     again.shares[[0, -1]] = 0.5
     with spy_on(graph_ranker, "shares_for") as full_fits:
         graph_ranker.learn(space, judgements_of(pairs)), graph_ranker.learn(space, again)
     assert full_fits.call_count == 1
+
+
+def test_no_answer_waits_for_a_full_fit_and_a_restart_gives_the_same_order(monkeypatch):
+    pairs = [(a, b) for a in (0, 1) for b in range(2, 162)]
+    space, judgements, fitted = space_of(VECTORS), judgements_of(pairs), graph_ranker.fitted
+    graph_ranker.learn(space, judgements[:299])
+    fits, may_fit = [], threading.Event()
+
+    def held_up(space, judgements, start):
+        assert may_fit.wait(20), "an answer waited"
+        fits.append(len(judgements))
+        return fitted(space, judgements, start)
+
+    monkeypatch.setattr(graph_ranker, "fitted", held_up)
+    for count in (300, 301, 319):
+        graph_ranker.learn(space, judgements[:count])
+    may_fit.set()
+    warm = graph_ranker.learn(space, judgements)
+    assert fits == [300]
+    assert np.array_equal(graph_ranker.learn(space_of(VECTORS), judgements).scores, warm.scores)

@@ -1,5 +1,6 @@
 """The `auto` learner: the ranking SVM on features.py, with a Gaussian process's covariance."""
 
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from morelike.learning.ordering.ranker import Ranker
 _C = 1 / (2 * NOISE)
 _GRADE_WEIGHT = 4.0  # The pairs that one grade implies weigh at most this many comparisons.
 _REFIT_EVERY, _ALWAYS_REFIT_BELOW = 100, 200  # Answers.
+_LAG = 20  # Answers. A full fit has this long to be made, before it is first used.
 _NEGLIGIBLE_VARIANCE = 1e-4
 
 
@@ -52,16 +54,22 @@ def learn_exactly(space: Space, judgements: Judgements, start: Ranker | None = N
 
 
 def belief_of(space: Space, judgements: Judgements, start: Ranker | None = None) -> Belief:
-    """A long history is fitted anew at every hundredth answer, and updated in between.
+    """A long history is fitted anew every hundred answers, in the background, and then updated.
 
     An update is quicker, and on PubFig and USPS it ordered under 0.1% fewer pairs than a full fit.
     """
-    settled = len(judgements) // _REFIT_EVERY * _REFIT_EVERY
-    earlier, recent = judgements.first(settled), judgements[settled:]
-    if settled < _ALWAYS_REFIT_BELOW or recent.is_grade.any():
+    settled, due = ((len(judgements) - lag) // _REFIT_EVERY * _REFIT_EVERY for lag in (_LAG, 0))
+
+    def full_fit(count: int) -> tuple[Hashable, Callable[[], Belief]]:
+        earlier = judgements.first(count)
+        return ("belief", earlier.key), lambda: fitted(space, earlier, start)
+
+    if settled < _ALWAYS_REFIT_BELOW or (recent := judgements[settled:]).is_grade.any():
         return fitted(space, judgements, start)
-    belief = space.cached(("belief", earlier.key), lambda: fitted(space, earlier, start))
-    return _updated(space, belief, pairs_of(recent)) if len(recent) else belief
+    belief = _updated(space, space.cached(*full_fit(settled)), pairs_of(recent))
+    if due > settled:
+        space.cache_ahead(*full_fit(due))
+    return belief
 
 
 def _posterior(space: Space, belief: Belief) -> Posterior:
