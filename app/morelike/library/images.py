@@ -15,6 +15,13 @@ from morelike.names import composed
 from morelike.storage.database import Transaction, fetch, in_parts, stretch_of
 
 LOOKED_UP_BY_ID = 5000  # For more, it is quicker to look through the collection.
+# Each step runs these, and to build a query takes longer than to run it.
+_HAS_ID = Image.id.in_(sa.bindparam("ids", expanding=True))
+_WITH_IDS = sa.select(Image).where(_HAS_ID)
+_HOMES = sa.select(Image.id, Image.collection_id).where(_HAS_ID)
+_IDS = sa.select(Image.id).where(Image.collection_id == sa.bindparam("collection"))
+_CLIPS = _IDS.where(Image.companion_of.is_(None), IS_CLIP)
+_ADDED = _IDS.where(Image.added_at > sa.bindparam("moment"))
 
 
 def with_collection(db: Transaction, image_id: int) -> Image:
@@ -26,12 +33,22 @@ def named_in_url(db: Transaction, collection_id: int, image_id: int) -> None:
         raise NotFound(f"Image {image_id} belongs to another collection than {collection_id}.")
 
 
+def fields_of(db: Transaction, ids: Sequence[int], *fields: Any) -> list[list[Any]]:
+    """A list for each field, in the order of `ids`. For many images, `with_ids` is far slower."""
+    query, found = sa.select(Image.id, *fields).where(_HAS_ID), [list[Any]() for _ in fields]
+    for part in in_parts(ids):
+        rows = {row[0]: row for row in db.connection().execute(query, {"ids": part}).all()}
+        _, *columns = zip(*(rows[id] for id in part), strict=True)
+        for cells, column in zip(found, columns, strict=True):
+            cells += column
+    return found
+
+
 def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Image]:
     """The images in the order of `ids`. Each must belong to the collection."""
     found: dict[int, Image] = {}
     for part in in_parts(ids):
-        query = sa.select(Image).where(Image.id.in_(part))
-        found.update((image.id, image) for image in db.scalars(query))
+        found.update((image.id, image) for image in db.scalars(_WITH_IDS, {"ids": part}))
     for id in ids:
         if id not in found:
             raise UserError(f"There is no image {id}. Use an image of collection {collection_id}.")
@@ -46,8 +63,8 @@ def with_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> list[Im
 def checked_ids(db: Transaction, collection_id: int, ids: Sequence[int]) -> Sequence[int]:
     """Ids that come from outside must be those of the collection's images."""
     for part in in_parts(ids):
-        query = sa.select(Image.id, Image.collection_id).where(Image.id.in_(part))
-        own = {id for id, collection in db.execute(query) if collection == collection_id}
+        homes = db.connection().execute(_HOMES, {"ids": part})
+        own = {id for id, collection in homes if collection == collection_id}
         strangers = [id for id in part if id not in own]
         with_ids(db, collection_id, strangers[:1])  # Raises UserError, with the reason.
     return ids
@@ -129,14 +146,13 @@ def paths_in_use(db: Transaction, collection_id: int, paths: Sequence[str]) -> s
 
 def clip_ids(db: Transaction, collection_id: int) -> list[int]:
     """Without those of Live Photos, whose rows are their pictures'."""
-    query = sa.select(Image.id).filter_by(collection_id=collection_id, companion_of=None)
-    return np.sort(in_bulk(db, query.where(IS_CLIP))[0]).tolist()
+    return sorted(db.connection().scalars(_CLIPS, {"collection": collection_id}).all())
 
 
 def added_since(db: Transaction, collection_id: int, moment: datetime) -> np.ndarray:
     """Their ids, in no order. A file that was renamed, or that has returned, is not among them."""
-    query = sa.select(Image.id).filter_by(collection_id=collection_id)
-    return in_bulk(db, query.where(Image.added_at > moment))[0]
+    found = db.connection().scalars(_ADDED, {"collection": collection_id, "moment": moment})
+    return np.array(found.all(), int)
 
 
 def count_waiting(db: Transaction, collection_id: int) -> int:

@@ -1,5 +1,6 @@
 """Runs the web application on a socket."""
 
+import gc
 import importlib
 import socket
 from contextlib import suppress
@@ -27,3 +28,4 @@ def _warm_up(app: FastAPI) -> None:
     importlib.import_module("scipy.special")
     for route in app.routes:  # FastAPI compiles a router when it first tries to match it.
         route.matches({"type": "http", "method": "GET", "path": "/no/such/page", "headers": []})
+    gc.freeze()  # Else each full collection goes through all that has been imported.

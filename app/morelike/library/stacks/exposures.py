@@ -16,7 +16,7 @@ import sqlalchemy as sa
 from morelike.library import images, thumbnails
 from morelike.library.library import Library
 from morelike.library.tables import IS_CLIP, IS_UNLISTED, Image, listed_images
-from morelike.library.vectors.catalog import Catalog
+from morelike.library.vectors.catalog import NO_ROW, Catalog
 from morelike.media.edit_detection import is_edit
 from morelike.media.formats import raw
 from morelike.names import composed
@@ -79,7 +79,8 @@ def tiles_in(catalog: Catalog) -> np.ndarray | None:
 def follows(catalog: Catalog) -> np.ndarray:
     """For each image, whether it is a RAW file whose JPEG is listed, and so stands for it."""
     is_raw = catalog.companion_of > 0
-    is_raw[is_raw] = np.isin(catalog.companion_of[is_raw], catalog.ids[catalog.listed])
+    jpegs = catalog.positions(catalog.companion_of[is_raw])
+    is_raw[is_raw] = (jpegs != NO_ROW) & catalog.present[jpegs]
     return is_raw
 
 

@@ -22,6 +22,14 @@ STAND_IN = (
     .correlate(Image)
     .scalar_subquery()
 )
+# Each step runs these, and to build a query takes longer than to run it.
+_OURS = sa.bindparam("collection")
+_GONE = sa.select(Image.id, STAND_IN).where(Image.collection_id == _OURS, Image.missing)
+_ALIKE = (
+    sa.select(Image.id, _Copy.id)
+    .join(_Copy, (_Copy.collection_id == _OURS) & (_Copy.fingerprint == Image.fingerprint))
+    .where(_Copy.id != Image.id, Image.id.in_(sa.bindparam("ids", expanding=True)))
+)
 
 
 def stand_ins(db: Transaction, collection_id: int) -> dict[int, int]:
@@ -30,10 +38,8 @@ def stand_ins(db: Transaction, collection_id: int) -> dict[int, int]:
     Nothing stored is changed, so the image takes its place again if its own file returns.
     """
     if (key := ("stand-ins", collection_id)) not in db.info:
-        gone = sa.select(Image.id, STAND_IN).where(
-            Image.collection_id == collection_id, Image.missing
-        )
-        db.info[key] = {id: copy for id, copy in db.connection().execute(gone) if copy}
+        gone = db.connection().execute(_GONE, {"collection": collection_id})
+        db.info[key] = {id: copy for id, copy in gone if copy}
     return db.info[key]
 
 
@@ -47,11 +53,11 @@ def with_stand_ins(db: Transaction, collection_id: int, ids: Ids) -> np.ndarray:
 
 def others_like(db: Transaction, collection_id: int, ids: Sequence[int]) -> dict[int, list[int]]:
     """For those of the images that have any, the other images with the same vector."""
-    is_copy = (_Copy.collection_id == collection_id) & (_Copy.fingerprint == Image.fingerprint)
-    query = sa.select(Image.id, _Copy.id).join(_Copy, is_copy & (_Copy.id != Image.id))
     found = defaultdict(list)
     for part in in_parts(ids):
-        for id, other in db.connection().execute(query.where(Image.id.in_(part))):
+        for id, other in db.connection().execute(
+            _ALIKE, {"collection": collection_id, "ids": part}
+        ):
             found[id].append(other)
     return dict(found)
 
