@@ -4,6 +4,8 @@ import textwrap
 from collections.abc import Sequence
 from statistics import median
 
+import numpy as np
+
 from morelike import __version__
 from morelike.errors import Conflict
 from morelike.exchange.export import formats
@@ -12,8 +14,10 @@ from morelike.exchange.export.formats import Download
 from morelike.judges.judges import Judge, judges_of
 from morelike.kinds.attributes import scores, votes_alone
 from morelike.kinds.attributes.attribute import COMPARISON, Attribute
-from morelike.kinds.attributes.scores import By, Estimate, Interval, Summary
+from morelike.kinds.attributes.scores import By, Interval, Summary
 from morelike.learning.ordering.study.gaussians import MOST_EXACT
+from morelike.library import images
+from morelike.library.tables import Image
 from morelike.names import counted
 
 _FIGURES = ("score", "low", "high")
@@ -33,27 +37,22 @@ def table(
 ) -> Download:
     """The unmarked columns are all of one score: that of `by` or, in a study, the votes'."""
     reported: By = "votes" if attribute.settings.study else by
-    lines = scores.table(attribute.order_of(scope), reported, interval=interval).lines
-    if by != reported:
-        lines.sort(key=lambda line: -line.learned.score)
-    learned: list[Estimate | None] = [line.learned for line in lines]
-    votes_only = [line.votes_only for line in lines]
+    found = scores.table(attribute.order_of(scope), reported, interval=interval)
+    at = np.argsort(found.ranks if by == reported else -found.learned[:, 0], kind="stable")
+    learned, votes_only = (each[at].round(6) for each in (found.learned, found.votes_only))
+    votes_only = np.where(found.comparisons[at, None] > 0, votes_only, np.array(None))
 
-    def figures(prefix: str, estimates: list[Estimate | None]) -> dict[str, list[float | None]]:
-        return {
-            prefix + name: [round(getattr(each, name), 6) if each else None for each in estimates]
-            for name in _FIGURES
-        }
+    def figures(prefix: str, estimates: np.ndarray) -> dict[str, list[float | None]]:
+        return {prefix + name: estimates[:, n].tolist() for n, name in enumerate(_FIGURES)}
 
+    (paths,) = images.fields_of(attribute.snapshot.db, found.image_ids[at].tolist(), Image.path)
     columns: dict[str, Sequence[object]] = {
-        "path": [image.path for image in attribute.images([line.image_id for line in lines])],
-        "rank": [line.rank for line in lines],
+        "path": paths,
+        "rank": found.ranks[at].tolist(),
         **figures("", votes_only if reported == "votes" else learned),
-        "comparisons": [line.comparisons for line in lines],
+        "comparisons": found.comparisons[at].tolist(),
         **figures("votes_only_", votes_only),
-        "apart_from_next": [
-            {True: "yes", False: "no", None: None}[n.apart_from_next] for n in lines
-        ],
+        "apart_from_next": [*map({True: "yes", False: "no"}.get, found.apart_from_next[at])],
         **figures("learned_", learned),
     }
     export = Export(

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from morelike.kinds.attributes import votes_alone
 from morelike.kinds.attributes.order import Order
 from morelike.kinds.attributes.votes_alone import Graph
+from morelike.lazy import lazy
 from morelike.learning.geometry.structure import sample_of
 from morelike.learning.ordering.study import learned
 from morelike.learning.ordering.study.standard_scores import Z_90, Z_95, Scores, standardised
@@ -54,8 +55,28 @@ class Summary(Graph):
 
 @dataclass(frozen=True)
 class Table:
+    """Each array has a line for each of n pictures."""
+
     summary: Summary
-    lines: list[Line]
+    image_ids: np.ndarray
+    ranks: np.ndarray
+    learned: np.ndarray  # (n, 3), an Estimate's figures
+    votes_only: np.ndarray  # The same. They mean nothing for a picture with no comparisons.
+    comparisons: np.ndarray
+    apart_from_next: np.ndarray  # Of True, False and None.
+
+    @lazy
+    def lines(self) -> list[Line]:
+        def estimate(figures: list[float]) -> Estimate:
+            return Estimate(**dict(zip(Estimate.model_fields, figures, strict=True)))
+
+        columns = (self.image_ids, self.ranks, self.learned, self.votes_only, self.comparisons)
+        return [
+            Line(id, rank, estimate(learnt), estimate(alone) if count else None, count, apart)
+            for id, rank, learnt, alone, count, apart in zip(
+                *(column.tolist() for column in columns), self.apart_from_next, strict=True
+            )
+        ]
 
 
 def usual(order: Order) -> By:
@@ -77,17 +98,20 @@ def table(
     everyone, model = sample_of(order.distinct_ids, _MOST_FOR_THE_UNIT), votes_alone.fitted(order)
     # One picture more is read, to tell whether the last is apart from it.
     total, ids = _stretch(order, by, None if limit is None else limit + 1, offset)
-    lines, noise = [], None
+    counts, noise = order.votes.counts(ids), None
+    figures, apart = np.zeros((2, len(ids), 3)), np.full(len(ids), None)
     if len(everyone):
         z = Z_90 if interval is Interval.USUAL else Z_95
-        both = {
-            "learned": replace(_learned(order, everyone, ids), z=z),
-            "votes": replace(standardised(model, everyone, ids), z=z),
-        }
-        lines = _lines(ids, both["learned"], both["votes"], order.votes.counts(ids), by, offset)
-        noise = both["votes"].noise if len(order.votes) else None
+        learnt = replace(_learned(order, everyone, ids), z=z)
+        alone = replace(standardised(model, everyone, ids), z=z)
+        figures = np.array([_figures(learnt), _figures(alone)])
+        can_tell = (counts[:-1] > 0) & (counts[1:] > 0) | (by == "learned")
+        apart[:-1][can_tell] = (learnt if by == "learned" else alone).apart[can_tell]
+        noise = alone.noise if len(order.votes) else None
     graph = dict(votes_alone.graph(order))
-    return Table(Summary(**graph, total=total, votes=len(order.votes), noise=noise), lines[:limit])
+    summary = Summary(**graph, total=total, votes=len(order.votes), noise=noise)
+    columns = (ids, offset + 1 + np.arange(len(ids)), *figures, counts, apart)
+    return Table(summary, *(column[:limit] for column in columns))
 
 
 def _stretch(order: Order, by: By, limit: int | None, offset: int) -> tuple[int, np.ndarray]:
@@ -120,26 +144,5 @@ def _learned(order: Order, everyone: np.ndarray, ids: np.ndarray) -> Scores:
     return scores.around(stretch * (ranked[rows] - ranked[all_rows].mean()))
 
 
-def _lines(
-    ids: np.ndarray, learnt: Scores, alone: Scores, counts: np.ndarray, by: By, offset: int
-) -> list[Line]:
-    apart = (learnt if by == "learned" else alone).apart.tolist()
-    can_tell = (counts[:-1] > 0) & (counts[1:] > 0) | (by == "learned")
-    return [
-        Line(
-            image_id,
-            offset + at + 1,
-            estimate,
-            votes_only if counts[at] else None,
-            int(counts[at]),
-            apart[at] if at < len(apart) and can_tell[at] else None,
-        )
-        for at, (image_id, estimate, votes_only) in enumerate(
-            zip(ids.tolist(), _estimates(learnt), _estimates(alone), strict=True)
-        )
-    ]
-
-
-def _estimates(scores: Scores) -> list[Estimate]:
-    halves = zip(scores.means.tolist(), scores.half_widths.tolist(), strict=True)
-    return [Estimate(score=mean, low=mean - half, high=mean + half) for mean, half in halves]
+def _figures(scores: Scores) -> np.ndarray:
+    return scores.means[:, None] + scores.half_widths[:, None] * [0, -1, 1]

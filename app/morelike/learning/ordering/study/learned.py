@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from morelike.learning.geometry.space import Examples, Space
-from morelike.learning.geometry.structure import in_chunks
 from morelike.learning.ordering.features import Features
 from morelike.learning.ordering.judgements import Judgements, pairs_of
 from morelike.learning.ordering.kernel_shares import shares_for
@@ -22,6 +21,7 @@ from morelike.learning.ordering.study.votes import Votes, places_in
 _PLAIN_SHARE, _GRAPH_SHARE = 1.0, 0.25  # Of what the looks leave. `Scaled` sets their sum.
 _MOST_AXES = 128  # Of the features, once there are too many pictures for the exact belief.
 _PAIRS_PER_GRADE = 2
+_ROWS_IN_PROCESSOR_CACHE = 256
 # Outside a study, pairs are chosen because they look close. They then say less of the noise, and
 # model.py's cautious guess at the scores' variance would leave the intervals too wide.
 _TOTAL_OUTSIDE_A_STUDY = 2.0
@@ -66,12 +66,15 @@ class LearnedModel(Model):
 
     def marginals(self, pictures: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         means, variances = super().marginals(pictures)
-        for some in in_chunks(np.flatnonzero(places_in(self.pictures, pictures) < 0)):
+        unnamed, weights = np.flatnonzero(places_in(self.pictures, pictures) < 0), self.weights
+        known = self.belief.weights_known.astype(np.float32)
+        for start in range(0, len(unnamed), _ROWS_IN_PROCESSOR_CACHE):
+            some = unnamed[start : start + _ROWS_IN_PROCESSOR_CACHE]
             features = self.features(self.space.rows(pictures[some]))
             along = features @ self.axes
-            known = np.einsum("ij,ij->i", along @ self.belief.weights_known, along)
-            means[some] = features @ self.weights
-            variances[some] += self.prior.shared * (np.square(features).sum(axis=1) - known)
+            means[some] = features @ weights
+            unknown = np.vecdot(features, features) - np.vecdot(along @ known, along)
+            variances[some] += self.prior.shared * unknown
         return means, variances
 
 
