@@ -14,6 +14,7 @@ from morelike.client import (
     Listing,
     Scale,
     Search,
+    Tagger,
 )
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "Listing",
     "Scale",
     "Search",
+    "Tagger",
 ]
 __version__ = "0.1.0"
 

@@ -8,7 +8,8 @@ import itertools
 import os
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
 from typing import Literal
 
 from morelike.errors import UserError
@@ -16,6 +17,7 @@ from morelike.errors import UserError
 _NEEDS_ESCAPE = re.compile(r"[\udc80-\udcff]|\\(?=x(?:5c|[89a-f][0-9a-f]))")
 _ESCAPED = re.compile(rb"\\x(5c|[89a-f][0-9a-f])")
 LONGEST_NAME = 200
+_MOST_LISTED = 20
 
 
 def escape(path: str | os.PathLike[str]) -> str:
@@ -68,6 +70,23 @@ def printable_name(text: str) -> str:
     return printable[:LONGEST_NAME].strip() or "pictures"
 
 
+def name_after_file(file_name: str) -> str:
+    return printable_name(PurePath(file_name).stem)
+
+
+def natural_order(name: str) -> list[str | int]:
+    """A key for the order of the alphabet, but with 2 before 10."""
+    parts = re.split("([0-9]+)", folded(name))
+    return [int(part) if at % 2 else part for at, part in enumerate(parts)]
+
+
+def in_a_list(names: Sequence[str]) -> str:
+    """The first few, in quotation marks, and how many more there are."""
+    more = len(names) - _MOST_LISTED
+    listing = ", ".join(f"“{name}”" for name in names[:_MOST_LISTED])
+    return f"{listing}, and {more:,} more" if more > 0 else listing
+
+
 def counted(number: int, singular: str, plural: str | None = None) -> str:
     return f"{number:,} {singular if number == 1 else plural or singular + 's'}"
 
@@ -78,8 +97,8 @@ def pictures_in_files(pictures: int, files: int) -> str:
 
 
 def with_determiner(noun: str, word: Literal["a", "this"]) -> str:
-    """Such as "a search" or "this scale". What pages call a classifier, "classes", is a plural."""
-    return {"a": noun, "this": f"these {noun}"}[word] if noun == "classes" else f"{word} {noun}"
+    """Such as "a search" or "this scale". Some nouns are plurals, such as "classes"."""
+    return {"a": noun, "this": f"these {noun}"}[word] if noun.endswith("s") else f"{word} {noun}"
 
 
 def checked_annotator(name: str | None) -> str | None:

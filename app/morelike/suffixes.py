@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from pathlib import PurePath
 
 # Other programs would take a file that ends so for something else than we can write.
-_FOREIGN = (".xlsx", ".xls", ".ods", ".tsv", ".parquet", ".jsonl", ".npy", ".xmp", ".gz", ".tar")
-_OURS = (".csv", ".json", ".zip", ".npz")
+_FOREIGN = (".xlsx", ".xls", ".ods", ".tsv", ".parquet", ".npy", ".xmp", ".gz", ".tar")
+_OURS = (".csv", ".json", ".jsonl", ".zip", ".npz")
 
 
 def format_for(name: str, format: str | None, suffixes: Mapping[str, str]) -> str | None:

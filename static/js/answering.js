@@ -2,6 +2,7 @@
 
 import "./finding.js";
 import { howSeen } from "./stopwatch.js";
+import { ticked } from "./ticks.js";
 import { answerCard } from "./workspace.js";
 import { isZoomed, zoomIn, zoomOut } from "./zoom.js";
 
@@ -32,7 +33,9 @@ document.addEventListener("click", ({ target }) => {
   const control = target.closest("button");
   const { say: choice, enlarge, turn } = control?.dataset ?? {};
   if (choice) {
-    answer(choice);
+    // In quotation marks, a tag's name may hold any character.
+    const names = ticked().map(({ name }) => `"${name.replaceAll('"', '""')}"`);
+    answer(control.id === "save-ticks" ? names.join(", ") || "(none)" : choice);
   } else if (enlarge) {
     const group = control.closest("[data-pictures]") ?? document.querySelector(".card.current");
     pictures = [...(group?.querySelectorAll("img") ?? [])].map((picture) => picture.src);

@@ -3,7 +3,8 @@
 // grid.js stores and sends the marks. A picture that is marked but not moved has the mark "skip".
 
 import "./grid.js";
-import { allClasses } from "./class_typing.js";
+import "./grid_keys.js";
+import { allNames } from "./name_typing.js";
 import { hideNotice, showNotice } from "./notice.js";
 
 const tiles = () => [...document.querySelectorAll("#questions > .tile")];
@@ -12,7 +13,7 @@ const classBox = (tile) => tile.querySelector("[data-marks]");
 const marked = () => tiles().filter((tile) => markBox(tile).checked);
 const focused = () => document.activeElement.closest("#questions > .tile");
 const guess = () => document.getElementById("batch").dataset.guess;
-const classWith = (id) => allClasses().find((each) => each.id === id);
+const classWith = (id) => allNames().find((each) => each.id === id);
 
 function setBox(box, isChecked) {
   box.checked = isChecked;
@@ -66,18 +67,3 @@ function describe() {
 document.addEventListener("change", describe);
 document.addEventListener("workspace:shown", describe);
 describe();
-
-// Left and right enter the grid. Up and down scroll the page, until a picture has the focus.
-document.addEventListener("keydown", (event) => {
-  const isElsewhere = event.target.closest("#typing, #outcome, dialog, [popover]");
-  if (isElsewhere || event.altKey || event.metaKey || !tiles().length) return;
-  const all = tiles();
-  const at = all.indexOf(focused());
-  const columns = getComputedStyle(all[0].parentNode).gridTemplateColumns.split(" ").length;
-  const down = at < 0 ? 0 : columns;
-  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -down, ArrowDown: down }[event.key];
-  const next = step && all[at < 0 ? 0 : at + step];
-  if (!next) return;
-  event.preventDefault();
-  markBox(next).focus();
-});

@@ -15,7 +15,9 @@ document.addEventListener("keydown", (event) => {
   if (key === "?") return helpButton.click();
   if ((key === " " || key === "Enter") && target.matches("a, button, summary, video")) return;
   if (viewerIsOpening()) return; // The key is meant for the large view, and not for the page.
-  const front = document.querySelector("dialog[open], .menu:popover-open") ?? document.querySelector("main");
+  const front = ["dialog[open], .menu:popover-open", ".selecting #many", "main"]
+    .map((selector) => document.querySelector(selector))
+    .find(Boolean);
   const wanted = key.length === 1 ? key.toLowerCase() : key;
   const control = [...front.querySelectorAll("[data-key]")].find((c) => c.dataset.key === wanted);
   if (!control || answersUnseen(control)) return;

@@ -1,10 +1,11 @@
 // Selecting pictures in a collection or an album, and moving them within an album.
 
+import { onSelecting } from "./tile_boxes.js";
+
 const grid = document.getElementById("pictures");
 const picked = document.getElementById("picked");
 const moveForm = document.getElementById("move");
 const MOST_CHIPS = 8;
-let lastClicked = null; // Its id, since the grid may be renewed.
 let dragged = null;
 
 const boxes = () => [...grid.querySelectorAll("input")];
@@ -43,31 +44,9 @@ export async function renewGrid() {
   select(ids);
 }
 
-// Once a picture is selected, a click on another selects it too, and does not open it.
-grid.addEventListener("click", (event) => {
-  const { target, shiftKey } = event;
-  const onFace = target.closest(".face") && (shiftKey || selected().length);
-  if (!onFace && !target.closest("label")) return;
-  const box = boxOf(target);
-  if (target !== box) {
-    // Browsers differ in whether a label passes a Shift-click on to its box.
-    event.preventDefault();
-    event.stopPropagation();
-    box.checked = !box.checked;
-  }
-  const all = boxes();
-  const ends = [all.findIndex((each) => each.value === lastClicked), all.indexOf(box)];
-  if (shiftKey && ends[0] >= 0) {
-    for (const each of all.slice(Math.min(...ends), Math.max(...ends) + 1)) each.checked = box.checked;
-  }
-  lastClicked = box.value;
-  showSelection();
-});
+onSelecting("#pictures", "input", showSelection);
 
-document.getElementById("deselect").addEventListener("click", () => {
-  lastClicked = null;
-  select(new Set());
-});
+document.getElementById("deselect").addEventListener("click", () => select(new Set()));
 addEventListener("pageshow", showSelection);
 
 // A drag moves the selection if it starts on a selected picture, and else that picture alone.

@@ -23,10 +23,12 @@ export function answerCard(choice, fieldsOf) {
   const ahead = !isBusy() && document.querySelector(`.card[data-after="${choice}"]`);
   card.classList.remove("current");
   (ahead || document.querySelector("#deck > .card:not(.answered)"))?.classList.add("current");
+  document.dispatchEvent(new Event("card:shown"));
   send("answer", fieldsOf(question), () => {
     for (const copy of copies) copy.classList.remove("answered");
     currentCard()?.classList.remove("current");
     card.classList.add("current");
+    document.dispatchEvent(new Event("card:shown"));
   });
 }
 

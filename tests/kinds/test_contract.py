@@ -51,6 +51,14 @@ SCRIPTS = {
         "all",
         ("mode=grid", "mode=check", "show=odds", "show=answers"),
     ),
+    "tagger": Script(
+        lambda _: {"name": "kinds", "tags": [{"name": "odd"}, {"name": "high, or not"}]},
+        "labels",
+        lambda number: {"tags": ["odd"] * (number % 2) + ["high, or not"] * (number > 4)},
+        "results",
+        "all",
+        ("mode=grid&show=pictures", "show=sure&of=1", "show=unsure&of=2", "show=answers"),
+    ),
     "cull": Script(
         lambda _: {"name": "digits"},
         "labels",

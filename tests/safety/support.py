@@ -138,10 +138,11 @@ def fuzz(library, folder, examples, phases):
         server.answer_pairs(attribute, digit_of), server.upload(encoded(noise(1)))
         server.post(f"{session}/check"), server.post(f"{session}/links", {"name": "one"})
         server.post("/classifiers", {"collection_id": 1, "name": "digits", "from_folders": True})
+        server.post("/taggers", {"collection_id": 1, "name": "tags", "tags": [{"name": "a"}]})
         server.post("/albums", {"collection_id": 1, "name": "two", "image_ids": [1, 2]})
         # Real ids, so that requests get past the look-up. Removing comes last, and takes any id.
         kinds = ("collection", "album", "session", "attribute", "classifier", "image", "upload")
-        ids = ("id", "class_id", *(f"{kind}_id" for kind in kinds))
+        ids = ("id", "class_id", "tagger_id", "tag_id", *(f"{kind}_id" for kind in kinds))
         (folder / "schemathesis.toml").write_text(
             "[parameters]\n" + "".join(f'"path.{id}" = 1\n' for id in ids)
         )

@@ -10,7 +10,6 @@ from morelike.cli.output import say
 from morelike.errors import UserError
 from morelike.exchange.tables.answer_import import Imported
 from morelike.exchange.tables.spreadsheet import read_file
-from morelike.kinds.classifiers.class_import import ClassTable
 from morelike.kinds.registry import KINDS, opened, reading
 
 _OPTIONS = {name: kind.table for name, kind in KINDS.items()}
@@ -19,12 +18,12 @@ _OPTIONS = {name: kind.table for name, kind in KINDS.items()}
 @with_options([*KINDS], _OPTIONS.values())
 def answers(
     table: Annotated[
-        Path, Argument(help="A CSV, .xlsx or JSON file of labels, pairs, grades or classes.")
+        Path, Argument(help="A CSV, .xlsx or JSON file of answers, such as classes or tags.")
     ],
     *,
     create_in: Annotated[
         str | None,
-        Option(metavar="COLLECTION", help="Make a new classifier there, from the table alone."),
+        Option(metavar="COLLECTION", help="Make a classifier or a tagger there, from the table."),
     ] = None,
     as_json: Json = False,
     data_dir: DataDir = None,
@@ -39,16 +38,16 @@ def answers(
         with opened(library, KINDS[name].subject, id) as subject:
             outcome = checked(_OPTIONS[name], options, _OPTIONS).into(subject, *file)
     else:
-        changes = {} if (title := named.pop("classifier")) is None else {"name": title}
-        if any(named.values()):
-            raise UserError("--create-in makes a classifier. Give its name with --classifier.")
-        collection_id, wanted = (
-            library.collection_named(create_in).id,
-            checked(ClassTable, options, _OPTIONS),
-        )
+        given = {kind: title for kind, title in named.items() if title is not None}
+        if len(given) > 1:
+            raise UserError("--create-in makes one subject. Name it with --classifier or --tagger.")
+        name = next(iter(given), "classifier")
+        collection_id = library.collection_named(create_in).id
+        changes = {"name": given[name]} if given else {}
+        wanted = checked(_OPTIONS[name], options, _OPTIONS)
         with reading(library) as snapshot:
-            made, outcome = wanted.new_classifier(snapshot, collection_id, changes, *file)
-        say(f"It is classifier {made.id}.")
+            made, outcome = wanted.new_subject(snapshot, collection_id, changes, *file)
+        say(f"It is {name} {made.id}.")
     for remark in outcome.remarks:
         say(remark)
     for row in outcome.unmatched:

@@ -22,6 +22,7 @@ from morelike.bench.searches.apal import Apal
 from morelike.bench.searches.but_not import ButNot
 from morelike.bench.searches.search import Searching
 from morelike.bench.speed.run import PARTS, time_parts
+from morelike.bench.tags.tagging import Tagging
 from morelike.cli.options import DataDir, EncoderName, Encoding, Json
 from morelike.cli.output import index_with_progress, progress_bar, say
 from morelike.errors import UserError
@@ -33,6 +34,7 @@ _BENCHMARKS = {
     "order": Ordering,
     "best": Best,
     "classes": Sorting,
+    "tags": Tagging,
     "study": Study,
     "but-not": ButNot,
     "apal": Apal,

@@ -7,7 +7,7 @@ from morelike.client._album import Album
 from morelike.client._client import Client
 from morelike.client._collection import Collection
 from morelike.client._listing import Listing
-from morelike.client._subjects import Classifier, Cull, Scale, Search
+from morelike.client._subjects import Classifier, Cull, Scale, Search, Tagger
 from morelike.client._transport import ClientError
 
 __all__ = [
@@ -20,4 +20,5 @@ __all__ = [
     "Listing",
     "Scale",
     "Search",
+    "Tagger",
 ]

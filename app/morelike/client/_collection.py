@@ -14,7 +14,7 @@ from urllib.parse import urlencode
 from morelike.client._album import Album
 from morelike.client._listing import Item, Listing, listing_of
 from morelike.client._resource import File, Picture, Resource, Sort, content_and_name
-from morelike.client._subjects import Classifier, Cull, Scale, Search, Subject
+from morelike.client._subjects import Classifier, Cull, Scale, Search, Subject, Tagger
 from morelike.client._tables import Table, table_and_name
 from morelike.client._transport import ClientError, without_none
 from morelike.suffixes import check_ending
@@ -154,11 +154,8 @@ class Collection(Resource):
         **options: Any,
     ) -> Classifier:
         """Give the classes' names, or a dict with words for each name, or `from_folders=True`."""
-        if isinstance(classes, str):
-            raise TypeError(f"Give the classes as a list of names, such as [{classes!r}].")
         if classes is not None:
-            texts = classes if isinstance(classes, Mapping) else {}
-            options["classes"] = [{"name": each, "text": texts.get(each)} for each in classes]
+            options["classes"] = _entries(classes, "classes")
         return self._new(Classifier, options, name=name, album_id=album and album.id)
 
     def new_classifier_from_table(
@@ -175,20 +172,40 @@ class Collection(Resource):
 
         It warns of any rows that it has left out.
         """
-        query: Item = {
-            "skip_unmatched": skip_unmatched,
-            "encoding": encoding,
-            "with_guesses": with_guesses,
-        }
-        query |= {"name": name, "album_id": album and album.id}
-        content, file_name = table_and_name(table)
-        route = f"{self._route}/classifiers?{urlencode(without_none(query))}"
-        made = self._transport.send_file(route, content, file_name)
-        counts = {"match no picture": len(made["unmatched"]), "are only guesses": made["guesses"]}
-        for cause, count in counts.items():
-            if count:
-                warnings.warn(f"Rows that {cause} were left out: {count:,}.", stacklevel=2)
-        return Classifier(self._transport, made)
+        query = {"skip_unmatched": skip_unmatched, "with_guesses": with_guesses}
+        return self._from_table(Classifier, name, table, album, encoding=encoding, **query)
+
+    def new_tagger(
+        self,
+        name: str,
+        tags: Iterable[str] | Mapping[str, str | None] | None = None,
+        *,
+        album: Album | None = None,
+        **options: Any,
+    ) -> Tagger:
+        """`tags` has their names, or maps each name to words that describe it.
+
+        With `from_keywords=True`, the files' keywords are answers and, without `tags`, tags too.
+        """
+        if tags is not None:
+            options["tags"] = _entries(tags, "tags")
+        return self._new(Tagger, options, name=name, album_id=album and album.id)
+
+    def new_tagger_from_table(
+        self,
+        name: str,
+        table: Table,
+        *,
+        album: Album | None = None,
+        skip_unmatched: bool = False,
+        encoding: str | None = None,
+        with_guesses: bool = False,
+        split_at_spaces: bool = False,
+    ) -> Tagger:
+        """As `new_classifier_from_table`, with `path` and `tags`, or a column for each tag."""
+        query = {"skip_unmatched": skip_unmatched, "with_guesses": with_guesses}
+        query["split_at_spaces"] = split_at_spaces
+        return self._from_table(Tagger, name, table, album, encoding=encoding, **query)
 
     def new_cull(
         self,
@@ -216,6 +233,10 @@ class Collection(Resource):
     def open_classifier(self, which: int | str) -> Classifier:
         """By id or name."""
         return Classifier._open(self._transport, which, self.id)
+
+    def open_tagger(self, which: int | str) -> Tagger:
+        """By id or name."""
+        return Tagger._open(self._transport, which, self.id)
 
     def open_cull(self, which: int | str) -> Cull:
         """By id or name."""
@@ -255,6 +276,10 @@ class Collection(Resource):
         """The most recently used first."""
         return Classifier._every(self._transport, self.id)
 
+    def taggers(self) -> list[Tagger]:
+        """The most recently used first."""
+        return Tagger._every(self._transport, self.id)
+
     def culls(self) -> list[Cull]:
         """The most recently used first."""
         return Cull._every(self._transport, self.id)
@@ -262,6 +287,18 @@ class Collection(Resource):
     def albums(self) -> list[Album]:
         """The most recently changed first."""
         return Album._every(self._transport, self.id)
+
+    def _from_table(
+        self, kind: type[_Resource], name: str, table: Table, album: Album | None, **query: Any
+    ) -> _Resource:
+        query |= {"name": name, "album_id": album and album.id}
+        route = f"{self._route}/{kind._kind}s?{urlencode(without_none(query))}"
+        made = self._transport.send_file(route, *table_and_name(table))
+        counts = {"match no picture": len(made["unmatched"]), "are only guesses": made["guesses"]}
+        for cause, count in counts.items():
+            if count:
+                warnings.warn(f"Rows that {cause} were left out: {count:,}.", stacklevel=3)
+        return kind(self._transport, made)
 
     def _load(self, file: File) -> list[Subject[Any, Any]]:
         """The model's own subject first. The kinds that it can use come in lists."""
@@ -283,3 +320,10 @@ class Collection(Resource):
     def _new(self, kind: type[_Made], options: Item, **fields: Any) -> _Made:
         body = {**options, **without_none(fields), "collection_id": self.id}
         return kind._create(self._transport, body)
+
+
+def _entries(names: Iterable[str] | Mapping[str, str | None], plural: str) -> list[Item]:
+    if isinstance(names, str):
+        raise TypeError(f"Give the {plural} as a list of names, such as [{names!r}].")
+    texts = names if isinstance(names, Mapping) else {}
+    return [{"name": each, "text": texts.get(each)} for each in names]

@@ -17,7 +17,7 @@ from morelike.suffixes import format_for
 Picture = Mapping[str, Any] | SupportsIndex | str
 File = str | os.PathLike[str]
 _SUFFIXES = {"csv": ".csv", "json": ".json", "paths": ".txt", "paths0": ".txt"}
-_SUFFIXES |= {"zip": ".zip", "xmp": ".xmp.zip", "xmp-copies": ".zip"}
+_SUFFIXES |= {"jsonl": ".jsonl", "zip": ".zip", "xmp": ".xmp.zip", "xmp-copies": ".zip"}
 _MOST_NAMED = 20
 
 

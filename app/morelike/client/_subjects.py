@@ -360,6 +360,86 @@ class Classifier(Checkable[str | None]):
         return super()._options(**shared) | without_none(own | {"with_none": with_none})
 
 
+class Tagger(Subject[Picture, str | Iterable[str] | None]):
+    """Gives every picture its tags. Answer with all the tags that it has, or None to skip.
+
+    `keep` and `export` also take `tag`: one, or several of which a picture needs any.
+    """
+
+    _kind, _answer_field = "tagger", "tags"
+
+    def results(
+        self, tag: str | None = None, *, hide_answered: bool = False, reverse: bool = False
+    ) -> Listing:
+        """The pictures with `tags`, `chances` and `answered`, the surest first."""
+        return self._list("results", tag=tag, hide_answered=hide_answered, reverse=reverse)
+
+    def least_sure(self, tag: str | None = None) -> Listing:
+        """Unanswered pictures. With `tag`, those nearest its threshold first, on either side."""
+        return self._list("least-sure", tag=tag)
+
+    def answer_tag(
+        self, tag: str, answers: Answers[Picture, bool], *, annotator: str | None = None
+    ) -> None:
+        """Say whether each picture has this tag. Its other tags stay as they are."""
+        given = [
+            self._asked(picture) | {"tags": [tag] * bool(has), "not_tags": [tag] * (not has)}
+            for picture, has in _pairs(answers)
+        ]
+        self._give(self._answers, given, annotator)
+
+    def import_answers(
+        self,
+        file: File,
+        *,
+        skip_unmatched: bool = False,
+        encoding: str | None = None,
+        add_tags: bool = False,
+        split_at_spaces: bool = False,
+        with_guesses: bool = False,
+    ) -> Item:
+        """From a table with `path` and `tags`, or a column for each tag.
+
+        Rows whose `answered` is false are left out, unless you give `with_guesses`.
+        """
+        own = {"add_tags": add_tags, "split_at_spaces": split_at_spaces}
+        own |= {"skip_unmatched": skip_unmatched, "with_guesses": with_guesses}
+        return self._import(file, encoding=encoding, **own)
+
+    def tags(self) -> Listing:
+        """Each with its `name`, its `threshold` and its counts."""
+        return self._list("tags")
+
+    def add_tag(self, name: str, text: str | None = None) -> None:
+        """Earlier answers say nothing of it. `text` describes it, if its name does not."""
+        self._transport.post(f"{self._route}/tags", {"name": name, "text": text})
+
+    def rename_tag(self, name: str, new_name: str) -> None:
+        """Its answers are kept."""
+        self._transport.request("PATCH", self._tag_route(name), {"name": new_name})
+
+    def set_threshold(self, name: str, chance: float | None) -> None:
+        """The least chance at which a picture gets the tag. None lets it follow the answers."""
+        self._transport.request("PATCH", self._tag_route(name), {"fixed_threshold": chance})
+
+    def remove_tag(self, name: str) -> None:
+        """The answers on the other tags are kept."""
+        self._transport.request("DELETE", self._tag_route(name))
+
+    def _tag_route(self, name: str) -> str:
+        names = {each["id"]: each["name"] for each in self.tags()}
+        return f"{self._route}/tags/{id_named(name, names, 'tag')}"
+
+    def _as_sent(self, answers: Answers[Picture, str | Iterable[str] | None]) -> list[Item]:
+        return super()._as_sent(
+            (picture, [tags] if isinstance(tags, str) else None if tags is None else [*tags])
+            for picture, tags in _pairs(answers)
+        )
+
+    def _options(self, *, tag: str | Sequence[str] | None = None, **shared: Any) -> Item:
+        return super()._options(**shared) | without_none({"tag": tag})
+
+
 class Cull(Subject[Picture, str | None]):
     """Keeps one frame of each burst, or one of each set of copies. Answer keep, spare or reject.
 

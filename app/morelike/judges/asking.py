@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import sqlalchemy as sa
 
-from morelike.errors import NotFound, check_choice
+from morelike.errors import NotFound
 from morelike.judges import sides_and_repeats
 from morelike.judges.asked_so_far import AskedQuestions, LinkQuestions, Shown
 from morelike.judges.assignment import Assigner
@@ -41,8 +41,7 @@ def answer(
     stacked: bool = False,
 ) -> bool:
     """False for a skip that was left out, because the question has a real answer by now."""
-    shown, choices = asked(subject, link, number), subject.shape_named(link.asks).offered
-    value = choices[check_choice("answer", choice, choices)]
+    shown, value = asked(subject, link, number), subject.shape_named(link.asks).value_of(choice)
     given = Answer(shown.left_id, shown.right_id, value, link.name, is_repeat=shown.is_repeat)
     return advance(subject, link, given.as_seen(seconds, stacked=stacked))
 
@@ -56,7 +55,7 @@ def take_back_last(subject: AnySubject, link: Link) -> str | None:
     withdrawal = Answer(*last.question, None, link.name, withdrawn=True)
     advance(subject, link, replace(withdrawal, is_repeat=last.is_repeat))
     value = last.value and (last.value if last.left_id == sides.left_id else -last.value)
-    return next((c for c, offered in shape.offered.items() if offered == value), str(value))
+    return shape.choice_of(value) or str(value)
 
 
 def advance(subject: AnySubject, link: Link, given: Answer | None = None) -> bool:

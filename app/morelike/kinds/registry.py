@@ -23,6 +23,10 @@ from morelike.kinds.culls.table import VerdictTable
 from morelike.kinds.sessions.check import MatchCheck
 from morelike.kinds.sessions.saved import SavedSession
 from morelike.kinds.sessions.session import Session
+from morelike.kinds.taggers.exporting import TagExport
+from morelike.kinds.taggers.saved import SavedTagger
+from morelike.kinds.taggers.table import TagTable
+from morelike.kinds.taggers.tagger import Tagger
 from morelike.library.library import Library
 from morelike.selection.snapshot import Snapshot, snapshot_in
 from morelike.teaching.checks import Check
@@ -52,6 +56,7 @@ KINDS = {
         Kind(Session, SavedSession, MatchCheck),
         Kind(Attribute, SavedAttribute),
         Kind(Classifier, SavedClassifier, AccuracyCheck, TrainingSet, ClassTable),
+        Kind(Tagger, SavedTagger, None, TagExport, TagTable),
         Kind(Cull, SavedCull, None, CullExport, VerdictTable),
     )
 }

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Generic, TypeVar, cast
 
+from morelike.errors import check_choice
 from morelike.storage.database import now
 
 Question = tuple[int, int]  # Two image ids, the lower first. For one picture, its id twice.
 PATH = ("path", "file", "filename", "file name", "image", "picture")
+SKIPPED = "(skipped)"  # How tables and links name a skip where "skip" could be a user's name.
 MOST_SECONDS = 600  # Whoever takes longer over one answer has been doing something else.
 _LEVELS_OFFERED = 9  # One for each number key.
 
@@ -144,6 +146,7 @@ class Shape:
     written: Callable[[int | None], str | int]  # A value as an export gives it.
     highest_level: int = 0  # Whole numbers from 1 up to this are answers too.
     names_classes: bool = False  # Whether the choices are the user's own names.
+    takes_several: bool = False  # Whether an answer names any number of them.
     noun: str = "answer"  # What sentences call one of them.
 
     @property
@@ -154,6 +157,8 @@ class Shape:
     def name(self) -> str:
         """What links call its questions: pairs, or labels, grades or classes, by its heading."""
         word = "pair" if self.is_pair else self.headings[-1][0]
+        if self.takes_several:
+            return word
         return f"{word}es" if word.endswith("s") else f"{word}s"
 
     @property
@@ -161,6 +166,14 @@ class Shape:
         """The value of each button of a link's page, with the first few levels among them."""
         levels = range(1, min(self.highest_level, _LEVELS_OFFERED) + 1)
         return {**{str(level): level for level in levels}, **self.choices}
+
+    def value_of(self, choice: str) -> int | None:
+        """What a link's page has sent."""
+        return self.offered[check_choice("answer", choice, self.offered)]
+
+    def choice_of(self, value: int | None) -> str | None:
+        """The words on its button, if it has one. A class may have been removed since."""
+        return next((word for word, offered in self.offered.items() if offered == value), None)
 
     def among(self, answers: Iterable[Answer]) -> list[Answer]:
         is_pair = self.is_pair

@@ -93,7 +93,7 @@ def decide(subject: AnySubject, answers: Sequence[Answer]) -> None:
         overruled = [
             vote.ruling(set_aside=True)
             for vote in current.heeded
-            if vote.annotator and vote.value is not None
+            if vote.annotator and vote.value is not None and current.overrules_whole_votes
             if decided.get(vote.question, vote.vote) != vote.vote
         ]
         _add_answers(current, [*_changed_answers(current, answers), *overruled], None, "decide")
@@ -258,7 +258,9 @@ def _changed_answers(subject: AnySubject, answers: Sequence[Answer]) -> list[Ans
     copies = identical.others_like(subject.snapshot.db, subject.collection_id, ids)
     alike = (replace(a, left_id=id, right_id=id) for a in said for id in copies.get(a.left_id, ()))
     on_copies = {a.key: a for a in alike if (a.key, a.is_repeat) in known and a.key not in given}
-    changed = [*filter(is_a_change, (*on_copies.values(), *answers))]
+    every = (*on_copies.values(), *answers)
+    joined = (subject.joined(known.get((a.key, a.is_repeat)), a) for a in every)
+    changed = [*filter(is_a_change, joined)]
     replaced = subject.history.on_files_that_have_gone(changed)
     return [
         Answer(a.left_id, a.right_id, None, a.annotator, withdrawn=True) for a in replaced
@@ -279,12 +281,18 @@ def store_import(
 
     Gives the subject with its new settings, and the answers that changed something.
     """
-    changed = type(subject)(subject.snapshot, subject.record)
-    changed.settings = subject.Settings.model_validate(dict(subject.settings) | changes)
+    changed = with_changes(subject, changes)
     settings = changed.settings.model_dump(mode="json", include=set(changes)) or None
     if (stored := _changed_answers(changed, answers)) or settings:
         subject.history.add([Step("import", settings=settings, answers=stored)])
     return changed, stored
+
+
+def with_changes(subject: _Subject, changes: Changes) -> _Subject:
+    """The subject as it would be with these settings. Nothing is stored."""
+    changed = type(subject)(subject.snapshot, subject.record)
+    changed.settings = subject.Settings.model_validate(dict(subject.settings) | changes)
+    return changed
 
 
 def _with_checked_selection(subject: AnySubject, changes: Changes) -> Changes:

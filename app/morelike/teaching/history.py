@@ -26,6 +26,8 @@ _REVERSING = {"undo": "Undid", "redo": "Redid"}
 _ANSWER_COLUMNS = [each.name for each in fields(Answer) if each.init]
 _GIVEN_COLUMNS = [name for name in _ANSWER_COLUMNS if name != "id"]  # The database gives the id.
 _STEP_COLUMNS = ("action", "actor", "settings", "target_id", "id", "created_at")
+# A value that is too wide for its column, such as the bits of many tags, is stored as a note.
+_BITS_IN_COLUMN, _WIDE = 31, "value"
 _BYTES_EACH = 500  # Roughly what a step or an answer takes in memory.
 
 
@@ -218,7 +220,7 @@ class History:
         self._db.add_all(records)
         self._db.flush()
         if answers := [
-            {name: getattr(answer, name) for name in _GIVEN_COLUMNS} | {"step_id": record.id}
+            _as_record(answer) | {"step_id": record.id}
             for step, record in zip(steps, records, strict=True)
             for answer in step.answers
         ]:
@@ -262,8 +264,23 @@ class History:
                 .order_by(step.id, AnswerRecord.id)
             )
             for step_id, *answer in execute(answers):
-                steps[step_id].answers.append(Answer(*answer))
+                steps[step_id].answers.append(_from_record(answer))
         return list(steps.values())
+
+
+def _as_record(answer: Answer) -> dict[str, Any]:
+    record = {name: getattr(answer, name) for name in _GIVEN_COLUMNS}
+    if answer.value is None or answer.value.bit_length() <= _BITS_IN_COLUMN:
+        return record
+    return record | {"value": None, "notes": {**(answer.notes or {}), _WIDE: hex(answer.value)}}
+
+
+def _from_record(record: Sequence[Any]) -> Answer:
+    answer = Answer(*record)
+    if answer.notes and _WIDE in answer.notes:
+        notes = dict(answer.notes)
+        answer.value, answer.notes = int(str(notes.pop(_WIDE)), 16), notes or None
+    return answer
 
 
 def _part_of(step: Step, actor: str | None) -> Step:

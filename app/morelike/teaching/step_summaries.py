@@ -80,9 +80,8 @@ def _values(old: object, new: object) -> str:
 
 
 def _said(subject: AnySubject, answer: Answer) -> str | None:
-    """The word on its button. A class may have been removed since."""
     shape = next(shape for shape in subject.shapes if shape.is_pair == answer.is_pair)
-    return next((word for word, value in shape.offered.items() if value == answer.value), None)
+    return shape.choice_of(answer.value)
 
 
 def _ruling(set_aside: bool) -> str:

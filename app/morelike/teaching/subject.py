@@ -87,6 +87,8 @@ class Subject(Lister, Generic[_Settings, _Fit]):
     default_selectors: ClassVar[Mapping[str, str]]  # By learner.
     scopes: ClassVar[Sequence[str]]  # The names of its lists.
     shares_answers: ClassVar[bool] = True  # Whether an answer covers a file's identical copies.
+    # Whether the owner's decision sets a differing vote aside. If not, the kind's fit weighs it.
+    overrules_whole_votes: ClassVar[bool] = True
     # Changing one of the first, such as the filters, clears all of the second, such as a check.
     clearing_settings: ClassVar[frozenset[str]] = frozenset()
     cleared_settings: ClassVar[frozenset[str]] = frozenset()
@@ -191,6 +193,10 @@ class Subject(Lister, Generic[_Settings, _Fit]):
     def reading_of(self, answers: list[Answer]) -> list[Answer]:
         """The stored answers as its present settings read them."""
         return answers
+
+    def joined(self, earlier: Answer | None, answer: Answer) -> Answer:
+        """What is stored when an annotator answers again. It runs in the write transaction."""
+        return answer
 
     def annotated(self, answers: list[Answer]) -> list[Answer]:
         """The answers that are about to be stored, with any notes."""

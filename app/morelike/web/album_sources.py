@@ -1,7 +1,7 @@
 """A list that a request names, to be kept as an album. The API and the pages share this."""
 
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import Any
 
 from pydantic import Field, create_model, model_validator
 
@@ -15,10 +15,9 @@ from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Following, Selection, Sort, Source
 from morelike.storage.database import LARGEST_ID
-from morelike.web.schemas import Body, Id, Text
+from morelike.web.schemas import Body, Id, ManyIds, Text
 
 # Only the size of a request limits them, since an album may hold a whole collection.
-ManyIds = Annotated[list[Id], Field(fail_fast=True)]
 SUBJECT_IDS = {f"{name}_id": kind for name, kind in KINDS.items()}
 
 _SOURCES = ("image_ids", *SUBJECT_IDS, "filters")

@@ -19,9 +19,13 @@ API = "/api/v1"
 LONGEST_LIST = 10_000
 
 Id = Annotated[int, Field(ge=0, le=LARGEST_ID)]
+ManyIds = Annotated[list[Id], Field(fail_fast=True)]
 Seed = Annotated[int, Field(ge=0, le=LARGEST_ID)]
 Text = Annotated[str, Field(min_length=0)]  # Any constraint makes pydantic refuse lone surrogates.
 Second = Annotated[float, Field(ge=0, le=10**7)]  # Of a clip.
+# One field holds them all, with spaces between, since a form may have only so many fields.
+SPACED = BeforeValidator(lambda texts: " ".join(texts).split())
+Numbers = Annotated[ManyIds, SPACED]
 FormText = Annotated[str, Form()]
 
 _Item = TypeVar("_Item")
@@ -95,6 +99,40 @@ class NewSubject(OptionsBody):
 
     def create(self, snapshot: Snapshot, kind: type[AnySubject]) -> AnySubject:
         return editing.create(snapshot, kind, self.collection_id, self.changes())
+
+
+class NamesChange(OptionsBody):
+    """Of a classifier or a tagger."""
+
+    learner: Text | None = Field(None, description="Only auto", examples=["auto"])
+    names_as_words: bool | None = Field(None, description="False learns from the answers alone")
+
+
+class NewEntry(Body):
+    """A class or a tag."""
+
+    name: Text
+    text: Text | None = Field(None, description="Words that describe it better than its name")
+
+
+class EntryChange(Body):
+    name: Text | None = None
+    text: Text | None = Field(None, description="Null goes by the name again")
+
+    def changes(self) -> dict[str, Any]:
+        given = self.model_fields_set - ({"name"} if self.name is None else set())
+        return self.model_dump(include=given)
+
+
+class FromTable(BaseModel):
+    """The settings of a subject that is made from a table."""
+
+    name: str | None = Field(None, description="By default, the file's")
+    album_id: Annotated[int, Field(ge=1, le=LARGEST_ID)] | None = None
+
+    def changes(self) -> dict[str, Any]:
+        named = {} if self.name is None else {"name": self.name}
+        return named | {"filters": Filters(album_id=self.album_id)}
 
 
 class Listing(BaseModel, Generic[_Item]):

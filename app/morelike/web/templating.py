@@ -1,6 +1,7 @@
 """Renders pages and their parts."""
 
 import math
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
@@ -17,6 +18,7 @@ from morelike.web.prefix import own_path, prefixed
 from morelike.web.replies import picture_url
 from morelike.web.static_files import static_url
 
+_TAG_KEYS = "1234567890abdeghijklnopqstvwxyz"  # The other letters have work of their own.
 # Widths as a percentage of the height. pictures.css has a class for each.
 _SHAPES = (
     42,
@@ -66,6 +68,15 @@ def _clock(seconds: float) -> str:
     )
 
 
+def _tag_keys(names: Iterable[str]) -> list[str | None]:
+    """A key for each of several tags: the digits, and then if possible a letter of its name."""
+    free, keys = [*_TAG_KEYS], list[str | None]()
+    for name in names:
+        own = [] if len(keys) < 10 else [sign for sign in name.lower() if sign in free]
+        keys.append(free.pop(free.index(own[0]) if own else 0) if free else None)
+    return keys
+
+
 _templates = jinja2.Environment(
     loader=jinja2.FileSystemLoader(TEMPLATES),
     autoescape=True,
@@ -80,6 +91,7 @@ _templates.filters.update(
     clock=_clock,
     counted=counted,
     in_files=pictures_in_files,
+    tag_keys=_tag_keys,
     with_determiner=with_determiner,
     number="{:,}".format,
     picture_url=picture_url,

@@ -14,6 +14,7 @@ from morelike.bench.speed.parts import adding, albums, classes, commands, files,
 from morelike.bench.speed.parts.culls import culls
 from morelike.bench.speed.parts.maps import maps
 from morelike.bench.speed.parts.several_folders import several_folders
+from morelike.bench.speed.parts.tags import tags
 from morelike.bench.speed.timing import as_table
 from morelike.bench.speed.workspace import Workspace
 from morelike.errors import UserError, check_choice
@@ -34,6 +35,7 @@ _SEPARATE_PARTS = {
     "folders": several_folders,
     "study": study.studies,
     "classes": classes.classifiers,
+    "tags": tags,
     "cull": culls,
     "map": maps,
     "commands": commands.starting,

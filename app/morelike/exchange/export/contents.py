@@ -131,6 +131,7 @@ class Export:
     own_marks: Sequence[Marks] = ()  # Empty unless each picture has its own.
     own_marks_are: str = ""  # Such as "their class as a keyword".
     tree: Tree | None = None  # Where the files go, if not in their own subfolders.
+    has_metadata: bool = False  # Whether a metadata.jsonl goes with the tree.
     # For val and test, the ids of the pictures whose class is only a guess.
     guesses: Mapping[str, Sequence[int]] = field(default_factory=dict)
     is_readable: Callable[[str], bool] = lambda _: False  # Of a path.

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from morelike.names import composed
 
 TABLE = "morelike.csv"  # It lies at the top of an archive, or of class folders.
+METADATA = "metadata.jsonl"  # Hugging Face looks for this name.
 _MOST_BYTES = 240  # Systems allow 255. The rest is for a number, or for ".xmp".
 _LONGEST_SUFFIX = 10
 _FORBIDDEN = re.compile(r'[\x00-\x1f/\\:*?"<>|]|[. ](?=[. ]*\Z)')

@@ -18,8 +18,9 @@ from morelike import __version__
 from morelike.exchange.export import photo_editors, zipping
 from morelike.exchange.export.class_folders import Tree
 from morelike.exchange.export.contents import WITH_MARKS, Export
-from morelike.exchange.export.file_names import TABLE, safe_paths
+from morelike.exchange.export.file_names import METADATA, TABLE, safe_paths
 from morelike.exchange.export.zipping import Member
+from morelike.exchange.tables import name_cells
 from morelike.exchange.tables.spreadsheet import guarded
 from morelike.names import counted
 
@@ -65,7 +66,8 @@ class Download:
 
 def download(export: Export, format: str) -> Download:
     suffix, media_type, write, _ = FORMATS[format]
-    return Download(file_stem(export.name) + suffix, media_type, write(export))
+    name = METADATA if format == "jsonl" else file_stem(export.name) + suffix
+    return Download(name, media_type, write(export))
 
 
 def count(export: Export, format: str) -> Count:
@@ -88,9 +90,11 @@ def count_of(export: Export, files: int, sentence: str) -> Count:
     )
 
 
-def table_with(export: Export, heading: str, cells: Sequence[str]) -> bytes:
-    """Its CSV, with one more column."""
-    return b"".join(_csv(replace(export, columns={**export.columns, heading: cells})))
+def tables_of(export: Export, heading: str, names: Sequence[str]) -> Iterator[tuple[str, bytes]]:
+    """The files that go with its pictures, which have these names. The CSV has them too."""
+    if export.has_metadata:
+        yield METADATA, b"".join(_metadata(export, names))
+    yield TABLE, b"".join(_csv(replace(export, columns={**export.columns, heading: names})))
 
 
 def file_stem(name: str) -> str:
@@ -115,6 +119,8 @@ def _cell(value: Any) -> Any:
     """A boolean is written as in JSON, which pandas, R and spreadsheets all read as one."""
     if isinstance(value, bool):
         return json.dumps(value)
+    if isinstance(value, list):
+        value = name_cells.joined(value)
     return guarded(value) if isinstance(value, str) else value
 
 
@@ -135,6 +141,18 @@ def _json(export: Export) -> Iterator[bytes]:
         items = (json.dumps(dict(zip(export.columns, line, strict=True))) for line in lines)
         yield (("," if index else "") + "\n" + ",\n".join(items)).encode()
     yield b"]}\n"
+
+
+def _json_lines(export: Export) -> Iterator[bytes]:
+    return _metadata(export, export.paths())
+
+
+def _metadata(export: Export, names: Sequence[str]) -> Iterator[bytes]:
+    """As Hugging Face's loader reads it: a line for each picture, with the name of its file."""
+    columns = {heading: cells for heading, cells in export.columns.items() if heading != "path"}
+    lines = itertools.compress(zip(names, *columns.values(), strict=True), export.is_shown)
+    items = (json.dumps(dict(zip(["file_name", *columns], line, strict=True))) for line in lines)
+    return ("".join(f"{item}\n" for item in some).encode() for some in _in_pieces(items))
 
 
 def _paths(export: Export, end: bytes) -> Iterator[bytes]:
@@ -164,12 +182,14 @@ def _zip_with_xmp_inside(export: Export) -> Iterator[bytes]:
 
 
 def _with_table(export: Export, names: list[str], members: Iterator[Member]) -> Iterator[bytes]:
-    table = zipping.of_text(table_with(export, "in_zip", names), TABLE)
-    return zipping.zipped(itertools.chain(members, [table]))
+    tables = (zipping.of_text(text, name) for name, text in tables_of(export, "in_zip", names))
+    return zipping.zipped(itertools.chain(members, [*tables]))
 
 
 def count_pictures_and_table(export: Export) -> tuple[int, str]:
     files, words = len(export.paths()), export.in_words
+    if export.has_metadata:
+        return files + 2, f"{words}, a table of them, and {METADATA}"
     comma = "," if files > export.pictures or export.tree else ""
     if export.tree:
         words += (
@@ -204,6 +224,7 @@ def marks_in_words(export: Export) -> str:
 FORMATS = {
     "csv": Format(".csv", "text/csv", _csv),
     "json": Format(".json", "application/json", _json),
+    "jsonl": Format(".jsonl", "application/jsonl", _json_lines),
     "paths": Format(".txt", "text/plain", partial(_paths, end=b"\n")),
     "paths0": Format(".txt", "text/plain", partial(_paths, end=b"\0")),
     "zip": Format(".zip", "application/zip", _zip, count_pictures_and_table),

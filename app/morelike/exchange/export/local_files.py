@@ -13,7 +13,7 @@ from morelike.errors import Conflict, UserError, explain
 from morelike.exchange.export.class_folders import Tree
 from morelike.exchange.export.contents import Export
 from morelike.exchange.export.file_names import TABLE
-from morelike.exchange.export.formats import table_with
+from morelike.exchange.export.formats import tables_of
 from morelike.names import escape, unescape
 from morelike.storage import atomic_folder
 
@@ -45,7 +45,8 @@ def fill_folder(export: Export, folder: Path, *, links: bool) -> None:
     # Class folders are whole or absent, since a loader would silently train on just a part.
     with atomic_folder.filling(folder, last_entry=TABLE) as draft:
         _fill_class_folders(export.tree, [file for _, file in originals], draft, links=links)
-        (draft / TABLE).write_bytes(table_with(export, "in_folder", export.tree.names))
+        for name, content in tables_of(export, "in_folder", export.tree.names):
+            (draft / name).write_bytes(content)
 
 
 def _fill_class_folders(tree: Tree, files: list[Path], folder: Path, *, links: bool) -> None:

@@ -32,7 +32,7 @@ from morelike.teaching.history import Step
 from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
 
-VERSION = 3  # A new kind or field needs the next, so that earlier releases ask for an upgrade.
+VERSION = 4  # A new kind or field needs the next, so that earlier releases ask for an upgrade.
 SUFFIX = ".morelike.json"
 
 

@@ -24,9 +24,11 @@ from morelike.exchange.tables.answer_rows import (
 )
 from morelike.exchange.tables.layouts import Row, plain
 from morelike.names import checked_annotator, counted
+from morelike.selection.snapshot import Snapshot
 from morelike.teaching import answers as notes
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer, Shape
+from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
 
 _MOST_NAMED = 20
@@ -109,6 +111,15 @@ class ImportOptions(BaseModel):
         with editing.writable(subject) as current:
             replaced = store(current, answers)
         return Imported(**taken.counts, replaced=replaced)
+
+    def new_subject(
+        self, snapshot: Snapshot, collection_id: int, changes: Changes, content: bytes, name: str
+    ) -> tuple[AnySubject, Imported]:
+        """With the table's names and answers, or not at all. Open it afresh.
+
+        `changes` are its other settings. Without a name among them, it takes the file's.
+        """
+        raise UserError("A table alone makes only a classifier or a tagger. Make this one first.")
 
 
 @dataclass
@@ -198,6 +209,7 @@ def store(
         for new in stored
         if not new.is_repeat and not new.withdrawn
         if (old := earlier.get(new.key)) and old.vote != new.vote
+        if not _only_adds(changed.shapes[0], old, new)
     ]
     ids = sorted({id for old, _ in pairs for id in old.question})
     paths = {image.id: image.path for image in subject.images(ids)}
@@ -213,6 +225,10 @@ def store(
         )
         for old, new in pairs
     ]
+
+
+def _only_adds(shape: Shape, old: Answer, new: Answer) -> bool:
+    return shape.takes_several and bool(old.vote and new.vote and shape.agree(old.vote, new.vote))
 
 
 def _answer(row: Row, ids: list[int], value: int | None, flags: dict[str, bool]) -> Answer:

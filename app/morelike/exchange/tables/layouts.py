@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from morelike.errors import UserError
+from morelike.exchange.tables.name_cells import NONE, OTHERS_UNKNOWN, NameList
 from morelike.exchange.tables.spreadsheet import (
     PATH_HEADINGS,
     NoHeader,
@@ -52,6 +53,7 @@ _PERHAPS_JUDGE = (
 _OTHER_HEADINGS: dict[str, Sequence[str]] = {
     "path": (*PATH_HEADINGS, "img", "photo", "fname", "image_file", "image_id", "name", "id"),
     "label": ("choice",),
+    "tags": ("tag", "labels", "label", "classes", "categories", "subject", "choice", "class"),
     "grade": ("choice", "rating"),
     "class": (
         *("class_name", "choice", "answer", "labels", "label_name", "category_name"),
@@ -190,13 +192,17 @@ class _ColumnForEachClass(Layout):
                     self._strays.setdefault(heading, (record.line, cell))
         return "\0".join(marked)
 
-    def finished(self, rows: list[Row], name: str) -> list[Row]:
+    def _classes(self, name: str) -> set[str]:
         classes = {heading for heading, lead in self._lead.items() if lead > 0}
         if len(classes) < 2:
             raise lacks_columns([self.shape], name)
         for heading in classes & self._strays.keys():
             line, cell = self._strays[heading]
             truth(cell, line, heading, name)  # It raises.
+        return classes
+
+    def finished(self, rows: list[Row], name: str) -> list[Row]:
+        classes = self._classes(name)
 
         def said(row: Row) -> str:
             marked = sorted(self.candidates[h] for h in classes.intersection(row.said.split("\0")))
@@ -215,6 +221,54 @@ class _ColumnForEachClass(Layout):
         return {self.candidates[h].casefold() for h in headings} <= {
             *map(str.casefold, self.shape.choices)
         }
+
+
+@dataclass(eq=False)
+class _ListOfNames(Layout):
+    """One cell holds all that a picture has, as name_cells.py writes and reads it."""
+
+    def said_in(self, record: Record) -> str:
+        """An empty cell is no answer, unless the table says which rows have been answered."""
+        cell = record.cells.get(self.answer, "")
+        is_empty = cell == "[]" or ("answered" in record.cells and (not cell or cell in MISSING))
+        return NONE if is_empty and cell not in self.shape.choices else cell
+
+    def finished(self, rows: list[Row], name: str) -> list[Row]:
+        for row in rows:
+            _refuse_error(row, name)
+        return rows
+
+
+@dataclass(eq=False)
+class _ColumnForEachName(_ColumnForEachClass):
+    """A picture may have several. The table says nothing of names that have no column."""
+
+    _cells: dict[int, Mapping[str, str]] = field(default_factory=dict)  # By line.
+
+    def said_in(self, record: Record) -> str:
+        super().said_in(record)
+        self._cells[record.line] = record.cells
+        return NONE
+
+    def finished(self, rows: list[Row], name: str) -> list[Row]:
+        columns = sorted(self._classes(name))
+        said = [
+            {
+                h: truth(cell, row.line, h, name)
+                for h in columns
+                if (cell := self._cells[row.line].get(h, "NA")) not in MISSING
+            }
+            for row in rows
+        ]
+        # In a table of nothing but ticks, an empty cell is a no. Else it has been left open.
+        has_noes = not all(yes for cells in said for yes in cells.values())
+        rest = {} if has_noes else dict.fromkeys(columns, False)
+
+        def cell_of(cells: dict[str, bool]) -> str:
+            named = {self.candidates[heading]: yes for heading, yes in (rest | cells).items()}
+            return str(NameList(named, OTHERS_UNKNOWN)) if cells else ""
+
+        return [row._replace(said=cell_of(cells)) for row, cells in zip(rows, said, strict=True)]
 
 
 def wanted_columns(shapes: Sequence[Shape]) -> Wanted:
@@ -247,7 +301,7 @@ def without_headings(shape: Shape, columns: Sequence[str]) -> Layout:
     """`columns` are those of the pictures, and then that of the answer."""
     if shape.is_pair:
         return _Choice(shape, columns[:-1], columns[-1], _SIDES[0])
-    return Layout(shape, columns[:-1], columns[-1])
+    return (_ListOfNames if shape.takes_several else Layout)(shape, columns[:-1], columns[-1])
 
 
 def judge_column(headings: Collection[str], used: Sequence[Layout]) -> str | None:
@@ -309,7 +363,7 @@ def _of_singles(shape: Shape, headings: Mapping[str, str], name: str) -> Layout 
         found.append((own or headed(headings, _OTHER_HEADINGS.get(names[0], ())))[:1])
     paths, answers = found
     if paths and answers:
-        return Layout(shape, paths, answers[0])
+        return without_headings(shape, [*paths, answers[0]])
     if not paths or not shape.names_classes:
         return None
     judges = [
@@ -318,11 +372,12 @@ def _of_singles(shape: Shape, headings: Mapping[str, str], name: str) -> Layout 
     others = {*paths, *judges, *headed(headings, [_BOOKKEEPING])}
     # pandas puts the name of the old column in front of each class.
     classes = {
-        h: re.sub("(?i)^(class|label|category)_", "", w)
+        h: re.sub("(?i)^(class|label|category|tags?)_", "", w)
         for h, w in headings.items()
         if h not in others
     }
-    return _ColumnForEachClass(shape, paths, "class", classes) if len(classes) > 1 else None
+    layout = _ColumnForEachName if shape.takes_several else _ColumnForEachClass
+    return layout(shape, paths, shape.headings[-1][0], classes) if len(classes) > 1 else None
 
 
 def _of_pairs(shape: Shape, headings: Collection[str]) -> Layout | None:
@@ -367,12 +422,16 @@ def _side_named(row: Row) -> str | None:
     return None
 
 
+def _refuse_error(row: Row, name: str) -> None:
+    if _SPREADSHEET_ERROR.fullmatch(row.said) and row.said not in row.layout.shape.choices:
+        raise UserError(f"Line {row.line} of {name} has the error {row.said}. Mend its formula.")
+
+
 def _only_item(row: Row, name: str) -> str:
     """Label Studio and pandas write a list into a cell, even a list of one."""
     if row.said in row.layout.shape.choices:
         return row.said
-    if _SPREADSHEET_ERROR.fullmatch(row.said):
-        raise UserError(f"Line {row.line} of {name} has the error {row.said}. Mend its formula.")
+    _refuse_error(row, name)
     items: object = row.said
     if row.said[:1] in "[{(" and len(row.said) <= _LONGEST_LIST:
         if row.said[0] + row.said[-1] == "[]":  # Some programs write a list with no quotes.

@@ -1,5 +1,7 @@
 """The list "At odds": answers that the others contradict, until the owner has confirmed them."""
 
+from collections.abc import Mapping
+
 from morelike.errors import Conflict
 from morelike.kinds.classifiers.classification import Contradiction
 from morelike.kinds.classifiers.classifier import CONFIRMS, Classifier
@@ -15,19 +17,19 @@ def unconfirmed(classifier: Classifier) -> list[Contradiction]:
     return [each for each in classifier.fit.at_odds() if each.image_id not in confirmed]
 
 
-def confirm(classifier: Classifier, image_id: int, class_id: int) -> None:
-    """The owner has looked again, and the picture does belong in the class that it has.
+def confirm(classifier: Classifier, classes: Mapping[int, int | None]) -> None:
+    """The owner has looked again, and these images, by id, do belong in the classes that they have.
 
-    The answer is stored a second time, with the id of the first in a note. So Undo reverses a
+    An answer is stored a second time, with the id of the first in a note. So Undo reverses a
     confirmation, and giving the picture another class ends it.
     """
     with editing.writable(classifier) as current:
-        if current.verdicts.get(image_id) != class_id:
+        if not classes.items() <= current.verdicts.items():
             raise Conflict("That picture's class has just been changed. Look at it again.")
-        if image_id not in confirmed_ids(current):
-            first = next(answer for answer in current.heeded if answer.left_id == image_id)
-            again = Answer(image_id, image_id, class_id).noting(CONFIRMS, first.id)
-            current.history.add([Step("decide", answers=[again])])
+        first = {answer.left_id: answer.id for answer in reversed(current.heeded)}
+        ids = sorted(classes.keys() - confirmed_ids(current))
+        if again := [Answer(id, id, classes[id]).noting(CONFIRMS, first[id]) for id in ids]:
+            current.history.add([Step("decide", answers=again)])
 
 
 def confirmed_ids(classifier: Classifier) -> set[int]:

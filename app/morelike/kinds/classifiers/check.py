@@ -42,7 +42,7 @@ class AccuracyCheck(Check[Classifier]):
         return list(sample.guesses)
 
     def figures(self, sample: Sample) -> dict[str, object]:
-        now, verdicts = self.subject.class_now, self.subject.verdicts
+        now, verdicts = self.subject.with_id, self.subject.verdicts
         given = ((guess, verdicts.get(id)) for id, guess in sample.guesses.items())
         hits = np.array(
             [now(guess) == now(said) for guess, said in given if said is not None], bool

@@ -1,10 +1,8 @@
 """What a table of answers has to do with classes: their names, new ones, and mere guesses."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import PurePath
 
 from pydantic import Field
 
@@ -17,21 +15,19 @@ from morelike.exchange.tables.answer_import import (
 from morelike.exchange.tables.answer_rows import SPLIT
 from morelike.exchange.tables.guesses import ImportedWithoutGuesses, TableWithGuesses
 from morelike.exchange.tables.layouts import Row, several_answers
+from morelike.exchange.tables.name_cells import likeness
 from morelike.kinds.classifiers import creating
-from morelike.kinds.classifiers.classifier import MOST_CLASSES, Classifier
+from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.creating import Start
 from morelike.library import lookup
-from morelike.names import checked_name, counted, folded, printable_name
+from morelike.names import checked_name, counted, folded, in_a_list, name_after_file, natural_order
 from morelike.selection.snapshot import Snapshot
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.settings import Changes
 from morelike.teaching.tables import SubjectRecord
 
-# A spreadsheet drops the zeros of 007, pandas may write 7 as 7.0, and NumPy as 7.000e+00.
-_WHOLE_NUMBER = re.compile(r"[0-9]{1,15}([.,]0+)?|[0-9][.,][0-9]+e\+0[0-9]")
 _LIST_SIGNS = re.compile("[,;|]")
-_MOST_NAMED = 20
 
 
 class ImportedClasses(ImportedWithoutGuesses):
@@ -40,7 +36,7 @@ class ImportedClasses(ImportedWithoutGuesses):
     @property
     def remarks(self) -> list[str]:
         classes = counted(len(self.added_classes), "class", "classes")
-        added = f"{classes} added: {_listing(self.added_classes)}."
+        added = f"{classes} added: {in_a_list(self.added_classes)}."
         return [added] * bool(self.added_classes) + super().remarks
 
 
@@ -64,13 +60,9 @@ class ClassTable(TableWithGuesses):
             outcome.replaced = answer_import.store(current, answers, changes)
         return outcome
 
-    def new_classifier(
+    def new_subject(
         self, snapshot: Snapshot, collection_id: int, changes: Changes, content: bytes, name: str
     ) -> tuple[Classifier, ImportedClasses]:
-        """With the table's classes and answers, or not at all. Open it afresh.
-
-        `changes` are its other settings. Without a name among them, it takes the file's.
-        """
         start, outcome = self.start(snapshot, collection_id, content, name)
         changes = {"name": name_after_file(name)} | changes
         return creating.create(snapshot, collection_id, changes, start), outcome
@@ -103,10 +95,6 @@ class ClassTable(TableWithGuesses):
         return names, taken, outcome
 
 
-def name_after_file(file_name: str) -> str:
-    return printable_name(PurePath(file_name).stem)
-
-
 class ClassNames:
     """Reads the cells that name classes. A new class has an id below 0 until it is stored."""
 
@@ -115,14 +103,14 @@ class ClassNames:
         self._exact = {folded(name): value for name, value in choices.items()}
         self._alike: dict[str, list[int | None]] = {}
         for name, value in choices.items():
-            self._alike.setdefault(_likeness(name), []).append(value)
+            self._alike.setdefault(likeness(name), []).append(value)
         self._new: dict[int, str] = {}
         self._lines: dict[int, int] = {}  # Where each new class is first named.
 
     @property
     def new(self) -> list[str]:
         """In the order of the alphabet, but with 2 before 10."""
-        return sorted(self._new.values(), key=_natural)
+        return sorted(self._new.values(), key=natural_order)
 
     def value_of(self, row: Row) -> int | None:
         if (key := folded(row.said)) not in self._exact:
@@ -133,16 +121,16 @@ class ClassNames:
         """“cat, dog” beside “cat” and “dog” is two answers, and no new class."""
         for value, new in self._new.items():
             items = [each.strip() for each in _LIST_SIGNS.split(new)]
-            if len(items) > 1 and all(_likeness(each) in self._alike for each in items):
+            if len(items) > 1 and all(likeness(each) in self._alike for each in items):
                 raise several_answers(self._lines[value], name, items)
 
     def _alike_or_new(self, name: str, line: int) -> int | None:
-        alike = self._alike.setdefault(_likeness(name), [])
+        alike = self._alike.setdefault(likeness(name), [])
         if len(alike) > 1:
             raise UserError("Several classes have such a name. Write one of them exactly.")
         if not alike:
-            if len(self._new) == MOST_CLASSES:
-                raise TooLarge(f"That makes over {MOST_CLASSES:,} new classes. Check the column.")
+            if len(self._new) == (most := Classifier.most_entries):
+                raise TooLarge(f"That makes over {most:,} new classes. Check the column.")
             alike.append(value := -1 - len(self._new))
             self._new[value], self._lines[value] = checked_name(name, "class's name"), line
         elif (known := alike[0] or 0) in self._new:
@@ -153,9 +141,9 @@ class ClassNames:
         unknown, known = self.new, [each.name for each in self._classifier.classes]
         return UserError(
             f"Nothing was imported: {name} names {counted(len(unknown), 'class', 'classes')} "
-            f"that “{self._classifier.title}” lacks: {_listing(unknown)}. It has {_listing(known)}."
-            " Mend the table, or add them: with --add-classes, the API's “add_classes”, or “Add "
-            "new classes” on the page."
+            f"that “{self._classifier.title}” lacks: {in_a_list(unknown)}. "
+            f"It has {in_a_list(known)}. Mend the table, or add them: with --add-classes, the "
+            "API's “add_classes”, or “Add new classes” on the page."
         )
 
     def with_new(self, classifier: Classifier) -> Changes:
@@ -172,24 +160,6 @@ class ClassNames:
         return [replace(answer, value=real.get(answer.value, answer.value)) for answer in answers]
 
 
-def _likeness(name: str) -> str:
-    """Names that differ only in what people cannot see, or in how a number is written, share it."""
-    seen = "".join(sign for sign in name if unicodedata.category(sign) != "Cf")
-    key = " ".join(folded(seen).split())
-    return f"{float(key.replace(',', '.')):.15g}" if _WHOLE_NUMBER.fullmatch(key) else key
-
-
 def _oddness(name: str) -> int:
     """Of two spellings, “1” is better than “1.0”, and “cat” than one with an invisible sign."""
     return sum(sign in ".," or not sign.isprintable() for sign in name)
-
-
-def _natural(name: str) -> list[str | int]:
-    parts = re.split("([0-9]+)", folded(name))
-    return [int(part) if at % 2 else part for at, part in enumerate(parts)]
-
-
-def _listing(names: Sequence[str]) -> str:
-    more = len(names) - _MOST_NAMED
-    listing = ", ".join(f"“{name}”" for name in names[:_MOST_NAMED])
-    return f"{listing}, and {more:,} more" if more > 0 else listing

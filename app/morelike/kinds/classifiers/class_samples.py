@@ -7,6 +7,7 @@ import numpy as np
 from morelike.kinds.classifiers.classification import Classification
 from morelike.kinds.classifiers.schemas import Class
 from morelike.lazy import lazy
+from morelike.learning.geometry.sorting import spread_from_the_end
 
 
 class Excerpts:
@@ -25,13 +26,7 @@ class Excerpts:
     def to_confirm(self, chosen: Class, count: int, unasked: Sequence[int] = ()) -> list[int]:
         """Guesses from the surest to the least sure. Most are unsure, since those teach more."""
         guessed = self._guessed_as(chosen)
-        guessed = guessed[~np.isin(guessed, unasked)]
-        if len(guessed) <= count:
-            return guessed.tolist()
-        spare = len(guessed) - count
-        # Distances from the list's end. They grow as squares, and so crowd at the unsure end.
-        from_the_end = np.arange(count) + (spare * np.linspace(0, 1, count) ** 2).astype(int)
-        return guessed[-1 - from_the_end[::-1]].tolist()
+        return spread_from_the_end(guessed[~np.isin(guessed, unasked)], count).tolist()
 
     def least_answered(self) -> Class | None:
         """Of the classes that have guesses left, the one with the fewest answers, skips aside."""

@@ -12,7 +12,7 @@ from morelike.learning.classes import one_against_rest
 from morelike.learning.classes.labels import Guesses, Labels, Round
 from morelike.learning.classes.methods import SELECTORS
 from morelike.learning.geometry.space import Space
-from morelike.learning.geometry.subset import SubsetSpace
+from morelike.learning.geometry.subset import SMALL_SHARE, SubsetSpace
 from morelike.library.stacks import identical
 from morelike.library.stacks.identical import UNANSWERED
 from morelike.library.tables import Image
@@ -20,8 +20,6 @@ from morelike.library.vectors.catalog import NO_ROW, Ids
 from morelike.teaching.fit import Fit
 from morelike.teaching.ranking import OPEN, RELEVANT
 from morelike.teaching.settings import Options
-
-_SMALL_SHARE = 0.25  # An album that holds less of the collection is scored alone.
 
 
 @dataclass(frozen=True)
@@ -191,7 +189,7 @@ class Classification(Fit):
     def _scored_rows(self) -> np.ndarray | None:
         """None stands for all of them."""
         assert self.catalog is not None
-        if len(self._scope) >= _SMALL_SHARE * len(self.catalog.ids):
+        if len(self._scope) >= SMALL_SHARE * len(self.catalog.ids):
             return None
         return np.union1d(self.catalog.rows[self._scope], self.labels.rows)
 

@@ -1,25 +1,17 @@
 """A classifier's settings, as the history stores them and as the API gives them."""
 
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import BaseModel, BeforeValidator, Field, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from morelike.errors import UserError
+from morelike.teaching.named import Named, Names
 from morelike.teaching.settings import Description, ImageId, Options, Stored
 from morelike.teaching.subject import Narrowing
 
 
-class Class(BaseModel):
-    """An answer's value is its class's id, so renaming a class changes no answer."""
-
-    id: int
-    name: str
-    text: str | None = Field(description="The words that describe it, if its name does not")
-
-    @property
-    def words(self) -> str:
-        """What the encoder reads."""
-        return self.text or self.name.replace("_", " ")
+class Class(Named):
+    """An answer's value is its class's id."""
 
 
 NONE_OF_THESE = Class(id=0, name="none of these", text=None)  # Every classifier has it.
@@ -49,13 +41,8 @@ class ClassifierReply(_PublicSettings, Description):
     uses_words: bool = Field(description="The classes' words are in use")
 
 
-_ONE_OR_MANY = BeforeValidator(
-    lambda names: [names] if isinstance(names, str) else names, str | list[str]
-)
-
-
 class ByClass(Narrowing):
-    classes: Annotated[list[str], _ONE_OR_MANY] = Field(
+    classes: Names = Field(
         [], alias="class", fail_fast=True, description="Only this class. Repeatable"
     )
     min_confidence: float = Field(0, description="Only pictures at least so sure, from 0 to 1")

@@ -3,25 +3,20 @@
 import itertools
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 from typing import Self
 
 from pydantic import Field, model_validator
 
 from morelike.errors import UserError
-from morelike.exchange.export import class_folders, splits
-from morelike.exchange.export.class_folders import Picture, Tree
+from morelike.exchange.export import splits, trees
 from morelike.exchange.export.contents import Export, ExportOptions, Marks
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, ByClass
-from morelike.library import lookup
 from morelike.names import counted
 from morelike.selection.pictures import Pictures
 from morelike.storage.database import LARGEST_ID
 
-_AS_FOLDERS = ("zip", "copies", "links")
 _WITHOUT_A_TABLE = ("paths", "paths0", "xmp")
-_MOST_NAMED = 3
 
 
 class TrainingSet(ExportOptions, ByClass):
@@ -54,7 +49,7 @@ class TrainingSet(ExportOptions, ByClass):
         shares = splits.read_shares(self.split) if self.split else splits.given_shares(subject)
         if shares and self.format not in _WITHOUT_A_TABLE:
             export = self._with_split(export, subject, pictures, shares, is_final=is_final)
-        if self.format in _AS_FOLDERS:
+        if self.format in trees.FORMATS:
             if not self.with_none and not self.classes:  # A named class was asked for.
                 export = _without_none(export)
             export = _in_folders(export, subject, list(shares))
@@ -118,48 +113,7 @@ def _without_none(export: Export) -> Export:
 
 
 def _in_folders(export: Export, classifier: Classifier, parts: list[str]) -> Export:
-    cells = (export.paths(), export.media_types, export.columns["class"], export.columns["split"])
-    pictures = [*map(Picture, *cells, [not is_shown for is_shown in export.is_shown])]
-    folders = class_folders.folder_names([each.name for each in classifier.classes])
-    filled = {(each.part, each.class_name) for each in pictures}
-    used = sorted({name for _, name in filled})
-    tree = Tree(
-        pictures,
-        folders,
-        len(used),
-        [f"{p}/{folders[name]}" for p in parts for name in used if (p, name) not in filled],
-        classifier.snapshot.library.settings.max_megapixels,
-        _picture_folders(classifier),
+    names, columns = [each.name for each in classifier.classes], export.columns
+    return trees.laid_out(
+        export, classifier.snapshot, names, columns["class"], columns["split"], parts
     )
-    renamed = [f"“{name}” as “{folders[name]}”" for name in used if folders[name] != name]
-    notes = [*export.notes, *_notes(tree, renamed)]
-    return replace(export, tree=tree, notes=notes)
-
-
-def _picture_folders(classifier: Classifier) -> list[Path]:
-    return [folder.root for c in lookup.every(classifier.snapshot.db) for folder in c.folders]
-
-
-def _notes(tree: Tree, renamed: list[str]) -> list[str]:
-    notes = []
-    if converted := sum(each.needs_converting for each in tree.pictures):
-        notes.append(f"Made JPEGs, so that loaders read them: {counted(converted, 'picture')}.")
-    if clips := sum(each.is_clip for each in tree.pictures):
-        notes.append(f"As they are, and unread by loaders of pictures: {counted(clips, 'clip')}.")
-    if raw_files := sum(each.is_beside_jpeg and not each.is_clip for each in tree.pictures):
-        notes.append(
-            f"Beside their JPEGs, and unread by loaders: {counted(raw_files, 'RAW file')}."
-        )
-    if renamed:
-        notes.append(f"Renamed, so that loaders read them: {_some(renamed)}.")
-    if tree.empty_folders:
-        notes.append(
-            f"Empty, for lack of different pictures: {_some(tree.empty_folders)}. "
-            "ImageFolder then needs allow_empty=True."
-        )
-    return notes
-
-
-def _some(items: list[str]) -> str:
-    more = len(items) - _MOST_NAMED
-    return ", ".join(items[:_MOST_NAMED]) + (f", and {more:,} more" if more > 0 else "")

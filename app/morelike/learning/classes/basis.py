@@ -3,14 +3,19 @@
 import numpy as np
 
 from morelike.learning.classes.labels import Labels
-from morelike.learning.geometry.regression import Regression, drawn_evenly, exactly, through_basis
+from morelike.learning.geometry.regression import (
+    Regression,
+    drawn_evenly,
+    draws_of,
+    exactly,
+    through_basis,
+)
 from morelike.learning.geometry.space import OUTSIDE, Examples, Space
 from morelike.learning.geometry.structure import Points, to_unit_length
 
 _LATEST, _EARLIER = 1000, 9000  # The most answers that are fitted.
 _SMALLEST_BASIS, _LARGEST_BASIS = 400, 1000
 _BASIS_PER_CLASS = 16
-_GOLDEN_RATIO = (1 + 5**0.5) / 2  # The fractions of its multiples are spread most evenly.
 _MOST_KERNEL_VALUES = 40_000_000  # The columns of a larger basis would not stay in the cache.
 
 
@@ -19,7 +24,7 @@ def fitted_answers(labels: Labels) -> np.ndarray:
     every = np.arange(len(labels.rows))
     earlier = labels[every[:-_LATEST]]
     return np.concatenate(
-        [drawn_evenly(earlier.classes, _draws(earlier), _EARLIER), every[-_LATEST:]]
+        [drawn_evenly(earlier.classes, draws_of(earlier.rows), _EARLIER), every[-_LATEST:]]
     )
 
 
@@ -37,7 +42,7 @@ def _centres(examples: Examples, labels: Labels, size: int) -> Examples:
 
     They stand for the answers better than the drawn ones do, and most new answers move only one.
     """
-    drawn, points = drawn_evenly(labels.classes, _draws(labels), size), examples.points
+    drawn, points = drawn_evenly(labels.classes, draws_of(labels.rows), size), examples.points
     nearest = np.empty(len(examples), int)
     for each in np.unique(labels.classes):
         own, members = drawn[labels.classes[drawn] == each], labels.classes == each
@@ -49,8 +54,3 @@ def _centres(examples: Examples, labels: Labels, size: int) -> Examples:
         for part in (points.unit, points.smooth)
     )
     return Examples(Points(unit, smooth, points.radius[drawn]), np.full(size, OUTSIDE))
-
-
-def _draws(labels: Labels) -> np.ndarray:
-    """Pseudo-random numbers fixed by the row, so one more answer hardly changes a sample."""
-    return labels.rows * _GOLDEN_RATIO % 1

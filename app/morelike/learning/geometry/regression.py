@@ -13,6 +13,7 @@ from morelike.learning.geometry.space import OUTSIDE, Examples, Measure, Space
 
 RIDGE = 0.15  # Large enough that one wrong answer does not bend the model far.
 LARGEST_BASIS = 400
+_GOLDEN_RATIO = (1 + 5**0.5) / 2  # The fractions of its multiples are spread most evenly.
 _JITTER = 1e-4  # Keeps a kernel matrix invertible though some pictures are nearly the same.
 
 
@@ -96,10 +97,20 @@ def through_basis(space: Space, kernel: Measure, examples: Examples, basis: Exam
     across[:, ~outside] = space.columns(kernel, basis, examples.rows[~outside])
 
     identity = np.eye(len(basis))
-    whiten = _inverse_root(kernel(basis.points, basis.points) + _JITTER * identity)
+    whiten = whitening(kernel, basis)
     root = _inverse_root(whiten @ (across @ across.T) @ whiten.T + RIDGE * identity)
     factor = np.linalg.cholesky((1 + _JITTER) * identity - RIDGE * root.T @ root).T @ whiten
     return _ThroughBasis(basis, factor, across, root @ whiten)
+
+
+def whitening(kernel: Measure, basis: Examples) -> np.ndarray:
+    """W, such that the columns of W @ K(basis, ·) are features whose products give the kernel."""
+    return _inverse_root(kernel(basis.points, basis.points) + _JITTER * np.eye(len(basis)))
+
+
+def draws_of(rows: np.ndarray) -> np.ndarray:
+    """Pseudo-random numbers fixed by the row, so one more answer hardly changes a sample."""
+    return rows * _GOLDEN_RATIO % 1
 
 
 def _inverse_root(matrix: np.ndarray) -> np.ndarray:

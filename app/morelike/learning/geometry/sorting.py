@@ -25,3 +25,12 @@ def first(keys: Sequence[np.ndarray], count: int | None = None) -> np.ndarray:
 def first_of_each(values: np.ndarray) -> np.ndarray:
     """The place at which each value first occurs, ascending."""
     return np.sort(np.unique(values, return_index=True)[1])
+
+
+def spread_from_the_end(items: np.ndarray, count: int) -> np.ndarray:
+    """So many of the items, in their order. They span the list, and crowd at its end."""
+    if len(items) <= count:
+        return items
+    spare = len(items) - count
+    from_the_end = np.arange(count) + (spare * np.linspace(0, 1, count) ** 2).astype(int)
+    return items[-1 - from_the_end[::-1]]

@@ -6,6 +6,8 @@ import numpy as np
 
 from morelike.learning.geometry.space import Block, Examples, Measure, Space
 
+SMALL_SHARE = 0.25  # An album that holds less of the collection is scored alone.
+
 
 class SubsetSpace(Space):
     """Its rows keep their numbers, but kernel columns are computed for the subset alone."""

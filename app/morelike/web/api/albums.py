@@ -15,11 +15,11 @@ from morelike.selection.value import Following, PlainSort, Selection
 from morelike.storage.database import Moment, fetch
 from morelike.teaching.albums import Combination, combine, create_live, editing
 from morelike.teaching.newcomers import newcomers
-from morelike.web.album_sources import ImageList, ManyIds
+from morelike.web.album_sources import ImageList
 from morelike.web.api.subjects import saying
 from morelike.web.context import TheSnapshot
 from morelike.web.replies import ImageReply, describe_image
-from morelike.web.schemas import Body, Id, Listing, Stretch, Text
+from morelike.web.schemas import Body, Id, Listing, ManyIds, Stretch, Text
 
 router = APIRouter(prefix="/albums", tags=["albums"])
 

@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response
-from pydantic import BeforeValidator, Field, create_model
+from pydantic import Field, create_model
 
 from morelike.errors import UserError
 from morelike.library import albums
@@ -11,20 +11,17 @@ from morelike.library.tables import Album
 from morelike.storage.database import LARGEST_ID, fetch
 from morelike.teaching.albums import Combination, combine, create_live, editing
 from morelike.teaching.subject import Narrowing, subjects_in
-from morelike.web.album_sources import OF_SUBJECTS, SUBJECT_IDS, ImageList, ManyIds
+from morelike.web.album_sources import OF_SUBJECTS, SUBJECT_IDS, ImageList
 from morelike.web.context import TheDatabase, TheSnapshot
 from morelike.web.pages.browsing import ThePlace
-from morelike.web.schemas import FormText, Id
+from morelike.web.schemas import FormText, Id, Numbers
 from morelike.web.templating import go_to, reload, render
 
 router = APIRouter()
 
-# One field holds them all, with spaces between, since a form may have only so many fields.
-_Numbers = Annotated[ManyIds, BeforeValidator(lambda texts: " ".join(texts).split())]
-
 
 class Ticked(Narrowing):
-    selected: _Numbers = Field(default_factory=list)
+    selected: Numbers = Field(default_factory=list)
 
     @property
     def ids(self) -> list[int]:

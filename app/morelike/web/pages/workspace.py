@@ -109,9 +109,12 @@ class Screen(BaseModel):
         raise NotImplementedError
 
     def reply(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
-        if yielded := editing.reply(subject, answers):
+        self.yielded(editing.reply(subject, answers))
+
+    def yielded(self, questions: int) -> None:
+        if questions:
             self._remark = (
-                f"{counted(yielded, 'question')} had been answered elsewhere in the meantime. "
+                f"{counted(questions, 'question')} had been answered elsewhere in the meantime. "
                 "Those answers stand."
             )
 

@@ -7,15 +7,14 @@ from fastapi import APIRouter, Query, UploadFile
 from pydantic import BaseModel, ConfigDict, Field
 
 from morelike.errors import NotFound, UserError
-from morelike.kinds.classifiers import at_odds, classes, creating, subfolders
+from morelike.kinds.classifiers import at_odds, creating, merging, subfolders
 from morelike.kinds.classifiers.class_import import ClassTable, ImportedClasses
 from morelike.kinds.classifiers.classification import Assignment
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import Class, ClassifierReply
-from morelike.library.filters import Filters
 from morelike.library.tables import Image
 from morelike.selection.snapshot import Snapshot
-from morelike.storage.database import LARGEST_ID
+from morelike.teaching import named
 from morelike.teaching.listing import View, listed
 from morelike.teaching.subject import AnySubject
 from morelike.web.api.answers import described
@@ -27,10 +26,13 @@ from morelike.web.replies import ImageReply, describe_image
 from morelike.web.schemas import (
     LONGEST_LIST,
     Body,
+    EntryChange,
+    FromTable,
     Id,
     Listing,
+    NamesChange,
+    NewEntry,
     NewSubject,
-    OptionsBody,
     Stretch,
     Text,
 )
@@ -40,30 +42,15 @@ own = APIRouter(prefix="/classifiers", tags=["classifiers"])
 _BY_NAME = ConfigDict(validate_by_name=True)  # Python cannot call a field "class".
 
 
-class NewClass(Body):
-    name: Text
-    text: Text | None = Field(None, description="Words that describe it better than its name")
-
-
-class ClassChange(Body):
-    name: Text | None = None
-    text: Text | None = Field(None, description="Null goes by the name again")
-
-
 class Merger(Body):
     into: Id = Field(description="The id of the class that takes its answers. 0 is none of these")
 
 
-class ClassifierChange(OptionsBody):
-    learner: Text | None = Field(None, description="Only auto", examples=["auto"])
-    names_as_words: bool | None = Field(None, description="False learns from the answers alone")
-
-
-class NewClassifier(NewSubject, ClassifierChange):
+class NewClassifier(NewSubject, NamesChange):
     """Give either `classes` or `from_folders`."""
 
     name: Text
-    classes: Annotated[list[NewClass], Field(fail_fast=True)] | None = None
+    classes: Annotated[list[NewEntry], Field(fail_fast=True)] | None = None
     from_folders: bool = Field(False, description="Top folders are classes, and answers too")
     below: Text = Field("", description="With `from_folders`: use this folder's subfolders")
 
@@ -77,9 +64,8 @@ class NewClassifier(NewSubject, ClassifierChange):
         return creating.create(snapshot, self.collection_id, changes, start)
 
 
-class NewFromTable(ClassTable):
-    name: str | None = Field(None, description="By default, the file's")
-    album_id: Annotated[int, Field(ge=1, le=LARGEST_ID)] | None = None
+class NewFromTable(FromTable, ClassTable):
+    pass
 
 
 class ClassifierFromTable(ImportedClasses, ClassifierReply):
@@ -120,11 +106,8 @@ def create_classifier_from_table(
     table: Annotated[NewFromTable, Query()],
 ) -> ClassifierFromTable:
     """A table with the columns `path` and `class` supplies the classes and the answers."""
-    changes = table.model_dump(include={"name"}, exclude_none=True) | {
-        "filters": Filters(album_id=table.album_id)
-    }
-    classifier, outcome = table.new_classifier(
-        snapshot, snapshot.collection(collection_id).id, changes, *content_and_name(file)
+    classifier, outcome = table.new_subject(
+        snapshot, snapshot.collection(collection_id).id, table.changes(), *content_and_name(file)
     )
     return ClassifierFromTable(**dict(described(classifier)), **dict(outcome))
 
@@ -141,28 +124,27 @@ def list_classes(classifier: TheClassifier, stretch: Stretch) -> Listing[ClassRe
 
 
 @own.post("/{classifier_id}/classes", status_code=201)
-def add_class(classifier: TheClassifier, body: NewClass) -> ClassifierReply:
-    classes.add(classifier, [body.model_dump()])
+def add_class(classifier: TheClassifier, body: NewEntry) -> ClassifierReply:
+    named.add(classifier, [body.model_dump()])
     return described(classifier)
 
 
 @own.patch("/{classifier_id}/classes/{class_id}")
-def change_class(classifier: TheClassifier, class_id: int, body: ClassChange) -> ClassifierReply:
-    given = body.model_fields_set - ({"name"} if body.name is None else set())
-    classes.change(classifier, class_id, body.model_dump(include=given))
+def change_class(classifier: TheClassifier, class_id: int, body: EntryChange) -> ClassifierReply:
+    named.change(classifier, class_id, body.changes())
     return described(classifier)
 
 
 @own.post("/{classifier_id}/classes/{class_id}/merge")
 def merge_class(classifier: TheClassifier, class_id: int, body: Merger) -> ClassifierReply:
-    classes.merge(classifier, class_id, body.into)
+    merging.merge(classifier, class_id, body.into)
     return described(classifier)
 
 
 @own.delete("/{classifier_id}/classes/{class_id}", status_code=204)
 def remove_class(classifier: TheClassifier, class_id: int) -> None:
     """Its pictures count as unanswered again. An undo with `any` brings their answers back."""
-    classes.remove(classifier, class_id)
+    named.remove(classifier, class_id)
 
 
 @own.post("/{classifier_id}/labels/{image_id}/confirm", status_code=204)
@@ -170,7 +152,7 @@ def confirm_class(classifier: TheClassifier, image_id: int) -> None:
     """Its class is right, whatever the other answers say, so it leaves the list `at-odds`."""
     if (class_id := classifier.verdicts.get(image_id)) is None:
         raise NotFound(f"Image {image_id} has not been given a class here. Give it one.")
-    at_odds.confirm(classifier, image_id, class_id)
+    at_odds.confirm(classifier, {image_id: class_id})
 
 
 @own.get("/{classifier_id}/results")
@@ -182,7 +164,7 @@ def get_classified(
     reverse: Annotated[bool, Query(description="The least sure first")] = False,
 ) -> Listing[ClassifiedReply]:
     """The answered pictures first, and then the surest."""
-    fit = classifier.fit if name is None else classifier.fit.part(classifier.class_named(name).id)
+    fit = classifier.fit if name is None else classifier.fit.part(classifier.named(name).id)
     view = View(hide_answered=hide_answered, reverse=reverse)
     results = listed(fit, view, stretch.limit, stretch.offset)
     return Listing(total=results.total, items=_classified(classifier, fit.images(results.ids)))
@@ -221,5 +203,5 @@ def _classified(classifier: Classifier, images: Sequence[Image]) -> list[Classif
     return [*map(describe, images, classifier.fit.assignments(ids))] if ids else []
 
 
-add_shared_routes(own, Classifier, NewClassifier, ClassifierChange, ClassifiedReply, _classified)
+add_shared_routes(own, Classifier, NewClassifier, NamesChange, ClassifiedReply, _classified)
 router.include_router(own)

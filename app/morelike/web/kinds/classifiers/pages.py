@@ -3,53 +3,44 @@
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Request, Response, UploadFile
-from pydantic import model_validator
+from fastapi import APIRouter, Form, Request, Response
+from pydantic import Field, model_validator
 
 from morelike.errors import UserError
-from morelike.kinds.classifiers import at_odds, classes, creating, subfolders
-from morelike.kinds.classifiers.class_import import ClassTable, name_after_file
+from morelike.kinds.classifiers import at_odds, creating, merging, subfolders
+from morelike.kinds.classifiers.class_import import ClassTable
 from morelike.kinds.classifiers.classifier import Classifier
 from morelike.library import browsing
-from morelike.names import counted, printable_name
-from morelike.teaching import editing
+from morelike.names import counted, name_after_file
+from morelike.teaching import editing, named
 from morelike.teaching.answers import IMPLIED, Answer
-from morelike.teaching.settings import Changes
 from morelike.teaching.subject import AnySubject
 from morelike.web.context import TheSnapshot
-from morelike.web.downloads import content_and_name
 from morelike.web.filtering import Filtered
 from morelike.web.kinds.classifiers import TheClassifier, questions
 from morelike.web.kinds.classifiers import workspace as shown
-from morelike.web.kinds.classifiers.questions import read_key
 from morelike.web.pages.browsing import ThePlace, within
 from morelike.web.pages.covers import subject_card
+from morelike.web.pages.named import NamesScreen, NewNames, read_key
 from morelike.web.pages.subjects import add_shared_routes, refuse_start
-from morelike.web.pages.workspace import Screen, implied
-from morelike.web.schemas import Id
+from morelike.web.pages.workspace import implied
+from morelike.web.schemas import SPACED, Id, Numbers
 from morelike.web.templating import go_to, render
 
 router = APIRouter()
 _CLASS_FIELD = "class-"
-_CLASSES_IN_A_NAME = 3
 
 
-class Action(Screen, extra="allow"):
+class Action(NamesScreen, extra="allow"):
     """A field such as `class-12` lists the pictures that go into class 12."""
 
-    methods = shown.METHODS
-    keep: list[str] = []
-    marked: list[str] = []
     given: list[str] = []  # Each is the key of a picture and its class.
     unmarked: list[str] = []  # These get the class that was guessed, since the grid was confirmed.
     skip: list[str] = []
     unmarked_skip: list[str] = []
-    forget: list[Id] = []
-    class_id: Id = 0
+    selected: Annotated[list[str], SPACED] = []  # As `given`, for many.
+    forget: Numbers = Field(default_factory=list)
     into: Id = 0
-    name: str = ""
-    text: str = ""
-    names_as_words: bool = False
 
     @model_validator(mode="after")
     def _read_class_fields(self) -> "Action":
@@ -67,44 +58,29 @@ class Action(Screen, extra="allow"):
         )
         rest += _answers(classifier, self.unmarked)
         answers = [*skips, *implied(rest), *_answers(classifier, self.given)]
-        # They are stored in the grid's order, so that Undo brings the grid back as it was.
-        places = {read_key(key)[0]: place for place, key in enumerate(self.keep)}
-        answers.sort(key=lambda answer: places.get(answer.left_id, 0))
-        self.reply(classifier, answers)
+        self.reply(classifier, self.in_screen_order(answers))
 
     def on_decide(self, classifier: Classifier) -> None:
-        """Giving a picture the class that it has been given before confirms that answer."""
-        match _answers(classifier, self.given):
-            case [Answer(id, _, int(class_id))] if classifier.verdicts.get(id) == class_id:
-                at_odds.confirm(classifier, id, class_id)
-            case answers:
-                withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
-                editing.decide(classifier, [*answers, *withdrawn])
-
-    def on_add_class(self, classifier: Classifier) -> None:
-        classes.add(classifier, [{"name": self.name, "text": self.text}])
-
-    def on_change_class(self, classifier: Classifier) -> None:
-        classes.change(
-            classifier,
-            self.class_id,
-            self.model_dump(include={"name", "text"} & self.model_fields_set),
-        )
+        """Giving pictures the classes that they have been given before confirms those answers."""
+        answers = _answers(classifier, self.given + self.selected)
+        given = {answer.left_id: answer.value for answer in answers}
+        if given and given.items() <= classifier.verdicts.items():
+            at_odds.confirm(classifier, given)
+        else:
+            withdrawn = [Answer(id, id, None, withdrawn=True) for id in self.forget]
+            editing.decide(classifier, [*answers, *withdrawn])
 
     def on_merge_class(self, classifier: Classifier) -> None:
-        classes.merge(classifier, self.class_id, self.into)
-        merged, into = classifier.class_now(self.class_id), classifier.class_now(self.into)
+        merging.merge(classifier, self.entry_id, self.into)
+        merged, into = classifier.with_id(self.entry_id), classifier.with_id(self.into)
         if merged and into:
             self._remark = f"“{merged.name}” is now part of “{into.name}”. Undo parts them again."
 
-    def on_remove_class(self, classifier: Classifier) -> None:
-        classes.remove(classifier, self.class_id)
-        if removed := classifier.class_now(self.class_id):
+    def on_remove_entry(self, classifier: Classifier) -> None:
+        named.remove(classifier, self.entry_id)
+        if removed := classifier.with_id(self.entry_id):
             answers = counted([*classifier.verdicts.values()].count(removed.id), "answer")
             self._remark = f"“{removed.name}” is removed, with {answers}. Undo brings it back."
-
-    def on_words(self, classifier: Classifier) -> None:
-        editing.change(classifier, {"names_as_words": self.names_as_words})
 
     def ask_again(self, subject: AnySubject, answers: Sequence[Answer]) -> None:
         """A grid comes back under the class that it was confirmed as."""
@@ -114,11 +90,8 @@ class Action(Screen, extra="allow"):
         self.keep = [f"{answer.left_id}{guess}" for answer in answers] + self.keep
 
 
-class NewClasses(ClassTable):
+class NewClasses(NewNames, ClassTable):
     source: Literal["names", "folders", "table"] = "names"
-    names: str = ""
-    name: str = ""
-    file: UploadFile | None = None
 
 
 def _answers(classifier: Classifier, keys: Sequence[str]) -> list[Answer]:
@@ -127,7 +100,7 @@ def _answers(classifier: Classifier, keys: Sequence[str]) -> list[Answer]:
     for image_id, *class_ids in map(read_key, keys):
         if not class_ids:
             raise UserError("The page sent an answer without its class. Reload it.")
-        now = classifier.class_now(class_ids[0])
+        now = classifier.with_id(class_ids[0])
         answers.append(Answer(image_id, image_id, now.id if now else class_ids[0]))
     return answers
 
@@ -142,29 +115,22 @@ def start_classes(
 ) -> Response:
     name, outcome = form.name.strip(), None
     if form.source == "names":
-        start = creating.Start(classes.typed(form.names))
+        start = creating.Start(named.typed(form.names))
     elif form.source == "folders":
         start = subfolders.read(snapshot, collection_id, filters.folder or "", filters)
-    elif form.file and form.file.filename:
-        start, outcome = form.start(snapshot, collection_id, *content_and_name(form.file))
-        name = name or name_after_file(form.file.filename)
     else:
-        raise UserError("No table has been chosen. Choose a CSV, .xlsx or JSON file.")
-    changes = {"name": name or _name_for(start.classes), "filters": filters}
+        content, file_name = form.table()
+        start, outcome = form.start(snapshot, collection_id, content, file_name)
+        name = name or name_after_file(file_name)
+    changes = {"name": name or named.title_for(start.classes), "filters": filters}
     refuse_start(snapshot, Classifier, collection_id, changes)
     classifier = creating.create(snapshot, collection_id, changes, start)
     # Pictures that come sorted need no questions, but some may have the wrong class.
     path = classifier.path + ("?show=odds" if start.answers else "")
     # Say first what became of the rows. There is always a remark on the new classes.
     if outcome and (outcome.unmatched or len(outcome.remarks) > 1):
-        return render("parts/classifier_from_table.html", outcome=outcome, path=path)
+        return render("parts/made_from_table.html", outcome=outcome, path=path, noun="classes")
     return go_to(request, path)
-
-
-def _name_for(named: list[Changes]) -> str:
-    first, more = named[:_CLASSES_IN_A_NAME], len(named) - _CLASSES_IN_A_NAME
-    names = ", ".join(each["name"].strip() for each in first)
-    return printable_name(f"{names} and {more:,} more" if more > 0 else names)
 
 
 @router.get("/collections/{collection_id}/classifiers")

@@ -13,9 +13,8 @@ from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import NONE_OF_THESE, Class
 from morelike.kinds.classifiers.training_sets import TrainingSet
 from morelike.library.tables import Image
+from morelike.web.pages.named import DECK, GRID, read_key
 
-_DECK = 10
-_GRID = 8  # Two rows of four, so that each picture is large enough to judge.
 _DIGITS = tuple("123456789")
 _MOST_BUTTONS = 14
 
@@ -58,13 +57,6 @@ def held_out(classifier: Classifier, export: str) -> HeldOut:
     return HeldOut([id for own in guesses.values() for id in own], " and ".join(guesses))
 
 
-def read_key(key: str) -> list[int]:
-    """The image's id, and then those of any guessed classes."""
-    if not all(part.isdecimal() and len(part) < 19 for part in key.split("-")):
-        raise UserError("The page sent a question that cannot be read. Reload it.")
-    return [*map(int, key.split("-"))]
-
-
 def buttons(classifier: Classifier) -> list[tuple[Class, str | None]]:
     """The classes that have a button, each with its key. The others are typed.
 
@@ -82,14 +74,14 @@ def buttons(classifier: Classifier) -> list[tuple[Class, str | None]]:
 def deck(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
     kept = _kept(classifier, keep)
     fresh = classifier.batch([card.image.id for card in kept])
-    return [*kept, *_with_guesses(classifier, fresh)][:_DECK]
+    return [*kept, *_with_guesses(classifier, fresh)][:DECK]
 
 
 def check_deck(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
     """It shows no guess, since that would sway the answers that judge it."""
     drawn = {image.id: image for image in AccuracyCheck(classifier).questions()}
     ids = dict.fromkeys([*(read_key(key)[0] for key in keep), *drawn])
-    return [Card(drawn[id]) for id in ids if id in drawn][:_DECK]
+    return [Card(drawn[id]) for id in ids if id in drawn][:DECK]
 
 
 def grid(
@@ -100,8 +92,8 @@ def grid(
     chosen = chosen or (kept[0].guesses[0] if kept else excerpts.least_answered())
     if chosen is None:
         return []
-    ids = [card.image.id for card in kept if card.guesses[0] == chosen][:_GRID]
-    ids += excerpts.to_confirm(chosen, _GRID - len(ids), ids)
+    ids = [card.image.id for card in kept if card.guesses[0] == chosen][:GRID]
+    ids += excerpts.to_confirm(chosen, GRID - len(ids), ids)
     return [Card(image, [chosen]) for image in classifier.images(ids)]
 
 
@@ -112,7 +104,7 @@ def _kept(classifier: Classifier, keep: Sequence[str]) -> list[Card]:
     images = classifier.images([id for id in shown if (id, id) in askable])
     cards = []
     for fresh in _with_guesses(classifier, images):
-        guesses = [*filter(None, map(classifier.class_now, shown[fresh.image.id]))]
+        guesses = [*filter(None, map(classifier.with_id, shown[fresh.image.id]))]
         cards.append(Card(fresh.image, guesses) if guesses and fresh.guesses else fresh)
     return cards
 

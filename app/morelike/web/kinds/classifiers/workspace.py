@@ -9,17 +9,17 @@ from morelike.kinds.classifiers import at_odds
 from morelike.kinds.classifiers.check import AccuracyCheck
 from morelike.kinds.classifiers.class_samples import Excerpts
 from morelike.kinds.classifiers.classification import Tally
-from morelike.kinds.classifiers.classifier import Classifier, UnreadableNames
+from morelike.kinds.classifiers.classifier import Classifier
 from morelike.kinds.classifiers.schemas import Class
 from morelike.library.tables import Image
 from morelike.teaching.listing import View, listed
+from morelike.teaching.named import UnreadableNames
 from morelike.teaching.ranking import OPEN
 from morelike.web.kinds.classifiers import questions
-from morelike.web.pages.workspace import THE_TOP, Address, InSight, Methods, common_values
+from morelike.web.pages.named import AT_EACH_END, METHODS, Summary, read_key
+from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 from morelike.web.schemas import Id
 
-METHODS: Methods = {"fewest": ("Fewest answers", "auto", "auto")}
-_AT_EACH_END = 4
 _CONFUSIONS = 3
 # It has settled when this share is expected to be right, and there are enough answers to tell.
 _SETTLED_SHARE, _ANSWERS_A_CLASS = 0.9, 3
@@ -47,13 +47,6 @@ class Tile:
     rival: Class | None = None  # The class that one click moves it to.
 
 
-@dataclass(frozen=True)
-class Summary:
-    tally: Tally
-    surest: Sequence[Image] = ()
-    least_sure: Sequence[Image] = ()
-
-
 def workspace(
     classifier: Classifier, view: Tabs, keep: Sequence[str] = (), in_sight: InSight = THE_TOP
 ) -> dict[str, Any]:
@@ -71,7 +64,7 @@ def workspace(
     elif view.mode == "grid" and view.export is not None and excerpts:
         held_out = questions.held_out(classifier, view.export)
         some = fit.only(held_out.ids)
-        keep = [key for key in keep if questions.read_key(key)[0] in held_out.ids]
+        keep = [key for key in keep if read_key(key)[0] in held_out.ids]
         cards = questions.grid(classifier, Excerpts(some), keep, confirming)
         to_confirm = some.tallies()
     elif view.mode == "grid":
@@ -104,7 +97,7 @@ def tiles(
     ):
         view = replace(view, show="classes")  # The class has been merged away or removed.
     excerpts = excerpts or (Excerpts(fit) if fit.exists else None)
-    items: Sequence[Tile | Summary] = []
+    items: Sequence[Tile | Summary[Tally]] = []
     total = 0
     if view.show == "classes":
         every = fit.tallies()
@@ -126,20 +119,16 @@ def tiles(
 
 
 def _class(classifier: Classifier, class_id: int | None) -> Class | None:
-    return None if class_id is None else classifier.class_now(class_id)
+    return None if class_id is None else classifier.with_id(class_id)
 
 
 def _summaries(
     classifier: Classifier, excerpts: Excerpts | None, tallies: Sequence[Tally]
-) -> list[Summary]:
+) -> list[Summary[Tally]]:
     if excerpts is None:
         return [*map(Summary, tallies)]
-    ends = [excerpts.ends(tally.chosen, _AT_EACH_END) for tally in tallies]
-    images = iter(classifier.images([id for both in ends for end in both for id in end]))
-    return [
-        Summary(tally, *([next(images) for _ in end] for end in both))
-        for tally, both in zip(tallies, ends, strict=True)
-    ]
+    ends = [excerpts.ends(tally.chosen, AT_EACH_END) for tally in tallies]
+    return Summary.of(classifier, tallies, ends)
 
 
 def _tiles(classifier: Classifier, ids: Sequence[int]) -> list[Tile]:

@@ -1,17 +1,17 @@
-// The box in which a class's name is typed. It offers the classes that fit, or to add a new one.
+// The box in which a class or a tag is typed. It offers those that fit, or to add a new one.
 
 const MOST_SUGGESTIONS = 6;
 const box = () => document.getElementById("typed");
 const list = () => document.getElementById("suggestions");
 const folded = (name) => name.normalize().trim().toLowerCase();
 
-export const allClasses = () =>
-  [...document.getElementById("every-class").options].map((o) => ({ id: o.value, name: o.textContent }));
+export const allNames = () =>
+  [...document.getElementById("every-name").options].map((o) => ({ id: o.value, name: o.textContent }));
 
-// The class of just that name comes first, and then those that begin with it.
+// The one of just that name comes first, and then those that begin with it.
 function fitting(typed) {
   const rank = ({ name }) => (folded(name) === typed ? 0 : folded(name).startsWith(typed) ? 1 : 2);
-  const found = allClasses().filter(({ name }) => folded(name).includes(typed));
+  const found = allNames().filter(({ name }) => folded(name).includes(typed));
   return found.sort((a, b) => rank(a) - rank(b)).slice(0, MOST_SUGGESTIONS);
 }
 
@@ -26,7 +26,7 @@ function suggest() {
   const found = name ? fitting(folded(name)) : [];
   list().replaceChildren(...found.map((each) => suggestion(each.name, { suggested: each.id })));
   if (name && folded(found[0]?.name ?? "") !== folded(name)) {
-    list().append(suggestion(`Add “${name}” as a class`, { added: name }));
+    list().append(suggestion(`Add “${name}” as a ${box().dataset.entry}`, { added: name }));
   }
 }
 
@@ -35,7 +35,7 @@ function clear() {
   suggest();
 }
 
-// `begin` is called before the box takes the focus, `choose` with a class's id or "guess", and
+// `begin` is called before the box takes the focus, `choose` with an id or "guess", and
 // `add` with a new name.
 export function onTyped({ begin, choose, add }) {
   document.addEventListener("input", (event) => event.target === box() && suggest());

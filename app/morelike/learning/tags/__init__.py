@@ -1,0 +1,1 @@
+"""Learning which pictures have each of several tags."""
