@@ -101,6 +101,7 @@ def teach_as_on_the_pages(api):
         {"5-1-0.png": True, "0-6-0.png": False}
     )
     photos.new_classifier("pets", ["red", "green"]).answer({"6-0-0.png": "red"})
+    photos.new_tagger("things", ["red", "blue"])
     photos.new_album("Keepers", photos.pictures())
     photos.new_scale("red").answer({("6-0-0.png", "0-6-0.png"): "left"})
 
@@ -131,6 +132,7 @@ def test_the_examples_run_against_a_server(home, monkeypatch):
     assert f"{home}/Scans/6-0-0.png\n" in printed
     assert (home / "matches/6-0-0.png").is_symlink()
     assert (home / "pets/train/red").is_dir()
+    assert '"red"' in (home / "things/metadata.jsonl").read_text()
     assert names["scores"]["6-0-0.png"] > names["scores"]["0-6-0.png"]
     assert len(names["best"]) == 5
     written = {"keepers.zip", "pictures.npz", "sharpest.zip", "kinds.csv", "morelike-restored"}

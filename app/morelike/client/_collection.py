@@ -289,8 +289,8 @@ class Collection(Resource):
         return Album._every(self._transport, self.id)
 
     def _from_table(
-        self, kind: type[_Resource], name: str, table: Table, album: Album | None, **query: Any
-    ) -> _Resource:
+        self, kind: type[_Made], name: str, table: Table, album: Album | None, **query: Any
+    ) -> _Made:
         query |= {"name": name, "album_id": album and album.id}
         route = f"{self._route}/{kind._kind}s?{urlencode(without_none(query))}"
         made = self._transport.send_file(route, *table_and_name(table))

@@ -390,7 +390,7 @@ class Tagger(Subject[Picture, str | Iterable[str] | None]):
 
     def import_answers(
         self,
-        file: File,
+        file: Table,
         *,
         skip_unmatched: bool = False,
         encoding: str | None = None,
