@@ -14,7 +14,7 @@ from morelike.teaching.ranking import KEPT, OPEN
 # Answers. Over fewer, a lull passes for the end while a whole group of matches is still unfound.
 # Once so many have followed a picture's arrival, they speak for it as for any other.
 OVER = 30
-_NEAR = 0.35  # In scores, of which a yes has about 1 and a no about −1.
+_NEAR = 0.6  # In scores, of which a yes has about 1 and a no about −1.
 
 
 def near_the_cutoff(search: Search, answers: Sequence[Answer], begun: datetime) -> list[int]:

@@ -401,7 +401,7 @@ class Session(Subject[SessionSettings, Search]):
 
     def list_of(self, scope: str, narrowing: Narrowing) -> tuple[Search, View]:
         if scope == "matches" and self.fit.exactly().ranking.matching is None:
-            raise Conflict(f"{UNKNOWN_MATCHES} Or export all the scores.")
+            raise Conflict(f"{UNKNOWN_MATCHES} Or take all the results, or the first few of them.")
         return self.fit, View(matches_only=scope == "matches", files=True)
 
     def result_columns(self, pictures: Pictures) -> dict[str, Sequence[Any]]:

@@ -7,7 +7,7 @@ from fastapi import APIRouter, Form, Request, Response
 
 from morelike.encoders import ENCODERS
 from morelike.errors import check_choice
-from morelike.indexing.manage import demo, folders, roots, upkeep
+from morelike.indexing.manage import demo, folder_list, folders, roots, upkeep
 from morelike.indexing.scan.files import WHEN_AWAY
 from morelike.indexing.steps import extras
 from morelike.library import unlisted
@@ -32,8 +32,12 @@ def add_folder(
     folder: FormText = "",
     name: FormText = "",
     encoder: FormText = "",
+    into: Annotated[Id | None, Form()] = None,
 ) -> Response:
     path = roots.allowed_folder(library.settings, folder)
+    if into is not None:
+        folder_list.add(library, into, path, name.strip() or None)
+        return _show_indexing(request, background, into)
     if encoder:
         check_choice("encoder", encoder, ENCODERS)
     collection = folders.add_folder(library, path, name.strip() or None, encoder or None)
