@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.support import route_of
-from tests.support import ids
+from tests.support import encoded, ids, noise, put
 
 
 def test_a_range_is_kept_reordered_thinned_and_searched_within(page, server):
@@ -41,3 +41,27 @@ def test_a_range_is_kept_reordered_thinned_and_searched_within(page, server):
     faces.first.click()
     page.click("#viewer button[name=image_id]")
     assert sorted(ids(server.items(f"{route_of(page)}/results"))) == [2, 3, 5]
+
+
+def test_the_home_page_leads_to_the_grid_of_what_is_new(page, server, tmp_path):
+    put(tmp_path, "old.png", encoded(noise(0)))
+    id = server.post("/collections", {"folder": str(tmp_path), "encoder": "pixels"})["id"]
+    server.settled(id)
+    search = server.get(server.start(id, server.images(id)[0]["id"]))
+    body = {"collection_id": id, "name": "Noise", "session_id": search["id"], "scope": "all"}
+    album = f"/albums/{server.post('/albums', body | {'live': True})['id']}"
+    for seed in (1, 2):
+        put(tmp_path / "more", f"{seed}.png", encoded(noise(seed)))
+    server.post(f"/collections/{id}/scan")
+    server.settled(id)
+    _, second = ids(server.items(f"{album}/new"))
+
+    page.goto("/")
+    expect(page.locator(f".shelf [href='{album}']")).to_contain_text("3 pictures, live")
+    page.click("text=2 new in Noise")
+    page.wait_for_url("**/new")
+    page.keyboard.press("2")
+    page.click("#confirm")
+    expect(page.locator(".facts strong")).to_have_text("2 pictures")
+    assert second not in ids(server.items(f"{album}/images"))
+    server("DELETE", f"/collections/{id}")

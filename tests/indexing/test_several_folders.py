@@ -266,3 +266,10 @@ def test_whatever_happens_to_the_folders_each_picture_keeps_its_id(library, tmp_
         files = {places[at] / f"{number}.png" for at in held for number in range(3)}
         assert {collection.file(each.path) for each in images} == files
         assert (len(images), collection_now(library, 1).missing) == (len(files), 0)
+
+
+def test_the_home_page_adds_a_folder_to_a_collection(api, phone):
+    assert "pictures, to search them together" in api.client.get("/").text
+    api.client.post("/collections", data={"folder": str(phone), "into": "1", "encoder": ""})
+    api.settled(1)
+    assert list(listed(api)) == ALL and api.get("/collections")["total"] == 1
