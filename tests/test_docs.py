@@ -148,7 +148,7 @@ def test_the_example_of_a_selector_of_your_own_runs(home):
 def test_every_command_line_in_the_docs_has_real_commands_and_flags():
     known = dict(commands(cli.command_tree()))
     lines = [
-        line.split("#")[0].split()
+        line.split("#")[0].split() or ["serve"]
         for page in PAGES
         for block in blocks(page.read_text(), "(?:sh|console)")
         for line in re.findall(r"(?:^| )morelike (.*)", block.replace("\\\n", ""), re.MULTILINE)

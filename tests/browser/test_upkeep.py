@@ -69,6 +69,7 @@ def test_a_second_folder_is_added_unplugged_and_removed(page, server, folder, id
     expect(page.locator("#away")).to_contain_text(f"{phone} is away")
     expect(page.locator("#away input[name=folder]")).to_have_value(str(phone))
     drive.rename(phone), page.click("#folders-link")
+    page.on("dialog", lambda dialog: dialog.accept())
     page.click("#own-folders li:last-child >> text=Remove")
     expect(page.locator("#own-folders li")).to_have_count(1)
     page.get_by_label(f"Add {phone}").click()

@@ -7,6 +7,8 @@ import pytest
 from morelike.judges import asking, links
 from morelike.kinds.registry import reading
 from morelike.kinds.sessions.session import LABEL
+from morelike.library.folder import Folder
+from morelike.library.tables import Collection
 from morelike.teaching.agreement import overall
 from morelike.teaching.answers import Answer
 from tests.judges.support import Visitor, link, small_scale
@@ -79,7 +81,7 @@ def test_a_fault_names_no_file_to_a_colleague(api, digits, library):
     url = link(api, api.start(1, 1), "one")
     api.client.get(url)
     with library.database.write() as db:
-        db.connection().exec_driver_sql("UPDATE collections SET folder = '/unplugged'")
+        db.get_one(Collection, 1).folders = [Folder("/unplugged")]
     reply = api.client.get(f"{url}/questions/1/left")
     assert reply.status_code == 404 and ".png" not in reply.text
 

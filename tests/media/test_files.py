@@ -9,6 +9,7 @@ import pytest
 from PIL import Image
 
 from morelike.indexing.read import one_file
+from morelike.media import video
 from tests.media.support import box, jpeg, psd
 from tests.support import encoded, index, noise, put
 
@@ -56,13 +57,14 @@ def test_a_file_that_only_begins_like_a_picture_is_an_other_file(library, tmp_pa
     assert outcome(library, put(tmp_path, "notes.txt", content)) == one_file.NoPicture(None)
 
 
-def test_a_video_is_not_even_opened(library, tmp_path, monkeypatch):
+def test_a_video_that_cannot_be_read_is_not_even_opened(library, tmp_path, monkeypatch):
     videos = [put(tmp_path, name, bytes(99)) for name in ("a.mp4", "b.MOV", "c.mts")]
     encoder = library.encoder("pixels")
     with monkeypatch.context() as patch:
+        patch.setattr(video, "can_be_read", lambda: False)
         patch.setattr(Path, "open", None)
-        outcomes = [one_file.read(video, encoder, (), 500) for video in videos]
-    assert outcomes == [one_file.NoPicture(None)] * 3
+        reasons = [one_file.read(each, encoder, (), 500).reason for each in videos]
+    assert reasons == [video.NEEDS_EXTRA, video.NEEDS_EXTRA, None]
 
 
 def test_a_jpeg_with_the_suffix_of_another_format_is_read(library, tmp_path):

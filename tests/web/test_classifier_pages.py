@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from morelike.errors import Unavailable
-from morelike.kinds.classifiers import classes
+from morelike.teaching import named
 from tests.colours import COLOURS, MOST_WORDS, Colours
 from tests.kinds.classifiers.support import class_ids, classifier, give, teach
 from tests.support import class_of, ids, index, put
@@ -39,12 +39,15 @@ def labels(api, route):
     ("text", "wanted"),
     [
         ("cat, dog,\n\n bird ", [("cat", ""), ("dog", ""), ("bird", "")]),
+        ("cat; dog;bird;", [("cat", ""), ("dog", ""), ("bird", "")]),
+        ("cat\tdog，ox、hen", [("cat", ""), ("dog", ""), ("ox", ""), ("hen", "")]),
+        ("cat: small; soft; dog: loud", [("cat", "small; soft"), ("dog", "loud")]),
         ("A7: a cracked, grey tile\nB2", [("A7", "a cracked, grey tile"), ("B2", "")]),
         ("ox, cat: a pet, dog: a hound", [("ox", ""), ("cat", "a pet"), ("dog", "a hound")]),
     ],
 )
 def test_classes_are_typed_with_commas_or_on_lines(text, wanted):
-    assert [(each["name"].strip(), each["text"].strip()) for each in classes.typed(text)] == wanted
+    assert [(each["name"].strip(), each["text"].strip()) for each in named.typed(text)] == wanted
 
 
 def test_filters_confine_new_classes_and_a_refusal_leaves_nothing_behind(api, client, stripes):
@@ -56,7 +59,9 @@ def test_filters_confine_new_classes_and_a_refusal_leaves_nothing_behind(api, cl
     route = post(client, start, 204, names="red, green\nsky: blue")
     found = {image["path"]: image["class"] for image in api.items(f"{route}/results")}
     assert len(found) == 18 and found["0-0-6.png"] == "sky"
-    assert "already" in post(client, start, 409, names="red, green, sky")
+    assert "already" in post(client, start, 409, names="a, b", name="Red, green, sky")
+    again = post(client, start, 204, names="red, green, sky")
+    assert api.get(again)["name"] == "red, green, sky (2)"
     for page in ("/", "/classifiers", start.partition("?")[0], f"/collections/{stripes}/remove"):
         assert "red, green, sky" in client.get(page).text
 

@@ -82,7 +82,9 @@ def test_a_link_opens_its_own_questions_and_nothing_once_it_is_revoked(app, owne
     url = owner.post("/sessions/1/links", {"name": "one"})["url"]
     secret, client = url.rpartition("/")[2], stranger(app)
     own = {url, f"{url}/refresh", f"{url}/questions/1/left", f"{url}/examples/0"}
-    assert answering(app, secret=secret) == {"/api/v1/health", "/sign-in", *own}
+    clip = f"{url}/questions/1/left/clip"
+    assert answering(app, secret=secret) == {"/api/v1/health", "/sign-in", clip, *own}
+    assert client.get(clip).status_code == 404  # A picture's own file is never sent.
     assert client.get(f"{url}/questions/1/left").headers["content-type"] == "image/jpeg"
     assert client.get(f"{url}/questions/50/left").status_code == 404
     assert client.post(f"{url}/answer", data={"question": 50, "choice": "yes"}).status_code == 404

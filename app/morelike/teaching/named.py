@@ -1,5 +1,6 @@
 """What the kinds share whose answers choose among the user's own names: classes and tags."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Annotated, Any, ClassVar, Generic, TypeVar
@@ -13,7 +14,7 @@ from morelike.lazy import lazy
 from morelike.library.status import reads_words
 from morelike.library.tables import Collection
 from morelike.library.vectors.catalog import Catalog
-from morelike.names import checked_name, folded, printable_name
+from morelike.names import checked_name, folded
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Source
 from morelike.teaching import editing
@@ -25,6 +26,8 @@ from morelike.teaching.subject import Subject
 from morelike.teaching.tables import next_number
 
 _MOST_NAMED = 20
+_SEPARATORS = ",;\t，；、"
+_PART = re.compile(f"([{_SEPARATORS}]?)([^{_SEPARATORS}]*)")
 _IN_A_TITLE = 3
 
 # For a narrowing. An address with one name holds it as a string.
@@ -204,10 +207,12 @@ def typed(text: str) -> list[Changes]:
     found: list[Changes] = []
     for line in text.splitlines():
         described = None
-        for part in filter(str.strip, line.split(",")):
+        for separator, part in _PART.findall(line):
+            if not part.strip():
+                continue
             name, colon, words = part.partition(":")
             if described and not colon:
-                described["text"] += f",{part}"
+                described["text"] += separator + part
             else:
                 found.append({"name": name, "text": words})
                 described = found[-1] if colon else None
@@ -218,7 +223,7 @@ def title_for(entries: Sequence[Changes]) -> str:
     """For a subject that was given no name."""
     first, more = entries[:_IN_A_TITLE], len(entries) - _IN_A_TITLE
     names = ", ".join(each["name"].strip() for each in first)
-    return printable_name(f"{names} and {more:,} more" if more > 0 else names)
+    return f"{names} and {more:,} more" if more > 0 else names
 
 
 def add(subject: AnyWithNames, new: Sequence[Changes]) -> None:

@@ -11,7 +11,7 @@ from morelike.exchange.models import saved_models
 from morelike.kinds.registry import KINDS, MODELS
 from morelike.library import albums
 from morelike.library.filters import Filters, facets
-from morelike.names import folded, with_determiner
+from morelike.names import folded, printable_name, unused_name, with_determiner
 from morelike.selection.resolving import resolve, sieve
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection
@@ -129,6 +129,12 @@ def refuse_start(
     selection = Selection(collection_id=collection_id, filters=changes["filters"])
     if selection.filters.without_album().stored() and not resolve(snapshot, selection).ids:
         raise Conflict("No picture meets the filters. Remove one.")
+
+
+def made_up_name(kind: type[AnySubject], snapshot: Snapshot, collection_id: int, name: str) -> str:
+    """A name that the user did not type is numbered if it is taken, and never refused."""
+    others = kind.recent(snapshot, collection_id)[1]
+    return unused_name(printable_name(name), (each.title for each in others))
 
 
 def refuse_taken_name(

@@ -22,7 +22,7 @@ from morelike.web.kinds.classifiers import workspace as shown
 from morelike.web.pages.browsing import ThePlace, within
 from morelike.web.pages.covers import subject_card
 from morelike.web.pages.named import NamesScreen, NewNames, read_key
-from morelike.web.pages.subjects import add_shared_routes, refuse_start
+from morelike.web.pages.subjects import add_shared_routes, made_up_name, refuse_start
 from morelike.web.pages.workspace import implied
 from morelike.web.schemas import SPACED, Id, Numbers
 from morelike.web.templating import go_to, render
@@ -113,7 +113,7 @@ def start_classes(
     filters: Filtered,
     form: Annotated[NewClasses, Form()],
 ) -> Response:
-    name, outcome = form.name.strip(), None
+    title, outcome = "", None
     if form.source == "names":
         start = creating.Start(named.typed(form.names))
     elif form.source == "folders":
@@ -121,8 +121,10 @@ def start_classes(
     else:
         content, file_name = form.table()
         start, outcome = form.start(snapshot, collection_id, content, file_name)
-        name = name or name_after_file(file_name)
-    changes = {"name": name or named.title_for(start.classes), "filters": filters}
+        title = name_after_file(file_name)
+    title = title or named.title_for(start.classes)
+    name = form.name.strip() or made_up_name(Classifier, snapshot, collection_id, title)
+    changes = {"name": name, "filters": filters}
     refuse_start(snapshot, Classifier, collection_id, changes)
     classifier = creating.create(snapshot, collection_id, changes, start)
     # Pictures that come sorted need no questions, but some may have the wrong class.

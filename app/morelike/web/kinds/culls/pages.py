@@ -14,7 +14,7 @@ from morelike.library import albums, picture_files, shots
 from morelike.library.filters import MOST_STARS
 from morelike.library.images import with_collection
 from morelike.media import places
-from morelike.names import counted, printable_name, unused_name
+from morelike.names import counted
 from morelike.teaching import editing
 from morelike.teaching.answers import Answer
 from morelike.teaching.subject import AnySubject
@@ -23,7 +23,7 @@ from morelike.web.filtering import Filtered
 from morelike.web.kinds.culls import TheCull
 from morelike.web.kinds.culls import workspace as shown
 from morelike.web.pages import taught_lists
-from morelike.web.pages.subjects import add_shared_routes, start
+from morelike.web.pages.subjects import add_shared_routes, made_up_name, start
 from morelike.web.pages.workspace import Screen
 from morelike.web.schemas import Id
 from morelike.web.templating import go_to
@@ -86,8 +86,7 @@ def start_cull(
     stacks: Annotated[StackedBy, Form()] = "bursts",
 ) -> Response:
     """It needs no question first. Asked for again, it is the same cull, with its answers."""
-    others = Cull.recent(snapshot, collection_id)[1]
-    for other in others:
+    for other in Cull.recent(snapshot, collection_id)[1]:
         if (other.settings.stacks, other.settings.filters) == (stacks, filters):
             return go_to(request, other.path)
     place = (filters.folder or "").rpartition("/")[2] or snapshot.collection(collection_id).name
@@ -95,8 +94,8 @@ def start_cull(
         place = albums.of_collection(snapshot.db, collection_id, filters.album_id).name
     if (among := taught_lists.in_use(snapshot, filters)) and not filters.folder:
         place = f"{among.title} ({among.part})"
-    name = printable_name(f"Cull of {place}" if stacks == "bursts" else f"Duplicates in {place}")
-    changes = {"name": unused_name(name, (each.title for each in others)), "stacks": stacks}
+    name = f"Cull of {place}" if stacks == "bursts" else f"Duplicates in {place}"
+    changes = {"name": made_up_name(Cull, snapshot, collection_id, name), "stacks": stacks}
     return start(request, snapshot, Cull, collection_id, changes | {"filters": filters})
 
 

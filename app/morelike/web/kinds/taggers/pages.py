@@ -1,6 +1,7 @@
 """Page routes of taggers."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Request, Response
@@ -23,7 +24,7 @@ from morelike.web.kinds.taggers import workspace as shown
 from morelike.web.pages.browsing import ThePlace, within
 from morelike.web.pages.covers import subject_card
 from morelike.web.pages.named import NamesScreen, NewNames, read_key
-from morelike.web.pages.subjects import add_shared_routes, refuse_start
+from morelike.web.pages.subjects import add_shared_routes, made_up_name, refuse_start
 from morelike.web.schemas import Id, Numbers
 from morelike.web.templating import go_to, render
 
@@ -124,9 +125,10 @@ def start_tags(
     form: Annotated[NewTags, Form()],
 ) -> Response:
     changes: Changes = {"filters": filters}
+    made_up = partial(made_up_name, Tagger, snapshot, collection_id)
     if form.source == "table":
         content, file_name = form.table()
-        changes["name"] = form.name.strip() or name_after_file(file_name)
+        changes["name"] = form.name.strip() or made_up(name_after_file(file_name))
         refuse_start(snapshot, Tagger, collection_id, changes)
         tagger, outcome = form.new_subject(snapshot, collection_id, changes, content, file_name)
         return render("parts/made_from_table.html", outcome=outcome, path=tagger.path, noun="tags")
@@ -134,7 +136,7 @@ def start_tags(
         changes["tags"] = [{"name": line} for line in form.keywords.splitlines() if line.strip()]
     else:
         changes["tags"] = named.typed(form.names)
-    changes["name"] = form.name.strip() or named.title_for(changes["tags"])
+    changes["name"] = form.name.strip() or made_up(named.title_for(changes["tags"]))
     refuse_start(snapshot, Tagger, collection_id, changes)
     if form.source == "keywords":
         return go_to(request, keywords.new_tagger(snapshot, collection_id, changes).path)
