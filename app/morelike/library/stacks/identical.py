@@ -23,7 +23,7 @@ STAND_IN = (
     .scalar_subquery()
 )
 # Each step runs these, and to build a query takes longer than to run it.
-_OURS = sa.bindparam("collection")
+_OURS = sa.bindparam("collection", type_=sa.Integer)
 _GONE = sa.select(Image.id, STAND_IN).where(Image.collection_id == _OURS, Image.missing)
 _ALIKE = (
     sa.select(Image.id, _Copy.id)

@@ -81,7 +81,8 @@ def api_docs() -> Response:
 
 def _own_pictures(snapshot: Snapshot, every: list[CollectionReply]) -> str | None:
     """Unless a collection has it already."""
-    place = (folder := roots.own_pictures(snapshot.library.settings)) and escape(folder)
+    folder = roots.own_pictures(snapshot.library.settings)
+    place = escape(folder) if folder else None
     return None if any(f.folder == place for each in every for f in each.folders) else place
 
 
