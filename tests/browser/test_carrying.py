@@ -50,7 +50,8 @@ def test_a_search_offers_them_too_and_a_new_name_still_starts_a_new_scale(page, 
     def scale_after(choose):
         page.goto(search)
         page.click("#new-scale-button")
-        expect(offer := page.locator("#new-scale .offers button").first).to_contain_text(NAME)
+        offer = page.locator("#new-scale .offers button:not(#study-instead)").first
+        expect(offer).to_contain_text(NAME)
         choose(offer)
         page.wait_for_url("**/attributes/*")
         found = server.get(route_of(page))

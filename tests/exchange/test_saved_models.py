@@ -47,7 +47,7 @@ def test_a_model_that_does_not_fit_is_refused(api, library, digits, folder):
     for collection, content, status, cause in [
         (other, model, 409, "taught on pixels"),
         (1, model[:-9], 422, "not a whole"),
-        (1, model.replace(b'"version":3', b'"version":4'), 409, "newer morelike"),
+        (1, model.replace(b'"version":4', b'"version":5'), 409, "newer morelike"),
         (1, model.replace(b'"query":[0]', b'"query":[5]'), 422, "damaged"),
     ]:
         assert (

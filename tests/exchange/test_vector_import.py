@@ -17,7 +17,7 @@ def test_with_no_table_paths_are_row_numbers_and_there_are_no_pictures(library, 
     id = import_array(library, VECTORS.astype(np.uint8))
     images = api.images(id)
     assert [image["path"] for image in images] == ["0", "1", "2"]
-    assert images[0].pop("keywords") == [] and list(images[0].values())[2:] == [None] * 9
+    assert images[0].pop("keywords") == [] and list(images[0].values())[2:] == [None] * 10
     assert "no picture" in api.refusal(404, "GET", f"/images/{images[0]['id']}/thumbnail")
     assert api.client.get(api.start(id, images[0]["id"])).text.count("nameplate") > 3
 

@@ -93,7 +93,7 @@ def test_a_table_starts_classes_and_the_page_says_what_was_left_out(api, client,
     route = send(table, 204).removesuffix("?show=odds")
     assert api.get(route)["name"] == "Hues" and len(api.items(f"{route}/results")) == 18
     assert [*labels(api, route).values()] == ["red", "Blue", "none of these"]
-    assert "has classes named “Hues”" in send(table, 409)
+    assert "has classes named “Hues”" in send(table, 409, name="Hues")
     outcome = send(f"{table}gone.png,red", 200, name="Again", skip_unmatched=True)
     assert "Line 5, gone.png" in outcome and 'href="/classifiers/2?show=odds"' in outcome
 

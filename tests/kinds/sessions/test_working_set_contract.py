@@ -32,6 +32,7 @@ def indexed_digits(request, tmp_path_factory, digits_folder):
         patch.setattr(neighbours, "CELL_SIZE", 15)
         patch.setattr(preparation, "EXACT_NEIGHBOURS_UP_TO", 100)
         patch.setattr(preparation, "SAMPLE", 60)
+        patch.setattr(preparation, "MOST_ROWS_TO_CACHE_COLUMNS", 100)  # So it gets no codes.
         index(library, digits_folder)
     library.database.close()
     return library.settings.data_dir

@@ -89,7 +89,7 @@ def test_exports_hold_the_tags_and_come_back(api, pets, library, tmp_path):
         assert said(api, other) == {1: (names, None), 2: ([], None)}
         api.post(f"{other}/undo")
     table = put(tmp_path, "answers.csv", api.download(f"{route}/export", scope="answers"))
-    options = ("--create-in", pets, "--tagger", "again")
+    options = ("--create-in", "pictures", "--tagger", "again")
     assert printed("answers", table, *options, data_dir=library.settings.data_dir)["imported"] == 3
     assert {*said(api, "/taggers/3")[3][1]} == {*names[1:]}
 

@@ -11,7 +11,9 @@ import numpy as np
 from morelike.bench import data
 from morelike.bench.report import Output
 from morelike.bench.speed.parts import adding, albums, classes, commands, files, pages, steps, study
+from morelike.bench.speed.parts.crowded import crowded
 from morelike.bench.speed.parts.culls import culls
+from morelike.bench.speed.parts.features import features
 from morelike.bench.speed.parts.maps import maps
 from morelike.bench.speed.parts.several_folders import several_folders
 from morelike.bench.speed.parts.tags import tags
@@ -39,6 +41,8 @@ _SEPARATE_PARTS = {
     "cull": culls,
     "map": maps,
     "commands": commands.starting,
+    "crowded": crowded,
+    "features": features,
 }
 PARTS = (*_SEPARATE_PARTS, "step", "million")
 

@@ -32,7 +32,7 @@ RECORDS_AT_ONCE = 2000
 BLANK: Columns = {
     column.key: getattr(column.default, "arg", None)
     for column in Image.__table__.columns
-    if column.key not in ("id", "collection_id", "version", "corrected", REPLACES)
+    if column.key not in ("id", "collection_id", "version", "added_at", "corrected", REPLACES)
 }
 _LONGEST_REST_SECONDS = 0.11  # A writer that waits for SQLite tries again at least every 0.1 s.
 _IS_DRAFT = Collection.imported & (Collection.rows == 0)

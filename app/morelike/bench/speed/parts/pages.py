@@ -73,12 +73,14 @@ def pages(workspace: Workspace) -> list[Comparison]:
         far = page.step(server, skipped=min(_FAR, len(data.classes) // 2), shown=60)
         sizes = {"kB": len(page.html) // 1000, "kB at the top": top_bytes // 1000}
         found.append(Comparison("A step after scrolling far", far, "At the top", at_top, {**sizes}))
+        page = _search(server, data, answers := min(400, len(data.classes) // 2))
     began = time.perf_counter()
     with workspace.serving(library) as (server, _):
         server.get("/health")
         start = {"seconds to start": round(time.perf_counter() - began, 2)}
         first, warm = page.step(server), statistics.median(page.steps(server))
-    return [*found, Comparison("The first step after a restart", first, "A warm one", warm, start)]
+    what = f"The first step after a restart, with {answers} answers"
+    return [*found, Comparison(what, first, "A warm one", warm, start)]
 
 
 def _looking_up(server: Client, data: Synthetic, page: _Page) -> Comparison:
