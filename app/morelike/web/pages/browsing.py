@@ -1,6 +1,7 @@
 """The pages of a collection and of an album: pictures with no search, filtered and sorted."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Depends, Form, Request, Response
@@ -18,6 +19,7 @@ from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Following, Selection, Sort
 from morelike.storage.database import fetch
 from morelike.teaching.subject import AnySubject
+from morelike.teaching.titles import titles_of
 from morelike.web.api.albums import describe_album
 from morelike.web.context import TheSnapshot
 from morelike.web.filtering import Filtered, FilterForm, as_query
@@ -217,7 +219,8 @@ def _page(snapshot: Snapshot, place: Place) -> dict[str, Any]:
     subjects = {name: within(place, kind.subject, snapshot) for name, kind in KINDS.items()}
     sorts = {} if snapshot.collection(place.collection_id).imported else plain_measures.SORTS
     among = taught_lists.in_use(snapshot, place.filters)
-    return _tiles(snapshot, place) | {"subjects": subjects, "measure_sorts": sorts, "among": among}
+    values = {"subjects": subjects, "titles_of": partial(titles_of, snapshot, place.collection_id)}
+    return _tiles(snapshot, place) | values | {"measure_sorts": sorts, "among": among}
 
 
 def within(place: Place, kind: type[AnySubject], snapshot: Snapshot) -> list[AnySubject]:

@@ -13,6 +13,7 @@ from morelike.kinds.attributes.when_to_stop import CHECKS_COUNTED, MOVEMENT_OVER
 from morelike.library.tables import Image
 from morelike.teaching.answers import CARRIED, question_about
 from morelike.teaching.listing import View, listed
+from morelike.teaching.titles import titles_of
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
 
 LADDER = range(1, 10)
@@ -90,6 +91,7 @@ def together(attributes: Sequence[Attribute], keep: Sequence[str] = ()) -> dict[
         **common_values(attributes[0], METHODS),
         "questions": _deck(_kept(attributes, keep), turns)[: 2 * len(attributes) + 2],
         "attributes": attributes,
+        "titles": titles_of(attributes[0].snapshot, attributes[0].collection_id, Attribute.kind),
         "has_settled": all(_has_settled(attribute.fit) for attribute in attributes),
         "scales": [(a.describe(), a.fit.strip(_STRIP), movement(a.fit)) for a in attributes],
         "movement_over": MOVEMENT_OVER,

@@ -15,6 +15,7 @@ from morelike.kinds.sessions.when_to_stop import settling
 from morelike.library import images, plain_measures
 from morelike.library.tables import UNFINISHED, Image
 from morelike.teaching.listing import Results, View, listed
+from morelike.teaching.titles import titles_of
 from morelike.web.filtering import as_query
 from morelike.web.kinds.sessions import grid
 from morelike.web.pages.workspace import THE_TOP, Address, InSight, common_values
@@ -80,10 +81,9 @@ def tiles(session: Session, view: Tabs, limit: int, offset: int) -> dict[str, An
 
 def qualities_for(session: Session) -> dict[str, Any]:
     """All that the session could be sorted or constrained by."""
-    _, found = Attribute.recent(session.snapshot, session.collection.id)
     has_measures = not session.collection.imported
     return {
-        "scales": sorted(found, key=lambda attribute: attribute.id),
+        "scales": titles_of(session.snapshot, session.collection_id, Attribute.kind),
         "measures": plain_measures.WORDS if has_measures else {},
         "measure_sorts": DATE_SORTS | plain_measures.SORTS if has_measures else {},
     }
