@@ -47,7 +47,7 @@ def test_the_saved_models_open_whole(stored, api):
     for file in sorted(stored.glob("*.morelike.json"), reverse=True):
         kind = file.name.partition(".")[0]
         loaded = api.send_file("/collections/1/models", file.read_bytes(), 201)
-        made = loaded["session"] or loaded["classifier"] or loaded["attributes"][0]
+        made = loaded["attributes"][0] if kind == "attribute" else loaded[kind]
         first = next(reply for route, reply in said.items() if route.startswith(f"/{kind}s/"))
         answers = "comparisons" if kind == "attribute" else "labels"
         assert made[answers] == first[answers]
