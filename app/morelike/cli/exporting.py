@@ -1,6 +1,8 @@
 """morelike export"""
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -73,14 +75,15 @@ def export(
 
     format = _named_format(format, out) if count else chosen_format(format, out, as_json)
     options |= {"format": format, "scope": scope}
-    found = export_of(library, name, id, options, not count, sort or "added")
-    if count:
-        held = _count(found, format)
-        print(held.model_dump_json() if as_json else held.in_full)
-    else:
-        write(found, format, out)
+    with export_of(library, name, id, options, not count, sort or "added") as found:
+        if count:
+            held = _count(found, format)
+            print(held.model_dump_json() if as_json else held.in_full)
+            return
+    write(found, format, out)
 
 
+@contextmanager
 def export_of(
     library: Library,
     name: str,
@@ -88,18 +91,18 @@ def export_of(
     options: dict[str, Any],
     is_final: bool = True,
     sort: Sort = "added",
-) -> Export:
-    """`name` is a kind of subject, or "album"."""
+) -> Iterator[Export]:
+    """`name` is a kind of subject, or "album". A final export stays usable after the block."""
     if name == "album":
         with reading(library) as snapshot:
-            album = fetch(snapshot.db, Album, id)
-            return checked(ListOptions, options, OPTIONS).of_album(
-                snapshot, album, Selection.of_album(album, sort=sort)
-            )
+            album, listed = fetch(snapshot.db, Album, id), checked(ListOptions, options, OPTIONS)
+            shown = Selection.of_album(album, sort=sort)
+            yield listed.of_album(snapshot, album, shown, is_final=is_final)
+        return
     wanted = checked(OPTIONS[name], options, OPTIONS)
     _prepare(library, KINDS[name].subject, id, wanted.scope)
     with opened(library, KINDS[name].subject, id) as subject:
-        return wanted.of_subject(subject, is_final=is_final)
+        yield wanted.of_subject(subject, is_final=is_final)
 
 
 def _prepare(library: Library, kind: type[AnySubject], id: int, scope: str | None) -> None:

@@ -37,8 +37,8 @@ def sidecars(
         name, id = one_of(library, **{each: options.pop(each) for each in (*KINDS, "album")})
         if name == "album" and scope:
             raise UserError("An album is one list. Leave --scope out.")
-        export = export_of(library, name, id, options | {"format": "xmp", "scope": scope})
-        outcome = writings.write(library, export)
+        with export_of(library, name, id, options | {"format": "xmp", "scope": scope}) as export:
+            outcome = writings.write(library, export)
         if outcome.written:
             say(f"This can be undone: morelike sidecars --undo {quote(export.collection.name)}")
     print(outcome.model_dump_json() if as_json else printable(outcome.summary))

@@ -43,6 +43,7 @@ _SEPARATE_PARTS = {
     "commands": commands.starting,
     "crowded": crowded,
     "features": features,
+    "ten-million": steps.ten_million,
 }
 PARTS = (*_SEPARATE_PARTS, "step", "million")
 

@@ -3,7 +3,8 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cache, partial
+from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +14,7 @@ from pydantic import Field, model_validator
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.exchange.export.class_folders import Tree
 from morelike.exchange.tables.answer_rows import REPLACED, SET_ASIDE
+from morelike.lazy import lazy
 from morelike.library import images
 from morelike.library.picture_files import is_readable
 from morelike.library.tables import Album, Collection, Image
@@ -61,12 +63,16 @@ class ListOptions(Narrowing):
     def marks(self) -> Marks:
         return Marks(self.keyword, self.rating)
 
-    def of_album(self, snapshot: Snapshot, album: Album, shown: Selection) -> "Export":
+    def of_album(
+        self, snapshot: Snapshot, album: Album, shown: Selection, *, is_final: bool
+    ) -> "Export":
         """`shown` is the album with the filters and the sorting of its page."""
         settings = {"id": album.id, "collection_id": album.collection_id, "name": album.name}
         collection, pictures = snapshot.collection(album.collection_id), self._cut(snapshot, shown)
         export = Export(album.name, "album", collection, settings, {"rank": pictures.ranks})
-        return _with_files(replace(export, marks=self.marks()), snapshot, pictures)
+        return _with_files(
+            replace(export, marks=self.marks()), snapshot, pictures, is_final=is_final
+        )
 
     def _cut(self, snapshot: Snapshot, selection: Selection) -> Pictures:
         return resolve(
@@ -102,7 +108,7 @@ class ExportOptions(ListOptions):
         selection = Selection(collection_id=subject.collection_id, source=source)
         pictures = self._cut(subject.snapshot, selection)
         export = replace(export, columns=subject.result_columns(pictures))
-        export = _with_files(export, subject.snapshot, pictures)
+        export = _with_files(export, subject.snapshot, pictures, is_final=is_final)
         return self.finished(export, subject, pictures, is_final=is_final)
 
     def finished(
@@ -114,7 +120,7 @@ class ExportOptions(ListOptions):
 
 @dataclass(frozen=True)
 class Export:
-    """A table, ready for any format. It needs no database any more."""
+    """A table, ready for any format. If it is final, it needs no database any more."""
 
     title: str  # Of the subject or the album.
     scope: str
@@ -233,17 +239,45 @@ def _as_keyword(name: str) -> str:
     return printable_name(re.sub(r"\s*[,|]\s*", " ", name))
 
 
-def _with_files(export: Export, snapshot: Snapshot, pictures: Pictures) -> Export:
-    """Their paths become the first column."""
-    files = []
-    for part in in_parts(pictures.ids):
-        query = sa.select(Image.id, Image.path, Image.media_type).where(Image.id.in_(part))
-        found = {file.id: file for file in snapshot.db.execute(query)}
-        files += [found[id] for id in part]
+class _FileColumn(Sequence[Any]):
+    """Reading the files' records is most of an export's work, and a count seldom needs them."""
+
+    def __init__(self, size: int, files: Callable[[], list[Any]], name: str) -> None:
+        self._size, self._files, self._name = size, files, name
+
+    @lazy
+    def cells(self) -> list[Any]:
+        return [*map(attrgetter(self._name), self._files())]
+
+    def __len__(self) -> int:
+        return self._size
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.cells[index]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.cells)
+
+
+def _with_files(
+    export: Export, snapshot: Snapshot, pictures: Pictures, *, is_final: bool
+) -> Export:
+    """Their paths become the first column. A final export reads now, to outlive the snapshot."""
+
+    @cache
+    def files() -> list[Any]:
+        found, query = dict[int, Any](), sa.select(Image.id, Image.path, Image.media_type)
+        for part in in_parts(pictures.ids):
+            records = snapshot.db.connection().execute(query.where(Image.id.in_(part))).all()
+            found |= {record[0]: record for record in records}
+        return [found[id] for id in pictures.ids]
+
+    columns = (_FileColumn(len(pictures.ids), files, name) for name in ("path", "media_type"))
+    paths, media_types = (column.cells if is_final else column for column in columns)
     return replace(
         export,
-        columns={"path": [file.path for file in files], **export.columns},
-        media_types=[file.media_type for file in files],
+        columns={"path": paths, **export.columns},
+        media_types=media_types,
         is_shown=pictures.is_shown,
         is_readable=partial(is_readable, snapshot.library.settings, export.collection),
     )

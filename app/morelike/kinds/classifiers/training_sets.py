@@ -38,11 +38,11 @@ class TrainingSet(ExportOptions, ByClass):
         self, export: Export, subject: Classifier, pictures: Pictures, *, is_final: bool
     ) -> Export:
         names = export.columns["class"]
-        id_of = dict(zip(export.paths(), pictures.ids, strict=True))
+        paths, marks = export.paths(), {n: Marks([n] * (n != NONE_OF_THESE.name)) for n in {*names}}
         export = replace(
             export,
             columns={**export.columns, "split": [None] * export.total},
-            own_marks=[Marks([name] * (name != NONE_OF_THESE.name)) for name in names],
+            own_marks=[marks[name] for name in names],
             own_marks_are="their class as a keyword",
         )
         # The split comes first, so that it is the same in every format.
@@ -55,6 +55,7 @@ class TrainingSet(ExportOptions, ByClass):
             export = _in_folders(export, subject, list(shares))
         if not any(export.columns["split"]):
             return export
+        id_of = dict(zip(paths, pictures.ids, strict=True))
         return _with_counts(export, [id_of[path] for path in export.paths()], list(shares))
 
     def _with_split(

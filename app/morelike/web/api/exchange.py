@@ -34,10 +34,15 @@ class AlbumOptions(ListOptions):
     sort: Sort = "added"
 
 
-def export_of_album(album_id: int, snapshot: TheSnapshot, options: AlbumOptions) -> Export:
+def export_of_album(
+    album_id: int, snapshot: TheSnapshot, options: AlbumOptions, *, is_final: bool = True
+) -> Export:
     album = fetch(snapshot.db, Album, album_id)
     return options.of_album(
-        snapshot, album, Selection.of_album(album, from_json(options.filters), options.sort)
+        snapshot,
+        album,
+        Selection.of_album(album, from_json(options.filters), options.sort),
+        is_final=is_final,
     )
 
 
@@ -55,7 +60,9 @@ def export_album(
 def count_album_export(
     album_id: int, snapshot: TheSnapshot, options: Annotated[AlbumOptions, Query()]
 ) -> formats.Count:
-    return formats.count(export_of_album(album_id, snapshot, options), options.format)
+    return formats.count(
+        export_of_album(album_id, snapshot, options, is_final=False), options.format
+    )
 
 
 def _sent(request: Request, export: Export, format: str) -> Response:

@@ -5,6 +5,7 @@ import io
 import statistics
 import time
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
@@ -22,6 +23,7 @@ from morelike.library.vectors import working_set
 _ANSWERS = 50
 _TIMED = 7  # Steps of each session, around that many answers.
 _SESSIONS = 8
+_SHORT = 128
 
 
 def steps(workspace: Workspace, *, million: bool) -> list[Comparison]:
@@ -65,6 +67,25 @@ def steps(workspace: Workspace, *, million: bool) -> list[Comparison]:
             large.memory,
         ),
         Comparison(f"Exporting a third {at}", facts.pop("seconds"), "A step", step, facts),
+    ]
+
+
+def ten_million(workspace: Workspace) -> list[Comparison]:
+    """The vectors are cut down to their first principal components, so that they fit on a disk."""
+    centred = workspace.vectors() - workspace.vectors().mean(axis=0)
+    short = centred @ np.linalg.svd(centred, full_matrices=False)[2][:_SHORT].T
+    workspace, found = replace(workspace, vectors=lambda: short), []
+    for size in map(workspace.size, (1_000_000, 10_000_000)):
+        library = workspace.library(f"short {size}")
+        data = synthetic(workspace, library, size)
+        with workspace.serving(library) as (server, process_id), watching(process_id) as memory:
+            found.append((f"{size:,}", data, _search_steps(server, data)[0], memory))
+    (few, small, baseline, _), (many, large, step, memory) = found
+    at, ours = f"{many} vectors of {short.shape[1]} numbers", f"Ours at {few}"
+    times = large.seconds_to_prepare, ours, small.seconds_to_prepare
+    return [
+        Comparison(f"A step at {at}", step, ours, baseline, memory),
+        Comparison(f"Preparing {at}", *times, large.memory),
     ]
 
 
