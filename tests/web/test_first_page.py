@@ -21,5 +21,5 @@ def test_the_download_is_announced_only_while_it_is_to_come(library, tmp_path, m
     fresh = library.settings.model_copy(update={"cache_dir": tmp_path, "models_dir": None})
     assert Siglip2(fresh).needs_download
     assert not Siglip2(fresh.model_copy(update={"models_dir": tmp_path})).needs_download
-    (tmp_path / f"{Siglip2(fresh)._vision._name}.onnx").touch()
+    Siglip2(fresh).vision.path.touch()
     assert not Siglip2(fresh).needs_download

@@ -21,7 +21,7 @@ from morelike.bench.scales.study import Study
 from morelike.bench.searches.apal import Apal
 from morelike.bench.searches.but_not import ButNot
 from morelike.bench.searches.search import Searching
-from morelike.bench.speed.run import PARTS, time_parts
+from morelike.bench.speed.run import PARTS, USUAL_PARTS, time_parts
 from morelike.bench.tags.tagging import Tagging
 from morelike.cli.options import DataDir, EncoderName, Encoding, Json
 from morelike.cli.output import index_with_progress, progress_bar, say
@@ -126,10 +126,13 @@ def speed(
     as_json: Json = False,
     data_dir: DataDir = None,
 ) -> None:
-    """Speed, as ratios to baselines. “million” needs 15 GB in the temporary folder."""
+    """Speed, as ratios to baselines. “million” needs 15 GB in the temporary folder.
+
+    “ten-million” needs 20 GB, and runs only if it is named.
+    """
     settings = load_settings(data_dir)
     _make_writable(out)
-    output = time_parts(only or PARTS, folder, scale, settings, index_with_progress, say)
+    output = time_parts(only or USUAL_PARTS, folder, scale, settings, index_with_progress, say)
     _publish(output, out, as_json)
 
 

@@ -50,16 +50,16 @@ class Siglip2(Encoder):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._vision = Tower("siglip2-vision-4", CHECKPOINT, _build_vision, settings)
+        self.vision = Tower("siglip2-vision-4", CHECKPOINT, _build_vision, settings)
         self._text = Tower("siglip2-text-1", CHECKPOINT, _build_text, settings)
         self._cached_words = lru_cache(maxsize=256)(self._encode_words)
 
     @property
     def needs_download(self) -> bool:
-        return self._vision.needs_download
+        return self.vision.needs_download
 
     def load(self, report: Report = report_nothing) -> None:
-        self._vision.load(report)
+        self.vision.load(report)
         # Fetch and convert the text model now, so that the first search by words only loads it.
         CHECKPOINT.verified(_TOKENIZER, self._settings, report)
         self._text.convert(report)
@@ -69,7 +69,7 @@ class Siglip2(Encoder):
 
     def encode_fully(self, picture: Image) -> Encoding:
         pixels = np.asarray(picture.resize((224, 224), Resampling.BILINEAR), np.float32)
-        vectors, *moments = self._vision.run_fully(patches(pixels / 127.5 - 1, 16))
+        vectors, *moments = self.vision.run_fully(patches(pixels / 127.5 - 1, 16))
         means, squares = np.stack(moments, axis=1)
         layers = np.stack([means, np.sqrt(np.maximum(squares - means**2, 0))], axis=1)
         return Encoding(vectors[0].copy(), vectors[1:], layers.reshape(self.layers))

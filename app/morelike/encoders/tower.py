@@ -38,7 +38,7 @@ class Tower:
         return None if self._settings.device == "cpu" else gpu_provider()
 
     @property
-    def _path(self) -> Path:
+    def path(self) -> Path:
         return self._settings.cache_dir / f"{self._name}{'-float' if self._gpu else ''}.onnx"
 
     @property
@@ -50,7 +50,7 @@ class Tower:
         if self._session is None:
             self.convert(report)  # Outside the lock, so that whoever waits for it can still cancel.
             with self._lock:
-                self._session = self._session or _open(self._path, self._gpu)
+                self._session = self._session or _open(self.path, self._gpu)
 
     def run(self, tokens: np.ndarray) -> np.ndarray:
         """The unit-length vectors, (vectors, width), for one input of shape (tokens, width)."""
@@ -65,14 +65,14 @@ class Tower:
         return [vectors / np.linalg.norm(vectors, axis=1, keepdims=True), *others]
 
     def convert(self, report: Report) -> None:
-        if self._path.exists():
+        if self.path.exists():
             return
         weights = self._checkpoint.verified(WEIGHTS, self._settings, report)
         report(f"Setting up the {self._checkpoint.encoder} model", 0, 0)
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(self._path.with_suffix(".lock")):
-            if not self._path.exists():
-                write_whole(self._path, self._build(weights, self._gpu is not None))
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(self.path.with_suffix(".lock")):
+            if not self.path.exists():
+                write_whole(self.path, self._build(weights, self._gpu is not None))
 
 
 def _runtime() -> Any:

@@ -11,6 +11,7 @@ import numpy as np
 from morelike.bench import data
 from morelike.bench.report import Output
 from morelike.bench.speed.parts import adding, albums, classes, commands, files, pages, steps, study
+from morelike.bench.speed.parts.camera_files import camera_files
 from morelike.bench.speed.parts.crowded import crowded
 from morelike.bench.speed.parts.culls import culls
 from morelike.bench.speed.parts.features import features
@@ -29,6 +30,7 @@ from morelike.settings import Settings
 
 _SEPARATE_PARTS = {
     "indexing": files.indexing,
+    "camera": camera_files,
     "decoding": files.decoding_jpegs,
     "rescan": files.rescanning,
     "adding": adding.adding,
@@ -46,6 +48,7 @@ _SEPARATE_PARTS = {
     "ten-million": steps.ten_million,
 }
 PARTS = (*_SEPARATE_PARTS, "step", "million")
+USUAL_PARTS = [part for part in PARTS if part != "ten-million"]  # That one needs 20 GB of disk.
 
 
 def time_parts(

@@ -63,7 +63,7 @@ def _retrieval(vectors: np.ndarray, classes: np.ndarray) -> float:
 
 
 def decoding_jpegs(workspace: Workspace) -> list[Comparison]:
-    jpegs = [_like_a_camera(file) for file in workspace.files[:: len(workspace.files) // 8 + 1]]
+    jpegs = [like_a_camera(file) for file in workspace.files[:: len(workspace.files) // 8 + 1]]
 
     def ours(jpeg: bytes) -> Image.Image:
         return decoding.decode(io.BytesIO(jpeg), workspace.settings.max_megapixels).picture
@@ -83,7 +83,7 @@ def decoding_jpegs(workspace: Workspace) -> list[Comparison]:
     ]
 
 
-def _like_a_camera(file: Path) -> bytes:
+def like_a_camera(file: Path) -> bytes:
     """Enlarged, with grain, so that the file has a photograph's size."""
     with file.open("rb") as opened:
         large = decoding.decode(opened, 500).picture.resize(_CAMERA_SIZE, Image.Resampling.BICUBIC)
