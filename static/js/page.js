@@ -11,8 +11,13 @@ const helpButton = document.getElementById("help-button");
 document.addEventListener("keydown", (event) => {
   const { key, target } = event;
   if (event.ctrlKey || event.metaKey || event.altKey || (event.shiftKey && key === " ")) return;
-  if (target.matches("select, textarea, input:not([type=checkbox])")) return;
-  if (key === "?") return helpButton.click();
+  // The search box has the focus as a page opens, and no query begins with a question mark.
+  const asksForHelp = key === "?" && target.matches(".query-box :placeholder-shown");
+  if (target.matches("select, textarea, input:not([type=checkbox])") && !asksForHelp) return;
+  if (key === "?") {
+    event.preventDefault();
+    return helpButton.click();
+  }
   if ((key === " " || key === "Enter") && target.matches("a, button, summary, video")) return;
   if (viewerIsOpening()) return; // The key is meant for the large view, and not for the page.
   const front = ["dialog[open], .menu:popover-open", ".selecting #many", "main"]

@@ -141,8 +141,10 @@ def test_a_moved_folder_keeps_its_ids_and_a_copied_one_is_new(library, folder, t
 def test_another_folder_cannot_take_a_name(library, folder, tmp_path):
     fill(folder, 2)
     index(library, folder)
+    other = put(tmp_path, "other/pictures/a.png", 9).parent
     with pytest.raises(Conflict, match="already holds"):
-        index(library, put(tmp_path, "other/pictures/a.png", 9).parent)
+        index(library, other, "pictures")
+    assert index(library, other).name == index(library, other).name == "pictures (2)"
 
 
 def test_an_unplugged_drive_loses_nothing(library, api, folder, tmp_path):

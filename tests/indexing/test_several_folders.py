@@ -147,7 +147,7 @@ def test_folders_that_overlap_or_share_a_name_are_refused(api, folder, both, tmp
     inside = {"folder": str(folder / "trip"), "force": True}
     assert "already has" in api.refusal(409, "PATCH", f"{FOLDERS}/2", inside)
     other = put(tmp_path / "old/Phone", "d.png", 5).parent
-    assert f"by {both}" in refusal(other)
+    assert f"by {both}" in refusal(other, name="Phone")
     assert f"by {folder / 'trip'}" in refusal(other, name="trip")
     for name in ("a/b", "..", " "):
         assert "name" in refusal(other, 422, name=name)
@@ -155,6 +155,7 @@ def test_folders_that_overlap_or_share_a_name_are_refused(api, folder, both, tmp
     folder.rename(tmp_path / "unplugged")
     assert "is taken" in refusal(other, name="trip")
     assert len(api.items(FOLDERS)) == 2
+    assert api.post(FOLDERS, {"folder": str(other)})["folders"][2]["name"] == "Phone (2)"
 
 
 def test_a_later_subfolder_with_a_taken_name_and_a_link_across_are_named(api, folder, both):

@@ -70,7 +70,7 @@ def test_facets_count_among_the_pictures_that_meet_the_filters(api):
     facets = api.get("/collections/1/facets", folder="a")
     assert facets["ratings"] == {"1": 2, "2": 2, "3": 2, "4": 1, "5": 1}
     assert facets["orientations"] == {"landscape": 1, "portrait": 1}
-    assert facets["keywords"] == {"Bird": 1, "bird": 1, "sea": 1}
+    assert facets["keywords"] == {"Bird": 2, "sea": 1}
 
 
 def test_folders_and_dates_are_walked_down_and_up(client):

@@ -98,14 +98,15 @@ def test_a_subject_follows_the_list_and_keeps_it_when_that_goes(api, stripes, re
     assert works_on(api, search) == before
 
 
-def test_a_filter_follows_a_class_that_is_renamed(api, stripes, sorting):
+def test_a_filter_follows_a_renamed_class_and_keeps_a_removed_ones_pictures(api, stripes, sorting):
     filters = {"among": f"{sorting}?class=green"}
     search = api.start(stripes, query={"text": "red"}, filters=filters)
     green = f"{sorting}/classes/{class_ids(api, sorting)['green']}"
     api("PATCH", green, {"name": "very green"})
-    assert works_on(api, search) == set(of_class(api, sorting, "very green")) != set()
-    api("DELETE", green)
-    assert works_on(api, search) == set()
+    assert (had := works_on(api, search)) == set(of_class(api, sorting, "very green")) != set()
+    for removed in (green, sorting):
+        api("DELETE", removed)
+        assert works_on(api, search) == had
 
 
 def test_no_subject_works_on_its_own_results(api, stripes, reds):

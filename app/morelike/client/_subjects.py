@@ -382,10 +382,20 @@ class Tagger(Subject[Picture, str | Iterable[str] | None]):
         self, tag: str, answers: Answers[Picture, bool], *, annotator: str | None = None
     ) -> None:
         """Say whether each picture has this tag. Its other tags stay as they are."""
-        given = [
-            self._asked(picture) | {"tags": [tag] * bool(has), "not_tags": [tag] * (not has)}
-            for picture, has in _pairs(answers)
-        ]
+        given = []
+        for picture, has in _pairs(answers):
+            if str(has) not in (
+                "True",
+                "False",
+                "1",
+                "0",
+                "1.0",
+                "0.0",
+            ):  # NumPy's and pandas' too.
+                raise ClientError(f"An answer is {has!r}. Give True or False, or leave it out.")
+            given.append(
+                self._asked(picture) | {"tags": [tag] * bool(has), "not_tags": [tag] * (not has)}
+            )
         self._give(self._answers, given, annotator)
 
     def import_answers(

@@ -19,6 +19,8 @@ _LAYOUT = 4  # So few frequencies hardly change when the camera moves a little.
 _SAME_SHADES, _SAME_COLOUR = 0.98, 6
 _CLOSE_SIDE, _SAME_PIXELS = 128, 12  # Grey levels, in the part of two thumbnails that differs most.
 _SLIP = 0.25  # Of the range around a pixel. Resizing can move an edge by half a pixel.
+_PAPER_LEVELS, _PAPER_SHARE = 24, 0.4
+_PRINT_SIDE, _PRINT_SLIP = 1000, 0.1
 _RELIEF, _REACH = 24, 4  # A relief's side, and how many of its pixels the camera may have moved.
 
 SIGNATURE = np.dtype([("colour", "u1", (3,)), ("shades", "i1", _WEIGHTS.shape)])
@@ -57,16 +59,23 @@ def are_copies(some: np.ndarray, others: np.ndarray, *, in_any_turn: bool = True
     return (cosines >= _SAME_SHADES) & (colours <= _SAME_COLOUR)
 
 
-def same_pixels(one: bytes, other: bytes) -> bool:
-    """Whether two thumbnails agree all over, in some turn. A signature misses a small change."""
+def same_pixels(one: bytes, other: bytes, *, to_the_letter: bool = False) -> bool:
+    """Whether two JPEGs agree all over, in some turn. A signature misses a small change."""
     pictures = [Image.open(io.BytesIO(each), formats=["JPEG"]) for each in (one, other)]
-    side = max(min(_CLOSE_SIDE, *(max(each.size) // 2 for each in pictures)), 1)
+    longest, slip = (_PRINT_SIDE, _PRINT_SLIP) if to_the_letter else (_CLOSE_SIDE, _SLIP)
+    side = max(min(longest, *(max(each.size) // 2 for each in pictures)), 1)
     small = (each.convert("F").resize((side, side), Image.Resampling.BILINEAR) for each in pictures)
     first, second = map(np.asarray, small)
-    allowed = _SLIP * scipy.ndimage.morphological_gradient(second, 3)
+    allowed = slip * scipy.ndimage.morphological_gradient(second, 3)
     gaps = (abs(np.rot90(each, turn) - second) for each in (first, first.T) for turn in range(4))
     squares = (np.square(np.maximum(gap - allowed, 0)) for gap in gaps)
     return any(scipy.ndimage.uniform_filter(each, 5).max() <= _SAME_PIXELS**2 for each in squares)
+
+
+def is_like_a_page(thumbnail: bytes) -> bool:
+    """Scans and screenshots are mostly one shade, and can differ in nothing but small print."""
+    counts = np.array(Image.open(io.BytesIO(thumbnail), formats=["JPEG"]).convert("L").histogram())
+    return np.convolve(counts, np.ones(_PAPER_LEVELS)).max() >= _PAPER_SHARE * counts.sum()
 
 
 def alignments(some: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import scipy
-from PIL import Image
+from PIL import Image, ImageStat
 
 from morelike.media.tags import SETTINGS, Tags
 
@@ -32,8 +32,8 @@ def measure(picture: Image.Image, grey: Image.Image, tags: Tags) -> np.ndarray:
     shot["detail"], shot["spot"] = _detail_and_spot(grey)
     counts = np.reshape(picture.histogram(), (3, 256)).sum(axis=0)
     shares, levels = counts / counts.sum(), np.arange(256)
-    shot["mean"] = mean = shares @ levels
-    shot["contrast"] = np.sqrt(shares @ (levels - mean) ** 2)
+    # The contrast is the grey's, as the detail is, so that strong colours do not pass for blur.
+    shot["mean"], shot["contrast"] = shares @ levels, ImageStat.Stat(picture.convert("L")).stddev[0]
     shot["shadow"], shot["highlight"] = np.searchsorted(shares.cumsum(), [0.001, 0.999])
     shot["brightest"], shot["clipped"] = grey.getextrema()[1], shares[_CLIPPED:].sum()
     for name in SETTINGS:

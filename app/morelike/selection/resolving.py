@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 import sqlalchemy as sa
 
-from morelike.errors import Unavailable, UserError, check_choice
+from morelike.errors import Conflict, Unavailable, UserError, check_choice
 from morelike.learning.geometry.outliers import oddness
 from morelike.library import albums, images, plain_measures
 from morelike.library.filters import Filters, Sieve, ids_meeting
@@ -142,11 +142,12 @@ def sources_of(snapshot: Snapshot, selection: Selection) -> list[Source]:
     return [each for each in found if isinstance(each, Source)]
 
 
-def kept_list(snapshot: Snapshot, collection_id: int, source: Source) -> KeptList:
-    """To be stored when its subject is removed, so that a selection of it keeps its pictures."""
+def keep_list(snapshot: Snapshot, collection_id: int, source: Source) -> None:
+    """Store it before its subject or class is removed, so that selections keep their pictures."""
     ids = _if_any(snapshot, snapshot.collection(collection_id), source).ids
-    packed = np.array(ids, "<i8").tobytes()
-    return KeptList(collection_id=collection_id, source=source.model_dump_json(), image_ids=packed)
+    own = {"collection_id": collection_id, "source": source.model_dump_json()}
+    snapshot.db.execute(sa.delete(KeptList).filter_by(**own))
+    snapshot.db.add(KeptList(**own, image_ids=np.array(ids, "<i8").tobytes()))
 
 
 def _if_any(snapshot: Snapshot, collection: Collection, source: Source) -> Pictures:
@@ -163,14 +164,17 @@ def _of_source(snapshot: Snapshot, collection: Collection, source: Source | list
     db = snapshot.db
     if isinstance(source, Source):
         kind = snapshot.kinds[check_choice("kind of list", source.kind, snapshot.kinds)]
-        subject = kind.find(snapshot, source.id)
-        if subject is not None and subject.collection_id == collection.id:
+        try:
+            subject = kind.find(snapshot, source.id)
+            if subject is None or subject.collection_id != collection.id:
+                named = f"{source.kind} {source.id}"
+                raise UserError(f"Collection {collection.id} has no {named}. Use one of its own.")
             return subject.pictures_of(source)
-        own = {"collection_id": collection.id, "source": source.model_dump_json()}
-        if (kept := db.scalar(sa.select(KeptList.image_ids).filter_by(**own))) is None:
-            raise UserError(
-                f"Collection {collection.id} has no {source.kind} {source.id}. Use one of its own."
-            )
+        except UserError as error:
+            own = {"collection_id": collection.id, "source": source.model_dump_json()}
+            kept = db.scalar(sa.select(KeptList.image_ids).filter_by(**own))
+            if kept is None or isinstance(error, Unavailable | Conflict):
+                raise
         source = np.frombuffer(kept, "<i8").tolist()
     ids = albums.each_once(identical.with_stand_ins(db, collection.id, source)).tolist()
     return _with_tiles(snapshot, collection, ids)

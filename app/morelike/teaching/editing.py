@@ -18,7 +18,7 @@ from morelike.library import albums, images, lookup
 from morelike.library.filters import Filters
 from morelike.library.stacks import identical
 from morelike.names import checked_annotator, checked_name
-from morelike.selection.resolving import kept_list, sieve, sources_of
+from morelike.selection.resolving import keep_list, sieve, sources_of
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection, Source
 from morelike.teaching.answers import IMPLIED, MOST_SECONDS, SECOND_LOOK, Answer, Question
@@ -152,15 +152,19 @@ def redo(subject: AnySubject, actor: str | None = None) -> Step | None:
 
 def remove(subject: AnySubject) -> None:
     """Its history and its links go with it. Whatever follows its results keeps those."""
-    collection_id = subject.collection_id
     with writable(subject) as current:
-        users = [other.selection for other in subjects_in(current.snapshot, collection_id)]
-        users += map(Selection.of_album, albums.live(current.snapshot.db, collection_id))
-        used = (source for user in users for source in sources_of(current.snapshot, user))
-        sources = {s.model_dump_json(): s for s in used if owner_of(current.snapshot, s) is current}
-        kept = [kept_list(current.snapshot, collection_id, each) for each in sources.values()]
-        current.snapshot.db.add_all(kept)
+        keep_followed_lists(current)
         current.snapshot.db.delete(current.record)
+
+
+def keep_followed_lists(current: AnySubject, wanted: Callable[[Source], object] = bool) -> None:
+    """Before lists of its own cease to be, store those that a subject or an album follows."""
+    snapshot, collection_id = current.snapshot, current.collection_id
+    users = [other.selection for other in subjects_in(snapshot, collection_id)]
+    users += map(Selection.of_album, albums.live(snapshot.db, collection_id))
+    used = (source for user in users for source in sources_of(snapshot, user) if wanted(source))
+    for source in {s.address: s for s in used if owner_of(snapshot, s) is current}.values():
+        keep_list(snapshot, collection_id, source)
 
 
 def prepare_changes(

@@ -239,7 +239,8 @@ def change(subject: AnyWithNames, id: int, given: Changes) -> None:
 
 
 def remove(subject: AnyWithNames, id: int) -> None:
-    with edited(subject) as (_, changes):
+    with edited(subject) as (current, changes):
+        editing.keep_followed_lists(current, lambda source: source.options)
         changes[subject.plural].remove(own(subject, changes, id))
 
 

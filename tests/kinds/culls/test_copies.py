@@ -3,9 +3,10 @@
 import os
 
 import pytest
-from PIL import ImageDraw
+from PIL import Image, ImageDraw, ImageFont
 
 from morelike.bench.culls.shoot import COPIES, as_jpeg
+from tests.clips import write_clip
 from tests.kinds.culls.support import Cull, take
 from tests.media.support import dng, exif
 from tests.shoots import scene
@@ -86,3 +87,46 @@ def test_a_link_is_not_kept_in_place_of_its_file(api, library, folder):
     assert to_delete(cull) == {"a.jpg": "z/real.jpg"}
     cull.say("keep", "a.jpg")
     assert "only a link" in api.refusal(409, "GET", f"{cull.route}/export")
+
+
+def test_pages_that_differ_only_in_small_print_are_no_copies(api, library, folder):
+    def invoice(total):
+        page = Image.new("RGB", (1240, 1754), "white")
+        draw, font = ImageDraw.Draw(page), ImageFont.load_default(22)
+        draw.rectangle((80, 60, 1160, 200), fill="navy")
+        for line in range(20):
+            draw.text((90, 420 + 45 * line), f"{line}: it is due in thirty days", "black", font)
+        draw.text((90, 310), f"Total {total}", "black", font)
+        return page
+
+    put(folder, "1.jpg", as_jpeg(invoice(120))), put(folder, "2.jpg", as_jpeg(invoice(170)))
+    copies = {f"{name}.jpg": COPIES[name](invoice(120)) for name in ("halved", "compressed")}
+    for path, content in copies.items():
+        put(folder, path, content)
+    cull = Cull(api, index(library, folder).id, stacks="copies")
+    assert to_delete(cull) == dict.fromkeys(copies, "1.jpg")
+
+
+def test_a_live_photos_only_clip_is_never_listed(api, client, library, folder):
+    take(folder, "a/IMG_1.jpg", scene(1), 0), take(folder, "z/IMG_1.jpg", scene(1), 0)
+    write_clip(folder / "z/IMG_1.mov", [scene(1)], seconds=2)
+    cull = Cull(api, index(library, folder).id, stacks="copies")
+    assert to_delete(cull) == {"a/IMG_1.jpg": "z/IMG_1.jpg"}
+    assert "IMG_1.jpg + clip" in client.get(cull.route).text
+    cull.say("keep", "a/IMG_1.jpg"), cull.say("spare", "z/IMG_1.jpg")
+    assert to_delete(cull) == {}
+
+
+def test_a_file_that_was_saved_again_does_not_replace_its_original(api, library, folder):
+    put(folder, "photo.jpg", as_jpeg(scene(1)))
+    Image.open(folder / "photo.jpg").save(folder / "photo copy.png")
+    cull = Cull(api, index(library, folder).id, stacks="copies")
+    assert to_delete(cull) == {"photo copy.png": "photo.jpg"}
+
+
+@pytest.mark.parametrize("scope", ["rest", "all"])
+def test_no_list_marks_a_file_that_has_no_keeper(api, folder, twice, scope):
+    twice.say("reject", "a/0.jpg", "b/0.jpg")
+    assert "no copy of it is kept" in api.refusal(409, "GET", f"{twice.route}/export", scope=scope)
+    twice.say("keep", "a/0.jpg"), (folder / "a/0.jpg").unlink()
+    assert "may be the last" in api.refusal(409, "GET", f"{twice.route}/export", scope=scope)

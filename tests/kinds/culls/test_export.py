@@ -77,3 +77,10 @@ def test_its_tables_come_back_with_their_stars(api, library, cull):
     assert "Line 2" in str(refusal)
     items = printed("export", "--cull", 1, "--best", 3, data_dir=library.settings.data_dir)["items"]
     assert sorted(each["rating"] for each in items if each["verdict"] == "keep") == [3, 5, 5]
+
+
+def test_a_guess_that_was_written_gives_way_to_a_later_choice(api, library, folder, cull):
+    api.post(f"{cull.route}/sidecars", {}), index(library, folder)
+    cull.say("keep", "0spare.jpg")
+    assert cull.having("keep") == {"0spare.jpg", "1keep.jpg", "2keep.jpg"}
+    assert cull.results()["0keep.jpg"]["rating"] is None

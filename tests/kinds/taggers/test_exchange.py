@@ -4,6 +4,7 @@ import zipfile
 
 import pytest
 
+from morelike.client import ClientError
 from morelike.errors import UserError
 from morelike.exchange.tables import name_cells
 from morelike.exchange.tables.name_cells import OTHERS_UNKNOWN, NameList
@@ -111,3 +112,30 @@ def test_any_name_comes_back_from_a_cell(name):
 def test_a_cell_of_nested_json_is_refused():
     with pytest.raises(UserError, match="no plain list"):
         name_cells.read('[{"id": 1, "name": "cat"}]')
+
+
+def test_a_no_takes_the_keyword_out_of_the_sidecars(api, library, folder, pets):
+    route = tagger(api, pets, ["Cat", "owl"])
+    give(api, route, 1, ["owl"]), give(api, route, 3, ["owl"])
+    for expected in (["owl"], []):
+        api.post(f"{route}/sidecars", {"scope": "answered"}), index(library, folder)
+        assert [image["keywords"] for image in api.images(pets)] == [
+            ["dog", "owl"],
+            ["Dog"],
+            expected,
+        ]
+        give(api, route, 3, [])
+
+
+def test_a_tag_with_the_name_of_an_empty_cell_comes_back(api, pets):
+    give(api, route := tagger(api, pets, ["None"]), 1, ["None"])
+    table = api.download(f"{route}/export", scope="answers")
+    made = api.send_file("/collections/1/taggers", table, 201)
+    assert said(api, f"/taggers/{made['id']}") == {1: (["None"], None)}
+
+
+@pytest.mark.parametrize("gap", [None, "no", float("nan")])
+def test_the_client_takes_no_gap_for_an_answer(api, pets, gap):
+    with pytest.raises(ClientError, match="True or False"):
+        api.collection(pets).new_tagger("pets", ["cat"]).answer_tag("cat", {1: True, 2: gap})
+    assert said(api, "/taggers/1") == {}

@@ -40,6 +40,7 @@ class Marks(NamedTuple):
     keywords: Sequence[str] = ()
     rating: int | None = None
     flag: Flag | None = None
+    not_keywords: Sequence[str] = ()  # The user has said that these do not apply.
 
 
 class ListOptions(Narrowing):
@@ -198,6 +199,7 @@ class Export:
                 [*map(_as_keyword, own.keywords), *shared.keywords],
                 shared.rating if own.rating is None else own.rating,
                 own.flag,
+                [*map(_as_keyword, own.not_keywords)],
             )
             for own in self.own_marks or [Marks()] * self.total
         ]
@@ -217,6 +219,8 @@ class Export:
         gone = [path for path, _ in found if not self.is_readable(path)]
         if gone:
             way_out = "export csv or paths" if self.collection.imported else "scan the folder again"
+            if (folder := self.collection.folder_of(gone[0])).problem:
+                way_out = f"export only what lies outside {folder.place}, which is away"
             raise Conflict(
                 f"{len(gone):,} of the files, such as {gone[0]}, are gone or cannot be read. Bring "
                 f"them back, or {way_out}."

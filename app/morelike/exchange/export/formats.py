@@ -215,7 +215,7 @@ def _count_copies(export: Export) -> tuple[int, str]:
 
 
 def marks_in_words(export: Export) -> str:
-    keywords, rating, _ = export.shared_marks()
+    keywords, rating, *_ = export.shared_marks()
     words = [export.own_marks_are] if export.own_marks_are else []
     words += [f"the keyword “{keyword}”" for keyword in keywords]
     return " and ".join(words + ([] if rating is None else [counted(rating, "star")]))

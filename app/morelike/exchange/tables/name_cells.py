@@ -21,7 +21,7 @@ _SIGNS = r",;|\n\r\t"
 _ITEM = re.compile(
     rf'\s*({re.escape(_NOT)})?(?:"((?:[^"]|"")*)" *|([^{_SIGNS}]*))(?:[{_SIGNS}]|\Z)', re.IGNORECASE
 )
-_NEEDS_QUOTES = re.compile(rf'[{_SIGNS}]|^["(\[{{]')
+_NEEDS_QUOTES = re.compile(rf'[{_SIGNS}]|^["(\[{{]|^(?i:na|n/a|nan|none|null)$')
 # A spreadsheet drops the zeros of 007, pandas may write 7 as 7.0, and NumPy as 7.000e+00.
 _WHOLE_NUMBER = re.compile(r"[0-9]{1,15}([.,]0+)?|[0-9][.,][0-9]+e\+0[0-9]")
 _LONGEST_LITERAL = 100_000  # In characters. Python's parser is not made for long input.

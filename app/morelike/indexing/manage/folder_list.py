@@ -13,7 +13,7 @@ from morelike.library.folder import Folder
 from morelike.library.library import Library
 from morelike.library.lookup import folder_with
 from morelike.library.tables import Collection, Image, PassedOver, WaitingFile
-from morelike.names import checked_name, escape, folded
+from morelike.names import checked_name, escape, folded, unused_name
 from morelike.storage.database import Transaction, fetch
 
 
@@ -89,13 +89,16 @@ def _new_folder(db: Transaction, collection: Collection, place: Path, name: str 
     if former and not name and not _clash(db, collection, former):
         return former
     id = max(each.id for each in (*collection.folders, *collection.former_folders)) + 1
-    name = name or folders.default_name(place).replace("\\", " ").strip(". ") or "pictures"
-    new = Folder(escape(place), name, former.id if former else id)
-    if other := _clash(db, collection, new):
-        raise Conflict(
-            f"The name “{name}” is taken in “{collection.name}”, by {other}. Give this folder "
-            "another name. Nothing is renamed on the disk."
-        )
+    own, taken = folders.default_name(place).replace("\\", " ").strip(". ") or "pictures", []
+    new = Folder(escape(place), name or own, former.id if former else id)
+    while other := _clash(db, collection, new):
+        if name:
+            raise Conflict(
+                f"The name “{name}” is taken in “{collection.name}”, by {other}. Give this folder "
+                "another name. Nothing is renamed on the disk."
+            )
+        taken.append(new.name)
+        new = new._replace(name=unused_name(own, taken))
     return new
 
 

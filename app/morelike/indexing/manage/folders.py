@@ -17,7 +17,7 @@ from morelike.library.folder import Folder
 from morelike.library.library import Library
 from morelike.library.lookup import called, every, free_name
 from morelike.library.tables import Collection, Image
-from morelike.names import checked_name, composed, escape, folded, printable_name
+from morelike.names import checked_name, composed, escape, folded, printable_name, unused_name
 from morelike.storage.database import Transaction, fetch, now
 
 
@@ -78,7 +78,8 @@ def add_folder(
         collection, own = _held_by(db, folder, name, encoder) or (None, own)
         collection = collection or (known and db.get(Collection, known.id))
         if collection is None:
-            name, own = free_name(db, name or default_name(folder)), Folder(escape(folder))
+            name = name or unused_name(default_name(folder), db.scalars(sa.select(Collection.name)))
+            name, own = free_name(db, name), Folder(escape(folder))
             collection = Collection(name=name, store=new_store(), folders=[own])
             db.add(collection)
         collection.excludes = [*map(escape, excludes or collection.excludes or [])]

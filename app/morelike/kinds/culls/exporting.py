@@ -111,8 +111,13 @@ def _with_keepers(export: Export, cull: Cull, pictures: Pictures, judged: list[J
         stacks = frames.ids[frames.stacks[kept]].tolist()
         keepers = dict(zip(stacks, cull.images(frames.ids[kept].tolist()), strict=True))
     stays = [None if each.verdict == "keep" else keepers.get(each.stack) for each in judged]
-    if export.scope in ("rest", "spare") and cull.collection.folders:
-        _check_keepers(export, stays)
+    going = [at for at, each in enumerate(judged) if each.verdict != "keep"]
+    if last := next((export.paths()[at] for at in going if stays[at] is None), None):
+        raise Conflict(
+            f"{last} is rejected, and no copy of it is kept. Keep one, and export again."
+        )
+    if cull.collection.folders:
+        _check_keepers(export.only(going), stays)
     columns: dict[str, Any] = {
         name: cells for name, cells in export.columns.items() if name not in ("rating", "faults")
     }

@@ -15,7 +15,7 @@ from morelike.media.formats import raw
 from morelike.selection.snapshot import Snapshot
 from morelike.storage.database import Transaction
 
-_NEARLY_AS_LARGE = 0.9  # Saving a picture again at the same quality changes its size a little.
+_NEARLY_AS_LARGE = 0.7  # Saving a picture again can make its file larger, and no better.
 _NAME_OF_A_COPY = re.compile(
     r"\b(cop(y|ie|ia)|kopi[ae]|backups?|duplicates?|trash|downloads?)\b|\(\d+\)", re.IGNORECASE
 )
@@ -29,10 +29,11 @@ class Originality:
     folders: np.ndarray  # (n, 2): a number for its top folder, and one for its own.
     tie: np.ndarray  # By its name and its age, from 0 to 1.
     pixels: np.ndarray
+    beside: np.ndarray  # The bytes of its RAW file or its Live Photo's clip.
 
     @property
     def nbytes(self) -> int:
-        return 5 * self.grade.nbytes
+        return 6 * self.grade.nbytes
 
     def scores(self, pairs: np.ndarray) -> np.ndarray:
         """Of files that are as good, the one wins whose folder the user has tended to keep."""
@@ -76,24 +77,27 @@ def _originality(db: Transaction, collection: Collection, frames: Frames) -> Ori
     pixels, size, written, is_raw, has_camera = facts = np.zeros((5, count), np.int64)
     facts[:, places[is_shown]] = np.array(values)[:, is_shown]
     np.maximum.at(is_raw, places[wanted], values[3][wanted])
+    beside = np.bincount(places[wanted & ~is_shown], values[1][wanted & ~is_shown], count)
 
-    folders, names, is_real = np.zeros((count, 2), int), np.zeros((2, count)), np.ones(count, bool)
+    folders, names, is_real = np.zeros((count, 2), int), np.zeros((3, count)), np.ones(count, bool)
     number_of: dict[str, int] = {}
     for at in np.flatnonzero(is_shown).tolist():
         path, place = paths[at], places[at]
         top, own = path.partition("/")[0] if "/" in path else "", path.rpartition("/")[0] + "/"
         folders[place] = [number_of.setdefault(each, len(number_of)) for each in (top, own)]
-        names[:, place] = -len(_NAME_OF_A_COPY.findall(path)), -len(path.rpartition("/")[2])
+        name = path.rpartition("/")[2]
+        signs = (len(_NAME_OF_A_COPY.findall(each)) for each in (path, name))
+        names[:, place] = -np.array([*signs, len(name)])
         is_real[place] = not (collection.folder and os.path.islink(collection.file(path)))
 
     grade = np.zeros(count, int)  # Each test counts only among the files that tie on the others.
-    for test in (is_real, ~frames.is_rejected, is_raw, pixels, has_camera):
+    for test in (is_real, ~frames.is_rejected, is_raw, beside > 0, pixels, has_camera, names[1]):
         grade = _refined(grade, test)
     largest = frames.most(np.where(grade == frames.most(grade), size, 0))
     grade = _refined(grade, np.minimum(size, _NEARLY_AS_LARGE * largest))
     grade = _refined(grade, np.maximum(frames.stars, 0) + frames.is_picked)
-    tie = np.lexsort([-frames.ids, size, names[1], -written, names[0]])
-    return Originality(grade, folders, np.argsort(tie) / max(count, 1), pixels)
+    tie = np.lexsort([-frames.ids, size, names[2], -written, names[0]])
+    return Originality(grade, folders, np.argsort(tie) / max(count, 1), pixels, beside)
 
 
 def _refined(grade: np.ndarray, test: np.ndarray) -> np.ndarray:

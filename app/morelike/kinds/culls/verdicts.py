@@ -1,7 +1,7 @@
 """Gives every picture of a cull its verdict: the user's own, an editor's, or a guess."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -50,6 +50,7 @@ def of_bursts(
     is_open = (given == _UNANSWERED) & ~frames.is_rejected
     # darktable gives every picture one star as it imports it, so one star for all says nothing.
     is_chosen = (frames.stars > np.minimum(-frames.most(-frames.stars), 1)) | frames.is_picked
+    is_chosen &= ~(_has_a_keepers_marks(frames) & frames.most(given == KEEP))
     is_lone = frames.sizes == 1
     is_held = is_open & (is_chosen | known.is_bracket | (is_lone & (frames.stars > 0)))
 
@@ -68,6 +69,7 @@ def of_bursts(
     found = np.column_stack([found, frames.is_rejected & ~found.any(axis=1)])
     guesses = np.select([is_kept, found.any(axis=1)], [KEEP, REJECT], SPARE)
     verdicts = np.where(given == _UNANSWERED, guesses, given)
+    stars = np.where(is_open & ~is_kept & _has_a_keepers_marks(frames), NO_STARS, stars)
 
     rivals = np.where(frames.is_rejected, -np.inf, usual)
     runner_up = frames.most(np.where(frames.is_best(usual, ~frames.is_rejected), -np.inf, rivals))
@@ -98,8 +100,15 @@ def of_copies(
     scores = known.scores(_comparisons(frames, given, turns, known.grade + known.tie, ~none))
     is_kept = given == KEEP
     # A copy is spare only while another is kept. If that one has gone, this one takes its place.
-    for among in (given == _UNANSWERED, given == SPARE):
-        is_kept |= frames.is_best(scores, among & ~frames.most(is_kept))
+    # The same holds among those that have one RAW file or clip, which a bare copy cannot replace.
+    sets = np.column_stack([frames.stacks, known.beside])
+    _, firsts, which = np.unique(sets, return_index=True, return_inverse=True, axis=0)
+    for stacks, members in (
+        (frames, ~none),
+        (replace(frames, stacks=firsts[which]), known.beside > 0),
+    ):
+        for among in (given == _UNANSWERED, given == SPARE):
+            is_kept |= stacks.is_best(scores, members & among & ~stacks.most(is_kept))
     verdicts = np.select([is_kept, given == REJECT], [KEEP, REJECT], SPARE)
     rows = frames.catalog.rows_of(frames.ids)
     differ = frames.most(rows) != -frames.most(-rows)
@@ -125,9 +134,13 @@ def _given(frames: Frames, labels: Mapping[int, Label]) -> tuple[np.ndarray, ...
     given, own, turns = np.full((3, len(frames.ids)), _UNANSWERED)
     places = places[places != NO_ROW]
     given[places], own[places], turns[places] = said[:, 0], said[:, 1], np.arange(len(places))
-    # An export gives a keeper one star with its flag. It goes when the picture is kept no longer.
-    was_a_keepers = (given > KEEP) & frames.is_picked & (frames.stars == 1)
+    was_a_keepers = (given > KEEP) & _has_a_keepers_marks(frames)
     return given, np.where((own == NO_STARS) & ~was_a_keepers, frames.stars, own), turns
+
+
+def _has_a_keepers_marks(frames: Frames) -> np.ndarray:
+    """An export gives a keeper one star with its flag. They give way to the user's later choice."""
+    return frames.is_picked & (frames.stars == 1)
 
 
 def _comparisons(

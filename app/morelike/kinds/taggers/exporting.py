@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from morelike.exchange.export import trees
-from morelike.exchange.export.contents import Export, ExportOptions, Marks
+from morelike.exchange.export.contents import WITH_MARKS, Export, ExportOptions, Marks
 from morelike.kinds.taggers.schemas import ByTag
 from morelike.kinds.taggers.tagger import Tagger
 from morelike.selection.pictures import Pictures
@@ -20,7 +20,7 @@ class TagExport(ExportOptions, ByTag):
         note = f"Some or all tags are only guessed on {guessed:,} of {export.pictures:,}."
         export = replace(
             export,
-            own_marks=[*map(Marks, export.columns["tags"])],
+            own_marks=_marks(export, subject, pictures) if self.format in WITH_MARKS else (),
             own_marks_are="their tags as keywords",
             notes=[note] * bool(guessed),
         )
@@ -28,3 +28,8 @@ class TagExport(ExportOptions, ByTag):
             return export
         export, size = replace(export, has_metadata=True), export.total
         return trees.laid_out(export, subject.snapshot, [_FOLDER], [_FOLDER] * size, [None] * size)
+
+
+def _marks(export: Export, tagger: Tagger, pictures: Pictures) -> list[Marks]:
+    lines = zip(export.columns["tags"], tagger.fit.refused_by(pictures.ids), strict=True)
+    return [Marks(tags, not_keywords=refused) for tags, refused in lines]

@@ -1,6 +1,6 @@
 """The fit of a tagger: each picture's tags, each tag's pictures, and the next questions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -87,11 +87,19 @@ class Tagging(Fit):
         """The tags that each has, and whether all have been answered. It is quick for many."""
         if not ids:
             return [], []
+        is_answered = self._model.is_answered[self._model.places_of(ids)]
+        return self._names(ids, self._has), is_answered.tolist()
+
+    def refused_by(self, ids: Sequence[int]) -> list[list[str]]:
+        """The tags that each has been answered not to have."""
+        return self._names(ids, lambda tag: self._model.votes_on(tag) < 0) if ids else []
+
+    def _names(self, ids: Sequence[int], applies: Callable[[Tag], np.ndarray]) -> list[list[str]]:
         places, names = self._model.places_of(ids), [list[str]() for _ in ids]
         for tag in self._model.tags:
-            for at in np.flatnonzero(self._has(tag)[places]).tolist():
+            for at in np.flatnonzero(applies(tag)[places]).tolist():
                 names[at].append(tag.name)
-        return names, self._model.is_answered[places].tolist()
+        return names
 
     def part(self, *tags: Tag, answered: bool = False) -> Self:
         """With only the pictures that have any of those tags, or only the answered ones."""

@@ -4,6 +4,7 @@ One file has a record for each row of the vector file: its signature, and the ro
 be rebuilt at any time, and that needs no encoder.
 """
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -98,10 +99,19 @@ def _originals(
             continue
         if _are_two_shots(image_of[row], image_of[other], shot_of[row], shot_of[other], is_upright):
             continue
-        one, second = (_thumbnail(library, image_of[each]) for each in (row, other))
-        if one and second and perceptual_hash.same_pixels(one, second):
+        if _show_the_same(library, image_of[row], image_of[other]):
             lowest[row] = other
     return [lowest.get(row, row) for row in rows.tolist()]
+
+
+def _show_the_same(library: Library, *pair: Image) -> bool:
+    one, other = (_thumbnail(library, image) for image in pair)
+    if not (one and other and perceptual_hash.same_pixels(one, other)):
+        return False
+    if not perceptual_hash.is_like_a_page(one):
+        return True
+    one, other = (_made(library, image, picture_files.preview) for image in pair)
+    return bool(one and other and perceptual_hash.same_pixels(one, other, to_the_letter=True))
 
 
 def _are_two_shots(
@@ -129,12 +139,16 @@ def _signatures(library: Library, rows: np.ndarray, ids: np.ndarray) -> dict[int
 
 
 def _thumbnail(library: Library, image: Image) -> bytes | None:
-    """A backup holds none, so it may have to be made, but never by a download from the cloud."""
-    if stored := thumbnails.load(library, image.collection_id, image.stamp):
-        return stored
+    """A backup holds none, so it may have to be made."""
+    stored = thumbnails.load(library, image.collection_id, image.stamp)
+    return stored or _made(library, image, picture_files.thumbnail)
+
+
+def _made(library: Library, image: Image, make: Callable[[Library, Image], bytes]) -> bytes | None:
+    """From its file, but never by a download from the cloud."""
     try:
         is_in_cloud = placeholders.is_placeholder(picture_files.original(library, image).stat())
-        return None if is_in_cloud else picture_files.thumbnail(library, image)
+        return None if is_in_cloud else make(library, image)
     except (UserError, OSError):
         return None
 

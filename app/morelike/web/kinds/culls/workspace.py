@@ -11,7 +11,6 @@ import numpy as np
 from morelike.kinds.culls.cull import LISTS, Cull
 from morelike.kinds.culls.culling import Judged
 from morelike.library import shots
-from morelike.library.stacks import exposures
 from morelike.library.tables import Image
 from morelike.teaching.listing import View, listed
 from morelike.teaching.subject import subjects_in
@@ -33,7 +32,7 @@ class Frame:
     image: Image
     judged: Judged
     settings: Sequence[str] = ()
-    has_raw: bool = False
+    beside: str = ""  # What its other file is, if it has one.
 
 
 @dataclass(frozen=True)
@@ -96,9 +95,12 @@ def frames_of(cull: Cull, image_id: int) -> list[Frame]:
     found.sort(key=lambda image: (image.taken_at or datetime.max, image.path))
     ids, catalog = [image.id for image in found], cull.catalog
     records = shots.of_images(cull.snapshot.library, cull.collection, found)
-    with_raw = set(catalog.companion_of[exposures.follows(catalog)].tolist()) if catalog else set()
+    others = catalog.ids[np.isin(catalog.companion_of, ids) & catalog.present] if catalog else []
+    beside = {
+        i.companion_of: "clip" if i.duration else "RAW" for i in cull.images([*map(int, others)])
+    }
     settings = map(shots.settings_in_words, records)
-    return [*map(Frame, found, cull.fit.judged(ids), settings, (id in with_raw for id in ids))]
+    return [*map(Frame, found, cull.fit.judged(ids), settings, (beside.get(id, "") for id in ids))]
 
 
 def _cards(cull: Cull, wanted: int | None) -> list[Card]:
