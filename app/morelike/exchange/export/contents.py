@@ -4,17 +4,14 @@ import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from operator import attrgetter
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
-import sqlalchemy as sa
 from pydantic import Field, model_validator
 
 from morelike.errors import Conflict, UserError, check_choice
 from morelike.exchange.export.class_folders import Tree
 from morelike.exchange.tables.answer_rows import REPLACED, SET_ASIDE
-from morelike.lazy import lazy
 from morelike.library import images
 from morelike.library.picture_files import is_readable
 from morelike.library.tables import Album, Collection, Image
@@ -24,7 +21,7 @@ from morelike.selection.pictures import Pictures
 from morelike.selection.resolving import resolve
 from morelike.selection.snapshot import Snapshot
 from morelike.selection.value import Selection, Source
-from morelike.storage.database import LARGEST_ID, in_parts, in_utc
+from morelike.storage.database import LARGEST_ID, in_utc
 from morelike.teaching.subject import AnySubject, Narrowing
 
 ANSWERS = "answers"  # The scope that every kind has besides its lists.
@@ -243,24 +240,19 @@ def _as_keyword(name: str) -> str:
     return printable_name(re.sub(r"\s*[,|]\s*", " ", name))
 
 
-class _FileColumn(Sequence[Any]):
-    """Reading the files' records is most of an export's work, and a count seldom needs them."""
+@dataclass(frozen=True)
+class _Unread(Sequence[Any]):
+    """A column that is read when a cell is needed. That is most of the work, and few counts do."""
 
-    def __init__(self, size: int, files: Callable[[], list[Any]], name: str) -> None:
-        self._size, self._files, self._name = size, files, name
-
-    @lazy
-    def cells(self) -> list[Any]:
-        return [*map(attrgetter(self._name), self._files())]
+    size: int
+    read: Callable[[], Sequence[Sequence[Any]]]
+    which: int
 
     def __len__(self) -> int:
-        return self._size
+        return self.size
 
     def __getitem__(self, index: Any) -> Any:
-        return self.cells[index]
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.cells)
+        return self.read()[self.which][index]
 
 
 def _with_files(
@@ -268,16 +260,11 @@ def _with_files(
 ) -> Export:
     """Their paths become the first column. A final export reads now, to outlive the snapshot."""
 
-    @cache
-    def files() -> list[Any]:
-        found, query = dict[int, Any](), sa.select(Image.id, Image.path, Image.media_type)
-        for part in in_parts(pictures.ids):
-            records = snapshot.db.connection().execute(query.where(Image.id.in_(part))).all()
-            found |= {record[0]: record for record in records}
-        return [found[id] for id in pictures.ids]
-
-    columns = (_FileColumn(len(pictures.ids), files, name) for name in ("path", "media_type"))
-    paths, media_types = (column.cells if is_final else column for column in columns)
+    wanted = (snapshot.db, pictures.ids, Image.path, Image.media_type)
+    read = cache(partial(images.fields_of, *wanted))
+    paths, media_types = (
+        read() if is_final else (_Unread(len(pictures.ids), read, n) for n in (0, 1))
+    )
     return replace(
         export,
         columns={"path": paths, **export.columns},

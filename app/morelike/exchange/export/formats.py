@@ -6,7 +6,7 @@ import io
 import itertools
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -109,10 +109,15 @@ def _in_pieces(items: Iterator[Any]) -> Iterator[list[Any]]:
 def _csv(export: Export) -> Iterator[bytes]:
     if export.for_excel:
         yield codecs.BOM_UTF8
-    for lines in _in_pieces(itertools.chain([export.columns], export.lines())):
-        text = io.StringIO()
-        csv.writer(text).writerows(map(_cell, line) for line in lines)
+    cells = zip(*map(_cells, export.columns.values()), strict=True)
+    for lines in _in_pieces(itertools.chain([map(_cell, export.columns)], cells)):
+        csv.writer(text := io.StringIO()).writerows(lines)
         yield text.getvalue().encode()
+
+
+def _cells(column: Sequence[Any]) -> Iterable[Any]:
+    """Most columns hold only numbers, which need no care."""
+    return column if {*map(type, column)} <= {int, float, type(None)} else map(_cell, column)
 
 
 def _cell(value: Any) -> Any:

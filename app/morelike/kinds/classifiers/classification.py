@@ -49,6 +49,7 @@ class Confusion:
 @dataclass(frozen=True)
 class Contradiction:
     image_id: int
+    given: Class
     likeliest: Class  # The class that the other answers would give it.
     discord: float
 
@@ -151,10 +152,11 @@ class Classification(Fit):
         is_shown = np.isin(ids, self.ids_at(np.flatnonzero(~self.follows)))
         is_shown &= check.likeliest != labels.classes
         worst = np.argsort(-check.discord, kind="stable")
-        return [
-            Contradiction(int(ids[at]), self.classes[check.likeliest[at]], float(check.discord[at]))
-            for at in worst[is_shown[worst]]
-        ]
+        at = worst[is_shown[worst]]
+        given, likeliest = (
+            [self.classes[i] for i in c[at]] for c in (labels.classes, check.likeliest)
+        )
+        return [*map(Contradiction, ids[at].tolist(), given, likeliest, check.discord[at].tolist())]
 
     def batch(self, options: Options, unasked: Sequence[int]) -> list[Image]:
         if (catalog := self.catalog) is None:

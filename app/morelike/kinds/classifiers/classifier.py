@@ -114,12 +114,11 @@ class Classifier(WithNames[ClassifierSettings, Classification, Class]):
         An answer that only confirms an earlier one takes its place in the order, so that the
         cached fit still applies.
         """
+        known, merged = {None, *self._by_id}, self.settings.merged
         return [
-            answer
-            if answer.value is None or answer.value in self._by_id
-            else replace(answer, value=self.settings.merged[answer.value])
+            answer if answer.value in known else replace(answer, value=merged[answer.value or 0])
             for answer in sorted(answers, key=lambda each: each.note(CONFIRMS) or each.id)
-            if answer.value is None or self.with_id(answer.value)
+            if answer.value in known or merged.get(answer.value or 0, -1) in known
         ]
 
     @lazy

@@ -39,15 +39,24 @@ class _Model:
     names: Names | None
     weights: np.ndarray  # (basis, k + 1)
     weights_without_names: np.ndarray
-    left_out: np.ndarray  # (m, k + 1): the scores that the other groups' answers give each.
+    targets: np.ndarray  # (m, k + 1)
+    residuals: np.ndarray  # What the names leave of them.
     penalties: np.ndarray  # (k + 1,)
+
+    @property
+    def nbytes(self) -> int:
+        return self.regression.nbytes + 2 * (self.weights.nbytes + self.targets.nbytes)
+
+    def left_out(self, groups: np.ndarray) -> np.ndarray:
+        """(m, k + 1): the scores that the other groups' answers give each."""
+        return self.targets - self.regression.held_out_errors(self.residuals, groups)
 
 
 def learn(space: Space, labels: Labels) -> Guesses:
     labels = labels[fitted_answers(labels)]
-    model = _fit(space, labels, np.arange(len(labels.rows)))
+    model = _model_of(space, labels)
     names, basis = model.names, model.regression.basis
-    calibration = calibrate(labels, model.left_out, names)
+    calibration = calibrate(labels, model.left_out(np.arange(len(labels.rows))), names)
     best, second = np.zeros((2, len(space)), np.int32)
     gap, confidence = np.zeros((2, len(space)), np.float32)
     products = names and space.columns_in_chunks(inner_products, names.words)
@@ -67,7 +76,7 @@ def learn(space: Space, labels: Labels) -> Guesses:
 def cross_check(space: Space, labels: Labels, groups: np.ndarray) -> CrossCheck:
     """Answers with the same number in `groups`, shape (m,), are left out together."""
     fitted = fitted_answers(labels)
-    model, count = _fit(space, labels[fitted], groups[fitted]), len(labels.rows)
+    model, count = _model_of(space, labels[fitted]), len(labels.rows)
     found = CrossCheck(np.empty(count, int), np.empty(count))
 
     def judge(answers: np.ndarray, scores: np.ndarray) -> None:
@@ -77,7 +86,7 @@ def cross_check(space: Space, labels: Labels, groups: np.ndarray) -> CrossCheck:
         rival = scores.max(axis=1, initial=0)
         found.discord[answers] = (1 - _RIVAL_SHARE) * lack + _RIVAL_SHARE * rival
 
-    judge(fitted, model.left_out)
+    judge(fitted, model.left_out(groups[fitted]))
     for answers in in_chunks(np.delete(np.arange(count), fitted)):
         points = space.rows(labels.rows[answers]).points
         scores = space.cluster_kernel(points, model.regression.basis.points) @ model.weights
@@ -85,7 +94,12 @@ def cross_check(space: Space, labels: Labels, groups: np.ndarray) -> CrossCheck:
     return found
 
 
-def _fit(space: Space, labels: Labels, groups: np.ndarray) -> _Model:
+def _model_of(space: Space, labels: Labels) -> _Model:
+    """The page "At odds" needs both the guesses and the cross-check."""
+    return space.cached(("classes", labels.key), lambda: _fit(space, labels))
+
+
+def _fit(space: Space, labels: Labels) -> _Model:
     examples, targets = space.rows(labels.rows), np.eye(labels.count + 1)[labels.classes]
     regression, names, residuals = regression_on(space, examples, labels), None, targets
     if labels.words is not None:
@@ -99,7 +113,8 @@ def _fit(space: Space, labels: Labels, groups: np.ndarray) -> _Model:
         names,
         regression.weights(residuals).astype(np.float32),
         regression.weights(targets).astype(np.float32),
-        targets - regression.held_out_errors(residuals, groups),
+        targets,
+        residuals,
         np.where(can_be_guessed, 0, _PENALTY).astype(np.float32),
     )
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from morelike.lazy import lazy
 from morelike.learning.geometry.neighbours import members_of
 from morelike.learning.geometry.space import OUTSIDE, Examples, Measure, Space
 
@@ -23,6 +24,11 @@ class Regression:
 
     basis: Examples  # k of the examples
     factor: np.ndarray  # (r, k). With E = factor @ K(basis, ·), cov(a, b) = K(a, b) − E_a · E_b.
+
+    @property
+    def nbytes(self) -> int:
+        arrays = (each for each in vars(self).values() if isinstance(each, np.ndarray))
+        return self.basis.points.nbytes + sum(array.nbytes for array in arrays)
 
     def weights(self, targets: np.ndarray) -> np.ndarray:
         """A picture's prediction is their sum, each times its kernel with one of the basis."""
@@ -67,11 +73,16 @@ class _ThroughBasis(Regression):
         return (targets - self.across.T @ self.weights(targets)) / RIDGE
 
     def precisions(self) -> np.ndarray:
-        return (1 - np.square(self.root @ self.across).sum(axis=0)) / RIDGE
+        return (1 - np.einsum("mk,mk->m", self._projected, self._projected)) / RIDGE
 
     def _precision_among(self, members: np.ndarray) -> np.ndarray:
-        projected = self.root @ self.across[:, members]
-        return (np.eye(len(members)) - projected.T @ projected) / RIDGE
+        projected = self._projected[members]
+        return (np.eye(len(members)) - projected @ projected.T) / RIDGE
+
+    @lazy
+    def _projected(self) -> np.ndarray:
+        """(m, k). Single precision is enough to judge an answer, and twice as quick."""
+        return self.across.T.astype(np.float32) @ self.root.T.astype(np.float32)
 
 
 def regress(space: Space, examples: Examples, groups: np.ndarray) -> Regression:

@@ -26,7 +26,7 @@ def crowded(workspace: Workspace) -> list[Comparison]:
         return [
             _many_scales(server, data, workspace.size(200)),
             *_exports(server, data),
-            _correcting(server, data, workspace.size(13_000), process_id),
+            *_correcting(server, data, workspace.size(13_000), process_id),
         ]
 
 
@@ -64,7 +64,7 @@ def _exports(server: Client, data: Synthetic) -> list[Comparison]:
     ]
 
 
-def _correcting(server: Client, data: Synthetic, count: int, process_id: int) -> Comparison:
+def _correcting(server: Client, data: Synthetic, count: int, process_id: int) -> list[Comparison]:
     ordinary = statistics.median(class_steps(server, data)[-_TIMES:])
     random, classes = np.random.default_rng(0), [{"name": str(n)} for n in range(_CLASSES)]
     body = {"collection_id": data.id, "name": "labelled", "classes": classes}
@@ -76,12 +76,19 @@ def _correcting(server: Client, data: Synthetic, count: int, process_id: int) ->
         server.post(f"{route}/labels", {"labels": labels[start : start + _A_REQUEST]})
     odd = server.get(f"{route}/at-odds")["items"]
 
-    def correct() -> None:
-        label = {"image_id": odd[0]["id"], "class": odd[0]["likeliest"]}
+    def correct(*, on_the_page: bool) -> None:
+        worst = odd.pop(0)
+        label = {"image_id": worst["id"], "class": worst["likeliest"]}
         server.post(f"{route}/labels", {"labels": [label]})
-        odd[:] = server.get(f"{route}/at-odds")["items"]
+        if on_the_page:
+            fetch_page(f"{server.url}{route}?show=odds", None)
+        else:
+            server.get(f"{route}/at-odds")
 
-    with watching(process_id) as memory:
-        taken = seconds_of(correct, min(_TIMES, len(odd)))
-    what = f"A correction in “At odds”, with {count:,} answers"
-    return Comparison(what, taken, f"A step with {_CLASSES} classes", ordinary, memory)
+    found, times = [], min(_TIMES, len(odd) // 2)
+    for interface in ("REST", "page"):
+        with watching(process_id) as memory:
+            taken = seconds_of(partial(correct, on_the_page=interface == "page"), times)
+        what = f"A correction in “At odds”, with {count:,} answers: {interface}"
+        found.append(Comparison(what, taken, f"A step with {_CLASSES} classes", ordinary, memory))
+    return found

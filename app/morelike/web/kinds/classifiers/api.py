@@ -177,7 +177,8 @@ def get_contradicted(classifier: TheClassifier, stretch: Stretch) -> Listing[Con
     One that has been confirmed is left out.
     """
     found = stretch.part_of(every := at_odds.unconfirmed(classifier))
-    replies = _classified(classifier, classifier.images([each.image_id for each in found]))
+    images = classifier.images([each.image_id for each in found])
+    replies = map(_described, images, (Assignment(e.given, 1, True, e.likeliest) for e in found))
     items = [
         ContradictedReply(**dict(reply), likeliest=each.likeliest.name, discord=each.discord)
         for reply, each in zip(replies, found, strict=True)
@@ -195,12 +196,13 @@ def get_confusions(classifier: TheClassifier, stretch: Stretch) -> Listing[Confu
 
 
 def _classified(classifier: Classifier, images: Sequence[Image]) -> list[ClassifiedReply]:
-    def describe(image: Image, at: Assignment) -> ClassifiedReply:
-        names = {"name": at.chosen.name, "runner_up": at.runner_up.name}
-        return ClassifiedReply.model_validate(vars(describe_image(image)) | vars(at) | names)
-
     ids = [image.id for image in images]
-    return [*map(describe, images, classifier.fit.assignments(ids))] if ids else []
+    return [*map(_described, images, classifier.fit.assignments(ids))] if ids else []
+
+
+def _described(image: Image, at: Assignment) -> ClassifiedReply:
+    names = {"name": at.chosen.name, "runner_up": at.runner_up.name}
+    return ClassifiedReply.model_validate(vars(describe_image(image)) | vars(at) | names)
 
 
 add_shared_routes(own, Classifier, NewClassifier, NamesChange, ClassifiedReply, _classified)

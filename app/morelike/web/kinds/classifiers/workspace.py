@@ -150,10 +150,10 @@ def _answers(classifier: Classifier, part: slice) -> list[Tile]:
 
 def _at_odds(classifier: Classifier, part: slice) -> tuple[int, list[Tile]]:
     every = at_odds.unconfirmed(classifier)
-    found = _tiles(classifier, [each.image_id for each in every[part]])
-    return len(every), [
-        replace(tile, rival=each.likeliest) for tile, each in zip(found, every[part], strict=True)
-    ]
+    found = zip(
+        classifier.images([each.image_id for each in every[part]]), every[part], strict=True
+    )
+    return len(every), [Tile(image, each.given, rival=each.likeliest) for image, each in found]
 
 
 def _progress(classifier: Classifier, tallies: Sequence[Tally]) -> dict[str, Any]:
