@@ -4,7 +4,9 @@ A Space numbers its rows in its own order; `Structure.rows_of` converts from the
 A kernel column holds the kernel's value between one example and every row.
 """
 
+import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import TypeVar
@@ -29,6 +31,7 @@ _MOST_NEWER_ROWS_CACHED = 40_000
 MOST_ROWS_TO_CACHE_COLUMNS = 150_000
 _MOST_CACHED_VALUES = 50_000_000
 _ROWS_IN_PROCESSOR_CACHE = 1024
+_MANY_COLUMNS, _THREADS = 8, min(os.cpu_count() or 1, 4)
 # Columns and rows. Summing in float32 takes a quarter of the time.
 _MOST_SUMMED_IN_FLOAT64 = (256, 20_000)
 
@@ -74,12 +77,20 @@ class Block:
 
     def columns(self, measure: Measure, points: Points) -> list[np.ndarray]:
         """One for each point. Its rounding never depends on the others, nor so on the cache."""
-        found, start = [np.empty(self.size, np.float32) for _ in range(len(points))], 0
+        found = [np.empty(self.size, np.float32) for _ in range(len(points))]
         if self.coded and measure.__qualname__ in _FROM_CODES:
-            for tile in self.coded:
+            starts = np.cumsum([0, *map(len, self.coded)]).tolist()
+
+            def fill(tile: Points, start: int) -> None:
                 for column, part in zip(found, measure(tile, points).T, strict=True):
                     column[start : start + len(tile)] = part
-                start += len(tile)
+
+            # After a restart or an import, all of a model's columns are needed at once.
+            with ThreadPoolExecutor(_THREADS) as pool:
+                each: Callable[..., Iterator[None]] = (
+                    pool.map if len(points) >= _MANY_COLUMNS else map
+                )
+                list(each(fill, self.coded, starts))
             return found
         # Floats are compared singly, with a chunk while that chunk is in the processor's cache.
         singly = [points[index : index + 1] for index in range(len(points))]
