@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from morelike import Client
-from tests.browser.support import chromium, press
+from tests.browser.support import chromium, press, route_of
 from tests.support import ROOT, serving, until
 
 pytestmark = pytest.mark.slow
@@ -68,10 +68,9 @@ def test_a_judge_answers_and_the_owner_signs_in(proxied, tmp_path, judges):
         page.goto(link)
         if judges:
             page.get_by_role("button", name="Start").click()
+        route_of(page)  # Keys count once its scripts have loaded.
         for _ in range(3):
-            page.wait_for_function(
-                "() => document.querySelector('.current .preview')?.naturalWidth"
-            )
+            page.wait_for_function("() => document.querySelector('.current img')?.naturalWidth")
             press(page, "ArrowLeft")
         expect(page.locator("main")).to_contain_text("That is all")
         assert [each for each in replies if not each[0].startswith(public) or each[1] >= 400] == []

@@ -15,11 +15,12 @@ from morelike.learning.tags import logistic
 
 # A picture's logit is an offset, plus a slope times the words' evidence, plus the process.
 _OFFSET, _SLOPE, _OFFSET_WITHOUT_WORDS = -3.2, 2.0, -2.0
-_OFFSET_SPREAD, _SLOPE_SPREAD, _PROCESS_SPREAD = 0.5, 0.3, 3.0
+_OFFSET_SPREAD, _SLOPE_SPREAD, _PROCESS_SPREAD = 0.5, 0.5, 5.5
 _PROCESS_SPREAD_WITHOUT_WORDS = 6.0
 _PIVOT = 1.0  # The evidence at which a change of the slope changes nothing.
 _LATEST, _EARLIER = 1000, 9000  # The most answered pictures that are fitted.
 _LOWEST_THRESHOLD = 0.15
+_FOR_RARE_TAGS = 0.7  # At 1, every tag would get an equal share of the questions.
 _NEARLY_SURE = 1e-4  # Only an answer makes a chance 0 or 1.
 
 
@@ -71,7 +72,7 @@ def learn(
         expected = float(own.sum())
         thresholds[tag] = fixed[tag] or best_threshold(own, expected)
         # One mistake costs a rare tag more of its F1 than it costs a common one.
-        doubt += own * (1 - own) / max(expected, 1)
+        doubt += own * (1 - own) / max(expected, 1) ** _FOR_RARE_TAGS
         mistakes += abs((own >= thresholds[tag]) - own)
     return Guesses(chances, thresholds, doubt, mistakes)
 

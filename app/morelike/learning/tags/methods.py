@@ -8,7 +8,7 @@ import numpy as np
 from morelike.learning.geometry.sorting import first
 from morelike.learning.geometry.space import Space
 
-_SHORTLIST = 200
+_SHORTLIST, _SAMPLE = 200, 600
 _ALIKE = 4  # The kernel's power. A high one spares all but the pictures that are much alike.
 
 
@@ -30,6 +30,10 @@ def _most_in_doubt(round: Round) -> np.ndarray:
     best = order[first([-round.doubt[order]], max(_SHORTLIST, round.size))]
     rows, doubt = round.candidates[best], round.doubt[best].astype(float)
     points, picks = round.space.rows(rows).points, list[int]()
+    # An answer also teaches about the pictures that are much alike, so those with many come first.
+    sample = round.candidates[order[:_SAMPLE]]
+    alike = round.space.graph_kernel(points, round.space.rows(sample).points) ** _ALIKE
+    doubt *= np.sqrt(1 + len(order) * (alike * (rows[:, None] != sample)).mean(axis=1))
     for _ in range(round.size):
         doubt[picks] = -1
         picks.append(pick := int(doubt.argmax()))
