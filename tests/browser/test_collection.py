@@ -85,3 +85,19 @@ def test_no_page_is_wider_than_a_phone(page, server):
     for address in (*lists, session, f"{session}?mode=one", f"{session}?mode=grid", *scales):
         page.goto(address)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360, address
+
+
+def test_a_phone_shows_whole_chips_and_unfolds_the_rest(page):
+    page.set_viewport_size({"width": 360, "height": 700})
+    page.goto("/collections/1")
+    expect(page.locator("nav.toolbar > .chip").first).to_be_in_viewport(ratio=1)
+    expect(page.locator("#pick-best-button")).not_to_be_in_viewport()
+    page.click(".unfold")
+    for chip in page.locator("nav.toolbar > .chip").all():
+        expect(chip).to_be_in_viewport(ratio=1)
+
+
+def test_help_opens_from_an_empty_search_box(page):
+    page.goto("/")
+    page.locator(".query-box [placeholder]").first.press("?")
+    expect(page.locator("#help")).to_be_visible()

@@ -2,6 +2,8 @@
 
 import pytest
 
+from morelike.kinds.registry import KINDS
+
 pytestmark = pytest.mark.slow
 
 
@@ -25,3 +27,11 @@ def test_speed_of_steps(bench):
 def test_speed_of_a_map(bench):
     making, reading = bench("speed", "corel5k", "--only", "map")["comparisons"]
     assert reading["seconds"] < making["seconds"]  # It is made only once.
+
+
+def test_speed_of_every_feature(bench):
+    parts = (option for part in ("features", "crowded", "camera") for option in ("--only", part))
+    timed = [each["what"] for each in bench("speed", "corel5k", *parts)["comparisons"]]
+    for kind in KINDS:
+        for interface in ("page", "REST", "client", "command"):
+            assert any(what.startswith(kind.capitalize()) and interface in what for what in timed)

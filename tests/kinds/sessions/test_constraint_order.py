@@ -1,5 +1,7 @@
 """No likeness to the query puts a picture that breaks a constraint before one that meets them."""
 
+import re
+
 import numpy as np
 import pytest
 
@@ -62,3 +64,16 @@ def test_the_steep_scores_of_words_do_not_outweigh_a_constraint():
 def test_narrowly_missing_two_constraints_is_better_than_breaking_one_badly():
     narrowly, badly = combined([np.log([0.4, 0.01]), np.log([0.4, 1])])
     assert narrowly > badly
+
+
+def test_the_menu_of_scales_follows_each_change(api, digits):
+    search, first, second = api.start(digits, 1), *(api.attribute(digits, name="a") for _ in "12")
+
+    def offered():
+        return re.findall(r">Most (.*) first<", api.client.get(search).text)[:2]
+
+    assert offered() == ["a", "a (2)"]
+    api("PATCH", second, {"name": "b"})
+    assert offered() == ["a", "b"]
+    api("DELETE", first)
+    assert offered()[0] == "b"
