@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 
+from morelike.encoders.siglip2 import CHECKPOINT
 from tests.browser.support import paths, route_of
-from tests.support import put, serving
+from tests.support import need_model, printed, put, serving
 
 HAND_OVER = """([kind, bytes]) => {
   const data = new DataTransfer();
@@ -97,7 +99,14 @@ def test_a_phone_shows_whole_chips_and_unfolds_the_rest(page):
         expect(chip).to_be_in_viewport(ratio=1)
 
 
-def test_help_opens_from_an_empty_search_box(page):
-    page.goto("/")
-    page.locator(".query-box [placeholder]").first.press("?")
-    expect(page.locator("#help")).to_be_visible()
+def test_help_opens_from_an_empty_search_box(page, tmp_path):
+    need_model(CHECKPOINT)
+    np.save(tmp_path / "one.npy", np.random.default_rng(0).normal(size=(20, 768)))
+    options = ("--name", "words", "--encoder", "siglip2")
+    printed("import", tmp_path / "one.npy", *options, data_dir=tmp_path / "data")
+    with serving(tmp_path / "data") as own:
+        page.goto(own.url)
+        expect(page.locator("#query [name=text]")).to_be_focused()
+        page.keyboard.press("?")
+        expect(page.locator("#help")).to_be_visible()
+        page.close()
