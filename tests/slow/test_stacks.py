@@ -64,9 +64,7 @@ def test_bursts(server, data_sets, scenes, encoder):
     print(
         f"\n{scenes}, {encoder}: {whole=} {joined=} {parted=} of 40; bursts in 12 picks: {picked}"
     )
-    assert whole >= 38 and joined <= 10 and picked == 12
-    # To `classic`, one burst of fruit looks like two, which the split is free to part.
-    assert parted <= (1 if (scenes, encoder) == ("fruit", "classic") else 0)
+    assert whole >= 38 and joined <= 4 and picked == 12 and parted == 0
 
 
 @pytest.mark.parametrize("scenes", SCENES)
