@@ -219,7 +219,8 @@ def _page(snapshot: Snapshot, place: Place) -> dict[str, Any]:
     subjects = {name: within(place, kind.subject, snapshot) for name, kind in KINDS.items()}
     sorts = {} if snapshot.collection(place.collection_id).imported else plain_measures.SORTS
     among = taught_lists.in_use(snapshot, place.filters)
-    values = {"subjects": subjects, "titles_of": partial(titles_of, snapshot, place.collection_id)}
+    titles = {name: partial(titles_of, snapshot, place.collection_id, name) for name in KINDS}
+    values = {"subjects": subjects, "titles_of": titles}
     return _tiles(snapshot, place) | values | {"measure_sorts": sorts, "among": among}
 
 
