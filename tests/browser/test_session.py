@@ -59,11 +59,13 @@ def test_three_rounds_by_keyboard_give_better_results(page):
     page.keyboard.press("Enter")
     page.keyboard.press("m")  # At once: the page must save the batch before it leaves.
     page.wait_for_url("**mode=one**")
+    second_looks = 0  # They add no answer. Which questions come depends on what was fetched ahead.
     for _ in range(20):
+        second_looks += page.locator(".card.current .second-look").count()
         page.keyboard.press("y" if paths(page, ".card.current")[0].startswith("8/") else "n")
         settle(page)
     yes, no = map(int, re.findall(r"\d+", page.inner_text("#tally")))
-    assert yes + no == 30 and eights_on_top(page) > max(before, 25)
+    assert yes + no + second_looks == 30 and eights_on_top(page) > max(before, 25)
 
 
 def test_keys_faster_than_the_server_go_to_the_picture_on_the_screen(page, server):
