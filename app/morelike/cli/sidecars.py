@@ -38,7 +38,8 @@ def sidecars(
         if name == "album" and scope:
             raise UserError("An album is one list. Leave --scope out.")
         with export_of(library, name, id, options | {"format": "xmp", "scope": scope}) as export:
-            outcome = writings.write(library, export)
+            pass  # It is final, so the snapshot need not stay open while files are written.
+        outcome = writings.write(library, export)
         if outcome.written:
             say(f"This can be undone: morelike sidecars --undo {quote(export.collection.name)}")
     print(outcome.model_dump_json() if as_json else printable(outcome.summary))

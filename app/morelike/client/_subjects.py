@@ -384,14 +384,8 @@ class Tagger(Subject[Picture, str | Iterable[str] | None]):
         """Say whether each picture has this tag. Its other tags stay as they are."""
         given = []
         for picture, has in _pairs(answers):
-            if str(has) not in (
-                "True",
-                "False",
-                "1",
-                "0",
-                "1.0",
-                "0.0",
-            ):  # NumPy's and pandas' too.
+            # As text, so that NumPy's and pandas' values count too.
+            if str(has) not in ("True", "False", "1", "0", "1.0", "0.0"):
                 raise ClientError(f"An answer is {has!r}. Give True or False, or leave it out.")
             given.append(
                 self._asked(picture) | {"tags": [tag] * bool(has), "not_tags": [tag] * (not has)}

@@ -126,20 +126,20 @@ def ids_meeting(db: Transaction, sieve: Sieve, order: Sequence[Any] = ()) -> lis
 def facets(db: Transaction, sieve: Sieve) -> Facets:
     """Of each kind, the commonest values. Those that a filter takes alike count as the first."""
     folders, cameras, orientations, keywords = (Counter[str]() for _ in range(4))
-    ratings, days, spellings = Counter[int](), set(), dict[str, str]()
+    ratings, days, spellings, fold = Counter[int](), set(), dict[str, str](), cache(_folded)
     columns: dict[str, Counter[str]] = {}
     wanted = (Image.path, Image.camera, Image.taken_at, Image.details, Image.rating, Image.keywords)
     records = records_meeting(db, sieve, *wanted, _ORIENTATION)
     for _, path, camera, taken_at, details, rating, words, orientation in records:
         while path := path.rpartition("/")[0]:
             folders[composed(path)] += 1
-        cameras[spellings.setdefault(_folded(camera or ""), camera or "")] += 1
+        cameras[spellings.setdefault(fold(camera or ""), camera or "")] += 1
         orientations[orientation or ""] += 1
         days.add(taken_at and taken_at.date())
         for stars in range(1, (rating or 0) + 1):
             ratings[stars] += 1
         for word in words or ():
-            keywords[spellings.setdefault(_folded(word), composed(word))] += 1
+            keywords[spellings.setdefault(fold(word), composed(word))] += 1
         for heading, cell in (details or {}).items():
             columns.setdefault(heading, Counter())[composed(cell)] += 1
     dated = [day for day in days if day]

@@ -163,7 +163,8 @@ def keep_followed_lists(current: AnySubject, wanted: Callable[[Source], object] 
     users = [other.selection for other in subjects_in(snapshot, collection_id)]
     users += map(Selection.of_album, albums.live(snapshot.db, collection_id))
     used = (source for user in users for source in sources_of(snapshot, user) if wanted(source))
-    for source in {s.address: s for s in used if owner_of(snapshot, s) is current}.values():
+    sources = {s.model_dump_json(): s for s in used if owner_of(snapshot, s) is current}
+    for source in sources.values():
         keep_list(snapshot, collection_id, source)
 
 

@@ -121,8 +121,8 @@ def mark(packet: Packet, tags: Tags, marks: Marks, is_original: bool = False) ->
     if marks.flag is not None:
         packet.flag(marks.flag)
     packet.add_keywords([*tags.keywords(), *marks.keywords])
-    refused = {*map(folded, marks.not_keywords)} - {*map(folded, marks.keywords)}
-    packet.keep_only_keywords([k for k in packet.tags.keywords() if folded(k) not in refused])
+    if refused := {*map(folded, marks.not_keywords)} - {*map(folded, marks.keywords)}:
+        packet.keep_only_keywords([k for k in packet.tags.keywords() if folded(k) not in refused])
 
 
 @contextmanager

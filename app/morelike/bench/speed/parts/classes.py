@@ -11,7 +11,7 @@ from morelike.bench.speed.timing import Comparison, watching
 from morelike.bench.speed.workspace import Workspace
 from morelike.client import Client
 
-_CLASSES = 50
+CLASSES = 50
 _TURNS = 2
 _ANSWERS = 53
 _TIMED = 7  # The last steps, which lie around 50 answers.
@@ -34,7 +34,7 @@ def classifiers(workspace: Workspace) -> list[Comparison]:
                 searching += answer_steps(server, data, session, wanted.__eq__, _ANSWERS)[-_TIMED:]
                 sorting += class_steps(server, data, seed=turn)[-_TIMED:]
                 confined += class_steps(server, data, seed=turn, album_id=album_id)[-_TIMED:]
-    what = f"A step with {_CLASSES} classes at {len(data.classes):,}"
+    what = f"A step with {CLASSES} classes at {len(data.classes):,}"
     within = f"The same within an album of {len(ids):,}"
     baseline = "A search's step", statistics.median(searching)
     return [
@@ -43,17 +43,22 @@ def classifiers(workspace: Workspace) -> list[Comparison]:
     ]
 
 
-def class_steps(server: Client, data: Synthetic, **settings: object) -> list[float]:
-    classes = [{"name": str(number)} for number in range(_CLASSES)]
+def start_classes(server: Client, data: Synthetic, **settings: object) -> str:
+    """The route of new classes, which are named by their numbers."""
+    classes = [{"name": str(number)} for number in range(CLASSES)]
     body = {"collection_id": data.id, "name": "classes", "classes": classes, **settings}
-    route, taken = f"/classifiers/{server.post('/classifiers', body)['id']}", list[float]()
+    return f"/classifiers/{server.post('/classifiers', body)['id']}"
+
+
+def class_steps(server: Client, data: Synthetic, **settings: object) -> list[float]:
+    route, taken = start_classes(server, data, **settings), list[float]()
     batch = server.get(f"{route}/batch")["items"]
     while batch and len(taken) < _ANSWERS:
-        label = {"image_id": batch[0]["id"], "class": str(data.class_of(batch[0]) % _CLASSES)}
+        label = {"image_id": batch[0]["id"], "class": str(data.class_of(batch[0]) % CLASSES)}
         began = time.perf_counter()
         server.post(f"{route}/labels", {"labels": [label]})
         batch = server.get(f"{route}/batch")["items"]
         server.get(f"{route}/results?limit=50")
-        server.get(f"{route}/classes?limit={_CLASSES + 1}")
+        server.get(f"{route}/classes?limit={CLASSES + 1}")
         taken.append(time.perf_counter() - began)
     return taken

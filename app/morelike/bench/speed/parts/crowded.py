@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from morelike.bench.speed.parts.classes import class_steps
+from morelike.bench.speed.parts.classes import CLASSES, class_steps, start_classes
 from morelike.bench.speed.parts.pages import fetch_page
 from morelike.bench.speed.synthetic import Synthetic, start_search, synthetic
 from morelike.bench.speed.timing import Comparison, seconds_of, watching
@@ -13,7 +13,6 @@ from morelike.bench.speed.workspace import Workspace
 from morelike.client import Client
 
 _TIMES = 7
-_CLASSES = 50
 _WRONG = 0.05
 _A_REQUEST = 5000
 
@@ -66,11 +65,9 @@ def _exports(server: Client, data: Synthetic) -> list[Comparison]:
 
 def _correcting(server: Client, data: Synthetic, count: int, process_id: int) -> list[Comparison]:
     ordinary = statistics.median(class_steps(server, data)[-_TIMES:])
-    random, classes = np.random.default_rng(0), [{"name": str(n)} for n in range(_CLASSES)]
-    body = {"collection_id": data.id, "name": "labelled", "classes": classes}
-    route = f"/classifiers/{server.post('/classifiers', body)['id']}"
+    random, route = np.random.default_rng(0), start_classes(server, data, name="labelled")
     rows = random.permutation(len(data.classes))[:count]
-    given = (data.classes[rows] + (random.random(count) < _WRONG)) % _CLASSES
+    given = (data.classes[rows] + (random.random(count) < _WRONG)) % CLASSES
     labels = [{"image_id": int(r) + 1, "class": str(c)} for r, c in zip(rows, given, strict=True)]
     for start in range(0, count, _A_REQUEST):
         server.post(f"{route}/labels", {"labels": labels[start : start + _A_REQUEST]})
@@ -90,5 +87,5 @@ def _correcting(server: Client, data: Synthetic, count: int, process_id: int) ->
         with watching(process_id) as memory:
             taken = seconds_of(partial(correct, on_the_page=interface == "page"), times)
         what = f"A correction in “At odds”, with {count:,} answers: {interface}"
-        found.append(Comparison(what, taken, f"A step with {_CLASSES} classes", ordinary, memory))
+        found.append(Comparison(what, taken, f"A step with {CLASSES} classes", ordinary, memory))
     return found
